@@ -1,0 +1,1 @@
+//! Locks, builds and compares CRD bundles.

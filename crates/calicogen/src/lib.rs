@@ -1,0 +1,1 @@
+//! Renders and checks Calico manifests: the library behind every door.

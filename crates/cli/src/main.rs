@@ -1,0 +1,3 @@
+//! The `calicogen` binary.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Compares checked objects with a cluster and applies them.

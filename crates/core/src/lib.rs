@@ -1,0 +1,1 @@
+//! Reads, renders and checks Calico resources.
