@@ -1,1 +1,3 @@
 //! Reads, renders and checks Calico resources.
+
+pub mod net;
