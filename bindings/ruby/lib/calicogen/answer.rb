@@ -1,0 +1,56 @@
+# frozen_string_literal: true
+
+require 'json'
+
+module Calicogen
+  # The library's reply to one request.
+  class Answer
+    PROTOCOL = 1
+
+    # @return [Object] what the operation returned
+    attr_reader :result
+    # @return [Array<Diagnostic>]
+    attr_reader :diagnostics
+
+    class << self
+      # @param json [String]
+      # @raise [Error] if the request could not run at all
+      def parse(json)
+        fields = envelope(json)
+        raise Error, fields['error'] if fields['error']
+
+        diagnostics = fields['diagnostics'].zip(fields['messages']).map do |found, text|
+          Diagnostic.new(found, text.chomp)
+        end
+        new(fields['result'], diagnostics)
+      end
+
+      private
+
+      def envelope(json)
+        fields = JSON.parse(json, max_nesting: false)
+        return fields if fields.is_a?(Hash) && fields['protocol'] == PROTOCOL
+
+        raise Error, "the calicogen binary does not speak protocol #{PROTOCOL}; use version #{VERSION} of it"
+      rescue JSON::ParserError
+        # The parser's message quotes the text, which may hold a secret.
+        raise Error, 'the calicogen binary did not answer in JSON', cause: nil
+      end
+    end
+
+    def initialize(result, diagnostics)
+      @result = result
+      @diagnostics = diagnostics
+    end
+
+    # @yieldparam warning [Diagnostic]
+    # @return [Object] the result
+    # @raise [InvalidInventory] if any diagnostic is an error
+    def result!(&on_warning)
+      raise InvalidInventory, diagnostics if diagnostics.any?(&:error?)
+
+      diagnostics.each(&on_warning) if on_warning
+      result
+    end
+  end
+end

@@ -1,0 +1,42 @@
+# frozen_string_literal: true
+
+require 'rbconfig'
+
+module Calicogen
+  # Sends requests to the Rust extension, in this process.
+  module Native
+    # An extension built for another minor version loads without complaint and then misreads Ruby's
+    # memory, so each version has a folder of its own.
+    PATH = File.join(__dir__, RUBY_VERSION[/\A\d+\.\d+/], "calicogen_native.#{RbConfig::CONFIG['DLEXT']}")
+
+    class << self
+      # @return [Boolean] whether this Ruby can use the extension; loads it on first use
+      def available?
+        @available = load_extension if @available.nil?
+        @available
+      end
+
+      def backend
+        :native
+      end
+
+      # @param request [String] JSON
+      # @return [String] JSON
+      def call(request)
+        Extension.call(request)
+      end
+
+      private
+
+      def load_extension
+        return false unless RUBY_ENGINE == 'ruby'
+
+        require PATH
+        true
+      rescue LoadError
+        # Missing, or built for another processor or C library.
+        false
+      end
+    end
+  end
+end

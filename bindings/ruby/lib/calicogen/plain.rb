@@ -1,0 +1,104 @@
+# frozen_string_literal: true
+
+module Calicogen
+  # Copies a value into the types that JSON has, and refuses the rest by path.
+  #
+  # JSON.generate alone would turn any other object into its `to_s` without a word.
+  class Plain
+    # Raised by a converter for a value that it knows to be wrong. The message says what to write instead.
+    class Refusal < StandardError; end
+
+    # Past the library's own limit, so only a value that contains itself ends here first.
+    MAX_DEPTH = 160
+
+    # @return [Array<Diagnostic>] one error for each value that was refused
+    attr_reader :faults
+
+    # @param converter [#call, nil] given each value of a type that JSON lacks; returns a replacement, or
+    #   the same value to have it refused
+    def initialize(converter = nil)
+      @converter = converter
+      @path = []
+      @faults = []
+    end
+
+    # @return [Object] a copy of the value, with nil wherever there was a fault
+    def copy(value)
+      case value
+      when String then text(value)
+      when Hash then map(value)
+      when Array then list(value)
+      when Integer, true, false, nil then value
+      when Float then value.finite? ? value : refuse("#{value} is not a finite number")
+      else foreign(value)
+      end
+    end
+
+    private
+
+    def map(value)
+      check_depth
+      value.each_with_object({}) do |(key, item), result|
+        name = name(key) or next
+        @path.push(name)
+        refuse('this key is given twice, as a string and as a symbol') if result.key?(name)
+        result[name] = copy(item)
+        @path.pop
+      end
+    end
+
+    def list(value)
+      check_depth
+      Array.new(value.length) do |index|
+        @path.push(index)
+        copy(value[index]).tap { @path.pop }
+      end
+    end
+
+    def name(key)
+      case key
+      when String then text(key)
+      when Symbol then text(key.to_s)
+      when Numeric, true, false, nil then refuse("the key #{key.inspect} is not a string", 'put it in quotes')
+      else refuse("a key of type #{key.class} is not a string")
+      end
+    end
+
+    def text(value)
+      return value if value.ascii_only?
+
+      utf8 = value.encoding == Encoding::BINARY ? value.dup.force_encoding('UTF-8') : value.encode('UTF-8')
+      utf8.valid_encoding? ? utf8 : refuse('this string is not valid UTF-8')
+    rescue EncodingError
+      refuse("this string is not valid #{value.encoding}")
+    end
+
+    def foreign(value)
+      replacement = @converter ? @converter.call(value) : value
+      return copy(replacement) unless replacement.equal?(value)
+
+      refuse("a value of type #{value.class} has no form in a manifest", 'write it as a string, in quotes')
+    rescue Refusal => e
+      refuse(e.message)
+    end
+
+    # Ends the walk, because going on round a cycle could take for ever.
+    def check_depth
+      return if @path.length < MAX_DEPTH
+
+      @path = @path.first(3)
+      refuse('this value nests too deeply, or contains itself')
+      raise InvalidInventory, faults
+    end
+
+    def refuse(message, help = nil)
+      path = @path.map { |step| step.is_a?(Integer) ? "[#{step}]" : ".#{step}" }.join.delete_prefix('.')
+      path = nil if path.empty?
+      fields = { 'severity' => 'error', 'code' => 'unsupported-value', 'layer' => 'input',
+                 'message' => message, 'help' => help, 'path' => path }
+      lines = ["error[unsupported-value]: #{message}", path && "  at #{path}", help && "  help: #{help}"]
+      @faults << Diagnostic.new(fields, lines.compact.join("\n"))
+      nil
+    end
+  end
+end

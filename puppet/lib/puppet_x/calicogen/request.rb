@@ -1,0 +1,64 @@
+# frozen_string_literal: true
+
+require_relative 'library'
+
+module PuppetX
+  module Calicogen
+    # One request made of Puppet values. Whatever was Sensitive is named to the library, which keeps it
+    # out of its messages.
+    class Request
+      # @param operation [String] an operation of the JSON protocol
+      # @param fields [Hash{String => Object}]
+      def initialize(operation, fields)
+        @operation = operation
+        @secrets = []
+        @fields = fields.transform_values { |value| reveal(value, false) }
+      end
+
+      # @return [Boolean] whether any value was Sensitive
+      def sensitive?
+        @sensitive == true
+      end
+
+      # @param client [Calicogen::Client]
+      # @return [Calicogen::Answer]
+      def send_to(client)
+        fields = @secrets.empty? ? @fields : @fields.merge('secrets' => @secrets.uniq)
+        client.call(@operation, fields, method(:refuse))
+      end
+
+      private
+
+      def reveal(value, secret)
+        case value
+        when Hash then value.transform_values { |item| reveal(item, secret) }
+        when Array then value.map { |item| reveal(item, secret) }
+        when Puppet::Pops::Types::PSensitiveType::Sensitive
+          @sensitive = true
+          reveal(value.unwrap, true)
+        else lazy?(value) ? reveal(value.resolve, secret) : note(value, secret)
+        end
+      end
+
+      def note(value, secret)
+        @secrets << value.to_s if secret && (value.is_a?(String) || value.is_a?(Numeric)) && value != ''
+        value
+      end
+
+      # Puppet 8 resolves a Deferred just before its resource, but not one inside a hash.
+      def lazy?(value)
+        defined?(Puppet::Pops::Evaluator::DeferredValue) && value.is_a?(Puppet::Pops::Evaluator::DeferredValue)
+      end
+
+      def refuse(value)
+        type = Puppet::Pops::Types::TypeCalculator.infer(value).simple_name
+        raise ::Calicogen::Plain::Refusal, '`default` is not a value; quote it, or leave it out' if value == :default
+        if Puppet::Pops::Types::TypeFactory.deferred.instance?(value)
+          raise ::Calicogen::Plain::Refusal, 'a Deferred has no value until the agent runs; defer the whole call'
+        end
+
+        raise ::Calicogen::Plain::Refusal, "a value of type #{type} has no form in a manifest; make it a String"
+      end
+    end
+  end
+end

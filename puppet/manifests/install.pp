@@ -1,0 +1,173 @@
+# @summary Installs or upgrades Calico, and keeps it as described.
+#
+# Takes every parameter of `kubeinstall::install::calico`, with the same defaults. The settings are checked while
+# the catalog compiles, and a changed one reaches the cluster in the next run.
+#
+# @param version
+#   The Calico version, with or without a leading `v`. It replaces a `version` in `inventory`.
+# @param node_name
+#   Nothing is written until this node is registered. `false` on a machine that is not a node.
+# @param mtu
+#   The MTU of the pods' interfaces. Without it, Calico detects one.
+# @param calicoctl
+#   Whether to install calicoctl and its configuration.
+# @param operator
+#   Whether to install with the Tigera operator, or from the plain manifest.
+# @param operator_version
+#   Has no effect: each Calico version has one operator version. Accepted so that existing data keeps working.
+# @param api_server_name
+#   The name of the APIServer. The operator serves only `default`.
+# @param installation_name
+#   The name of the Installation. The operator serves only `default`.
+# @param installation_registry
+#   The registry of every image, the operator's included.
+# @param block_size
+#   The prefix length of the blocks that nodes take from the pool.
+# @param cidr
+#   The pool's addresses.
+# @param encapsulation
+#   The pool's encapsulation.
+# @param nat_outgoing
+#   Whether traffic that leaves the pool is masqueraded.
+# @param kubeconfig
+#   The kubeconfig file, for calicoctl too.
+# @param ip_autodetection_cidrs
+#   The ranges in which to look for each node's IPv4 address.
+# @param inventory
+#   Everything else: more pools, BGP, policies. It is merged over the parameters above, hashes deeply. A list
+#   replaces the one below it, so `ip_pools` here replaces the pool above.
+# @param inventory_name
+#   Who owns the applied objects; the title of the `calicogen_inventory` resource.
+# @param context
+#   The kubeconfig's context, if not its current one.
+# @param allow
+#   The guards to lift, such as `encapsulation`.
+# @param prune
+#   Whether to remove the objects that `inventory` no longer holds.
+# @param wait
+#   Whether every run waits until Calico is ready, and fails if it does not become so.
+# @param timeout
+#   The limit on each wait, in seconds.
+# @param source
+#   A mirror's URL, or a folder on the node, for Calico's manifests.
+# @param sha256
+#   The digest of the main manifest, or of each by file name, for a version newer than calicogen knows.
+# @param calicoctl_source
+#   A mirror's URL, or a folder on the node, for calicoctl.
+# @param calicoctl_sha256
+#   The digest of calicoctl. Without it, its line in the release's `SHA256SUMS` is used.
+# @param calicoctl_path
+#   Where calicoctl is installed.
+# @param config_dir
+#   The folder of `calicoctl.cfg`.
+# @param custom_resources_path
+#   With the operator: where a copy of the rendered manifests is kept.
+#
+# @example
+#   class { 'calicogen::install':
+#     version  => '3.31.7',
+#     operator => true,
+#     cidr     => '10.244.0.0/16',
+#   }
+class calicogen::install (
+  Calicogen::ExactVersion $version = '3.29.2',
+  Variant[String[1], Boolean[false]] $node_name = $facts['networking']['fqdn'],
+  Optional[Integer] $mtu = undef,
+  Boolean $calicoctl = true,
+  Boolean $operator = false,
+  Optional[String] $operator_version = undef,
+  String[1] $api_server_name = 'default',
+  String[1] $installation_name = 'default',
+  String[1] $installation_registry = 'quay.io/',
+  Integer $block_size = 26,
+  String[1] $cidr = '172.16.0.0/16',
+  Enum['IPIP', 'IPIPCrossSubnet', 'VXLAN', 'VXLANCrossSubnet', 'None'] $encapsulation = 'VXLANCrossSubnet',
+  Enum['Enabled', 'Disabled'] $nat_outgoing = 'Enabled',
+  Calicogen::Path $kubeconfig = '/etc/kubernetes/admin.conf',
+  Array[String[1]] $ip_autodetection_cidrs = [],
+  Calicogen::Inventory $inventory = {},
+  String[1] $inventory_name = 'calico',
+  Optional[String[1]] $context = undef,
+  Array[String[1]] $allow = [],
+  Boolean $prune = false,
+  Boolean $wait = false,
+  Integer[1] $timeout = 300,
+  Optional[String[1]] $source = undef,
+  Optional[Variant[Calicogen::Sha256, Hash[String[1], Calicogen::Sha256]]] $sha256 = undef,
+  Optional[String[1]] $calicoctl_source = $source,
+  Optional[Calicogen::Sha256] $calicoctl_sha256 = undef,
+  Calicogen::Path $calicoctl_path = '/usr/local/bin/calicoctl',
+  Calicogen::Path $config_dir = '/etc/calico',
+  Calicogen::Path $custom_resources_path = '/etc/kubernetes/calico-custom-resources.yaml',
+) {
+  include calicogen
+
+  $network = {
+    'mtu'                           => $mtu,
+    'node_address_autodetection_v4' => unless $ip_autodetection_cidrs.empty { Hash(['cidrs', $ip_autodetection_cidrs]) },
+    'ip_pools'                      => [{
+        'cidr'          => $cidr,
+        'block_size'    => $block_size,
+        'encapsulation' => $encapsulation,
+        'nat_outgoing'  => $nat_outgoing,
+        'node_selector' => 'all()',
+    }],
+  }
+  $from_parameters = {
+    'installation' => {
+      'name'           => $installation_name,
+      'registry'       => $installation_registry,
+      'calico_network' => $network.filter |$key, $value| { $value =~ NotUndef },
+    },
+    'api_server'   => $operator ? { true => { 'name' => $api_server_name }, false => false },
+  }
+  $additions = $inventory ? {
+    Sensitive[Array] => $inventory.unwrap.map |$document| { Sensitive($document) },
+    Array            => $inventory,
+    default          => [$inventory],
+  }
+  # The version comes last because calicoctl follows the parameter, and the two must not drift apart.
+  $inventories = [$from_parameters] + $additions + [{ 'version' => $version }]
+
+  if $operator {
+    # kubeadm makes this folder, and other modules declare it, so it cannot be a file resource here.
+    $folder = $custom_resources_path.regsubst('[^/]*\z', '')
+    exec { 'calicogen-custom-resources-folder':
+      command => ['/bin/mkdir', '-p', $folder],
+      creates => $folder,
+    }
+    -> file { $custom_resources_path:
+      ensure    => file,
+      content   => calicogen::to_yaml($inventories),
+      mode      => '0600',
+      show_diff => false,
+    }
+  } else {
+    calicogen::validate($inventories)
+  }
+
+  calicogen_inventory { $inventory_name:
+    inventory     => $inventories,
+    install       => $operator ? { true => 'operator', false => 'manifest' },
+    kubeconfig    => $kubeconfig,
+    context       => $context,
+    allow         => $allow,
+    prune         => $prune,
+    wait          => $wait,
+    timeout       => $timeout,
+    source        => $source,
+    sha256        => $sha256,
+    wait_for_node => if $node_name { $node_name },
+  }
+
+  file { $config_dir:
+    ensure => directory,
+    owner  => 'root',
+    group  => 'root',
+    mode   => '0700',
+  }
+
+  if $calicoctl {
+    contain calicogen::install::calicoctl
+  }
+}

@@ -1,0 +1,2 @@
+# @summary An absolute path.
+type Calicogen::Path = Pattern[/\A\/[^\n\0]*\z/]
