@@ -1,3 +1,4 @@
 //! Reads, renders and checks Calico resources.
 
 pub mod net;
+pub mod selector;
