@@ -1,0 +1,46 @@
+"""The packages that `cargo xtask dist` wrote."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+
+@dataclass(frozen=True)
+class Dist:
+    """A folder of packages. Asking for one that was not built skips the test."""
+
+    path: Path
+
+    def find(self, pattern: str) -> Path:
+        """The one entry that matches a glob pattern."""
+        found = list(self.path.glob(pattern))
+        if not found:
+            pytest.skip(f"no {pattern} in {self.path}: run `cargo xtask dist`")
+        assert len(found) == 1, found
+        return found[0]
+
+    @property
+    def binary(self) -> Path:
+        """The command."""
+        return self.find("calicogen")
+
+    @property
+    def wheel(self) -> Path:
+        """The Python package."""
+        return self.find("calicogen-*.whl")
+
+    @property
+    def gem(self) -> Path:
+        """The Ruby package."""
+        return self.find("calicogen-*.gem")
+
+    @property
+    def puppet_module(self) -> Path:
+        """The Puppet module's tarball."""
+        return self.find("calicogen-calicogen-*.tar.gz")
+
+    @property
+    def collection(self) -> Path:
+        """The Ansible collection's tarball."""
+        return self.find("calicogen-calico-*.tar.gz")
