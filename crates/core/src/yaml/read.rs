@@ -1,0 +1,307 @@
+//! One pass over the parser's events that builds a tree per document and enforces the limits.
+
+use std::borrow::Cow;
+
+use compact_str::CompactString;
+use rustc_hash::{FxHashMap, FxHashSet};
+use saphyr_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
+use serde_json::Value;
+
+use super::{scalar, syntax};
+use crate::check::Rule;
+use crate::diagnostic::{Diagnostic, Place};
+use crate::node::{Data, Entry, Node};
+use crate::path::{Path, Step};
+use crate::rules::input;
+use crate::source::{Source, Span};
+use crate::wording::quoted;
+
+/// How deep lists and maps may nest.
+pub const MAX_DEPTH: usize = 128;
+/// How many values the aliases of one file may add.
+pub const MAX_ALIASED_NODES: usize = 5_000_000;
+
+/// An aliased text counts as one value for each this many bytes, or a few long ones could still fill the memory.
+const BYTES_PER_NODE: usize = 32;
+/// Up to this many keys, comparing them all finds a repeat faster than a set does.
+const SMALL_MAP: usize = 16;
+
+/// One document of a file.
+#[derive(Debug)]
+pub struct Tree {
+    /// Its value.
+    pub root: Node,
+    /// What was wrong in it and did not stop the reader. Whether that matters depends on what the document is.
+    pub faults: Vec<Fault>,
+}
+
+/// A repeated key or a stray tag.
+#[derive(Debug)]
+pub struct Fault {
+    /// The way to it from the top of the document.
+    pub path: Path,
+    /// The finding, with its line.
+    pub diagnostic: Diagnostic,
+}
+
+/// How many values a node stands for once its aliases are expanded, and how deep they go.
+#[derive(Debug, Clone, Copy)]
+struct Weight {
+    nodes: usize,
+    depth: usize,
+}
+
+impl Weight {
+    const EMPTY: Self = Self { nodes: 1, depth: 1 };
+
+    fn add(&mut self, child: Self) {
+        self.nodes += child.nodes;
+        self.depth = self.depth.max(child.depth + 1);
+    }
+}
+
+type Read<T> = Result<T, Box<Diagnostic>>;
+
+/// The documents of one source, without the empty ones. An error ends them.
+pub struct Reader<'a> {
+    source: &'a Source,
+    source_index: u32,
+    parser: Parser<'a, StrInput<'a>>,
+    anchors: FxHashMap<usize, (Node, Weight)>,
+    aliased: usize,
+    path: Path,
+    faults: Vec<Fault>,
+    // The children of every open collection, so that each gets one allocation of its final size.
+    items: Vec<Node>,
+    entries: Vec<Entry>,
+    ended: bool,
+}
+
+impl<'a> Reader<'a> {
+    /// Reads `source`. Spans name it by `source_index`.
+    pub fn new(source: &'a Source, source_index: u32) -> Self {
+        Self {
+            source,
+            source_index,
+            parser: Parser::new_from_str(source.text()),
+            anchors: FxHashMap::default(),
+            aliased: 0,
+            path: Path::root(),
+            faults: Vec::new(),
+            items: Vec::new(),
+            entries: Vec::new(),
+            ended: false,
+        }
+    }
+
+    fn document(&mut self) -> Read<Option<Tree>> {
+        loop {
+            match self.event()? {
+                (Event::StreamEnd, _) => return Ok(None),
+                (Event::StreamStart | Event::DocumentEnd | Event::Nothing, _) => {}
+                (Event::DocumentStart(_), _) => self.anchors.clear(),
+                (event, span) => {
+                    let (root, _) = self.node(event, span, 0)?;
+                    let faults = std::mem::take(&mut self.faults);
+                    if !root.is_null() {
+                        return Ok(Some(Tree { root, faults }));
+                    }
+                }
+            }
+        }
+    }
+
+    fn event(&mut self) -> Read<(Event<'a>, Span)> {
+        let (event, marks) = match self.parser.next_event() {
+            Some(Ok(next)) => next,
+            Some(Err(error)) => return Err(Box::new(syntax::explain(self.source, &error))),
+            None => return Ok((Event::StreamEnd, Span::default())),
+        };
+        let (start, end) = (marks.start, marks.end);
+        let length = if end.line() == start.line() { end.col().saturating_sub(start.col()) } else { usize::MAX };
+        let small = |number: usize| u32::try_from(number).unwrap_or(u32::MAX);
+        let (line, column) = (small(start.line()), small(start.col() + 1));
+        Ok((event, Span { source: self.source_index, line, column, length: small(length) }))
+    }
+
+    fn node(&mut self, event: Event<'a>, span: Span, depth: usize) -> Read<(Node, Weight)> {
+        let (anchor, (node, weight)) = match event {
+            Event::Alias(anchor) => return self.alias(anchor, span, depth),
+            Event::Scalar(text, style, anchor, tag) => {
+                let weight = Weight { nodes: 1 + text.len() / BYTES_PER_NODE, depth: 0 };
+                (anchor, (self.scalar(text, style, tag.as_deref(), span), weight))
+            }
+            _ if depth == MAX_DEPTH => return Err(self.too_deep(span)),
+            Event::SequenceStart(anchor, _) => (anchor, self.list(span, depth + 1)?),
+            Event::MappingStart(anchor, _) => (anchor, self.map(span, depth + 1)?),
+            _ => return Err(Box::new(self.finding(&input::YAML_SYNTAX, span, "the document ends too early"))),
+        };
+        if anchor != 0 {
+            self.anchors.insert(anchor, (node.clone(), weight));
+        }
+        Ok((node, weight))
+    }
+
+    fn alias(&mut self, anchor: usize, span: Span, depth: usize) -> Read<(Node, Weight)> {
+        let Some((node, weight)) = self.anchors.get(&anchor).cloned() else {
+            let message = "this alias stands inside its own anchor, or in another document";
+            return Err(Box::new(self.finding(&input::YAML_SYNTAX, span, message)));
+        };
+        self.aliased += weight.nodes;
+        if self.aliased > MAX_ALIASED_NODES {
+            let message = "aliases add more than 5 million values to this file";
+            return Err(Box::new(self.finding(&input::LIMIT_EXCEEDED, span, message)));
+        }
+        if depth + weight.depth > MAX_DEPTH {
+            return Err(self.too_deep(span));
+        }
+        Ok((node, weight))
+    }
+
+    fn scalar(&mut self, text: Cow<'a, str>, style: ScalarStyle, tag: Option<&Tag>, span: Span) -> Node {
+        let data = match tag {
+            None if style != ScalarStyle::Plain => Data::Text(CompactString::new(text)),
+            None if scalar::is_null(&text) => Data::Null,
+            None => Data::Plain(CompactString::new(text)),
+            Some(tag) if tag.is_yaml_core_schema() => match (tag.suffix.as_str(), scalar::resolve(&text)) {
+                ("null", _) => Data::Null,
+                ("bool", Some(Value::Bool(flag))) => Data::Bool(flag),
+                ("int" | "float", Some(Value::Number(number))) => Data::Number(number),
+                _ => Data::Text(CompactString::new(text)),
+            },
+            Some(tag) => {
+                let diagnostic = syntax::stray_tag(self.source, span, &tag.to_string(), &text);
+                self.faults.push(Fault { path: self.path.clone(), diagnostic });
+                Data::Text(CompactString::new(text))
+            }
+        };
+        Node { data, span }
+    }
+
+    fn list(&mut self, span: Span, depth: usize) -> Read<(Node, Weight)> {
+        let first = self.items.len();
+        let mut weight = Weight::EMPTY;
+        loop {
+            let (event, item_span) = self.event()?;
+            if matches!(event, Event::SequenceEnd) {
+                return Ok((Node { data: Data::List(self.items.drain(first..).collect()), span }, weight));
+            }
+            self.path.push(self.items.len() - first);
+            let (item, item_weight) = self.node(event, item_span, depth)?;
+            self.path.pop();
+            weight.add(item_weight);
+            self.items.push(item);
+        }
+    }
+
+    fn map(&mut self, mut span: Span, depth: usize) -> Read<(Node, Weight)> {
+        let first = self.entries.len();
+        let mut weight = Weight::EMPTY;
+        let mut merged = Vec::new();
+        loop {
+            let (event, key_span) = self.event()?;
+            if matches!(event, Event::MappingEnd) {
+                break;
+            }
+            let (key, plain_key) = self.key(event, key_span, depth)?;
+            weight.nodes += key.len() / BYTES_PER_NODE;
+            self.path.push(Step::Key(key));
+            let (event, value_span) = self.event()?;
+            let (value, value_weight) = self.node(event, value_span, depth)?;
+            weight.add(value_weight);
+            match self.path.pop() {
+                Some(Step::Key(key)) if plain_key && key == "<<" => merged.push((key_span, value)),
+                Some(Step::Key(key)) => self.entries.push(Entry { key, plain_key, key_span, value }),
+                _ => {}
+            }
+        }
+        self.drop_repeats(first);
+        if !merged.is_empty() {
+            self.merge(first, &merged)?;
+        }
+        if let Some(entry) = self.entries.get(first).filter(|entry| entry.key_span.line == span.line) {
+            span = entry.key_span;
+        }
+        Ok((Node { data: Data::Map(self.entries.drain(first..).collect()), span }, weight))
+    }
+
+    fn key(&mut self, event: Event<'a>, span: Span, depth: usize) -> Read<(CompactString, bool)> {
+        if let Event::Scalar(text, style, 0, None) = event {
+            return Ok((CompactString::new(text), style == ScalarStyle::Plain));
+        }
+        let (key, _) = self.node(event, span, depth)?;
+        match key.scalar_text() {
+            Some(text) => Ok((CompactString::new(text), matches!(key.data, Data::Plain(_)))),
+            None if key.is_null() => Ok((CompactString::default(), false)),
+            None => Err(Box::new(syntax::collection_as_key(self.source, span))),
+        }
+    }
+
+    /// Reports each repeated key of the open map, and keeps its last value as kubectl does.
+    fn drop_repeats(&mut self, first: usize) {
+        let entries = &self.entries[first..];
+        let repeats = |at: usize| entries[..at].iter().any(|earlier| earlier.key == entries[at].key);
+        if entries.len() <= SMALL_MAP && !(1..entries.len()).any(repeats) {
+            return;
+        }
+        let mut positions: FxHashMap<CompactString, usize> = FxHashMap::default();
+        for entry in self.entries.split_off(first) {
+            let position = *positions.entry(entry.key.clone()).or_insert(self.entries.len());
+            let Some(earlier) = self.entries.get(position) else {
+                self.entries.push(entry);
+                continue;
+            };
+            let message = format!("{} stands twice in this map, so the first one would be lost", quoted(&entry.key));
+            let diagnostic = self
+                .finding(&input::DUPLICATE_KEY, entry.key_span, message)
+                .label(Place::of_span(Some(self.source), earlier.key_span), "first written here")
+                .help("join the two, or rename one");
+            self.faults.push(Fault { path: self.path.join(entry.key.as_str()), diagnostic });
+            self.entries[position] = entry;
+        }
+    }
+
+    /// Adds the maps under `<<` to the open map. Written keys win, then earlier maps over later ones.
+    fn merge(&mut self, first: usize, merged: &[(Span, Node)]) -> Read<()> {
+        let written = self.entries.split_off(first);
+        let mut taken: FxHashSet<&str> = written.iter().map(|entry| entry.key.as_str()).collect();
+        for (span, value) in merged {
+            for map in value.as_list().unwrap_or(std::slice::from_ref(value)) {
+                let Some(entries) = map.as_map() else {
+                    let message = format!("`<<` merges maps, and this is {}", map.describe());
+                    return Err(Box::new(self.finding(&input::YAML_SYNTAX, *span, message)));
+                };
+                self.entries.extend(entries.iter().filter(|entry| taken.insert(&entry.key)).cloned());
+            }
+        }
+        self.entries.extend(written.iter().cloned());
+        Ok(())
+    }
+
+    fn too_deep(&self, span: Span) -> Box<Diagnostic> {
+        Box::new(self.finding(&input::LIMIT_EXCEEDED, span, syntax::TOO_DEEP))
+    }
+
+    fn finding(&self, rule: &Rule, span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(rule, message).at(Place::of_span(Some(self.source), span))
+    }
+}
+
+impl Iterator for Reader<'_> {
+    type Item = Read<Tree>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.ended {
+            return None;
+        }
+        let next = self.document().transpose();
+        self.ended = !matches!(next, Some(Ok(_)));
+        next
+    }
+}
+
+/// The documents of a file as kubectl reads them, for callers that need no places.
+pub fn read_values(name: &str, bytes: Vec<u8>) -> Result<Vec<Value>, Box<Diagnostic>> {
+    let source = Source::decode(name, bytes)?;
+    Reader::new(&source, 0).map(|tree| Ok(tree?.root.to_value())).collect()
+}

@@ -1,0 +1,147 @@
+//! The emitter. Text stays unquoted only where kubectl, Psych, PyYAML and YAML 1.2 readers all take it as text.
+
+use std::fmt::Write as _;
+
+use serde_json::{Map, Number, Value};
+
+/// Readers look at most 1024 characters ahead for the colon after a key, and an escape takes up to six.
+const LONGEST_SIMPLE_KEY: usize = 160;
+
+/// One value as a YAML document, without a `---` line. Keys keep their order.
+pub fn write(value: &Value) -> String {
+    let mut out = String::new();
+    write_to(&mut out, value);
+    out
+}
+
+/// Several values as one stream, each after a `---` line.
+pub fn write_stream<'a>(values: impl IntoIterator<Item = &'a Value>) -> String {
+    let mut out = String::new();
+    for value in values {
+        out.push_str("---\n");
+        write_to(&mut out, value);
+    }
+    out
+}
+
+/// Appends one value as a YAML document.
+pub fn write_to(out: &mut String, value: &Value) {
+    block(out, value, 0);
+}
+
+/// Writes a value whose first line has been indented already.
+fn block(out: &mut String, value: &Value, indent: usize) {
+    match value {
+        Value::Object(map) if !map.is_empty() => pairs(out, map, indent),
+        Value::Array(items) if !items.is_empty() => {
+            for (position, item) in items.iter().enumerate() {
+                pad(out, if position == 0 { 0 } else { indent });
+                out.push_str("- ");
+                block(out, item, indent + 2);
+            }
+        }
+        _ => {
+            inline(out, value);
+            out.push('\n');
+        }
+    }
+}
+
+fn pairs(out: &mut String, map: &Map<String, Value>, indent: usize) {
+    for (position, (key, value)) in map.iter().enumerate() {
+        pad(out, if position == 0 { 0 } else { indent });
+        if key.len() > LONGEST_SIMPLE_KEY {
+            out.push_str("? ");
+            text(out, key);
+            out.push('\n');
+            pad(out, indent);
+        } else if key == "<<" {
+            // Psych merges under this key even when it is quoted.
+            out.push_str("!!str \"<<\"");
+        } else {
+            text(out, key);
+        }
+        out.push(':');
+        if value.as_object().is_some_and(|map| !map.is_empty()) || value.as_array().is_some_and(|list| !list.is_empty())
+        {
+            out.push('\n');
+            pad(out, indent + 2);
+        } else {
+            out.push(' ');
+        }
+        block(out, value, indent + 2);
+    }
+}
+
+fn pad(out: &mut String, indent: usize) {
+    out.extend(std::iter::repeat_n(' ', indent));
+}
+
+fn inline(out: &mut String, value: &Value) {
+    match value {
+        Value::Null => out.push_str("null"),
+        Value::Bool(flag) => out.push_str(if *flag { "true" } else { "false" }),
+        Value::Number(value) => number(out, value),
+        Value::String(value) => text(out, value),
+        Value::Array(_) => out.push_str("[]"),
+        Value::Object(_) => out.push_str("{}"),
+    }
+}
+
+/// YAML 1.1 takes an exponent only after a dot and with a sign.
+fn number(out: &mut String, value: &Number) {
+    let written = value.to_string();
+    let Some((mantissa, exponent)) = written.split_once(['e', 'E']) else { return out.push_str(&written) };
+    let dot = if mantissa.contains('.') { "" } else { ".0" };
+    let sign = if exponent.starts_with(['+', '-']) { "" } else { "+" };
+    out.extend([mantissa, dot, "e", sign, exponent]);
+}
+
+fn text(out: &mut String, value: &str) {
+    if is_safe_unquoted(value) {
+        return out.push_str(value);
+    }
+    out.push('"');
+    for c in value.chars() {
+        match c {
+            '"' => out.push_str("\\\""),
+            '\\' => out.push_str("\\\\"),
+            '\n' => out.push_str("\\n"),
+            '\t' => out.push_str("\\t"),
+            _ if c.is_control()
+                || matches!(c, '\u{a0}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}') =>
+            {
+                // Writing to a String cannot fail.
+                let _ = write!(out, "\\u{:04x}", u32::from(c));
+            }
+            _ => out.push(c),
+        }
+    }
+    out.push('"');
+}
+
+fn is_safe_unquoted(value: &str) -> bool {
+    const RESERVED: [&str; 9] = ["y", "n", "yes", "no", "on", "off", "true", "false", "null"];
+    let bytes = value.as_bytes();
+    match bytes.first() {
+        Some(first) if first.is_ascii_alphabetic() => {
+            let harmless = |(at, byte): (usize, &u8)| match byte {
+                b':' | b' ' => bytes.get(at + 1).is_some_and(|next| *next != b' '),
+                b'#' | b'\\' => false,
+                _ => byte.is_ascii_graphic(),
+            };
+            // Psych and Go read `e5` and the like as text, but some readers take it for a number.
+            let exponent =
+                matches!(first, b'e' | b'E') && bytes[1..].iter().all(|b| b.is_ascii_digit() || b"+-".contains(b));
+            bytes.iter().enumerate().all(harmless)
+                && !exponent
+                && (bytes.len() > 5 || !RESERVED.iter().any(|word| word.eq_ignore_ascii_case(value)))
+        }
+        // Of all that starts with a digit, only an IPv4 address or range is left bare: no number has three dots.
+        Some(first) if first.is_ascii_digit() => {
+            bytes.iter().all(|byte| byte.is_ascii_digit() || matches!(byte, b'.' | b'/'))
+                && value.split('.').filter(|part| !part.is_empty()).count() == 4
+        }
+        _ => false,
+    }
+}
