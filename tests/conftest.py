@@ -13,6 +13,7 @@ from support.cli import Calicogen  # noqa: E402
 from support.fileserver import FileServer  # noqa: E402
 from support.machine import CACHE, ROOT  # noqa: E402
 from support.packages import Dist  # noqa: E402
+from support.releases import ReleaseServer  # noqa: E402
 
 
 def pytest_configure():
@@ -93,5 +94,13 @@ def apiservers(tmp_path_factory):
 def file_server():
     """An HTTP server on loopback, with no routes yet."""
     server = FileServer()
+    yield server
+    server.stop()
+
+
+@pytest.fixture(scope="session")
+def releases(upstream):
+    """Calico's manifests and calicoctl on loopback: `releases.url` is a `--source`."""
+    server = ReleaseServer(upstream)
     yield server
     server.stop()

@@ -150,9 +150,10 @@ class ApiServer:
         for crd in crds:
             self.apply(crd)
         for crd in crds:
-            wait_for(crd["metadata"]["name"], partial(self._serves, crd["spec"]))
+            wait_for(crd["metadata"]["name"], partial(self.serves, crd["spec"]))
 
-    def _serves(self, crd: Manifest) -> bool:
+    def serves(self, crd: Manifest) -> bool:
+        """Whether requests reach the kind of the CRD that has this spec."""
         version = next(each["name"] for each in crd["versions"] if each["served"])
         api_version = f"{crd['group']}/{version}"
         self._discover(api_version)

@@ -1,0 +1,291 @@
+"""A stand-in for the Tigera operator, since no kubelet runs here to start the real one.
+
+It does what the operator does to the API, under the operator's field manager: it creates the
+CRDs, writes defaults into the Installation, makes the pools and reports status.
+
+    with StandIn(server, upstream).running() as operator:
+        calicogen("install", ...)
+        operator.settle()
+"""
+
+import copy
+import ipaddress
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from support.apiserver import CRDS, ApiServer, Manifest
+from support.cases import documents
+from support.machine import wait_for
+from support.releases import VERSIONS
+
+MANAGER = "operator"
+OPERATOR_API = "operator.tigera.io/v1"
+RELEASE_OF_TAG = {
+    "v1.36.5": "3.29",
+    "v1.38.13": "3.30",
+    "v1.40.15": "3.31",
+    "v1.42.3": "3.32",
+    "master": "3.33",
+}
+# Nothing in the tests uses these kinds, and their CRDs cost the server seconds.
+UNUSED_KINDS = {"GatewayAPI", "Istio", "ManagementClusterConnection", "CalicoNodeStatus"}
+CORE_DEFAULTS = {
+    "variant": "Calico",
+    "cni": {"type": "Calico", "ipam": {"type": "Calico"}},
+    "calicoNetwork": {
+        "bgp": "Enabled",
+        "hostPorts": "Enabled",
+        "linuxDataplane": "Iptables",
+        "multiInterfaceMode": "None",
+        "windowsDataplane": "Disabled",
+    },
+    "controlPlaneReplicas": 2,
+    "flexVolumePath": "/usr/libexec/kubernetes/kubelet-plugins/volume/exec/",
+    "kubeletVolumePluginPath": "/var/lib/kubelet",
+    "nodeUpdateStrategy": {"type": "RollingUpdate", "rollingUpdate": {"maxUnavailable": 1}},
+}
+MODES = {
+    "IPIP": {"ipipMode": "Always", "vxlanMode": "Never"},
+    "IPIPCrossSubnet": {"ipipMode": "CrossSubnet", "vxlanMode": "Never"},
+    "VXLAN": {"ipipMode": "Never", "vxlanMode": "Always"},
+    "VXLANCrossSubnet": {"ipipMode": "Never", "vxlanMode": "CrossSubnet"},
+    "None": {"ipipMode": "Never", "vxlanMode": "Never"},
+}
+
+
+@cache
+def published(file: Path) -> list[Manifest]:
+    """The objects in one of Calico's manifests."""
+    return documents(file.read_bytes())
+
+
+def without_descriptions(schema: Any) -> Any:
+    """A CRD without its prose, which is most of its size and none of its behaviour."""
+    if isinstance(schema, list):
+        return [without_descriptions(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    return {
+        key: without_descriptions(value)
+        for key, value in schema.items()
+        if not (key == "description" and isinstance(value, str))
+    }
+
+
+def fill(target: Manifest, defaults: Manifest) -> None:
+    """Add the defaults that `target` lacks, at every depth."""
+    for key, value in defaults.items():
+        if isinstance(value, dict):
+            fill(target.setdefault(key, {}), value)
+        else:
+            target.setdefault(key, value)
+
+
+def with_defaults(written: Manifest, release: str) -> Manifest:
+    """An Installation's spec as the operator writes it back."""
+    spec = copy.deepcopy(written)
+    fill(spec, CORE_DEFAULTS)
+    if spec.get("registry") and release <= "3.30":
+        spec["registry"] = spec["registry"].rstrip("/") + "/"
+    network = spec["calicoNetwork"]
+    for pool in network.setdefault("ipPools", [{"cidr": "192.168.0.0/16"}]):
+        family = ipaddress.ip_network(pool["cidr"]).version
+        defaults = {
+            "name": f"default-ipv{family}-ippool",
+            "encapsulation": "IPIP" if family == 4 else "None",
+            "natOutgoing": "Enabled" if family == 4 else "Disabled",
+            "blockSize": 26 if family == 4 else 122,
+            "nodeSelector": "all()",
+            "allowedUses": ["Workload", "Tunnel"],
+            "disableNewAllocations": False,
+            **({"assignmentMode": "Automatic"} if release >= "3.30" else {}),
+        }
+        fill(pool, defaults)
+        network.setdefault(f"nodeAddressAutodetectionV{family}", {"firstFound": True})
+    return spec
+
+
+class StandIn:
+    """The operator of one cluster. It follows the image of the operator's Deployment.
+
+    Give `release` for a cluster that has no such Deployment. Set `degraded` to a (reason, message)
+    pair to have it refuse the Installation.
+    """
+
+    def __init__(self, server: ApiServer, upstream: Path, release: str | None = None) -> None:
+        self.server = server
+        self.upstream = upstream
+        self.degraded: tuple[str, str] | None = None
+        self._release = release
+        self._crds_of: str | None = None
+        self._pool_api = ""
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def running(self) -> Iterator["StandIn"]:
+        """Reconcile in the background, as the operator's pod would."""
+        stop = threading.Event()
+
+        def loop() -> None:
+            while not stop.wait(0.25):
+                self._try_to_reconcile()
+
+        thread = threading.Thread(target=loop, daemon=True)
+        thread.start()
+        try:
+            yield self
+        finally:
+            stop.set()
+            thread.join()
+
+    def settle(self) -> None:
+        """Return once the operator has nothing left to write."""
+        wait_for("the stand-in operator", self._try_to_reconcile, seconds=300)
+
+    def _try_to_reconcile(self) -> bool:
+        with self._lock:
+            try:
+                self._reconcile()
+            except (AssertionError, LookupError, OSError) as error:
+                # Like the real one, it meets conflicts and restarts, and tries again.
+                print(f"stand-in operator: {error}")
+                return False
+        return True
+
+    def _reconcile(self) -> None:
+        release = self._release or self._deployed_release()
+        if release is None:
+            return
+        if self._crds_of != release:
+            self._install_crds(release)
+            self._crds_of = release
+        installation = self.server.get(OPERATOR_API, "Installation", "default")
+        if installation is None:
+            return
+        spec = with_defaults(installation.get("spec", {}), release)
+        if spec != installation.get("spec"):
+            unmoved = {"resourceVersion": installation["metadata"]["resourceVersion"]}
+            patch = {"metadata": unmoved, "spec": spec}
+            installation = self.server.patch(installation, patch, MANAGER)
+        self._make_pools(spec["calicoNetwork"]["ipPools"])
+        if self.server.get("v1", "Namespace", "calico-system") is None:
+            self.server.add_namespaces("calico-system")
+        self._report(installation, release)
+
+    def _deployed_release(self) -> str | None:
+        deployment = self.server.get("apps/v1", "Deployment", "tigera-operator", "tigera-operator")
+        if deployment is None:
+            return None
+        image = deployment["spec"]["template"]["spec"]["containers"][0]["image"]
+        return RELEASE_OF_TAG[image.rsplit(":", 1)[1]]
+
+    def _has_crd(self, name: str) -> bool:
+        return self.server.request("GET", f"{CRDS}/{name}").ok
+
+    def _install_crds(self, release: str) -> None:
+        """From 3.33 a cluster with no Calico CRDs gets the native ones."""
+        native = release >= "3.33" and not self._has_crd("ippools.crd.projectcalico.org")
+        native = native or self._has_crd("ippools.projectcalico.org")
+        name = "v3_projectcalico_org.yaml" if native else "operator-crds.yaml"
+        crds = [
+            crd
+            for crd in published(self.upstream / f"calico-{release}" / name)
+            if crd["kind"] == "CustomResourceDefinition"
+            and crd["spec"]["names"]["kind"] not in UNUSED_KINDS
+            and not crd["spec"]["group"].endswith("k8s.io")
+        ]
+        # Upgrading to 3.33 leaves the CRDs to the operator; before that the installer brings them.
+        upgrading = self._crds_of is not None and release >= "3.33"
+        for crd in crds:
+            if upgrading or not self._has_crd(crd["metadata"]["name"]):
+                self.server.apply(without_descriptions(crd), MANAGER)
+        for crd in crds:
+            wait_for(crd["metadata"]["name"], partial(self.server.serves, crd["spec"]))
+        self._pool_api = "projectcalico.org/v3" if native else "crd.projectcalico.org/v1"
+
+    def _make_pools(self, pools: list[Manifest]) -> None:
+        labels = {"app.kubernetes.io/managed-by": "tigera-operator"}
+        live = {
+            pool["metadata"]["name"]: pool for pool in self.server.items(self._pool_api, "IPPool")
+        }
+        for pool in pools:
+            spec = {key: pool[key] for key in ("cidr", "blockSize", "nodeSelector", "allowedUses")}
+            spec |= {
+                **MODES[pool["encapsulation"]],
+                "natOutgoing": pool["natOutgoing"] == "Enabled",
+            }
+            metadata = {"name": pool["name"], "labels": labels}
+            wanted = {"apiVersion": self._pool_api, "kind": "IPPool", "metadata": metadata}
+            found = live.pop(pool["name"], None)
+            if found and found["spec"]["cidr"] != spec["cidr"]:
+                self.server.delete(wanted)
+            if not found or not spec.items() <= found["spec"].items():
+                self.server.apply({**wanted, "spec": spec}, MANAGER)
+        for pool in live.values():
+            if labels.items() <= pool["metadata"].get("labels", {}).items():
+                self.server.delete(pool)
+
+    def _report(self, installation: Manifest, release: str) -> None:
+        reason, message = self.degraded or ("AllObjectsAvailable", "")
+        ready = self.degraded is None
+        conditions = [
+            {
+                "type": name,
+                "status": str(holds),
+                "reason": reason,
+                "message": message,
+                "observedGeneration": installation["metadata"]["generation"],
+                "lastTransitionTime": "2026-01-01T00:00:00Z",
+            }
+            for name, holds in {
+                "Available": ready,
+                "Progressing": False,
+                "Degraded": not ready,
+            }.items()
+        ]
+        for name in ("calico", "ippools"):
+            status = {
+                "apiVersion": OPERATOR_API,
+                "kind": "TigeraStatus",
+                "metadata": {"name": name},
+            }
+            found = self.server.get(OPERATOR_API, "TigeraStatus", name)
+            found = found or self.server.apply({**status, "spec": {}}, MANAGER)
+            self._set_status(found, {"conditions": conditions})
+        self._set_status(installation, {"calicoVersion": f"v{VERSIONS[release]}"})
+
+    def _set_status(self, live: Manifest, status: Manifest) -> None:
+        if not status.items() <= live.get("status", {}).items():
+            identity = {key: live[key] for key in ("apiVersion", "kind")}
+            metadata = {"name": live["metadata"]["name"]}
+            self.server.apply(
+                {**identity, "metadata": metadata, "status": status}, MANAGER, "status"
+            )
+
+
+def start_node_pods(server: ApiServer) -> None:
+    """Report the plain manifest's workloads as running on one node, as their controllers would."""
+    counts = {
+        ("DaemonSet", "calico-node"): (
+            "desiredNumberScheduled",
+            "currentNumberScheduled",
+            "updatedNumberScheduled",
+            "numberReady",
+            "numberAvailable",
+        ),
+        ("Deployment", "calico-kube-controllers"): (
+            "replicas",
+            "updatedReplicas",
+            "readyReplicas",
+            "availableReplicas",
+        ),
+    }
+    for (kind, name), fields in counts.items():
+        live = server.get("apps/v1", kind, name, "kube-system")
+        status = {"observedGeneration": live["metadata"]["generation"], **dict.fromkeys(fields, 1)}
+        path = f"{server.path_of(live)}/status"
+        server.request("PATCH", path, {"status": status}, "application/merge-patch+json").json()
