@@ -6,6 +6,7 @@
 
 pub mod check;
 pub mod net;
+pub mod operator;
 pub mod rules;
 pub mod selector;
 pub mod typed;
