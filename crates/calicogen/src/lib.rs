@@ -1,4 +1,30 @@
 //! Renders and checks Calico manifests: the library behind every door.
+//!
+//! ```
+//! let mut inputs = calicogen::Inputs::default();
+//! inputs.add_file("cluster.yml", b"installation: {calico_network: {mtu: 1440}}".to_vec());
+//!
+//! let checked = calicogen::check(inputs, &calicogen::Overrides::default());
+//! assert!(checked.diagnostics.is_empty());
+//! assert!(checked.to_yaml().contains("mtu: 1440"));
+//! ```
 
 #[cfg(feature = "download")]
 pub mod download;
+pub mod files;
+pub mod load;
+pub mod protocol;
+pub mod report;
+pub mod rules;
+
+mod pipeline;
+
+pub use calicogen_core::load::{Inputs, Overrides};
+pub use calicogen_core::{
+    ClusterFacts, Diagnostic, Document, Kind, Layer, Project, Provenance, Release, Settings, Severity, Version, net,
+    wording, yaml,
+};
+pub use pipeline::{Checked, Format, check};
+
+/// This calicogen's version.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,3 +1,7 @@
 //! The `calicogen` binary.
 
-fn main() {}
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    calicogen_cli::run(std::env::args_os()).into()
+}

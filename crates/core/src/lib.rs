@@ -5,9 +5,13 @@
 //! and the document's [`Origin`] turns that into the user's key and line for the [`Diagnostic`].
 
 pub mod check;
+pub mod load;
+pub mod names;
 pub mod net;
 pub mod operator;
+pub mod render;
 pub mod rules;
+pub mod schema;
 pub mod selector;
 pub mod typed;
 pub mod wording;
@@ -16,10 +20,12 @@ pub mod yaml;
 mod diagnostic;
 mod document;
 mod field;
+mod json;
 mod kind;
 mod node;
 mod origin;
 mod path;
+mod placeholder;
 mod project;
 mod release;
 mod source;

@@ -110,6 +110,10 @@ impl Origin {
         Place { path, ..Place::of_span(self.sources.get(span.source as usize), span) }
     }
 
+    pub(crate) fn key_span(&self) -> Span {
+        self.key_span
+    }
+
     pub(crate) fn id(&self) -> u64 {
         self.id
     }

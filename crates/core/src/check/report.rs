@@ -143,6 +143,9 @@ impl Report {
     pub(crate) fn attribute_since(&mut self, count: usize, document: &Document) {
         for finding in &mut self.findings[count..] {
             finding.diagnostic.resource = Some(document.resource());
+            if document.is_secret() {
+                finding.diagnostic.excerpt = None;
+            }
         }
     }
 
@@ -169,20 +172,30 @@ impl Report {
     }
 }
 
-/// The written fields that have an error, by origin, with the code and layer of the first.
+/// The written fields that have an error.
 #[derive(Default)]
-struct Failed(FxHashMap<u64, FxHashMap<Path, (&'static str, Layer)>>);
+struct Failed {
+    /// By origin, with the code and layer of the first error.
+    fields: FxHashMap<u64, FxHashMap<Path, (&'static str, Layer)>>,
+    /// By file and path, the values that lost their text to a tag. The reader found those before there was an origin.
+    tagged: FxHashSet<(Option<String>, Option<String>)>,
+}
 
 impl Failed {
     fn note(&mut self, (origin, path): (u64, Path), diagnostic: &Diagnostic) {
-        if diagnostic.is_error() {
-            self.0.entry(origin).or_default().entry(path).or_insert((diagnostic.code, diagnostic.layer));
+        if diagnostic.is_error() && diagnostic.code == input::YAML_TAG.code {
+            self.tagged.insert((diagnostic.file.clone(), diagnostic.path.clone()));
+        } else if diagnostic.is_error() {
+            self.fields.entry(origin).or_default().entry(path).or_insert((diagnostic.code, diagnostic.layer));
         }
     }
 
     /// Whether another rule has refused this field, or the renderer could not read something around it.
     fn covers(&self, (origin, path): &(u64, Path), diagnostic: &Diagnostic) -> bool {
-        let Some(fields) = self.0.get(origin) else { return false };
+        if !self.tagged.is_empty() && self.tagged.contains(&(diagnostic.file.clone(), diagnostic.path.clone())) {
+            return true;
+        }
+        let Some(fields) = self.fields.get(origin) else { return false };
         let steps: &[Step] = path.steps();
         let same = |&(code, layer): &(&str, Layer)| code != diagnostic.code && layer <= diagnostic.layer;
         let unread = |&(_, layer): &(&str, Layer)| layer == Layer::Input && diagnostic.layer != Layer::Input;

@@ -1,10 +1,12 @@
 //! The rules about inventories and Calico resources.
 
 pub mod input;
+pub mod inventory;
+pub mod schema;
 
 use crate::check::Rule;
 
 /// Every rule of this crate.
 pub fn all() -> impl Iterator<Item = &'static &'static Rule> {
-    [input::RULES].into_iter().flatten()
+    [input::RULES, inventory::RULES, schema::RULES].into_iter().flatten()
 }

@@ -1,0 +1,99 @@
+//! Read, render, check: the one path that every door takes.
+
+use std::collections::HashSet;
+
+use calicogen_core::check::{self, Report};
+use calicogen_core::load::{Inputs, Overrides};
+use calicogen_core::{Diagnostic, Document, Kind, Project, Provenance, yaml};
+use serde::{Deserialize, Serialize};
+
+use crate::files::File;
+use crate::rules;
+
+/// How manifests are written.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    /// YAML.
+    #[default]
+    Yaml,
+    /// JSON.
+    Json,
+}
+
+/// The inputs of a run, and all that is wrong with them.
+#[derive(Debug)]
+pub struct Checked {
+    /// What was read and rendered. With errors it may be incomplete, and must not be written or applied.
+    pub project: Project,
+    /// The findings, by file and line.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Reads and renders the inputs, and runs every rule over them.
+pub fn check(inputs: Inputs, overrides: &Overrides) -> Checked {
+    let mut report = Report::default();
+    let project = inputs.load(overrides, rules::all(), &mut report);
+    check::run(&project, rules::all(), &mut report);
+    Checked { diagnostics: report.finish(&project.settings.checks), project }
+}
+
+impl Checked {
+    /// Whether any finding is an error.
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    /// What `render` writes: all that the inventories hold, and the Calico resources among the manifests.
+    pub fn outputs(&self) -> impl Iterator<Item = &Document> {
+        let is_output = |document: &&Document| document.provenance != Provenance::Manifest || document.kind().is_some();
+        self.project.documents.iter().filter(is_output)
+    }
+
+    /// How many manifests are of other kinds than Calico's.
+    pub fn foreign_manifests(&self) -> usize {
+        self.project.documents.len() - self.outputs().count()
+    }
+
+    /// The outputs as one YAML stream.
+    pub fn to_yaml(&self) -> String {
+        yaml::write_stream(self.outputs().map(|document| &document.value))
+    }
+
+    /// The outputs as a `v1` List in JSON.
+    pub fn to_json(&self) -> String {
+        #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
+        struct List<'a> {
+            api_version: &'a str,
+            kind: &'a str,
+            items: Vec<&'a serde_json::Value>,
+        }
+        let items = self.outputs().map(|document| &document.value).collect();
+        pretty_json(&List { api_version: "v1", kind: "List", items })
+    }
+
+    /// The outputs as one file each, named by output key.
+    pub fn files(&self, format: Format) -> Vec<File> {
+        // A staged policy takes its enforced twin's file, so that promoting it leaves no stale file behind.
+        let is_staged = |document: &Document| document.kind().is_some_and(Kind::is_staged);
+        let taken: HashSet<String> =
+            self.outputs().filter(|document| !is_staged(document)).map(Document::key).collect();
+        let file = |document: &Document| {
+            let key = document.key();
+            let key = if is_staged(document) && taken.contains(&key) { key + "-staged" } else { key };
+            let (path, content) = match format {
+                Format::Yaml => (key + ".yml", yaml::write(&document.value)),
+                Format::Json => (key + ".json", pretty_json(&document.value)),
+            };
+            File { path, content, secret: document.is_secret() }
+        };
+        self.outputs().map(file).collect()
+    }
+}
+
+/// Indented JSON with a final newline.
+pub(crate) fn pretty_json(value: &impl Serialize) -> String {
+    // Serialising fails only for a map whose keys are not text, and none of ours is one.
+    serde_json::to_string_pretty(value).unwrap_or_default() + "\n"
+}

@@ -1,0 +1,97 @@
+//! The JSON that the Ruby extension, the wheel and `calicogen call` all carry, so that they cannot drift.
+//!
+//! A request is `{"protocol": 1, "op": OP, ...}`. The answer has `protocol`, `ok`, `result`, `diagnostics` and
+//! `messages`, and also `error` when the request could not run.
+
+mod manifests;
+mod redact;
+mod request;
+
+use std::panic::{self, AssertUnwindSafe};
+
+use serde::Serialize;
+use serde_json::Value;
+
+pub use request::Request;
+
+use crate::Diagnostic;
+use crate::wording::quoted;
+
+/// The version of the protocol. Fields are added under one version; none is removed or changed.
+pub const PROTOCOL: u64 = 1;
+
+/// What an operation gives when it ran.
+#[derive(Debug, Default)]
+pub struct Answer {
+    /// What was asked for; null where there are errors.
+    pub result: Value,
+    /// The findings.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Answer {
+    /// A result without findings.
+    pub fn of(result: impl Into<Value>) -> Self {
+        Self { result: result.into(), diagnostics: Vec::new() }
+    }
+
+    /// Findings without a result.
+    pub fn refusing(diagnostics: Vec<Diagnostic>) -> Self {
+        Self { result: Value::Null, diagnostics }
+    }
+}
+
+/// Why a request could not run. Any error converts into it with `?`.
+pub type Failure = Box<dyn std::error::Error>;
+
+/// What an operation returns.
+pub type Outcome = Result<Answer, Failure>;
+
+fn dispatch(request: &Request<'_>) -> Outcome {
+    match request.op() {
+        "render" => manifests::render(request),
+        "to_yaml" => manifests::to_yaml(request),
+        "files" => manifests::files(request),
+        "section" => manifests::section(request),
+        "validate" => manifests::validate(request),
+        "version" => Ok(Answer::of(crate::VERSION)),
+        op => Err(format!("this build of calicogen {} has no operation {}", crate::VERSION, quoted(op)).into()),
+    }
+}
+
+#[derive(Serialize)]
+struct Envelope {
+    protocol: u64,
+    ok: bool,
+    result: Value,
+    diagnostics: Vec<Diagnostic>,
+    messages: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+}
+
+/// Answers one request. It always answers: a bad request and an internal fault are answers too.
+pub fn call(request: &str) -> String {
+    call_bytes(request.as_bytes())
+}
+
+/// Like [`call`], for a request that may not even be UTF-8.
+pub fn call_bytes(request: &[u8]) -> String {
+    let mut secrets = Vec::new();
+    let run = AssertUnwindSafe(|| {
+        let request = Request::parse(str::from_utf8(request).map_err(|_| "the request is not UTF-8")?)?;
+        secrets = request.secrets()?;
+        dispatch(&request)
+    });
+    let outcome =
+        panic::catch_unwind(run).unwrap_or_else(|_| Err("calicogen met an internal fault; please report it".into()));
+    let (Answer { result, mut diagnostics }, error) = match outcome {
+        Ok(answer) => (answer, None),
+        Err(failure) => (Answer::default(), Some(redact::text(&failure.to_string(), &secrets))),
+    };
+    diagnostics.iter_mut().for_each(|diagnostic| redact::diagnostic(diagnostic, &secrets));
+    let ok = error.is_none() && !diagnostics.iter().any(Diagnostic::is_error);
+    let messages = diagnostics.iter().map(Diagnostic::to_string).collect();
+    serde_json::to_string(&Envelope { protocol: PROTOCOL, ok, result, diagnostics, messages, error })
+        .unwrap_or_default()
+}

@@ -1,0 +1,59 @@
+//! Diagnostics as a SARIF 2.1.0 log, for code scanning.
+
+use std::collections::BTreeSet;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use super::full_message;
+use crate::pipeline::pretty_json;
+use crate::rules::{self, Rule};
+use crate::{Diagnostic, VERSION};
+
+const UNSAFE_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+
+/// One run, with the rules that fired and their explanations.
+pub fn sarif(diagnostics: &[Diagnostic]) -> String {
+    let codes: BTreeSet<&str> = diagnostics.iter().map(|diagnostic| diagnostic.code).collect();
+    let rules: Vec<Value> = codes.into_iter().filter_map(rules::find).map(descriptor).collect();
+    pretty_json(&json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {"driver": {"name": "calicogen", "version": VERSION, "rules": rules}},
+            "columnKind": "unicodeCodePoints",
+            "results": diagnostics.iter().map(result).collect::<Vec<_>>(),
+        }],
+    }))
+}
+
+fn descriptor(rule: &Rule) -> Value {
+    json!({
+        "id": rule.code,
+        "shortDescription": {"text": rule.summary},
+        "help": {"text": rule.explanation, "markdown": rule.explanation},
+        "defaultConfiguration": {"level": rule.severity},
+        "properties": {"tags": [rule.layer]},
+    })
+}
+
+fn result(diagnostic: &Diagnostic) -> Value {
+    let mut location = json!({});
+    if let Some(file) = &diagnostic.file {
+        let path = utf8_percent_encode(file.strip_prefix("./").unwrap_or(file), UNSAFE_IN_PATH);
+        let scheme = if file.starts_with('/') { "file://" } else { "" };
+        location["physicalLocation"] = json!({"artifactLocation": {"uri": format!("{scheme}{path}")}});
+        if let (Some(line), Some(column)) = (diagnostic.line, diagnostic.column) {
+            location["physicalLocation"]["region"] = json!({"startLine": line, "startColumn": column});
+        }
+    }
+    if let Some(resource) = &diagnostic.resource {
+        location["logicalLocations"] = json!([{"fullyQualifiedName": resource, "kind": "resource"}]);
+    }
+    json!({
+        "ruleId": diagnostic.code,
+        "level": diagnostic.severity,
+        "message": {"text": full_message(diagnostic)},
+        "locations": [location],
+    })
+}

@@ -1,0 +1,92 @@
+//! Diagnostics in the style of rustc.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use calicogen_core::wording::{counted, listed};
+use calicogen_core::{Diagnostic, Excerpt, Layer, Severity};
+
+/// Each diagnostic with the user's line, a caret and the fix, and an empty line after it.
+pub fn text(diagnostics: &[Diagnostic], colour: bool) -> String {
+    let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+    diagnostics.iter().map(|diagnostic| renderer.render(&[group(diagnostic)]) + "\n\n").collect()
+}
+
+/// "2 errors and 1 warning", or nothing if there are none.
+pub fn tally(diagnostics: &[Diagnostic]) -> Option<String> {
+    let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
+    let counts =
+        [(errors, "error"), (diagnostics.len() - errors, "warning")].into_iter().filter(|&(count, _)| count > 0);
+    (!diagnostics.is_empty()).then(|| listed(counts.map(|(count, noun)| counted(count, noun)), "and"))
+}
+
+fn group(diagnostic: &Diagnostic) -> Group<'_> {
+    let level = if diagnostic.is_error() { Level::ERROR } else { Level::WARNING };
+    let mut group = Group::with_title(level.primary_title(&diagnostic.message).id(diagnostic.code));
+    let at =
+        Spot { file: &diagnostic.file, line: diagnostic.line, column: diagnostic.column, excerpt: &diagnostic.excerpt };
+    let mut notes = Vec::new();
+    match at.snippet(AnnotationKind::Primary, diagnostic.path.as_deref()) {
+        Some((header, snippet)) => group = group.elements(header).element(snippet),
+        None => {
+            group = group.elements(at.origin());
+            notes.extend(diagnostic.path.iter().map(|path| format!("at {path}")));
+        }
+    }
+    for label in &diagnostic.labels {
+        let place = &label.place;
+        let at = Spot { file: &place.file, line: place.line, column: place.column, excerpt: &place.excerpt };
+        match at.snippet(AnnotationKind::Context, Some(&label.message)) {
+            Some((header, snippet)) => group = group.elements(header).element(snippet),
+            None => notes.push(format!("{place}: {}", label.message)),
+        }
+    }
+    notes.extend(consequence(diagnostic));
+    let notes = notes.into_iter().map(|note| Level::NOTE.message(printable(&note)));
+    group.elements(notes).elements(diagnostic.help.as_deref().map(|help| Level::HELP.message(printable(help))))
+}
+
+/// Names and keys come from the input, and must not reach a terminal as control sequences.
+fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
+}
+
+/// What would happen to the resource.
+fn consequence(diagnostic: &Diagnostic) -> Option<String> {
+    let resource = diagnostic.resource.as_ref()?;
+    Some(match (diagnostic.severity, diagnostic.layer) {
+        (Severity::Error, Layer::Crd) => format!("the API server would refuse {resource}"),
+        (Severity::Error, Layer::Operator) => format!("the operator would turn Degraded over {resource}"),
+        (Severity::Error, Layer::Calico) => format!("Calico would refuse {resource}"),
+        _ => format!("in {resource}"),
+    })
+}
+
+struct Spot<'a> {
+    file: &'a Option<String>,
+    line: Option<u32>,
+    column: Option<u32>,
+    excerpt: &'a Option<Excerpt>,
+}
+
+type Shown<'a> = (Option<Origin<'a>>, Snippet<'a, annotate_snippets::Annotation<'a>>);
+
+impl<'a> Spot<'a> {
+    fn origin(&self) -> Option<Origin<'a>> {
+        let mut origin = Origin::path(self.file.as_deref()?);
+        if let (Some(line), Some(column)) = (self.line, self.column) {
+            origin = origin.line(line as usize).char_column(column as usize);
+        }
+        Some(origin)
+    }
+
+    fn snippet(&self, kind: AnnotationKind, label: Option<&str>) -> Option<Shown<'a>> {
+        let (excerpt, line) = (self.excerpt.as_ref()?, self.line?);
+        let annotation = kind.span(excerpt.highlight.clone()).label(label.map(printable));
+        let snippet = Snippet::source(&excerpt.text).line_start(line as usize).annotation(annotation);
+        // A snippet works out its own column, which is wrong where the start of a long line was cut.
+        let shown_column = excerpt.text.get(..excerpt.highlight.start)?.chars().count() + 1;
+        if self.column.is_some_and(|column| column as usize > shown_column) {
+            return Some((self.origin(), snippet));
+        }
+        Some((None, snippet.path(self.file.as_deref())))
+    }
+}

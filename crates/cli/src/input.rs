@@ -1,0 +1,71 @@
+//! The arguments that name inputs and override an inventory.
+
+use std::path::PathBuf;
+
+use calicogen::load::{self, ReadError};
+use calicogen::net::{Cidr, CidrError};
+use calicogen::{Checked, ClusterFacts, Overrides, Version, rules};
+use clap::{Args, ValueHint};
+
+/// Inputs and what overrides them.
+#[derive(Debug, Args)]
+pub(crate) struct InputArgs {
+    /// Inventories and manifests in YAML or JSON: files, folders, or `-` for standard input
+    #[arg(value_name = "INPUT", required = true, value_hint = ValueHint::AnyPath)]
+    pub(crate) paths: Vec<PathBuf>,
+
+    #[command(flatten)]
+    pub(crate) overrides: OverrideArgs,
+}
+
+impl InputArgs {
+    /// Reads, renders and checks the inputs. It prints nothing.
+    pub(crate) fn check(&self) -> Result<Checked, ReadError> {
+        self.overrides.check(&self.paths)
+    }
+}
+
+/// The flags that override an inventory's settings.
+#[derive(Debug, Args)]
+pub(crate) struct OverrideArgs {
+    /// The Calico version to check against, such as 3.31 or v3.31.2 [default: the inventory's, else the newest]
+    #[arg(long, value_name = "VERSION", help_heading = "Checks")]
+    pub(crate) release: Option<Version>,
+
+    /// A pod range as declared to kubeadm or OpenShift; may be repeated
+    #[arg(long, value_name = "CIDR", value_parser = cidr, value_delimiter = ',', help_heading = "Checks")]
+    pod_cidr: Vec<Cidr>,
+
+    /// A range of Service addresses; may be repeated
+    #[arg(long, value_name = "CIDR", value_parser = cidr, value_delimiter = ',', help_heading = "Checks")]
+    service_cidr: Vec<Cidr>,
+
+    /// A range of node addresses; may be repeated
+    #[arg(long, value_name = "CIDR", value_parser = cidr, value_delimiter = ',', help_heading = "Checks")]
+    node_cidr: Vec<Cidr>,
+
+    /// Switch a rule off; may be repeated
+    #[arg(long, value_name = "CODE", value_parser = rules::ignorable, value_delimiter = ',', help_heading = "Checks")]
+    ignore: Vec<String>,
+}
+
+fn cidr(text: &str) -> Result<Cidr, CidrError> {
+    Cidr::parse(text).map(Cidr::masked)
+}
+
+impl OverrideArgs {
+    pub(crate) fn to_overrides(&self) -> Overrides {
+        let nets = |cidrs: &[Cidr]| cidrs.iter().map(|cidr| cidr.net()).collect();
+        let cluster = ClusterFacts {
+            pod_cidrs: nets(&self.pod_cidr),
+            service_cidrs: nets(&self.service_cidr),
+            node_cidrs: nets(&self.node_cidr),
+        };
+        Overrides { version: self.release, cluster, ignore: self.ignore.clone(), ..Overrides::default() }
+    }
+
+    /// Reads, renders and checks `paths`. It prints nothing.
+    pub(crate) fn check(&self, paths: &[PathBuf]) -> Result<Checked, ReadError> {
+        Ok(calicogen::check(load::paths(paths)?, &self.to_overrides()))
+    }
+}

@@ -1,0 +1,94 @@
+//! Merges inventories of both forms: maps deeply, everything else replaced.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use crate::node::{Data, Entry, Node};
+use crate::origin::Origin;
+use crate::path::Path;
+use crate::source::Source;
+
+/// The top-level keys of a Kapitan class or target, and of what `kapitan inventory` prints.
+const KAPITAN_KEYS: [&str; 6] = ["parameters", "classes", "applications", "exports", "environment", "__reclass__"];
+
+/// The inventories so far.
+#[derive(Debug, Default)]
+pub(super) struct Merged {
+    /// Each inventory's sections and settings.
+    layers: Vec<Node>,
+    /// The last `parameters` that has a `namespace`.
+    parameters: Option<Node>,
+    is_kapitan: bool,
+}
+
+/// The entry `parameters.generators.calico`.
+pub(super) fn kapitan_sections(inventory: &Node) -> Option<&Entry> {
+    inventory.get("parameters")?.get("generators")?.entry("calico")
+}
+
+/// A path without Kapitan's prefix, so that a key has one name in both forms.
+pub(super) fn section_path(path: &Path) -> Path {
+    let prefix = Path::parse("parameters.generators.calico");
+    path.steps().strip_prefix(prefix.steps()).unwrap_or(path.steps()).iter().cloned().collect()
+}
+
+impl Merged {
+    pub(super) fn add(&mut self, inventory: &Node) {
+        let Some(parameters) = inventory.get("parameters").filter(|parameters| parameters.as_map().is_some()) else {
+            return self.layers.push(inventory.clone());
+        };
+        if parameters.entry("namespace").is_some() {
+            self.parameters = Some(parameters.clone());
+        }
+        if let Some(sections) = kapitan_sections(inventory) {
+            self.is_kapitan = true;
+            let data = if sections.value.is_null() { Data::Map(Arc::default()) } else { sections.value.data.clone() };
+            self.layers.push(Node { data, span: sections.key_span });
+        }
+        let entries = inventory.as_map().unwrap_or_default().iter();
+        let beside: Arc<[Entry]> =
+            entries.filter(|entry| !KAPITAN_KEYS.contains(&entry.key.as_str())).cloned().collect();
+        if !beside.is_empty() {
+            self.layers.push(Node { data: Data::Map(beside), span: inventory.span });
+        }
+    }
+
+    pub(super) fn is_kapitan(&self) -> bool {
+        self.is_kapitan
+    }
+
+    /// The one inventory that all of them make, if there were any.
+    pub(super) fn origin(&self, sources: &Arc<[Source]>) -> Option<Origin> {
+        // A layer that is no map must not wipe out the others unseen: it is the one to report.
+        let layers = match self.layers.iter().find(|layer| layer.as_map().is_none()) {
+            Some(unusable) => vec![unusable],
+            None => self.layers.iter().collect(),
+        };
+        Some(Origin::new(sources.clone(), merge(&layers)?))
+    }
+
+    pub(super) fn parameters(&self, sources: &Arc<[Source]>) -> Option<Origin> {
+        let parameters = self.parameters.as_ref()?;
+        Some(Origin::new(sources.clone(), Node::default()).child("parameters", parameters.span, parameters))
+    }
+}
+
+/// Merges all layers in one pass, so that a thousand small files cost no more than one large one.
+fn merge(layers: &[&Node]) -> Option<Node> {
+    let last = *layers.last()?;
+    let maps = &layers[layers.iter().rposition(|layer| layer.as_map().is_none()).map_or(0, |at| at + 1)..];
+    if maps.len() < 2 {
+        return Some(last.clone());
+    }
+    let mut by_key: IndexMap<&str, (&Entry, Vec<&Node>), FxBuildHasher> = IndexMap::default();
+    for entry in maps.iter().flat_map(|map| map.as_map().unwrap_or_default()) {
+        let (latest, values) = by_key.entry(&entry.key).or_insert((entry, Vec::new()));
+        *latest = entry;
+        values.push(&entry.value);
+    }
+    let merged =
+        |(latest, values): (&Entry, Vec<&Node>)| Entry { value: merge(&values).unwrap_or_default(), ..latest.clone() };
+    Some(Node { data: Data::Map(by_key.into_values().map(merged).collect()), span: last.span })
+}

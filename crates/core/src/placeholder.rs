@@ -1,0 +1,45 @@
+//! Finds what a template engine should have replaced in a value.
+
+use std::ops::Range;
+
+/// A placeholder and what to say about it.
+pub(crate) struct Placeholder {
+    pub(crate) range: Range<usize>,
+    pub(crate) is_kapitan: bool,
+    pub(crate) message: &'static str,
+    pub(crate) help: &'static str,
+}
+
+/// The opening and closing marks, whether they are Kapitan's, the message and the help.
+const FORMS: [(&str, &str, bool, &str, &str); 5] = [
+    (
+        "${",
+        "}",
+        true,
+        "this Kapitan reference has not been resolved",
+        "pipe the resolved inventory in: `kapitan inventory -t TARGET | calicogen render -`; `\\${` is a literal `${`",
+    ),
+    (
+        "?{",
+        "}",
+        true,
+        "this Kapitan secret reference has not been revealed",
+        "pipe the inventory through `kapitan refs --reveal -f -` first",
+    ),
+    ("{{", "}}", false, "this is a template that has not been filled in", "let Ansible or Helm fill it in first"),
+    ("<%", "%>", false, "this is a template that has not been filled in", "let Puppet fill it in first"),
+    ("%{", "}", false, "this Hiera lookup has not been filled in", "pass the inventory through Puppet's `lookup`"),
+];
+
+pub(crate) fn find(text: &str) -> Option<Placeholder> {
+    FORMS.into_iter().find_map(|(open, close, is_kapitan, message, help)| {
+        let start = text.match_indices(open).map(|(at, _)| at).find(|&at| !text[..at].ends_with('\\'))?;
+        let range = start..start + text[start..].find(close)? + close.len();
+        let is_reference = open != "?{" || text[range.clone()].contains(':');
+        is_reference.then_some(Placeholder { range, is_kapitan, message, help })
+    })
+}
+
+pub(crate) fn unescape(text: &str) -> String {
+    text.replace("\\${", "${")
+}

@@ -1,0 +1,63 @@
+//! An inventory's `manifests`: other objects, rendered as they are written.
+
+use std::sync::LazyLock;
+
+use super::convert::Converter;
+use crate::check::Report;
+use crate::document::{Document, Provenance};
+use crate::kind::Kind;
+use crate::node::Node;
+use crate::origin::Origin;
+use crate::path::Path;
+use crate::release::Version;
+use crate::rules::input;
+use crate::schema::{Schema, Shape, metadata};
+
+pub(super) fn render(section: &Origin, version: Version, report: &mut Report, into: &mut Vec<Document>) {
+    let node = section.node();
+    // A map lets a later inventory replace or remove one object by its key.
+    let is_keyed = node.as_map().is_some() && node.entry("kind").is_none();
+    if node.as_list().is_none() && !is_keyed && node.as_bool() != Some(false) {
+        let message = format!("`manifests` takes a list of objects, and this is {}", node.describe());
+        report.raise_at(&input::INVALID_VALUE, section, Path::root(), message).help("start each object with `- `");
+    }
+    let keyed = section.entries().map(|(_, origin)| origin).filter(|_| is_keyed);
+    for origin in section.items().chain(keyed.filter(|origin| origin.node().as_bool() != Some(false))) {
+        if origin.node().as_map().is_some() {
+            into.push(object(origin, version, report));
+        } else {
+            let message = format!("a manifest is a map, and this is {}", origin.node().describe());
+            report.raise_at(&input::INVALID_VALUE, &origin, Path::root(), message);
+        }
+    }
+}
+
+fn object(origin: Origin, version: Version, report: &mut Report) -> Document {
+    static TEXTS: LazyLock<Shape> = LazyLock::new(|| {
+        Shape::parse(r#"{"type": "object", "additionalProperties": {"type": "string"}}"#).unwrap_or_default()
+    });
+    let text = |key| origin.node().get(key).and_then(Node::as_str).unwrap_or_default();
+    let schema = Kind::of(text("apiVersion"), text("kind")).and_then(|kind| Schema::of(version.release(), kind));
+    let holds_texts = matches!(text("kind"), "Secret" | "ConfigMap");
+
+    let earlier = report.count();
+    let value = Converter::new(&origin, report).map(origin.node(), |this, key, node| {
+        let shape = match key {
+            "metadata" => Some(metadata::shape()),
+            "data" | "stringData" if holds_texts => Some(&*TEXTS),
+            _ => schema.and_then(|schema| schema.root().property(key)),
+        };
+        this.value(node, shape)
+    });
+    let document = Document::new(value, origin, Provenance::PassedThrough);
+    if holds_texts {
+        for key in ["data", "stringData"] {
+            for (_, field) in document.root().get(key).entries().filter(|(_, field)| field.as_str().is_none()) {
+                let message = format!("each value of `{key}` must be text");
+                report.raise(&input::INVALID_VALUE, &document, field, message).help("write it in quotes");
+            }
+        }
+    }
+    report.attribute_since(earlier, &document);
+    document
+}

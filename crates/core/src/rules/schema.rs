@@ -1,0 +1,208 @@
+//! What kube-apiserver refuses from the kind, the metadata and the schema alone.
+
+use crate::check::{Check, Report, Rule};
+use crate::diagnostic::{Layer, Severity};
+use crate::document::{Document, Provenance};
+use crate::kind::{CALICO_API, Kind, OPERATOR_API, STORAGE_API};
+use crate::project::Project;
+use crate::release::Releases;
+use crate::schema::{Schema, metadata, releases_where};
+use crate::wording::{did_you_mean, listed, quoted};
+
+/// [`UNKNOWN_KIND`] runs the checks of all these rules, so it must come before every other rule of its layer.
+pub(super) const RULES: &[&Rule] = &[
+    &UNKNOWN_KIND,
+    &UNKNOWN_FIELD,
+    &MISSING_FIELD,
+    &WRONG_TYPE,
+    &UNKNOWN_VALUE,
+    &OUT_OF_RANGE,
+    &MALFORMED_VALUE,
+    &DUPLICATE_ITEM,
+    &INVALID_NAME,
+    &INVALID_LABEL,
+    &INVALID_ANNOTATION,
+];
+
+const REFUSED: Rule = Rule {
+    code: "",
+    layer: Layer::Crd,
+    severity: Severity::Error,
+    releases: Releases::ALL,
+    summary: "",
+    explanation: "",
+    fires: "",
+    passes: "",
+    check: Check::Elsewhere,
+};
+
+/// A kind or `apiVersion` that the cluster does not serve.
+pub const UNKNOWN_KIND: Rule = Rule {
+    code: "unknown-kind",
+    summary: "The release has no such kind, or not under that `apiVersion`.",
+    explanation: "The cluster answers that it has no such resource. Kinds that Calico has and calicogen does not \
+                  check, such as KubeControllersConfiguration, are passed over.",
+    fires: "version: \"3.29\"\ngoldmane: {}\n",
+    passes: "version: \"3.30\"\ngoldmane: {}\n",
+    check: Check::Project(check),
+    ..REFUSED
+};
+
+/// A field that the schema does not have.
+pub const UNKNOWN_FIELD: Rule = Rule {
+    code: "unknown-field",
+    summary: "A field is not in the release's schema.",
+    explanation: "Under strict validation, kubectl's default, the API server refuses the object. Otherwise it drops \
+                  the field, which can widen a policy. For a release newer than calicogen knows, this is a warning.",
+    fires: "version: \"3.30\"\ninstallation:\n  cni: {bin_dir: /opt/cni/bin}\n",
+    passes: "version: \"3.31\"\ninstallation:\n  cni: {bin_dir: /opt/cni/bin}\n",
+    ..REFUSED
+};
+
+/// A required field that is absent.
+pub const MISSING_FIELD: Rule = Rule {
+    code: "missing-field",
+    summary: "A required field is absent or null.",
+    explanation: "The API server refuses the object. In a list of rules, a stray `-` often splits one rule in two \
+                  and leaves the second without its `action`.",
+    fires: "ip_pools:\n  pods: {nat_outgoing: true}\n",
+    passes: "ip_pools:\n  pods: {cidr: 10.48.0.0/16, nat_outgoing: true}\n",
+    ..REFUSED
+};
+
+/// A value of another type than the schema's.
+pub const WRONG_TYPE: Rule = Rule {
+    code: "wrong-type",
+    summary: "A value has another type than its field.",
+    explanation: "The API server converts nothing: `\"10\"` is no number and `true` is no text. In an inventory \
+                  file an unquoted value takes its field's type. In a manifest, in Hiera and in Ansible variables \
+                  YAML decides first, so quote text that looks like a number or a boolean.",
+    fires: "tiers:\n  security: {order: \"200\"}\n",
+    passes: "tiers:\n  security: {order: 200}\n",
+    ..REFUSED
+};
+
+/// A value outside the field's enum.
+pub const UNKNOWN_VALUE: Rule = Rule {
+    code: "unknown-value",
+    summary: "A value is not among those that its field takes.",
+    explanation: "The API server refuses the object. Letter case matters.",
+    fires: "installation:\n  calico_network: {bgp: enabled}\n",
+    passes: "installation:\n  calico_network: {bgp: Enabled}\n",
+    ..REFUSED
+};
+
+/// A number, text or list past the schema's bounds.
+pub const OUT_OF_RANGE: Rule = Rule {
+    code: "out-of-range",
+    summary: "A number, or the length of a text or list, is outside the schema's bounds.",
+    explanation: "The API server refuses the object. A list that is too long, such as the ports of one rule, can \
+                  usually be spread over several rules.",
+    fires: "bgp_configurations:\n  default: {listen_port: 0}\n",
+    passes: "bgp_configurations:\n  default: {listen_port: 179}\n",
+    ..REFUSED
+};
+
+/// Text that does not fit the schema's pattern or format.
+pub const MALFORMED_VALUE: Rule = Rule {
+    code: "malformed-value",
+    summary: "A text does not fit its field's pattern or format.",
+    explanation: "The API server refuses the object. Most of Felix's durations take no fraction: write `1500ms` for \
+                  `1.5s`.",
+    fires: "felix_configurations:\n  default: {route_refresh_interval: 1.5s}\n",
+    passes: "felix_configurations:\n  default: {route_refresh_interval: 1500ms}\n",
+    ..REFUSED
+};
+
+/// A repeat in a list of type `set` or `map`.
+pub const DUPLICATE_ITEM: Rule = Rule {
+    code: "duplicate-item",
+    summary: "An entry stands twice in a list that takes each once.",
+    explanation: "The API server refuses the object. It compares the exact text.",
+    fires: "global_network_sets:\n  office: {nets: [192.0.2.0/24, 192.0.2.0/24]}\n",
+    passes: "global_network_sets:\n  office: {nets: [192.0.2.0/24, 198.51.100.0/24]}\n",
+    ..REFUSED
+};
+
+/// A name or namespace that Kubernetes refuses.
+pub const INVALID_NAME: Rule = Rule {
+    code: "invalid-name",
+    summary: "A name or a namespace is not one that Kubernetes takes.",
+    explanation: "A name is at most 253 lower-case letters, digits, `-` and `.`. A namespace is at most 63 and has \
+                  no dot. Each starts and ends with a letter or a digit.",
+    fires: "global_network_sets:\n  Head_Office: {nets: [192.0.2.0/24]}\n",
+    passes: "global_network_sets:\n  head-office: {nets: [192.0.2.0/24]}\n",
+    ..REFUSED
+};
+
+/// A label that Kubernetes refuses.
+pub const INVALID_LABEL: Rule = Rule {
+    code: "invalid-label",
+    summary: "A label's key or value is not one that Kubernetes takes.",
+    explanation: "A value is at most 63 letters, digits, `-`, `_` and `.`, and starts and ends with a letter or a \
+                  digit. A key is the same, with an optional domain and `/` before it.",
+    fires: "global_network_sets:\n  office: {labels: {team: net ops}, nets: [192.0.2.0/24]}\n",
+    passes: "global_network_sets:\n  office: {labels: {team: net-ops}, nets: [192.0.2.0/24]}\n",
+    ..REFUSED
+};
+
+/// An annotation that Kubernetes refuses.
+pub const INVALID_ANNOTATION: Rule = Rule {
+    code: "invalid-annotation",
+    summary: "An annotation's key is not one that Kubernetes takes, or the annotations are too large.",
+    explanation: "A key follows the rules for a label's key, in any letter case. All annotations of an object \
+                  together hold at most 256 KiB.",
+    fires: "global_network_sets:\n  office: {annotations: {owner/team/name: net}, nets: [192.0.2.0/24]}\n",
+    passes: "global_network_sets:\n  office: {annotations: {example.com/owner: net}, nets: [192.0.2.0/24]}\n",
+    ..REFUSED
+};
+
+fn check(project: &Project, report: &mut Report) {
+    let version = project.settings.version.unwrap_or_else(|| project.release().into());
+    for document in &project.documents {
+        let Some(kind) = document.kind() else {
+            check_foreign(document, report);
+            continue;
+        };
+        if let Some(schema) = Schema::of(project.release(), kind) {
+            metadata::check(document, kind.is_namespaced(), report);
+            schema.check(document, Some(version), report);
+        } else {
+            let others = listed(releases_where(kind, |_| true), "and");
+            let message = format!("Calico {} has no {kind}; Calico {others} have it", project.release());
+            report.raise(&UNKNOWN_KIND, document, "kind", message);
+        }
+    }
+}
+
+/// Finds the manifest that was meant to be Calico's and would otherwise be passed over in silence.
+fn check_foreign(document: &Document, report: &mut Report) {
+    let (api_version, kind_name) = (document.api_version(), document.kind_name());
+    let group = api_version.split('/').next().unwrap_or_default().to_lowercase();
+    let ours = [CALICO_API, OPERATOR_API, STORAGE_API].iter().any(|known| known.split('/').next() == Some(&group));
+    let passed_through = document.provenance == Provenance::PassedThrough;
+    let kind = Kind::from_name(kind_name);
+
+    if let Some(kind) = kind.filter(|_| ours || api_version.is_empty()) {
+        let message = match api_version {
+            "" => format!("this {kind} has no `apiVersion`"),
+            _ => format!("there is no {kind} in {}", quoted(api_version)),
+        };
+        report.raise(&UNKNOWN_KIND, document, "apiVersion", message).help(format!("write `{}`", kind.api_version()));
+    } else if (ours || passed_through) && (kind_name.is_empty() || api_version.is_empty()) {
+        let field = if kind_name.is_empty() { "kind" } else { "apiVersion" };
+        report.raise(&MISSING_FIELD, document, field, format!("this manifest has no `{field}`"));
+    } else if ours && is_slip(kind_name) {
+        let help = did_you_mean(kind_name, Kind::ALL.iter().map(|kind| kind.name()));
+        let message = format!("there is no kind {} in {}", quoted(kind_name), quoted(api_version));
+        report.raise(&UNKNOWN_KIND, document, "kind", message).help_if(help);
+    } else if passed_through {
+        metadata::check_foreign(document, report);
+    }
+}
+
+/// Whether a name is within a typing slip of a checked kind, or is its plural.
+fn is_slip(name: &str) -> bool {
+    let name = name.to_lowercase();
+    Kind::ALL.iter().any(|kind| name == kind.plural() || strsim::osa_distance(&name, &kind.name().to_lowercase()) <= 2)
+}

@@ -1,0 +1,132 @@
+//! What the API server checks in every object's `metadata`.
+
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+use super::json_schema::Depth;
+use super::structure::{self, Walk};
+use super::{Checker, Shape};
+use crate::check::Report;
+use crate::document::{Document, Provenance};
+use crate::field::Field;
+use crate::names::{self, NameError};
+use crate::rules::schema as rules;
+use crate::wording::quoted;
+
+const MAX_ANNOTATION_BYTES: usize = 256 * 1024;
+
+/// The shape of `metadata`.
+pub fn shape() -> &'static Shape {
+    static SHAPE: LazyLock<Shape> = LazyLock::new(|| Shape::parse(include_str!("metadata.json")).unwrap_or_default());
+    &SHAPE
+}
+
+/// Reports what the API server would refuse in the metadata of a custom resource.
+pub fn check(document: &Document, namespaced: bool, report: &mut Report) {
+    check_common(document, report);
+    let metadata = document.metadata();
+    let name = metadata.get("name");
+    if let Some(Err(error)) = name.as_str().filter(|name| !name.is_empty()).map(names::check_subdomain) {
+        invalid_name(document, &name, "name", &error, report);
+    }
+    let prefix = metadata.get("generateName");
+    if let Some(text) = prefix.as_str().filter(|text| !text.is_empty())
+        && let Err(error) =
+            names::check_subdomain(&text.strip_suffix('-').map_or(text.to_owned(), |rest| format!("{rest}a")))
+    {
+        invalid_name(document, &prefix, "name prefix", &error, report);
+    }
+    if namespaced {
+        check_namespace(document, report);
+    }
+    check_labels(document, report);
+}
+
+/// Like [`check`], for a kind whose rules for names are not known, such as a Role.
+pub fn check_foreign(document: &Document, report: &mut Report) {
+    check_common(document, report);
+    if matches!(document.name(), "." | "..") || document.name().contains(['/', '%']) {
+        let message = format!("{} cannot be a name: it would be part of a URL", quoted(document.name()));
+        report.raise(&rules::INVALID_NAME, document, "metadata.name", message);
+    }
+    check_namespace(document, report);
+    check_labels(document, report);
+}
+
+fn check_common(document: &Document, report: &mut Report) {
+    let metadata = document.metadata();
+    if let Some(value) = metadata.value().filter(|value| !is_plain(value)) {
+        let mut checker = Checker { document, version: None, report };
+        Walk::new(&mut checker).top_field("metadata", value, shape());
+        let mut value = value.clone();
+        structure::normalise(&mut value, shape());
+        checker.validate(shape(), Depth::All, &value, &["metadata"]);
+    }
+    let readable = metadata.value().is_none_or(Value::is_object);
+    if readable && !metadata.get("name").is_set() && !metadata.get("generateName").is_set() {
+        report.raise(&rules::MISSING_FIELD, document, "metadata.name", "the object has no name");
+    }
+    check_annotations(document, report);
+    for finalizer in metadata.get("finalizers").items() {
+        if let Some(Err(error)) = finalizer.as_str().map(names::check_qualified) {
+            invalid_name(document, &finalizer, "finalizer", &error, report);
+        }
+    }
+}
+
+/// Whether the metadata holds the usual four fields with their types, and so needs no validator.
+fn is_plain(metadata: &Value) -> bool {
+    let plain = |(key, value): (&String, &Value)| match key.as_str() {
+        "name" | "namespace" => value.is_string(),
+        "labels" | "annotations" => value.as_object().is_some_and(|map| map.values().all(Value::is_string)),
+        _ => false,
+    };
+    metadata.as_object().is_some_and(|map| map.iter().all(plain))
+}
+
+fn invalid_name(document: &Document, field: &Field<'_>, what: &str, error: &NameError, report: &mut Report) {
+    let text = field.as_str().unwrap_or_default();
+    let tidied = text.to_lowercase().replace(['_', ' '], "-");
+    let help = names::check_label(&tidied).is_ok().then(|| format!("write {}", quoted(&tidied)));
+    let message = format!("{} cannot be a {what}: {error}", quoted(text));
+    report.raise(&rules::INVALID_NAME, document, field, message).help_if(help);
+}
+
+fn check_namespace(document: &Document, report: &mut Report) {
+    let namespace = document.metadata().get("namespace");
+    if let Some(Err(error)) = namespace.as_str().filter(|text| !text.is_empty()).map(names::check_label) {
+        invalid_name(document, &namespace, "namespace", &error, report);
+    }
+}
+
+fn check_labels(document: &Document, report: &mut Report) {
+    let labels = document.metadata().get("labels");
+    for (key, value) in labels.as_map().into_iter().flatten() {
+        if let Err(error) = names::check_qualified(key) {
+            let message = format!("{} cannot be a label's key: {error}", quoted(key));
+            report.raise(&rules::INVALID_LABEL, document, labels.get(key), message).at_key();
+        } else if let Some((text, Err(error))) = value.as_str().map(|text| (text, names::check_label_value(text))) {
+            let automatic = key == "name" && text == document.name() && document.provenance == Provenance::Rendered;
+            let message = format!("{} cannot be the value of the label {}: {error}", quoted(text), quoted(key));
+            let help = "each entry's name is also its `name` label: shorten it, or set `labels: {name: ...}`";
+            report.raise(&rules::INVALID_LABEL, document, labels.get(key), message).help_if(automatic.then_some(help));
+        }
+    }
+}
+
+fn check_annotations(document: &Document, report: &mut Report) {
+    let annotations = document.metadata().get("annotations");
+    let mut bytes = 0;
+    for (key, value) in annotations.as_map().into_iter().flatten() {
+        bytes += key.len() + value.as_str().map_or(0, str::len);
+        if let Err(error) = names::check_qualified(&key.to_lowercase()) {
+            let message = format!("{} cannot be an annotation's key: {error}", quoted(key));
+            report.raise(&rules::INVALID_ANNOTATION, document, annotations.get(key), message).at_key();
+        }
+    }
+    if bytes > MAX_ANNOTATION_BYTES {
+        let message = format!("the annotations hold {bytes} bytes, and the most is {MAX_ANNOTATION_BYTES}");
+        report.raise(&rules::INVALID_ANNOTATION, document, annotations, message);
+    }
+}

@@ -1,0 +1,150 @@
+//! The part of the API server's work that JSON Schema cannot say: unknown fields, nulls, defaults and list types.
+
+use rustc_hash::FxHashMap;
+use serde_json::{Map, Value};
+
+use super::{Checker, Shape, Type};
+use crate::path::{Path, Step};
+use crate::rules::schema as rules;
+use crate::wording::shown;
+
+/// The fields that every object has, whatever its schema says.
+const ENVELOPE: [&str; 3] = ["apiVersion", "kind", "metadata"];
+
+/// Past this, a float no longer stands for one whole number.
+const LARGEST_WHOLE_FLOAT: f64 = 9_007_199_254_740_991.0;
+
+/// The way to a value, as links on the stack. It only becomes a [`Path`] for a finding.
+#[derive(Clone, Copy)]
+enum Trail<'a> {
+    Top,
+    Key(&'a Trail<'a>, &'a str),
+    Index(&'a Trail<'a>, usize),
+}
+
+impl Trail<'_> {
+    fn path(self) -> Path {
+        match self {
+            Self::Top => Path::root(),
+            Self::Key(parent, key) => parent.path().join(key),
+            Self::Index(parent, index) => parent.path().join(Step::Index(index)),
+        }
+    }
+}
+
+pub(super) struct Walk<'w, 'c> {
+    checker: &'w mut Checker<'c>,
+    found_nulls: bool,
+}
+
+impl<'w, 'c> Walk<'w, 'c> {
+    pub(super) fn new(checker: &'w mut Checker<'c>) -> Self {
+        Self { checker, found_nulls: false }
+    }
+
+    /// Whether [`normalise`] would drop something.
+    pub(super) fn found_nulls(&self) -> bool {
+        self.found_nulls
+    }
+
+    /// Walks a whole object. The server discards `status` on a create.
+    pub(super) fn object(&mut self, object: &Map<String, Value>, shape: &Shape) {
+        for (key, value) in object {
+            let discarded = key == "status" && shape.property("status").is_some();
+            if !discarded && !ENVELOPE.contains(&key.as_str()) {
+                self.field(key, value, shape, Trail::Top);
+            }
+        }
+    }
+
+    /// Walks the value under a top-level key.
+    pub(super) fn top_field(&mut self, key: &str, value: &Value, shape: &Shape) {
+        self.value(value, shape, Trail::Key(&Trail::Top, key));
+    }
+
+    fn field(&mut self, key: &str, value: &Value, parent: &Shape, trail: Trail<'_>) {
+        let trail = Trail::Key(&trail, key);
+        match parent.under(key) {
+            Some(shape) if value.is_null() => self.found_nulls |= !shape.nullable,
+            Some(shape) => self.value(value, shape, trail),
+            None if parent.open => {}
+            None => self.checker.unknown_field(&trail.path(), key, parent),
+        }
+    }
+
+    fn value(&mut self, value: &Value, shape: &Shape, trail: Trail<'_>) {
+        match (value, shape.type_()) {
+            (Value::Object(map), Type::Object | Type::Any) => {
+                for (key, value) in map {
+                    if !(shape.embedded && ENVELOPE.contains(&key.as_str())) {
+                        self.field(key, value, shape, trail);
+                    }
+                }
+            }
+            (Value::Array(items), Type::Array) => {
+                for (index, item) in items.iter().enumerate() {
+                    self.value(item, shape.items().unwrap_or(Shape::anything()), Trail::Index(&trail, index));
+                }
+                self.repeats(items, shape, trail);
+            }
+            (Value::Number(number), Type::Integer | Type::IntOrString)
+                if !number.is_i64() && number.as_f64().is_some_and(|float| float.abs() > LARGEST_WHOLE_FLOAT) =>
+            {
+                let message = format!("{} is too large for a whole number", shown(value));
+                self.checker.report.raise(&rules::OUT_OF_RANGE, self.checker.document, trail.path(), message);
+            }
+            _ => {}
+        }
+    }
+
+    fn repeats(&mut self, items: &[Value], shape: &Shape, trail: Trail<'_>) {
+        if items.len() < 2 || !matches!(shape.list_type.as_deref(), Some("set" | "map")) {
+            return;
+        }
+        let mut seen = FxHashMap::default();
+        for (index, item) in items.iter().enumerate() {
+            let part = |key: &String| {
+                let default = || shape.items()?.property(key)?.default.as_ref();
+                item.get(key).filter(|value| !value.is_null()).or_else(default)
+            };
+            let identity: Vec<Option<&Value>> =
+                if shape.list_keys.is_empty() { vec![Some(item)] } else { shape.list_keys.iter().map(part).collect() };
+            let what = identity.first().copied().flatten();
+            let first = *seen.entry(identity).or_insert(index);
+            if let Some(what) = what.filter(|_| first != index) {
+                let document = self.checker.document;
+                let message = format!("{} stands twice in a list that takes each entry once", shown(what));
+                self.checker
+                    .report
+                    .raise(&rules::DUPLICATE_ITEM, document, Trail::Index(&trail, index).path(), message)
+                    .label(document.place(Trail::Index(&trail, first).path()), "first listed here")
+                    .help("remove one");
+            }
+        }
+    }
+}
+
+/// Drops the nulls that the API server drops, then fills in the schema's defaults.
+pub(super) fn normalise(value: &mut Value, shape: &Shape) {
+    match value {
+        Value::Object(map) => {
+            map.retain(|key, value| !value.is_null() || shape.under(key).is_none_or(|field| field.nullable));
+            for (name, field) in shape.properties() {
+                if let Some(default) = field.default.as_ref().filter(|_| !map.contains_key(name)) {
+                    map.insert(name.to_owned(), default.clone());
+                }
+            }
+            for (key, value) in map {
+                if let Some(field) = shape.under(key) {
+                    normalise(value, field);
+                }
+            }
+        }
+        Value::Array(items) => {
+            if let Some(item_shape) = shape.items() {
+                items.iter_mut().for_each(|item| normalise(item, item_shape));
+            }
+        }
+        _ => {}
+    }
+}

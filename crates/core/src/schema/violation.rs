@@ -1,0 +1,210 @@
+//! Words the validator's findings.
+
+use jsonschema::ValidationError;
+use jsonschema::error::ValidationErrorKind as Failed;
+use serde_json::Value;
+
+use super::{Checker, Shape, Type, releases_where};
+use crate::check::Rule;
+use crate::kind::STORAGE_API;
+use crate::node::Data;
+use crate::path::{Path, Step};
+use crate::rules::schema as rules;
+use crate::wording::{did_you_mean, listed, nearest, quoted, shown, type_of};
+
+/// Up to this many, an unknown field's help lists the known ones.
+const FEW_FIELDS: usize = 10;
+
+/// Of several complaints about one field only the first is shown, so the most telling goes first.
+pub(super) fn rank(error: &ValidationError<'_>) -> u8 {
+    match error.kind() {
+        Failed::Type { .. } => 0,
+        Failed::Enum { .. } => 1,
+        _ => 2,
+    }
+}
+
+/// Reports one error of the validator of `shape`, which ran over the `value` at `base`.
+pub(super) fn report(
+    checker: &mut Checker<'_>,
+    error: &ValidationError<'_>,
+    value: &Value,
+    shape: &Shape,
+    base: &Path,
+) {
+    let inner = path_in(value, error.instance_path().as_str());
+    let shape = shape.at(&inner).unwrap_or(Shape::anything());
+    let mut path = base.concat(inner.steps());
+    let found = error.instance().as_ref();
+    let name = quoted(path.last_key().unwrap_or("the document"));
+
+    let (rule, message, help): (&Rule, _, _) = match error.kind() {
+        Failed::Type { .. } => {
+            let subject = if matches!(path.steps().last(), Some(Step::Index(_))) { "each item of " } else { "" };
+            let message = format!("{subject}{name} takes {}, and this is {}", shape.type_().describe(), type_of(found));
+            (&rules::WRONG_TYPE, message, type_help(checker, &path, found, shape))
+        }
+        Failed::Enum { options } => {
+            let (message, help) = not_allowed(checker, &path, found, options.as_array().map_or(&[], Vec::as_slice));
+            (&rules::UNKNOWN_VALUE, message, Some(help))
+        }
+        Failed::Required { property } => {
+            let field = property.as_str().unwrap_or_default();
+            // A misspelling of the field has been reported, and only the native CRDs ask for a `spec`.
+            let stored = path.steps().is_empty() && checker.document.api_version() == STORAGE_API;
+            if stored || is_misspelled(field, found, shape) {
+                return;
+            }
+            path.push(field);
+            let values = shape.property(field).and_then(Shape::allowed);
+            let help = values.map(|values| format!("set it to {}", listed(values.iter().map(shown), "or")));
+            (&rules::MISSING_FIELD, format!("`{field}` is required here"), help)
+        }
+        Failed::Pattern { pattern } => {
+            let message = format!("{} is not of the form that {name} takes", shown(found));
+            (&rules::MALFORMED_VALUE, message, Some(pattern_help(pattern)))
+        }
+        Failed::Format { format } => {
+            let wanted = match format.as_str() {
+                "cidr" => "an address range with a prefix length, such as 10.48.0.0/16",
+                "byte" => "base64 on one line, with its padding",
+                other => &format!("of the format `{other}`"),
+            };
+            (&rules::MALFORMED_VALUE, format!("{name} must be {wanted}"), None)
+        }
+        other => match bound(other) {
+            Some(bound) => (&rules::OUT_OF_RANGE, format!("{name} {bound}, and this {}", size(found)), None),
+            None => {
+                let message = format!("{name} does not meet the schema's `{}` condition", other.keyword());
+                (&rules::MALFORMED_VALUE, message, None)
+            }
+        },
+    };
+    checker.report.raise(rule, checker.document, path, message).help_if(help);
+}
+
+/// A JSON pointer does not say whether `0` is a key or a position; the value does.
+fn path_in(mut value: &Value, pointer: &str) -> Path {
+    let step = |part: &str| {
+        let (step, child) = match part.parse::<usize>().ok().filter(|_| value.is_array()) {
+            Some(index) => (Step::Index(index), &value[index]),
+            None => {
+                let key = part.replace("~1", "/").replace("~0", "~");
+                (Step::from(key.as_str()), &value[key])
+            }
+        };
+        value = child;
+        step
+    };
+    pointer.split('/').skip(1).map(step).collect()
+}
+
+fn is_misspelled(field: &str, map: &Value, shape: &Shape) -> bool {
+    let mut unknown = map.as_object().into_iter().flat_map(|map| map.keys()).filter(|key| shape.under(key).is_none());
+    !shape.open && unknown.any(|key| nearest(key, shape.property_names()) == Some(field))
+}
+
+fn bound(failed: &Failed) -> Option<String> {
+    Some(match failed {
+        Failed::Minimum { limit } => format!("must be at least {limit}"),
+        Failed::Maximum { limit } => format!("must be at most {limit}"),
+        Failed::ExclusiveMinimum { limit } => format!("must be more than {limit}"),
+        Failed::ExclusiveMaximum { limit } => format!("must be less than {limit}"),
+        Failed::MinLength { limit } => format!("takes at least {limit} characters"),
+        Failed::MaxLength { limit } => format!("takes at most {limit} characters"),
+        Failed::MinItems { limit } | Failed::MinProperties { limit } => format!("needs {limit} or more entries"),
+        Failed::MaxItems { limit } | Failed::MaxProperties { limit } => format!("takes {limit} entries at most"),
+        _ => return None,
+    })
+}
+
+fn size(value: &Value) -> String {
+    match value {
+        Value::String(text) => format!("has {}", text.chars().count()),
+        Value::Array(items) => format!("has {}", items.len()),
+        Value::Object(map) => format!("has {}", map.len()),
+        _ => format!("is {}", shown(value)),
+    }
+}
+
+fn type_help(checker: &Checker<'_>, path: &Path, found: &Value, shape: &Shape) -> Option<String> {
+    if let Some(values) = shape.allowed().filter(|_| !found.is_array() && !found.is_object()) {
+        return Some(format!("set it to {}", listed(values.iter().map(shown), "or")));
+    }
+    let help = match (shape.type_(), found) {
+        (_, Value::Null) => "remove the empty item",
+        (Type::String | Type::IntOrString, Value::Bool(_) | Value::Number(_)) => {
+            return Some(match checker.document.origin.written(path).map(|node| &node.data) {
+                Some(Data::Plain(text)) => format!("YAML reads {} as {}: put it in quotes", quoted(text), shown(found)),
+                _ => "write it in quotes, so that it stays text".to_owned(),
+            });
+        }
+        (Type::Integer | Type::Number, Value::String(text)) if text.parse::<f64>().is_ok() => "remove the quotes",
+        (Type::Boolean, Value::String(text)) if matches!(text.as_str(), "true" | "false") => "remove the quotes",
+        (Type::Array, Value::Object(_)) => "start each item with `- `",
+        (Type::Array, _) => "put it between `[` and `]`",
+        (Type::Object, _) => {
+            let fields: Vec<String> = shape.property_names().map(quoted).collect();
+            return (1..=FEW_FIELDS)
+                .contains(&fields.len())
+                .then(|| format!("its fields are {}", listed(fields, "and")));
+        }
+        _ => return None,
+    };
+    Some(help.to_owned())
+}
+
+fn pattern_help(pattern: &str) -> String {
+    if let Some(words) = pattern.strip_prefix("^(?i)(").and_then(|rest| rest.strip_suffix(")?$")) {
+        format!("set it to {}", listed(words.split('|').map(quoted), "or"))
+    } else if pattern.contains("(ms|s|m|h)") {
+        "write whole numbers with a unit, such as `90s`, `1m30s` or `1500ms`".to_owned()
+    } else if pattern.contains("[KMGTPE]i") {
+        "write a Kubernetes quantity, such as `500m`, `128Mi` or `1G`".to_owned()
+    } else {
+        format!("it must match {pattern}")
+    }
+}
+
+/// "Calico 3.31 and 3.33 have it", where the checked release does not.
+fn elsewhere(checker: &Checker<'_>, test: impl Fn(&Shape) -> bool) -> Option<(String, String)> {
+    let release = checker.version?.release();
+    let others = releases_where(checker.document.kind()?, test);
+    let verb = if others.len() == 1 { "has" } else { "have" };
+    (!others.is_empty()).then(|| (release.to_string(), format!("Calico {} {verb} it", listed(others, "and"))))
+}
+
+fn not_allowed(checker: &Checker<'_>, path: &Path, found: &Value, allowed: &[Value]) -> (String, String) {
+    let name = quoted(path.last_key().unwrap_or_default());
+    let choices = format!("set it to {}", listed(allowed.iter().map(shown), "or"));
+    let takes_it = |root: &Shape| root.at(path).and_then(Shape::allowed).is_some_and(|values| values.contains(found));
+    if let Some((release, others)) = elsewhere(checker, takes_it) {
+        return (format!("Calico {release} has no value {} for {name}; {others}", shown(found)), choices);
+    }
+    let near = found.as_str().and_then(|text| did_you_mean(text, allowed.iter().filter_map(Value::as_str)));
+    (format!("{} is not a value of {name}", shown(found)), near.unwrap_or(choices))
+}
+
+/// The message and help for a field that `parent` does not have.
+pub(super) fn unknown_field(
+    checker: &Checker<'_>,
+    path: &Path,
+    name: &str,
+    parent: &Shape,
+) -> (String, Option<String>) {
+    if let Some((release, others)) = elsewhere(checker, |root| root.at(path).is_some()) {
+        let help = "remove it, or name the cluster's release with `version` or `--release`";
+        return (format!("Calico {release} has no field {} here; {others}", quoted(name)), Some(help.to_owned()));
+    }
+    let one_level_down = || {
+        let holds_it = |&(_, shape): &(&str, &Shape)| shape.property(name).is_some();
+        let holders: Vec<String> = parent.properties().filter(holds_it).map(|(holder, _)| quoted(holder)).collect();
+        (!holders.is_empty()).then(|| format!("it belongs under {}", listed(holders, "or")))
+    };
+    let all = || {
+        let fields: Vec<String> = parent.property_names().map(quoted).collect();
+        (1..=FEW_FIELDS).contains(&fields.len()).then(|| format!("the fields here are {}", listed(fields, "and")))
+    };
+    let help = did_you_mean(name, parent.property_names()).or_else(one_level_down).or_else(all);
+    (format!("unknown field {}", quoted(name)), help)
+}

@@ -1,0 +1,153 @@
+//! `cargo xtask schemas`: takes the facts out of Calico's CRDs, and leaves their descriptions, CEL text and messages.
+
+use std::error::Error;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use calicogen::{Kind, Release, files, yaml};
+use serde_json::{Map, Value, json};
+use sha2::{Digest, Sha256};
+
+/// Later files win: from 3.32 on the native CRDs have the same `spec` as the stored ones, and more rules.
+const CRD_FILES: [&str; 2] = ["operator-crds.yaml", "v3_projectcalico_org.yaml"];
+
+/// The keywords that are copied as they are.
+const FACTS: [&str; 21] = [
+    "type",
+    "x-kubernetes-int-or-string",
+    "format",
+    "enum",
+    "default",
+    "nullable",
+    "pattern",
+    "minimum",
+    "maximum",
+    "exclusiveMinimum",
+    "exclusiveMaximum",
+    "minLength",
+    "maxLength",
+    "minItems",
+    "maxItems",
+    "minProperties",
+    "maxProperties",
+    "required",
+    "x-kubernetes-list-type",
+    "x-kubernetes-list-map-keys",
+    "x-kubernetes-preserve-unknown-fields",
+];
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// The folder with a `calico-3.N/` of upstream manifests for each release [default: ../shared/upstream]
+    #[arg(long, value_name = "DIR", env = "CALICOGEN_UPSTREAM")]
+    upstream: Option<PathBuf>,
+
+    /// Write nothing, and fail if a file is stale
+    #[arg(long)]
+    check: bool,
+}
+
+pub(crate) fn run(args: &Args, root: &Path) -> Result<(), Box<dyn Error>> {
+    let upstream = args.upstream.clone().unwrap_or_else(|| root.join("../shared/upstream"));
+    let mut generated = Vec::new();
+    for release in Release::ALL {
+        let crds = read_crds(&upstream.join(format!("calico-{release}")))?;
+        for &kind in Kind::ALL {
+            let Some(crd) = crds.iter().rfind(|crd| defines(crd, kind)) else { continue };
+            let facts = object_facts(crd).map_err(|error| format!("Calico {release}, {kind}: {error}"))?;
+            let mut content = String::new();
+            write(&mut content, &facts, 0);
+            generated.push(files::File {
+                path: format!("{release}/{kind}.json"),
+                content: content + "\n",
+                secret: false,
+            });
+        }
+    }
+    crate::generated::update(&root.join("schemas"), &generated, args.check, "schemas")
+}
+
+fn read_crds(folder: &Path) -> Result<Vec<Value>, Box<dyn Error>> {
+    let mut crds = Vec::new();
+    for (position, path) in CRD_FILES.iter().map(|name| folder.join(name)).enumerate() {
+        if position == 0 || path.exists() {
+            let bytes = fs::read(&path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+            crds.extend(yaml::read_values(&path.display().to_string(), bytes).map_err(|fault| fault.to_string())?);
+        }
+    }
+    Ok(crds)
+}
+
+fn defines(crd: &Value, kind: Kind) -> bool {
+    let group = crd["spec"]["group"].as_str().unwrap_or_default();
+    let suffix = if kind.is_operator() { "operator.tigera.io" } else { "projectcalico.org" };
+    crd["kind"] == "CustomResourceDefinition" && crd["spec"]["names"]["kind"] == kind.name() && group.ends_with(suffix)
+}
+
+fn object_facts(crd: &Value) -> Result<Value, String> {
+    let mut versions = crd["spec"]["versions"].as_array().into_iter().flatten();
+    let mut schema =
+        versions.find(|version| version["storage"] == true).ok_or("no stored version")?["schema"]["openAPIV3Schema"]
+            .clone();
+    // A create discards `status`, so only the fact that it may be there is kept.
+    if let Some(status) = schema["properties"].get_mut("status") {
+        *status = json!({"x-kubernetes-preserve-unknown-fields": true});
+    }
+    facts(&schema)
+}
+
+fn facts(schema: &Value) -> Result<Value, String> {
+    let schema = schema.as_object().ok_or("a schema is not a map")?;
+    let copied = |&keyword: &&str| Some((keyword.to_owned(), schema.get(keyword)?.clone()));
+    let mut kept: Map<String, Value> = FACTS.iter().filter_map(copied).collect();
+    kept.retain(|keyword, value| !(keyword == "x-kubernetes-list-type" && value == "atomic"));
+
+    for (keyword, value) in schema.iter().filter(|(keyword, _)| !FACTS.contains(&keyword.as_str())) {
+        let (keyword, value) = match keyword.as_str() {
+            "description" | "x-kubernetes-map-type" => continue,
+            "anyOf" if schema.contains_key("x-kubernetes-int-or-string") => continue,
+            "allOf" => ("enum", common_values(value).ok_or("`allOf` holds more than enums")?),
+            "x-kubernetes-validations" => {
+                ("x-cel-hashes", value.as_array().into_iter().flatten().map(cel_hash).collect())
+            }
+            keyword @ ("items" | "additionalProperties") => (keyword, facts(value)?),
+            "properties" => {
+                let field = |(name, field): (&String, &Value)| Ok((name.clone(), facts(field)?));
+                (
+                    "properties",
+                    value.as_object().into_iter().flatten().map(field).collect::<Result<Map<_, _>, String>>()?.into(),
+                )
+            }
+            unknown => return Err(format!("the importer does not know the keyword `{unknown}`")),
+        };
+        kept.insert(keyword.to_owned(), value);
+    }
+    Ok(kept.into())
+}
+
+/// Calico writes some enums twice under `allOf`. A value must be in all of them.
+fn common_values(all_of: &Value) -> Option<Value> {
+    let only_enum = |part: &'_ Value| part.as_object().filter(|part| part.len() == 1)?.get("enum")?.as_array().cloned();
+    let enums: Vec<Vec<Value>> = all_of.as_array()?.iter().map(only_enum).collect::<Option<_>>()?;
+    Some(enums.last()?.iter().filter(|value| enums.iter().all(|values| values.contains(value))).cloned().collect())
+}
+
+/// The first twelve hex digits of the SHA-256 of the rule's text.
+fn cel_hash(validation: &Value) -> Value {
+    let digest = Sha256::digest(validation["rule"].as_str().unwrap_or_default());
+    format!("{digest:x}")[..12].into()
+}
+
+/// JSON with one field on a line, so that the difference between two releases reads well.
+fn write(out: &mut String, value: &Value, depth: usize) {
+    let Some(map) = value.as_object().filter(|map| map.values().any(Value::is_object)) else {
+        return out.push_str(&value.to_string());
+    };
+    out.push('{');
+    for (position, (key, value)) in map.iter().enumerate() {
+        out.push_str(if position == 0 { "\n" } else { ",\n" });
+        out.push_str(&format!("{}{}:", " ".repeat(depth + 1), json!(key)));
+        write(out, value, depth + 1);
+    }
+    out.push_str(&format!("\n{}}}", " ".repeat(depth)));
+}
