@@ -4,7 +4,7 @@ require 'fileutils'
 require 'tmpdir'
 require 'facter'
 
-Facter::Options[:config] = File.join(__dir__, 'facter.conf')
+Facter::Options.init_from_cli(config: File.join(__dir__, 'facter.conf'))
 
 require 'rspec-puppet'
 

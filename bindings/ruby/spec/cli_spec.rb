@@ -1,0 +1,48 @@
+# frozen_string_literal: true
+
+require 'tmpdir'
+require_relative 'spec_helper'
+
+RSpec.describe Calicogen::Cli do
+  around do |example|
+    Dir.mktmpdir('with spaces; and $signs') do |folder|
+      @binary = File.join(folder, 'calicogen')
+      example.run
+    end
+  end
+
+  def script(body)
+    File.write(@binary, "#!/bin/sh\n#{body}\n", perm: 0o755)
+  end
+
+  def ask(fields = {})
+    Calicogen::Client.for(:cli) { @binary }.call('version', fields)
+  end
+
+  it 'runs a binary whose path a shell would split' do
+    File.symlink(described_class.default_binary, @binary)
+    expect(ask.result).to include(Calicogen::VERSION)
+  end
+
+  it 'says how to provide a missing binary' do
+    expect { ask }.to raise_error(Calicogen::Error, /cannot run .*CALICOGEN_BIN/)
+  end
+
+  it 'reports the exit status of a binary that ends without reading' do
+    script('exit 3')
+    expect { ask('padding' => 'x' * 1_000_000) }.to raise_error(Calicogen::Error, /exit 3/)
+  end
+
+  it 'does not quote an answer that is not JSON' do
+    script('cat >/dev/null; echo hunter2')
+    expect { ask }.to raise_error(Calicogen::Error) do |error|
+      expect(error.full_message).to include('JSON')
+      expect(error.full_message).not_to include('hunter2')
+    end
+  end
+
+  it 'refuses another protocol' do
+    script(%(cat >/dev/null; echo '{"protocol": 2}'))
+    expect { ask }.to raise_error(Calicogen::Error, /protocol 1/)
+  end
+end

@@ -1,0 +1,32 @@
+# frozen_string_literal: true
+
+require_relative '../spec_helper'
+
+describe 'calicogen_inventory' do
+  let(:title) { 'site' }
+
+  def resource(parameters)
+    subject # Loads the module's types.
+    Puppet::Type.type(:calicogen_inventory).new(parameters.merge(name: title))
+  end
+
+  it 'neither prunes nor waits unless asked' do
+    expect(resource(inventory: {})).to have_attributes(prune?: false, wait?: false)
+  end
+
+  it 'needs no inventory to be absent' do
+    expect(resource(ensure: :absent)[:ensure]).to eq :absent
+  end
+
+  {
+    {} => /inventory is required/,
+    { inventory: {}, kubeconfig: 'admin.conf' } => /fully qualified/,
+    { inventory: {}, timeout: '5m' } => /whole number/,
+    { inventory: {}, source: '/srv/calico' } => /source has no effect without `install`/,
+    { ensure: :absent, install: :operator } => /never removes Calico/
+  }.each do |parameters, message|
+    it "refuses #{parameters}" do
+      expect { resource(parameters) }.to raise_error(Puppet::Error, message)
+    end
+  end
+end
