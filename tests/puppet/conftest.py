@@ -1,6 +1,7 @@
 import pytest
 
 from support.puppet import Node, install_module
+from support.releases import ReleaseServer
 
 
 @pytest.fixture(scope="session")
@@ -12,3 +13,26 @@ def modules(dist, tmp_path_factory):
 @pytest.fixture
 def node(modules, tmp_path):
     return Node(tmp_path / "node", modules)
+
+
+@pytest.fixture(scope="session")
+def releases(upstream):
+    server = ReleaseServer(upstream)
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def cluster(apiservers):
+    """An empty cluster, whose one node has not registered yet."""
+    server = apiservers()
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def controller(node, cluster, releases):
+    """A node as kubeadm leaves it, whose Hiera data names the loopback mirror."""
+    node.write("/etc/kubernetes/admin.conf", cluster.kubeconfig.read_text())
+    node.hiera({"calicogen::install::source": releases.url})
+    return node

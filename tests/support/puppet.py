@@ -75,6 +75,7 @@ class Node:
         self.modules = modules
         self.root = folder / "root"
         self.confdir = folder / "puppet"
+        self._data: dict[str, object] = {}
         for private in _PRIVATE:
             (self.root / private).mkdir(parents=True)
             (folder / "work" / private).mkdir(parents=True)
@@ -89,6 +90,13 @@ class Node:
         """Put a file on the node. Call it only while none of the node's commands runs."""
         self.path(absolute).parent.mkdir(parents=True, exist_ok=True)
         self.path(absolute).write_text(content)
+
+    def hiera(self, values: dict[str, object]) -> None:
+        """Add to the data that `puppet apply` looks class parameters up in."""
+        self._data |= values
+        (self.confdir / "data").mkdir(exist_ok=True)
+        (self.confdir / "data/common.yaml").write_text(json.dumps(self._data))
+        (self.confdir / "hiera.yaml").write_text("version: 5\n")
 
     def run(self, *command: object, **options: Any) -> subprocess.CompletedProcess[str]:
         """Run a command on the node. The options are those of `machine.run`."""

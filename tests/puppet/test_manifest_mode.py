@@ -1,0 +1,104 @@
+"""The class without the operator: on an empty cluster, and on one that kubeinstall set up."""
+
+import shutil
+import socket
+
+import yaml
+
+from puppet_site import STORED, example, mode, pod, register_node, versions
+from support.cases import documents
+from support.puppet import CHANGED_AND_FAILED, FAILED, UNCHANGED, declare
+
+# As much of kubeinstall as the replacement class touches.
+KUBEINSTALL = """
+class kubeinstall {
+  $calico_version = '3.29.2'
+  $calico_mtu = undef
+  $install_calicoctl = true
+  $install_calico_operator = false
+  $node_name = $facts['networking']['fqdn']
+  $pod_network_cidr = '172.16.0.0/16'
+}
+"""
+
+
+def calico_node(cluster):
+    return pod(cluster, "DaemonSet", "calico-node", "kube-system")
+
+
+def test_installs_on_an_empty_cluster(controller, cluster, releases):
+    settings = {"mtu": 1400, "cidr": "10.244.0.0/16", "installation_registry": "mirror.example/"}
+    site = declare("class", "calicogen::install", **settings)
+    empty = versions(cluster)
+
+    assert "would create" in controller.apply(site, "--noop", status=UNCHANGED)
+    assert not controller.path("/usr/local/bin/calicoctl").exists()
+    impatient = declare("class", "calicogen::install", **settings, timeout=1)
+    assert "node.test" in controller.apply(impatient, status=CHANGED_AND_FAILED)
+    assert versions(cluster) == empty
+
+    register_node(cluster)
+    controller.apply(site)
+    container = calico_node(cluster)
+    variables = {variable["name"]: variable.get("value") for variable in container["env"]}
+    assert container["image"] == "mirror.example/calico/node:v3.29.2"
+    assert variables["CALICO_IPV4POOL_CIDR"] == "10.244.0.0/16"
+    assert variables["CALICO_IPV4POOL_VXLAN"] == "CrossSubnet"
+    assert cluster.get("v1", "ConfigMap", "calico-config", "kube-system")["data"]["veth_mtu"] == "1400"
+    assert mode(controller, "/usr/local/bin/calicoctl") == 0o755
+    assert "calicogen" in controller.run("/usr/local/bin/calicogen", "--version").stdout
+
+    before, downloads = versions(cluster), len(releases.requests)
+    controller.apply(site, status=UNCHANGED)
+    assert versions(cluster) == before
+    assert len(releases.requests) == downloads
+
+
+def test_takes_over_from_kubeinstall(controller, cluster, upstream, tmp_path):
+    manifest = upstream / "calico-3.29/calico.yaml"
+    cluster.load_crds(manifest)
+    for document in documents(manifest.read_bytes()):
+        if document["kind"] != "CustomResourceDefinition":
+            cluster.apply(document, "kubectl-client-side-apply")
+    # What calico-node makes of that manifest on a kubeadm cluster.
+    spec = {"cidr": "172.16.0.0/16", "blockSize": 26, "ipipMode": "Always", "vxlanMode": "Never"}
+    spec |= {"natOutgoing": True, "nodeSelector": "all()", "allowedUses": ["Workload", "Tunnel"]}
+    metadata = {"name": "default-ipv4-ippool"}
+    pool = cluster.apply({"apiVersion": STORED, "kind": "IPPool", "metadata": metadata, "spec": spec}, "calico-node")
+    image = calico_node(cluster)["image"]
+    register_node(cluster)
+
+    module = tmp_path / "modules/kubeinstall/manifests"
+    (module / "install").mkdir(parents=True)
+    (module / "init.pp").write_text(KUBEINSTALL)
+    shutil.copy(controller.modules / "calicogen/examples/kubeinstall/calico.pp", module / "install")
+    controller.modules = f"{controller.modules}:{tmp_path / 'modules'}"
+    site = "include kubeinstall, kubeinstall::install::calico"
+
+    before = versions(cluster)
+    log = controller.apply(site, status=CHANGED_AND_FAILED)
+    assert "guard-encapsulation" in log
+    assert "IPIP" in log
+    assert versions(cluster) == before
+
+    controller.hiera(yaml.safe_load(example("migrating.md", "yaml", "kubeinstall::")))
+    controller.apply(site)
+    controller.apply(site, status=UNCHANGED)
+    assert cluster.get(STORED, "IPPool", "default-ipv4-ippool")["spec"] == pool["spec"]
+    assert calico_node(cluster)["image"] == image
+
+
+def test_an_unreachable_cluster_fails_the_run(node, tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{closed.getsockname()[1]}"
+        config = {
+            "clusters": [{"name": "c", "cluster": {"server": f"https://{address}"}}],
+            "users": [{"name": "u", "user": {"token": "t"}}],
+            "contexts": [{"name": "x", "context": {"cluster": "c", "user": "u"}}],
+            "current-context": "x",
+        }
+        node.write("/etc/admin.conf", yaml.dump(config))
+        inventory = {"global_network_sets": {"a": {"nets": ["198.51.100.0/24"]}}}
+        site = declare("calicogen_inventory", "site", inventory=inventory, kubeconfig="/etc/admin.conf", timeout=1)
+        assert address in node.apply(site, status=FAILED)
