@@ -146,9 +146,10 @@ class calicogen::install (
     calicogen::validate($inventories)
   }
 
+  $mode = $operator ? { true => 'operator', false => 'manifest' }
   calicogen_inventory { $inventory_name:
     inventory     => $inventories,
-    install       => $operator ? { true => 'operator', false => 'manifest' },
+    install       => $mode,
     kubeconfig    => $kubeconfig,
     context       => $context,
     allow         => $allow,

@@ -1,7 +1,6 @@
 import pytest
 
 from support.puppet import Node, install_module
-from support.releases import ReleaseServer
 
 
 @pytest.fixture(scope="session")
@@ -13,13 +12,6 @@ def modules(dist, tmp_path_factory):
 @pytest.fixture
 def node(modules, tmp_path):
     return Node(tmp_path / "node", modules)
-
-
-@pytest.fixture(scope="session")
-def releases(upstream):
-    server = ReleaseServer(upstream)
-    yield server
-    server.stop()
 
 
 @pytest.fixture

@@ -26,7 +26,9 @@ def register_node(cluster):
 def versions(cluster, *kinds):
     """The resourceVersion of every object that an install writes, and of those of `kinds`."""
     return {
-        (kind, item["metadata"].get("namespace"), item["metadata"]["name"]): item["metadata"]["resourceVersion"]
+        (kind, item["metadata"].get("namespace"), item["metadata"]["name"]): item["metadata"][
+            "resourceVersion"
+        ]
         for api_version, kind in [*WATCHED, *kinds]
         for item in cluster.items(api_version, kind)
     }

@@ -1,7 +1,6 @@
 """One 3.33 cluster with the operator, which the class installs and `calicogen_inventory` then keeps."""
 
 import copy
-import hashlib
 
 import pytest
 
@@ -10,7 +9,12 @@ from support.machine import ROOT
 from support.puppet import FAILED, LIKE_PUPPET_8, UNCHANGED, Node, data, declare
 from support.standin import StandIn
 
-KINDS = [(OPERATOR, "Installation"), (V3, "GlobalNetworkSet"), (V3, "NetworkPolicy"), (V3, "BGPPeer")]
+KINDS = [
+    (OPERATOR, "Installation"),
+    (V3, "GlobalNetworkSet"),
+    (V3, "NetworkPolicy"),
+    (V3, "BGPPeer"),
+]
 SHOP = {
     "global_network_sets": {"partners": {"nets": ["198.51.100.0/24"]}},
     "network_policies": {
@@ -38,15 +42,13 @@ def operator(cluster, upstream):
 
 
 @pytest.fixture(scope="module")
-def install(cluster, releases, upstream):
+def install(cluster, releases):
     """The class, with the dual-stack BGP example as its inventory."""
-    manifest = (upstream / "calico-3.33/tigera-operator.yaml").read_bytes()
     settings = {
         "version": "3.33.0",
         "operator": True,
         "kubeconfig": cluster.kubeconfig,
         "source": releases.url,
-        "sha256": hashlib.sha256(manifest).hexdigest(),
         "inventory": (ROOT / "examples/dual-stack-bgp.yml").read_text(),
         "wait": True,
     }
@@ -63,7 +65,9 @@ def node(modules, tmp_path_factory, operator, install):
 
 @pytest.fixture
 def inventory(cluster):
-    return lambda name, **more: declare("calicogen_inventory", name, kubeconfig=cluster.kubeconfig, **more)
+    return lambda name, **more: declare(
+        "calicogen_inventory", name, kubeconfig=cluster.kubeconfig, **more
+    )
 
 
 def test_a_second_run_changes_nothing(node, cluster, install):
@@ -135,6 +139,12 @@ def test_secrets_reach_the_cluster_and_no_log_or_report(node, cluster):
     log = node.apply(site, "--show_diff", "--debug", *LIKE_PUPPET_8)
 
     report = (node.confdir / "vardir/state/last_run_report.yaml").read_text()
-    for name, secret in {"nested": "hunterone", "whole": "huntertwo", "lazy": "hunterthree"}.items():
-        assert cluster.get(V3, "GlobalNetworkSet", name)["metadata"]["annotations"]["note"] == secret
+    for name, secret in {
+        "nested": "hunterone",
+        "whole": "huntertwo",
+        "lazy": "hunterthree",
+    }.items():
+        assert (
+            cluster.get(V3, "GlobalNetworkSet", name)["metadata"]["annotations"]["note"] == secret
+        )
         assert secret not in log + report

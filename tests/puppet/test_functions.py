@@ -45,7 +45,9 @@ def test_renders_through_the_extension(node, calicogen):
 
 
 def test_gives_the_documents_of_kubeinstall(node):
-    cases = [case for name, case in KUBEINSTALL.items() if case["documents"] and "invalid" not in name]
+    cases = [
+        case for name, case in KUBEINSTALL.items() if case["documents"] and "invalid" not in name
+    ]
     calls = ", ".join(f"[{', '.join(sections(case))}]" for case in cases)
     as_json = "inline_template('<%= JSON.generate(@documents) %>')"
     node.apply(f"$documents = [{calls}]\nfile {{ '/etc/out.json': content => {as_json} }}")
@@ -81,7 +83,9 @@ def test_a_warning_is_logged_with_its_place_and_a_secret_is_not(node):
     settings = "{registry => Sensitive('hunter2.example/'), spec => {registry => 'b.example/'}}"
     content = f"calicogen::to_yaml({{installation => {settings}}})"
     node.write("/etc/out.yaml", "old\n")
-    log = node.apply(f"\nfile {{ '/etc/out.yaml': content => {content} }}", "--show_diff", "--debug")
+    log = node.apply(
+        f"\nfile {{ '/etc/out.yaml': content => {content} }}", "--show_diff", "--debug"
+    )
     assert "Warning: calicogen:" in log
     assert "site.pp, line: 2)" in log
     assert "hunter2" not in log

@@ -44,7 +44,9 @@ def test_installs_on_an_empty_cluster(controller, cluster, releases):
     assert container["image"] == "mirror.example/calico/node:v3.29.2"
     assert variables["CALICO_IPV4POOL_CIDR"] == "10.244.0.0/16"
     assert variables["CALICO_IPV4POOL_VXLAN"] == "CrossSubnet"
-    assert cluster.get("v1", "ConfigMap", "calico-config", "kube-system")["data"]["veth_mtu"] == "1400"
+    assert (
+        cluster.get("v1", "ConfigMap", "calico-config", "kube-system")["data"]["veth_mtu"] == "1400"
+    )
     assert mode(controller, "/usr/local/bin/calicoctl") == 0o755
     assert "calicogen" in controller.run("/usr/local/bin/calicogen", "--version").stdout
 
@@ -64,7 +66,9 @@ def test_takes_over_from_kubeinstall(controller, cluster, upstream, tmp_path):
     spec = {"cidr": "172.16.0.0/16", "blockSize": 26, "ipipMode": "Always", "vxlanMode": "Never"}
     spec |= {"natOutgoing": True, "nodeSelector": "all()", "allowedUses": ["Workload", "Tunnel"]}
     metadata = {"name": "default-ipv4-ippool"}
-    pool = cluster.apply({"apiVersion": STORED, "kind": "IPPool", "metadata": metadata, "spec": spec}, "calico-node")
+    pool = cluster.apply(
+        {"apiVersion": STORED, "kind": "IPPool", "metadata": metadata, "spec": spec}, "calico-node"
+    )
     image = calico_node(cluster)["image"]
     register_node(cluster)
 
@@ -100,5 +104,11 @@ def test_an_unreachable_cluster_fails_the_run(node, tmp_path):
         }
         node.write("/etc/admin.conf", yaml.dump(config))
         inventory = {"global_network_sets": {"a": {"nets": ["198.51.100.0/24"]}}}
-        site = declare("calicogen_inventory", "site", inventory=inventory, kubeconfig="/etc/admin.conf", timeout=1)
+        site = declare(
+            "calicogen_inventory",
+            "site",
+            inventory=inventory,
+            kubeconfig="/etc/admin.conf",
+            timeout=1,
+        )
         assert address in node.apply(site, status=FAILED)

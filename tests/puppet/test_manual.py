@@ -1,6 +1,14 @@
 """docs/puppet.md, followed from an empty cluster to an upgraded one."""
 
-from puppet_site import OPERATOR, STORED, example, installation, operator_image, register_node, versions
+from puppet_site import (
+    OPERATOR,
+    STORED,
+    example,
+    installation,
+    operator_image,
+    register_node,
+    versions,
+)
 from support.cases import documents
 from support.puppet import FAILED_TO_COMPILE, UNCHANGED
 from support.standin import StandIn

@@ -51,13 +51,17 @@ def test_renders_on_the_server_and_on_the_agent(server, node, calicogen):
 
 def test_an_error_reaches_the_agent_with_its_key_and_place(server, node):
     pool = {"cidr": "10.244.0.0/16", "block_size": 999}
-    server.site.write_text(f"\ncalicogen::installation({data({'calico_network': {'ip_pools': [pool]}})})")
+    server.site.write_text(
+        f"\ncalicogen::installation({data({'calico_network': {'ip_pools': [pool]}})})"
+    )
     log = node.agent(server.agent_confdir, status=FAILED_TO_COMPILE)
     assert "installation.calico_network.ip_pools[0].block_size" in log
     assert "site.pp, line: 2" in log
 
 
-def test_an_agent_with_nothing_installed_installs_calico(server, controller, cluster, releases, upstream):
+def test_an_agent_with_nothing_installed_installs_calico(
+    server, controller, cluster, releases, upstream
+):
     settings = {"operator": True, "mtu": 1440, "installation_registry": "mirror.example/"}
     server.site.write_text(declare("class", "calicogen::install", source=releases.url, **settings))
     register_node(cluster)

@@ -13,7 +13,9 @@ def test_the_gem_passes_its_specs(dist, tmp_path):
 
 
 def test_the_signatures_are_valid_rbs(tmp_path):
-    validate = "require 'rbs'; require 'rbs/cli'; RBS::CLI.new(stdout: $stdout, stderr: $stderr).run(ARGV)"
+    validate = (
+        "require 'rbs'; require 'rbs/cli'; RBS::CLI.new(stdout: $stdout, stderr: $stderr).run(ARGV)"
+    )
     run("ruby", "-e", validate, "--", "-I", ROOT / "bindings/ruby/sig", "validate", "--silent")
 
 
@@ -29,7 +31,9 @@ def test_the_reference_is_current(node, tmp_path):
     log = node.run("puppet", *generate, cwd=module).stdout
     assert "[warn]" not in log
     stale = "run `puppet strings generate --format markdown` in puppet/"
-    assert (module / "REFERENCE.md").read_text() == (ROOT / "puppet/REFERENCE.md").read_text(), stale
+    assert (module / "REFERENCE.md").read_text() == (ROOT / "puppet/REFERENCE.md").read_text(), (
+        stale
+    )
 
 
 def test_the_module_has_the_version_of_its_binary(modules, calicogen):

@@ -1,5 +1,5 @@
 # @summary Hands kubeinstall's Calico step to calicogen. It replaces kubeinstall's manifests/install/calico.pp.
-class kubeinstall::install::calico (
+class kubeinstall::install::calico ( # lint:ignore:autoloader_layout
   $version = $kubeinstall::calico_version, $node_name = $kubeinstall::node_name, $mtu = $kubeinstall::calico_mtu,
   $calicoctl = $kubeinstall::install_calicoctl, $operator = $kubeinstall::install_calico_operator,
   $cidr = $kubeinstall::pod_network_cidr, $operator_version = undef, $api_server_name = undef,
