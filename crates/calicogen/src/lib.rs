@@ -12,6 +12,7 @@
 #[cfg(feature = "download")]
 pub mod download;
 pub mod files;
+pub mod images;
 pub mod load;
 pub mod protocol;
 pub mod report;

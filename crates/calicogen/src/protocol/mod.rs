@@ -3,6 +3,7 @@
 //! A request is `{"protocol": 1, "op": OP, ...}`. The answer has `protocol`, `ok`, `result`, `diagnostics` and
 //! `messages`, and also `error` when the request could not run.
 
+mod images;
 mod manifests;
 mod redact;
 mod request;
@@ -54,6 +55,7 @@ fn dispatch(request: &Request<'_>) -> Outcome {
         "files" => manifests::files(request),
         "section" => manifests::section(request),
         "validate" => manifests::validate(request),
+        "images" => images::list(request),
         "version" => Ok(Answer::of(crate::VERSION)),
         op => Err(format!("this build of calicogen {} has no operation {}", crate::VERSION, quoted(op)).into()),
     }

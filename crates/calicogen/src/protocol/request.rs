@@ -54,6 +54,11 @@ impl<'a> Request<'a> {
             .map_err(|error| format!("the request's `{name}` is unusable: {}", cause(&error)).into())
     }
 
+    /// Whether a field is there and not null.
+    pub fn has(&self, name: &str) -> bool {
+        self.fields.get(name).is_some_and(|raw| raw.get() != "null")
+    }
+
     /// A field that must be there.
     pub fn require<T: DeserializeOwned>(&self, name: &str) -> Result<T, Failure> {
         self.get(name)?.ok_or_else(|| format!("the request has no `{name}`").into())
@@ -122,7 +127,7 @@ impl<'a> Request<'a> {
 
     /// Reads, renders and checks `inventory`, which must be there.
     pub fn checked(&self) -> Result<Checked, Failure> {
-        if self.fields.get("inventory").is_none_or(|raw| raw.get() == "null") {
+        if !self.has("inventory") {
             return Err("the request has no `inventory`".into());
         }
         Ok(crate::check(self.inputs("inventory"), &self.overrides()?))

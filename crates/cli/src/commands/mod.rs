@@ -2,6 +2,7 @@
 
 mod call;
 mod completions;
+mod images;
 mod render;
 mod validate;
 
@@ -15,6 +16,8 @@ pub(crate) enum Command {
     Render(render::Args),
     /// Say what the cluster would refuse in inventories and manifests
     Validate(validate::Args),
+    /// List the images that a cluster needs, for a mirror
+    Images(images::Args),
     /// Answer one JSON request from standard input, as the Ruby and Python bindings do
     Call,
     /// Print a shell's completion script
@@ -26,6 +29,7 @@ impl Command {
         match self {
             Self::Render(args) => render::run(&args),
             Self::Validate(args) => validate::run(&args),
+            Self::Images(args) => images::run(&args),
             Self::Call => call::run(),
             Self::Completions(args) => completions::run(&args),
         }

@@ -1,7 +1,5 @@
 //! The container images of a release, and the references under which the operator pulls them.
 
-use std::fmt;
-
 use super::Installation;
 use super::version::{exact_version, is_at_least, operator_version};
 use crate::document::Document;
@@ -167,12 +165,6 @@ pub struct Reference {
     pub image: String,
 }
 
-impl fmt::Display for Reference {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.image)
-    }
-}
-
 /// What to list.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Selection<'a> {
@@ -199,8 +191,8 @@ pub enum ImagesError {
     Enterprise,
 }
 
-/// The operator's image and then Calico's, under the project's naming and pinned by its ImageSet. A project that
-/// configures nothing of the operator's gets every image of the release.
+/// The operator's image and then Calico's, under the project's naming and pinned by its ImageSet. A project without
+/// an Installation gets every image of the release.
 pub fn list(project: &Project, selection: Selection<'_>) -> Result<Vec<Reference>, ImagesError> {
     // An overlay alone is how a managed cluster's registry is changed, so it counts without the Installation under it.
     let installation = Installation::in_force(project);

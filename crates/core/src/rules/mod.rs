@@ -1,12 +1,17 @@
 //! The rules about inventories and Calico resources.
 
+mod across;
 pub mod input;
 pub mod inventory;
+mod operator;
 pub mod schema;
 
 use crate::check::Rule;
 
 /// Every rule of this crate.
 pub fn all() -> impl Iterator<Item = &'static &'static Rule> {
-    [input::RULES, inventory::RULES, schema::RULES].into_iter().flatten()
+    [input::RULES, inventory::RULES, schema::RULES]
+        .into_iter()
+        .chain(operator::RULES.iter().chain(across::RULES).copied())
+        .flatten()
 }

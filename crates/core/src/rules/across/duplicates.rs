@@ -1,0 +1,68 @@
+//! One object, defined twice.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+
+use crate::check::{Check, Report, Rule};
+use crate::diagnostic::{Layer, Severity};
+use crate::document::{Document, Provenance};
+use crate::kind::Kind;
+use crate::project::Project;
+use crate::release::Release;
+use crate::rules::operator::DEGRADED;
+
+pub(super) const RULES: &[&Rule] = &[&DUPLICATE_RESOURCE];
+
+const DUPLICATE_RESOURCE: Rule = Rule {
+    code: "duplicate-resource",
+    layer: Layer::Input,
+    summary: "Two documents describe the same object.",
+    explanation: "They have the same kind, namespace and name, so a create refuses the second and an apply lets it \
+                  replace the first. The two API groups of a Calico kind hold the same objects, and up to 3.31 the \
+                  policies `x` and `default.x` are one. An exact copy is only a warning. Check each cluster's files \
+                  in a run of their own.",
+    fires: "tiers:\n  platform: {order: 100}\n---\napiVersion: projectcalico.org/v3\nkind: Tier\n\
+            metadata: {name: platform}\nspec: {order: 200}\n",
+    passes: "tiers:\n  platform: {order: 100}\n---\napiVersion: projectcalico.org/v3\nkind: Tier\n\
+             metadata: {name: security}\nspec: {order: 200}\n",
+    check: Check::Project(duplicate_resource),
+    ..DEGRADED
+};
+
+/// The API group, kind, namespace and name.
+type Identity<'a> = (&'a str, &'a str, Option<&'a str>, &'a str);
+
+/// What names an object in the cluster, for the documents that calicogen would send there.
+fn identity(document: &Document, release: Release) -> Option<Identity<'_>> {
+    let group = match (document.provenance, document.kind()) {
+        (Provenance::Implied, _) | (Provenance::Manifest, None) => return None,
+        (_, Some(kind)) => kind.api_version(),
+        (_, None) => document.api_version().split_once('/').map_or("", |(group, _)| group),
+    };
+    let name_has_tier = release < Release::V3_32 && document.kind().is_some_and(|kind| Kind::POLICIES.contains(&kind));
+    let name = document.name();
+    let name = name.strip_prefix("default.").filter(|_| name_has_tier).unwrap_or(name);
+    (!name.is_empty()).then(|| (group, document.kind_name(), document.namespace(), name))
+}
+
+fn duplicate_resource(project: &Project, report: &mut Report) {
+    let mut first_of = FxHashMap::with_capacity_and_hasher(project.documents.len(), Default::default());
+    for document in &project.documents {
+        let Some(identity) = identity(document, project.release()) else { continue };
+        match first_of.entry(identity) {
+            Entry::Vacant(free) => drop(free.insert(document)),
+            Entry::Occupied(first) => report_pair(first.get(), document, report),
+        }
+    }
+}
+
+fn report_pair(first: &Document, second: &Document, report: &mut Report) {
+    let is_copy = first.value == second.value;
+    let how = if is_copy { "with the same content" } else { "and only one of the two can take effect" };
+    let finding = report.add(second, "metadata.name", format!("{} is defined twice, {how}", second.resource()));
+    finding.label(first.place("metadata.name"), "defined here first").help("remove one, or give it another name");
+    if is_copy {
+        finding.layer(Layer::Lint).severity(Severity::Warning);
+    }
+}

@@ -1,0 +1,175 @@
+//! FelixConfigurations against the Installation and the pools.
+
+use serde_json::Value;
+
+use super::{cluster_wide, pools};
+use crate::check::{Check, Report, Rule};
+use crate::field::Field;
+use crate::kind::Kind;
+use crate::net::Family;
+use crate::operator::{Encapsulation, Installation, PoolSource};
+use crate::project::Project;
+use crate::rules::operator::{DEGRADED, LINT};
+use crate::wording::shown;
+
+pub(super) const RULES: &[&Rule] = &[&BPF_AGAINST_INSTALLATION, &SETTING_OVERRIDDEN, &TUNNEL_SWITCHED_OFF];
+
+const BPF_AGAINST_INSTALLATION: Rule = Rule {
+    code: "bpf-enabled-against-installation",
+    summary: "The default FelixConfiguration has `bpfEnabled: true`, and the Installation another dataplane.",
+    explanation: "Under the operator, `linuxDataplane` chooses the dataplane and the operator writes `bpfEnabled`. It \
+                  will not overwrite a value that someone else has set, and turns Degraded instead.",
+    fires: "installation: {}\nfelix_configurations:\n  default: {bpf_enabled: true}\n",
+    passes: "installation:\n  calico_network: {linux_dataplane: BPF}\nfelix_configurations:\n  default: {bpf_enabled: true}\n",
+    check: Check::Project(bpf_against_installation),
+    ..DEGRADED
+};
+
+fn bpf_against_installation(project: &Project, report: &mut Report) {
+    if let Some(felix) = cluster_wide(project, Kind::FelixConfiguration)
+        && felix.spec().get("bpfEnabled").is_true()
+        // The operator marks a value that it wrote itself, and replaces that one.
+        && !felix.metadata().get("annotations").get("operator.tigera.io/bpfEnabled").is("true")
+        && let Some(installation) = Installation::in_force(project)
+        && matches!(installation.dataplane(), "Iptables" | "Nftables" | "VPP")
+    {
+        let (document, dataplane) = installation.overlaid("calicoNetwork.linuxDataplane");
+        report
+            .add(
+                felix,
+                "spec.bpfEnabled",
+                format!("the Installation's dataplane is {}, not BPF", installation.dataplane()),
+            )
+            .label(document.place(dataplane), "the dataplane is chosen here")
+            .help("remove `bpfEnabled`, and set `calicoNetwork.linuxDataplane: BPF` in the Installation");
+    }
+}
+
+const SETTING_OVERRIDDEN: Rule = Rule {
+    code: "felix-setting-overridden",
+    summary: "A FelixConfiguration sets a field to which the operator gives another value.",
+    explanation: "The operator passes some settings to calico-node as environment variables, which beat every \
+                  FelixConfiguration, and writes others back into the default one. The value is stored, and has no \
+                  lasting effect. Most of them follow a field of the Installation.",
+    fires: "installation:\n  calico_network: {mtu: 1440}\nfelix_configurations:\n  default: {vxlan_mtu: 1400}\n",
+    passes: "installation: {}\nfelix_configurations:\n  default: {vxlan_mtu: 1400}\n",
+    check: Check::Project(setting_overridden),
+    ..LINT
+};
+
+/// A value that the operator gives one of Felix's settings.
+struct Imposed {
+    key: &'static str,
+    value: Value,
+    /// The field of the Installation that decides it, if any does.
+    follows: Option<&'static str>,
+}
+
+fn imposed(key: &'static str, value: impl Into<Value>, follows: &'static str) -> Imposed {
+    Imposed { key, value: value.into(), follows: Some(follows) }
+}
+
+/// What the operator puts into calico-node's environment.
+fn from_environment(project: &Project, installation: &Installation<'_>) -> Vec<Imposed> {
+    let mut settings = vec![
+        Imposed { key: "defaultEndpointToHostAction", value: "Accept".into(), follows: None },
+        Imposed { key: "healthEnabled", value: true.into(), follows: None },
+    ];
+    if let Some(mtu) = installation.overlaid("calicoNetwork.mtu").1.as_i64() {
+        let ipip = (installation.bgp() == "Enabled").then_some("ipipMTU");
+        let keys = ["vxlanMTU", "wireguardMTU"].into_iter().chain(ipip);
+        settings.extend(keys.map(|key| imposed(key, mtu, "calicoNetwork.mtu")));
+    }
+    if let Some(port) = installation.overlaid("nodeMetricsPort").1.as_i64() {
+        settings.push(imposed("prometheusMetricsEnabled", true, "nodeMetricsPort"));
+        settings.push(imposed("prometheusMetricsPort", port, "nodeMetricsPort"));
+    }
+    let detection = "calicoNetwork.nodeAddressAutodetectionV6";
+    if installation.overlaid(detection).1.is_set()
+        || pools(project).iter().any(|pool| pool.family() == Some(Family::V6))
+    {
+        settings.push(imposed("ipv6Support", true, detection));
+    } else if installation.field("calicoNetwork.ipPools").is_set() {
+        settings.push(imposed("ipv6Support", false, detection));
+    }
+    settings
+}
+
+/// What the operator writes into the FelixConfiguration named `default`.
+fn written_back(installation: &Installation<'_>) -> Vec<Imposed> {
+    let dataplane = "calicoNetwork.linuxDataplane";
+    let mut settings = match installation.dataplane() {
+        "Iptables" => vec![imposed("nftablesMode", "Disabled", dataplane)],
+        "BPF" => vec![imposed("bpfEnabled", true, dataplane)],
+        _ => Vec::new(),
+    };
+    let mode = "calicoNetwork.clusterRoutingMode";
+    let routes = match installation.text_or(mode, || "") {
+        "Felix" => Some("Enabled"),
+        "FelixIPIPOnly" => Some("EnabledIPIPOnly"),
+        "BIRD" => Some("Disabled"),
+        _ => None,
+    };
+    settings.extend(routes.map(|routes| imposed("programClusterRoutes", routes, mode)));
+    settings
+}
+
+fn setting_overridden(project: &Project, report: &mut Report) {
+    let mut configurations = project.of_kind(Kind::FelixConfiguration).peekable();
+    let Some(installation) = configurations.peek().and_then(|_| Installation::in_force(project)) else { return };
+    let (everywhere, in_default) = (from_environment(project, &installation), written_back(&installation));
+    for felix in configurations {
+        for setting in everywhere.iter().chain(in_default.iter().filter(|_| felix.name() == "default")) {
+            let field = felix.spec().get(setting.key);
+            if differs(&field, &setting.value) {
+                let help = match setting.follows {
+                    Some(keys) => format!("remove it, and set `{keys}` in the Installation"),
+                    None => "remove it: under the operator it cannot be changed".to_owned(),
+                };
+                let message =
+                    format!("the operator sets `{}` to {}, whatever this says", setting.key, shown(&setting.value));
+                report.add(felix, field, message).help(help);
+            }
+        }
+    }
+}
+
+fn differs(field: &Field<'_>, imposed: &Value) -> bool {
+    match (field.value(), imposed.as_str()) {
+        (Some(Value::String(written)), Some(imposed)) => !written.is_empty() && !written.eq_ignore_ascii_case(imposed),
+        (written, _) => written.is_some_and(|written| written != imposed),
+    }
+}
+
+const TUNNEL_SWITCHED_OFF: Rule = Rule {
+    code: "tunnel-switched-off",
+    summary: "The default FelixConfiguration switches off the tunnel that a pool uses.",
+    explanation: "Felix brings up IPIP or VXLAN by itself when a pool needs it. `ipipEnabled: false` or \
+                  `vxlanEnabled: false` overrules that, and the pool's pods cannot reach those on other nodes.",
+    fires: "ip_pools:\n  pods: {cidr: 10.48.0.0/16, vxlan_mode: Always, nat_outgoing: true}\n\
+            felix_configurations:\n  default: {vxlan_enabled: false}\n",
+    passes: "ip_pools:\n  pods: {cidr: 10.48.0.0/16, vxlan_mode: Always, nat_outgoing: true}\n\
+             felix_configurations:\n  default: {ipip_enabled: false}\n",
+    check: Check::Project(tunnel_switched_off),
+    ..LINT
+};
+
+fn tunnel_switched_off(project: &Project, report: &mut Report) {
+    let Some(felix) = cluster_wide(project, Kind::FelixConfiguration) else { return };
+    let mut pools = pools(project);
+    // The switches are for IPv4, and a live cluster may never have had the operator's default pool.
+    pools.retain(|pool| pool.family() == Some(Family::V4) && pool.source != PoolSource::Implied && !pool.is_disabled());
+
+    let ipip: fn(Encapsulation) -> bool = Encapsulation::is_ipip;
+    for (key, tunnel, uses) in [("ipipEnabled", "IPIP", ipip), ("vxlanEnabled", "VXLAN", Encapsulation::is_vxlan)] {
+        let field = felix.spec().get(key);
+        if field.as_bool() == Some(false)
+            && let Some(pool) = pools.iter().find(|pool| pool.encapsulation.is_some_and(uses))
+        {
+            report
+                .add(felix, field, format!("{tunnel} is switched off, and {pool} uses it"))
+                .label(pool.document.place(pool.path("cidr")), "the pool")
+                .help(format!("remove `{key}`: Felix follows the pools by itself"));
+        }
+    }
+}

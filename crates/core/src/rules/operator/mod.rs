@@ -1,0 +1,87 @@
+//! Rules about the Tigera operator's kinds: Installation, APIServer, ImageSet, Goldmane and Whisker.
+//!
+//! The operator defaults an Installation, checks it, defaults its pools, checks those, and then checks the whole again.
+//! The rules read [`Installation`], which has the defaults, so one pass finds what either round would.
+
+mod autodetection;
+mod cni;
+mod dataplane;
+mod enterprise_images;
+mod image_sets;
+mod names;
+mod numbers;
+mod overrides;
+mod pool_as_ip_pool;
+mod pool_encapsulation;
+mod pools;
+mod quantity;
+mod registry;
+mod settings;
+
+use crate::check::{Check, Report, Rule};
+use crate::diagnostic::{Layer, Severity};
+use crate::field::Field;
+use crate::operator::{Installation, Pool};
+use crate::project::Project;
+use crate::release::Releases;
+
+/// The rules, in the order in which the operator would come upon their faults.
+pub(super) const RULES: &[&[&Rule]] = &[
+    names::RULES,
+    numbers::RULES,
+    cni::RULES,
+    autodetection::RULES,
+    dataplane::RULES,
+    settings::RULES,
+    overrides::RULES,
+    pools::RULES,
+    pool_encapsulation::RULES,
+    pool_as_ip_pool::RULES,
+    image_sets::RULES,
+    registry::RULES,
+];
+
+/// What the rules about faults that turn the operator Degraded have in common.
+pub(super) const DEGRADED: Rule = Rule {
+    code: "",
+    layer: Layer::Operator,
+    severity: Severity::Error,
+    releases: Releases::ALL,
+    summary: "",
+    explanation: "",
+    fires: "",
+    passes: "",
+    check: Check::Elsewhere,
+};
+
+/// What the lints have in common.
+pub(super) const LINT: Rule = Rule { layer: Layer::Lint, severity: Severity::Warning, ..DEGRADED };
+
+fn each_installation(project: &Project, report: &mut Report, check: fn(&Installation<'_>, &mut Report)) {
+    for installation in Installation::all(project) {
+        check(&installation, report);
+    }
+}
+
+fn each_pool(project: &Project, report: &mut Report, check: fn(&Installation<'_>, &Pool<'_>, &mut Report)) {
+    for installation in Installation::all(project) {
+        for pool in installation.pools() {
+            check(&installation, &pool, report);
+        }
+    }
+}
+
+/// A setting's value for a message, saying so where the user did not write it.
+fn value_or_default(field: &Field<'_>, value: impl std::fmt::Display) -> String {
+    if field.is_set() { value.to_string() } else { format!("{value} (the default)") }
+}
+
+/// "the CNI plugin is AmazonVPC", and why if it is the provider's default.
+fn cni_in_words(installation: &Installation<'_>) -> String {
+    let (cni, provider) = (installation.cni(), installation.provider());
+    if installation.field("cni.type").is_set() || provider.is_empty() {
+        format!("the CNI plugin is {cni}")
+    } else {
+        format!("the CNI plugin is {cni} (the default on {provider})")
+    }
+}
