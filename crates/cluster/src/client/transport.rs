@@ -1,0 +1,186 @@
+//! One request to the API server, repeated for as long as another try could succeed.
+
+use std::cell::Cell;
+use std::hash::{BuildHasher, RandomState};
+use std::time::{Duration, Instant};
+
+use http::header::{ACCEPT, CONTENT_TYPE, RETRY_AFTER, USER_AGENT};
+use http::{HeaderValue, Method};
+use kube::client::{AuthError, Body};
+use serde_json::Value;
+
+use super::{Observer, Progress, Target, kubeconfig};
+use crate::error::{Error, Result};
+
+/// How long a failing request is retried: enough for an API server to restart.
+const PATIENCE: Duration = Duration::from_secs(30);
+/// The same before the server has ever answered, when a wrong address is the likelier cause.
+const FIRST_PATIENCE: Duration = Duration::from_secs(5);
+/// The API server itself gives up on a write after 34 s.
+const LONGEST_ATTEMPT: Duration = Duration::from_secs(40);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+/// What marks a 500 that may pass. Server-side apply also answers 500 to unknown fields and wrong types.
+const STORAGE_TROUBLE: [&str; 7] =
+    ["etcd", "rpc error", "deadline exceeded", "timed out", "timeout", "connection re", "try again"];
+
+/// What to send, and how to name it in an error.
+pub(super) struct Request {
+    pub(super) method: Method,
+    pub(super) path: String,
+    pub(super) body: Option<(&'static str, Vec<u8>)>,
+    /// Completes "cannot ...".
+    pub(super) action: String,
+    /// Whether a 409 is a lost race that the same request may win next time.
+    pub(super) retry_conflict: bool,
+}
+
+struct Failure {
+    error: Error,
+    may_pass: bool,
+    retry_after: Option<Duration>,
+}
+
+/// The connection to one API server.
+pub(crate) struct Transport {
+    client: kube::Client,
+    pub(crate) server: String,
+    pub(crate) timeout: Duration,
+    pub(super) observer: Observer,
+    answered: Cell<bool>,
+    last_outage: Cell<Option<Instant>>,
+}
+
+impl Transport {
+    pub(super) async fn new(target: &Target) -> Result<Self> {
+        let mut config = kubeconfig::load(target).await?;
+        config.default_retry = false;
+        config.connect_timeout = Some(CONNECT_TIMEOUT);
+        config.headers.push((USER_AGENT, HeaderValue::from_static(concat!("calicogen/", env!("CARGO_PKG_VERSION")))));
+        let url = &config.cluster_url;
+        let host = url.authority().and_then(|authority| authority.as_str().rsplit('@').next()).unwrap_or_default();
+        let server = format!("{}://{host}", url.scheme_str().unwrap_or("https"));
+        let client = kube::Client::try_from(config).map_err(|error| unusable_credentials(&error))?;
+        Ok(Self {
+            client,
+            server,
+            timeout: target.timeout,
+            observer: Box::new(|_| {}),
+            answered: Cell::new(false),
+            last_outage: Cell::new(None),
+        })
+    }
+
+    pub(crate) fn report(&self, progress: Progress<'_>) {
+        (self.observer)(progress);
+    }
+
+    pub(super) async fn send(&self, request: Request) -> Result<Value> {
+        let started = Instant::now();
+        let mut backoff = FIRST_PAUSE;
+        loop {
+            let failure = match self.attempt(&request).await {
+                Ok(answer) => return Ok(answer),
+                Err(failure) => failure,
+            };
+            let patience = if self.answered.get() { PATIENCE } else { FIRST_PATIENCE }.min(self.timeout);
+            let left = patience.saturating_sub(started.elapsed());
+            if !failure.may_pass || left.is_zero() {
+                return Err(failure.error);
+            }
+            self.report(Progress::Retrying(&failure.error));
+            tokio::time::sleep(failure.retry_after.unwrap_or_default().max(jitter(backoff)).min(left)).await;
+            backoff = (backoff * 2).min(LONGEST_PAUSE);
+        }
+    }
+
+    async fn attempt(&self, request: &Request) -> std::result::Result<Value, Failure> {
+        let limit = self.timeout.clamp(Duration::from_secs(1), LONGEST_ATTEMPT);
+        let response = match tokio::time::timeout(limit, self.exchange(request)).await {
+            Ok(Ok(response)) => response,
+            Ok(Err(error @ kube::Error::Auth(_))) => return Err(Failure::lasting(unusable_credentials(&error))),
+            Ok(Err(error)) => return Err(self.outage(root_cause(&error))),
+            Err(_) => return Err(self.outage(format!("no answer in {} s", limit.as_secs()))),
+        };
+        self.answered.set(true);
+        let answer = serde_json::from_slice::<Value>(response.body());
+        let action = request.action.clone();
+        if response.status().is_success() {
+            return answer.map_err(|_| Failure::lasting(Error::NotKubernetes { action, server: self.server.clone() }));
+        }
+        let status = response.status().as_u16();
+        let message = answer.ok().and_then(|answer| answer["message"].as_str().map(str::to_owned));
+        let message = message.unwrap_or_else(|| first_line(response.body()));
+        let seconds = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+        Err(Failure {
+            may_pass: self.may_pass(request, status, &message),
+            retry_after: seconds.map(Duration::from_secs),
+            error: Error::Refused { action, status, message },
+        })
+    }
+
+    async fn exchange(&self, request: &Request) -> kube::Result<http::Response<Vec<u8>>> {
+        let builder = http::Request::builder().method(&request.method).uri(&request.path);
+        let builder = builder.header(ACCEPT, "application/json");
+        let built = match &request.body {
+            Some((content_type, bytes)) => builder.header(CONTENT_TYPE, *content_type).body(bytes.clone().into()),
+            None => builder.body(Body::empty()),
+        };
+        let (head, body) = self.client.send(built.map_err(kube::Error::HttpError)?).await?.into_parts();
+        Ok(http::Response::from_parts(head, body.collect_bytes().await?.into()))
+    }
+
+    fn may_pass(&self, request: &Request, status: u16, message: &str) -> bool {
+        match status {
+            408 | 429 | 502 | 503 | 504 => true,
+            409 => request.retry_conflict,
+            // A server that has just restarted refuses everyone until it has read its roles.
+            403 => self.last_outage.get().is_some_and(|outage| outage.elapsed() < FIRST_PATIENCE),
+            500 => STORAGE_TROUBLE.iter().any(|words| message.contains(words)),
+            _ => false,
+        }
+    }
+
+    fn outage(&self, cause: String) -> Failure {
+        self.last_outage.set(Some(Instant::now()));
+        let may_pass = !cause.to_lowercase().contains("certificate");
+        Failure { error: Error::Unreachable { server: self.server.clone(), cause }, may_pass, retry_after: None }
+    }
+}
+
+impl Failure {
+    fn lasting(error: Error) -> Self {
+        Self { error, may_pass: false, retry_after: None }
+    }
+}
+
+/// Between half of `pause` and all of it, so that two runs do not keep colliding.
+pub(crate) fn jitter(pause: Duration) -> Duration {
+    let percent = 50 + RandomState::new().hash_one(()) % 50;
+    pause * u32::try_from(percent).unwrap_or(100) / 100
+}
+
+fn unusable_credentials(error: &kube::Error) -> Error {
+    let cause = match error {
+        // The library's own text has the plugin's standard output, which may hold a token.
+        kube::Error::Auth(AuthError::AuthExecRun { cmd, out }) => {
+            let said = if out.stderr.is_empty() { String::new() } else { format!(": {}", first_line(&out.stderr)) };
+            format!("the plugin `{cmd}` failed ({}){said}", out.status)
+        }
+        kube::Error::Auth(AuthError::AuthExecParse(_)) => "the plugin's output is not an ExecCredential".to_owned(),
+        kube::Error::Auth(AuthError::AuthExecStart(cause)) => format!("its exec plugin does not start: {cause}"),
+        kube::Error::Auth(cause) => cause.to_string(),
+        kube::Error::RustlsTls(cause) => cause.to_string(),
+        other => root_cause(other),
+    };
+    Error::Kubeconfig(format!("cannot use the kubeconfig's credentials: {cause}"))
+}
+
+fn root_cause(error: &dyn std::error::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), root_cause)
+}
+
+fn first_line(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).trim().lines().next().unwrap_or("no reason given").chars().take(200).collect()
+}
