@@ -75,7 +75,7 @@ module Calicogen
       unknown = options.keys - OPTIONS
       raise ArgumentError, "unknown option #{unknown.first.inspect}; use one of #{OPTIONS}" unless unknown.empty?
 
-      client.call(operation, options.merge(inventory: inventory.is_a?(String) ? [inventory] : inventory))
+      client.call(operation, options.merge(inventory: inventory))
     end
 
     def result(operation, inventory, options, on_warning)

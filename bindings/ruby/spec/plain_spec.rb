@@ -20,7 +20,7 @@ RSpec.describe Calicogen::Plain do
   }.each do |what, (value, message)|
     it "refuses #{what} by its path" do
       expect(faults(value)).to contain_exactly(
-        have_attributes(code: 'unsupported-value', path: 'installation.image_pull_secrets[1]', message: message)
+        have_attributes(code: 'invalid-value', path: 'installation.image_pull_secrets[1]', message: message)
       )
     end
   end

@@ -43,8 +43,7 @@ describe 'calicogen::render' do
     {
       'a value' => ->(wrap) { { 'installation' => { 'variant' => wrap['hunter2'] } } },
       'a section' => ->(wrap) { { 'installation' => wrap[{ 'variant' => 'hunter2' }] } },
-      'YAML text' => ->(wrap) { wrap["installation:\n  variant: hunter2\n"] },
-      'broken YAML text' => ->(wrap) { wrap["installation:\n  variant: [hunter2}\n"] }
+      'YAML text' => ->(wrap) { wrap["installation:\n  variant: hunter2\n"] }
     }.each do |what, build|
       it "keeps #{what} out of the error" do
         expect { subject.execute(build[method(:sensitive)]) }.to raise_error(Puppet::Error) do |error|

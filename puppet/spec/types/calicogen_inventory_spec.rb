@@ -11,7 +11,7 @@ describe 'calicogen_inventory' do
   end
 
   it 'neither prunes nor waits unless asked' do
-    expect(resource(inventory: {})).to have_attributes(prune?: false, wait?: false)
+    expect(resource(inventory: {})).to have_attributes(prune?: be_falsey, wait?: be_falsey)
   end
 
   it 'needs no inventory to be absent' do

@@ -19,9 +19,7 @@ module Calicogen
         fields = envelope(json)
         raise Error, fields['error'] if fields['error']
 
-        diagnostics = fields['diagnostics'].zip(fields['messages']).map do |found, text|
-          Diagnostic.new(found, text.chomp)
-        end
+        diagnostics = fields['diagnostics'].zip(fields['messages']).map { |found, text| Diagnostic.new(found, text) }
         new(fields['result'], diagnostics)
       end
 

@@ -11,7 +11,7 @@ module Calicogen
 
     def initialize(diagnostics)
       @diagnostics = diagnostics
-      super(diagnostics.select(&:error?).join("\n\n"))
+      super(diagnostics.select(&:error?).join("\n"))
     end
   end
 end

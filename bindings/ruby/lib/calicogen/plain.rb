@@ -10,6 +10,8 @@ module Calicogen
 
     # Past the library's own limit, so only a value that contains itself ends here first.
     MAX_DEPTH = 160
+    # The library's code for a value that it cannot take, so that `calicogen explain` knows it.
+    CODE = 'invalid-value'
 
     # @return [Array<Diagnostic>] one error for each value that was refused
     attr_reader :faults
@@ -94,10 +96,10 @@ module Calicogen
     def refuse(message, help = nil)
       path = @path.map { |step| step.is_a?(Integer) ? "[#{step}]" : ".#{step}" }.join.delete_prefix('.')
       path = nil if path.empty?
-      fields = { 'severity' => 'error', 'code' => 'unsupported-value', 'layer' => 'input',
+      fields = { 'severity' => 'error', 'code' => CODE, 'layer' => 'input',
                  'message' => message, 'help' => help, 'path' => path }
-      lines = ["error[unsupported-value]: #{message}", path && "  at #{path}", help && "  help: #{help}"]
-      @faults << Diagnostic.new(fields, lines.compact.join("\n"))
+      text = [path, [message, help].compact.join('; ')].compact.join(': ')
+      @faults << Diagnostic.new(fields, "#{text} [#{CODE}]")
       nil
     end
   end
