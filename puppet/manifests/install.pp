@@ -81,7 +81,7 @@ class calicogen::install (
   String[1] $installation_registry = 'quay.io/',
   Integer $block_size = 26,
   String[1] $cidr = '172.16.0.0/16',
-  Enum['IPIP', 'IPIPCrossSubnet', 'VXLAN', 'VXLANCrossSubnet', 'None'] $encapsulation = 'VXLANCrossSubnet',
+  Calicogen::Encapsulation $encapsulation = 'VXLANCrossSubnet',
   Enum['Enabled', 'Disabled'] $nat_outgoing = 'Enabled',
   Calicogen::Path $kubeconfig = '/etc/kubernetes/admin.conf',
   Array[String[1]] $ip_autodetection_cidrs = [],

@@ -8,7 +8,7 @@ require_relative '../spec_helper'
   'Calicogen::Path' => [['/etc/my cluster/admin.conf'], ['admin.conf', '', "/a\nb"]],
   'Calicogen::Sha256' => [['0f' * 32], ['0f' * 20, 'zz' * 32]],
   'Calicogen::Inventory' => [[{}, 'api_server: {}', [{}, 'api_server: {}']], [1, [[{}]]]],
-  'Calicogen::Options' => [[{}, { 'release' => '3.31', 'ignore' => ['a'] }], [{ 'relaese' => '3.31' }]]
+  'Calicogen::Encapsulation' => [%w[VXLAN None], %w[vxlan Never]]
 }.each do |name, (good, bad)|
   describe name do
     good.each { |value| it { is_expected.to allow_value(value) } }

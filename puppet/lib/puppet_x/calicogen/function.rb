@@ -6,6 +6,8 @@ require_relative 'request'
 module PuppetX
   module Calicogen
     # What every function of the module does: ask once, log the warnings, and fail the catalog on an error.
+    #
+    # Their signatures use no type alias: agents get no aliases, and a Deferred call runs there.
     module Function
       class << self
         # @param operation [String] an operation of the JSON protocol

@@ -7,15 +7,15 @@ require_relative '../../../puppet_x/calicogen/function'
 # An error fails the catalog, and a warning goes to the log.
 Puppet::Functions.create_function(:'calicogen::to_yaml') do
   # @param inventory What the network should be.
-  # @param options The release to check against, and the rules to switch off.
+  # @param options The `release` to check against, rule codes to `ignore`, or another `binary` to run.
   # @return What `calicogen render` prints; Sensitive if any part of the inventory is.
   # @example
   #   file { '/etc/kubernetes/calico.yaml':
   #     content => calicogen::to_yaml({ 'installation' => {}, 'api_server' => true }),
   #   }
   dispatch :to_yaml do
-    param 'Calicogen::Inventory', :inventory
-    optional_param 'Calicogen::Options', :options
+    param 'Variant[Hash, Array, String, Sensitive]', :inventory
+    optional_param 'Hash[Enum[release, ignore, binary], Optional[Variant[String, Array[String]]]]', :options
     return_type 'Variant[String, Sensitive[String]]'
   end
 

@@ -7,14 +7,14 @@ require_relative '../../../puppet_x/calicogen/function'
 # Manifests and inventories are checked together. Warnings go to the log.
 Puppet::Functions.create_function(:'calicogen::validate') do
   # @param manifests Manifests and inventories, as hashes or as YAML text.
-  # @param options The release to check against, and the rules to switch off.
-  # @return The warnings.
+  # @param options The `release` to check against, rule codes to `ignore`, or another `binary` to run.
+  # @return The warnings, with the fields that `calicogen validate -o json` prints.
   # @example
   #   calicogen::validate(file('profile/calico-policies.yaml'))
   dispatch :validate do
-    param 'Calicogen::Inventory', :manifests
-    optional_param 'Calicogen::Options', :options
-    return_type 'Array[Calicogen::Diagnostic]'
+    param 'Variant[Hash, Array, String, Sensitive]', :manifests
+    optional_param 'Hash[Enum[release, ignore, binary], Optional[Variant[String, Array[String]]]]', :options
+    return_type 'Array[Hash]'
   end
 
   def validate(manifests, options = {})
