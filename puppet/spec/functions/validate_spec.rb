@@ -9,7 +9,7 @@ describe 'calicogen::validate' do
   end
 
   it { is_expected.to run.with_params([pool('a', '10.1.0.0/16'), pool('b', '10.2.0.0/16')]).and_return([]) }
-  it { is_expected.to run.with_params(pool('a', 'banana').to_yaml).and_raise_error(Puppet::Error, /banana/) }
+  it { is_expected.to run.with_params(pool('a', 'banana').to_yaml).and_raise_error(Puppet::Error, /:7:9: spec.cidr/) }
 
   it 'checks manifests against each other' do
     expect(subject).to run.with_params([pool('a', '10.1.0.0/16'), pool('b', '10.1.2.0/24')])

@@ -2,6 +2,7 @@
 
 use super::{cluster_wide, pools};
 use crate::check::{Check, Report, Rule};
+use crate::diagnostic::{Layer, Severity};
 use crate::document::Document;
 use crate::field::Field;
 use crate::kind::Kind;
@@ -10,7 +11,7 @@ use crate::operator::{Installation, Pool};
 use crate::project::Project;
 use crate::rules::operator::LINT;
 
-pub(super) const RULES: &[&Rule] = &[&MTU_LEAVES_NO_ROOM, &MTU_OUT_OF_RANGE];
+pub(super) const RULES: &[&Rule] = &[&NEGATIVE_MTU, &MTU_LEAVES_NO_ROOM, &MTU_OUT_OF_RANGE];
 
 /// A header that a tunnel adds, and Felix's field for that tunnel's MTU.
 #[derive(Debug, Clone, Copy)]
@@ -32,6 +33,29 @@ const USUAL_NETWORKS: [i64; 3] = [1500, 9000, 9001];
 /// The Installation's `mtu`, and the document that sets it.
 fn installation_mtu(project: &Project) -> Option<(&Document, Field<'_>)> {
     Some(Installation::in_force(project)?.overlaid("calicoNetwork.mtu")).filter(|(_, field)| field.is_present())
+}
+
+const NEGATIVE_MTU: Rule = Rule {
+    code: "negative-mtu",
+    layer: Layer::Input,
+    severity: Severity::Error,
+    summary: "The Installation's MTU is below zero.",
+    explanation: "The API server and the operator pass the number on unchecked, but it is no size that an interface \
+                  can have. 0 means that Calico works the MTU out by itself.",
+    fires: "installation:\n  calico_network:\n    mtu: -5\n",
+    passes: "installation:\n  calico_network:\n    mtu: 0\n",
+    check: Check::Project(negative_mtu),
+    ..LINT
+};
+
+fn negative_mtu(project: &Project, report: &mut Report) {
+    if let Some((document, field)) = installation_mtu(project)
+        && field.as_i64().is_some_and(i64::is_negative)
+    {
+        report
+            .add(document, &field, "an MTU cannot be negative")
+            .help("leave the field out, and Calico works the MTU out by itself");
+    }
 }
 
 const MTU_LEAVES_NO_ROOM: Rule = Rule {
@@ -102,7 +126,7 @@ const MTU_OUT_OF_RANGE: Rule = Rule {
 
 fn mtu_out_of_range(project: &Project, report: &mut Report) {
     let Some((document, field)) = installation_mtu(project) else { return };
-    let Some(mtu) = field.as_i64().filter(|mtu| !matches!(mtu, 0 | 1280..=65535)) else { return };
+    let Some(mtu) = field.as_i64().filter(|mtu| !matches!(mtu, i64::MIN..=0 | 1280..=65535)) else { return };
     let has_ipv6 = pools(project).iter().any(|pool| pool.family() == Some(Family::V6));
     let (family, least) = if has_ipv6 { (Family::V6, 1280) } else { (Family::V4, 576) };
     if !(least..=65535).contains(&mtu) {
