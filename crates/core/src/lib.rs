@@ -5,6 +5,7 @@
 //! and the document's [`Origin`] turns that into the user's key and line for the [`Diagnostic`].
 
 pub mod check;
+pub mod go;
 pub mod load;
 pub mod names;
 pub mod net;

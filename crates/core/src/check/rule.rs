@@ -1,6 +1,6 @@
 //! A rule: its code, severity, releases, explanation, examples and check, in one place.
 
-use super::Report;
+use super::{Report, Resource};
 use crate::diagnostic::{Layer, Severity};
 use crate::document::Document;
 use crate::kind::Kind;
@@ -36,6 +36,8 @@ pub struct Rule {
 pub enum Check {
     /// By looking at each document of these kinds.
     Document(&'static [Kind], fn(&Project, &Document, &mut Report)),
+    /// By looking at each projectcalico.org resource of these kinds, through a view that all such rules share.
+    Resource(&'static [Kind], fn(&Resource, &mut Report)),
     /// By looking at all inputs together.
     Project(fn(&Project, &mut Report)),
     /// As part of other work, such as reading, rendering or the schema check, through [`Report::raise`].

@@ -1,6 +1,9 @@
 //! The rules about inventories and Calico resources.
 
 mod across;
+pub mod calico;
+#[cfg(test)]
+mod cel;
 pub mod input;
 pub mod inventory;
 mod operator;
@@ -12,6 +15,6 @@ use crate::check::Rule;
 pub fn all() -> impl Iterator<Item = &'static &'static Rule> {
     [input::RULES, inventory::RULES, schema::RULES]
         .into_iter()
-        .chain(operator::RULES.iter().chain(across::RULES).copied())
+        .chain(calico::RULES.iter().chain(operator::RULES).chain(across::RULES).copied())
         .flatten()
 }

@@ -1,0 +1,207 @@
+//! FelixConfiguration.
+
+use super::formats::{is_name_part, is_word};
+use super::metadata::is_found_by_name;
+use super::{CALICO_ERROR, CRD_ERROR, LINT, clash};
+use crate::check::{Check, Report, Resource, Rule};
+use crate::diagnostic::Layer;
+use crate::field::Field;
+use crate::go::parse_duration;
+use crate::kind::Kind;
+use crate::net::Cidr;
+use crate::release::{Release, Releases};
+use crate::wording::quoted;
+
+pub(super) const RULES: &[&Rule] =
+    &[&FELIX_SCOPE, &INVALID_ROUTE_TABLES, &INVALID_FELIX_SETTING, &INVALID_FAILSAFE_PORT];
+
+const FELIX: &[Kind] = &[Kind::FelixConfiguration];
+/// The last table that `routeTableRange` may name. The kernel's own come after it.
+const LAST_SMALL_TABLE: i64 = 250;
+/// The most tables that `routeTableRanges` may cover.
+const MAX_TABLES: i128 = 65535;
+/// What is left of a namespace's name after `openstack-region-`.
+const MAX_REGION: usize = 46;
+/// One iptables rule matches 15 ports, and a range counts as two.
+const MAX_NODE_PORT_RANGES: usize = 7;
+
+const FELIX_SCOPE: Rule = Rule {
+    code: "felix-scope",
+    releases: Releases::since(Release::V3_32),
+    summary: "A FelixConfiguration named `default` or `node.NODE` has a `nodeSelector`, or no `spec`.",
+    explanation: "These names already say which nodes are meant. A configuration for a selection of nodes goes under \
+                  any other name. The CRD's check for this also fails where `spec` is left out.",
+    fires: manifest!("FelixConfiguration", "default", "nodeSelector: has(gpu)"),
+    passes: manifest!("FelixConfiguration", "gpu-nodes", "nodeSelector: has(gpu)"),
+    check: Check::Resource(FELIX, felix_scope),
+    ..CRD_ERROR
+};
+
+fn felix_scope(resource: &Resource, report: &mut Report) {
+    let (name, selector) = (resource.document.name(), resource.spec.get("nodeSelector"));
+    if !is_found_by_name(name) {
+        return;
+    }
+    if selector.is_present() {
+        report
+            .add(
+                resource.document,
+                &selector,
+                format!("a FelixConfiguration named {} cannot have a `nodeSelector`", quoted(name)),
+            )
+            .help("give it a name that is not `default` and does not begin with `node.`");
+    } else if !resource.spec.is_present() {
+        report
+            .add(
+                resource.document,
+                &resource.spec,
+                format!("a FelixConfiguration named {} needs a `spec`", quoted(name)),
+            )
+            .help("add `spec: {}`");
+    }
+}
+
+const INVALID_ROUTE_TABLES: Rule = Rule {
+    code: "invalid-route-tables",
+    summary: "Felix is given routing tables that it cannot use.",
+    explanation: "`routeTableRanges` replaces `routeTableRange`, and only one of them may be set. Each range goes \
+                  upwards from 1 or more. The old field ends at 250; the new one ends at 4294967295 and covers at \
+                  most 65535 tables in all.",
+    fires: manifest!("FelixConfiguration", "default", "routeTableRange: {min: 1, max: 300}"),
+    passes: manifest!("FelixConfiguration", "default", "routeTableRanges: [{min: 1, max: 300}]"),
+    check: Check::Resource(FELIX, invalid_route_tables),
+    ..CRD_ERROR
+};
+
+fn invalid_route_tables(resource: &Resource, report: &mut Report) {
+    let (old, new) = (resource.spec.get("routeTableRange"), resource.spec.get("routeTableRanges"));
+    if old.is_present() && new.is_present() {
+        clash(resource, report, &old, &new).layer(resource.crd_since(Release::V3_32)).help("keep `routeTableRanges`");
+    }
+    let cel = resource.crd_since(Release::V3_33);
+    let mut tables = 0;
+    for (range, last, last_layer) in
+        new.items().map(|range| (range, u32::MAX.into(), Layer::Calico)).chain([(old, LAST_SMALL_TABLE, cel)])
+    {
+        let (Some(min), Some(max)) = (range.get("min").as_i64(), range.get("max").as_i64()) else { continue };
+        let (key, message, layer) = if min < 1 {
+            ("min", "routing tables are numbered from 1".to_owned(), cel)
+        } else if min > max {
+            ("max", format!("the range ends at {max}, before it starts at {min}"), cel)
+        } else if max > last {
+            ("max", format!("`{}` cannot go past table {last}", range.name()), last_layer)
+        } else {
+            tables += i128::from(max - min + 1);
+            continue;
+        };
+        report.add(resource.document, range.get(key), message).layer(layer);
+    }
+    if tables > MAX_TABLES {
+        report
+            .add(resource.document, &new, format!("these ranges cover {tables} tables, and Felix takes {MAX_TABLES}"))
+            .layer(Layer::Calico);
+    }
+}
+
+/// A text setting of Felix with a form of its own.
+struct Form {
+    paths: &'static [&'static str],
+    fits: fn(&str) -> bool,
+    wanted: &'static str,
+}
+
+const FORMS: &[Form] = &[
+    Form {
+        paths: &["featureDetectOverride", "featureGates"],
+        fits: is_settings_list,
+        wanted: "`KEY=VALUE` pairs between commas, with letters, digits and `_` in the keys",
+    },
+    Form {
+        paths: &["prometheusMetricsHost"],
+        fits: |text| text.is_empty() || is_word(text, 64, ":._+-"),
+        wanted: "an address or a host name of up to 64 characters",
+    },
+    Form {
+        paths: &["openstackRegion"],
+        fits: |text| text.is_empty() || (text.len() <= MAX_REGION && is_name_part(text)),
+        wanted: "up to 46 lower-case letters, digits and inner dashes",
+    },
+    Form {
+        paths: &["healthTimeoutOverrides[].name"],
+        fits: |text| is_word(text, usize::MAX, "_ -"),
+        wanted: "letters, digits, spaces, `_` and `-`",
+    },
+    Form {
+        paths: &["healthTimeoutOverrides[].timeout"],
+        fits: |text| !parse_duration(text).is_ok_and(|seconds| seconds < 0.0),
+        wanted: "a duration that is not negative",
+    },
+];
+
+fn is_settings_list(text: &str) -> bool {
+    let is_pair = |item: &str| {
+        item.split_once('=')
+            .is_some_and(|(key, value)| is_word(key.trim_start(), usize::MAX, "_") && !value.contains('\n'))
+    };
+    text.trim().is_empty() || text.split(',').all(|item| item.is_empty() || is_pair(item))
+}
+
+const INVALID_FELIX_SETTING: Rule = Rule {
+    code: "invalid-felix-setting",
+    summary: "A setting of Felix does not have the form that Calico's validator asks for.",
+    explanation: "This covers the feature lists, `prometheusMetricsHost`, `openstackRegion`, the health timeouts, and \
+                  `kubeNodePortRanges`, which holds at most seven ranges.",
+    fires: manifest!("FelixConfiguration", "default", "prometheusMetricsHost: http://localhost"),
+    passes: manifest!("FelixConfiguration", "default", "prometheusMetricsHost: localhost"),
+    check: Check::Resource(FELIX, invalid_felix_setting),
+    ..CALICO_ERROR
+};
+
+fn invalid_felix_setting(resource: &Resource, report: &mut Report) {
+    for form in FORMS {
+        for (field, text) in resource.texts(form.paths).filter(|(_, text)| !(form.fits)(text)) {
+            report.add(
+                resource.document,
+                &field,
+                format!("`{}` takes {}, not {}", field.name(), form.wanted, quoted(text)),
+            );
+        }
+    }
+    let ranges = resource.spec.get("kubeNodePortRanges");
+    if ranges.as_list().len() > MAX_NODE_PORT_RANGES {
+        report.add(
+            resource.document,
+            &ranges,
+            format!("`kubeNodePortRanges` takes at most {MAX_NODE_PORT_RANGES} entries"),
+        );
+    }
+}
+
+const INVALID_FAILSAFE_PORT: Rule = Rule {
+    code: "invalid-failsafe-port",
+    summary: "A failsafe port has a protocol other than TCP and UDP, or a `net` that does not parse.",
+    explanation: "Nothing checks these two lists when they are written, and Felix treats a failsafe list that it \
+                  cannot read as a fatal fault in its configuration.",
+    fires: manifest!("FelixConfiguration", "default", "failsafeInboundHostPorts: [{protocol: sctp, port: 22}]"),
+    passes: manifest!("FelixConfiguration", "default", "failsafeInboundHostPorts: [{protocol: tcp, port: 22}]"),
+    check: Check::Resource(FELIX, invalid_failsafe_port),
+    ..LINT
+};
+
+fn invalid_failsafe_port(resource: &Resource, report: &mut Report) {
+    for entry in resource.fields(&["failsafeInboundHostPorts[]", "failsafeOutboundHostPorts[]"]) {
+        let [protocol, net] = ["protocol", "net"].map(|key| Some(entry.get(key)).filter(Field::is_set));
+        if let Some(field) = &protocol
+            && let Some(name) = field.as_str()
+            && !["tcp", "udp"].iter().any(|known| known.eq_ignore_ascii_case(name))
+        {
+            report.add(resource.document, field, format!("Felix takes `tcp` or `udp` here, not {}", quoted(name)));
+        }
+        if let Some(field) = &net
+            && let Some(text) = field.as_str()
+            && let Err(error) = Cidr::parse_or_address(text)
+        {
+            report.add(resource.document, field, format!("Felix cannot read {} as a CIDR: {error}", quoted(text)));
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! The fields of a policy outside its rules.
+
+use super::{CALICO_ERROR, CRD_ERROR, GLOBAL_POLICIES, clash};
+use crate::check::{Check, Report, Resource, Rule};
+use crate::field::Field;
+use crate::kind::Kind;
+use crate::release::{Release, Releases};
+
+pub(super) const RULES: &[&Rule] =
+    &[&PRE_DNAT_UNTRACKED, &PRE_DNAT_EGRESS, &APPLY_ON_FORWARD_NEEDED, &STAGED_DELETE_WITH_SPEC];
+
+const PRE_DNAT_UNTRACKED: Rule = Rule {
+    code: "pre-dnat-untracked",
+    summary: "A global policy sets both `preDNAT` and `doNotTrack`.",
+    explanation: "Each of them moves the policy to another point on a packet's way through the host, and it can be \
+                  at only one. Write two policies.",
+    fires: manifest!(
+        "GlobalNetworkPolicy",
+        "edge",
+        "selector: has(edge)",
+        "applyOnForward: true",
+        "preDNAT: true",
+        "doNotTrack: true"
+    ),
+    passes: manifest!("GlobalNetworkPolicy", "edge", "selector: has(edge)", "applyOnForward: true", "preDNAT: true"),
+    check: Check::Resource(GLOBAL_POLICIES, pre_dnat_untracked),
+    ..CRD_ERROR
+};
+
+fn pre_dnat_untracked(resource: &Resource, report: &mut Report) {
+    let (pre_dnat, untracked) = (resource.spec.get("preDNAT"), resource.spec.get("doNotTrack"));
+    if pre_dnat.is_true() && untracked.is_true() {
+        clash(resource, report, &untracked, &pre_dnat)
+            .layer(resource.crd_since(Release::V3_32))
+            .help("keep one, or write two policies");
+    }
+}
+
+const PRE_DNAT_EGRESS: Rule = Rule {
+    code: "pre-dnat-egress",
+    summary: "A `preDNAT` policy has egress rules, or Egress among its `types`.",
+    explanation: "The point before destination NAT exists only for packets that arrive at a host. Put the egress \
+                  rules in an ordinary policy.",
+    fires: manifest!(
+        "GlobalNetworkPolicy",
+        "edge",
+        "selector: has(edge)",
+        "applyOnForward: true",
+        "preDNAT: true",
+        "egress: [{action: Allow}]"
+    ),
+    passes: manifest!(
+        "GlobalNetworkPolicy",
+        "edge",
+        "selector: has(edge)",
+        "applyOnForward: true",
+        "preDNAT: true",
+        "ingress: [{action: Allow}]"
+    ),
+    check: Check::Resource(GLOBAL_POLICIES, pre_dnat_egress),
+    ..CRD_ERROR
+};
+
+fn pre_dnat_egress(resource: &Resource, report: &mut Report) {
+    let pre_dnat = resource.spec.get("preDNAT");
+    if !pre_dnat.is_true() {
+        return;
+    }
+    let rules = Some(resource.spec.get("egress")).filter(Field::is_set);
+    for field in rules.into_iter().chain(resource.spec.get("types").items().filter(|item| item.is("Egress"))) {
+        report
+            .add(resource.document, &field, "a `preDNAT` policy applies to ingress only")
+            .label(resource.document.place(&pre_dnat), "`preDNAT` is set here")
+            .layer(resource.crd_since(Release::V3_32))
+            .help("move egress to a policy without `preDNAT`");
+    }
+}
+
+const APPLY_ON_FORWARD_NEEDED: Rule = Rule {
+    code: "apply-on-forward-needed",
+    summary: "A `preDNAT` or `doNotTrack` policy lacks `applyOnForward: true`.",
+    explanation: "Such a policy acts before the host knows whether it will forward a packet, so it always applies to \
+                  forwarded traffic too. Calico wants that written out.",
+    fires: manifest!("GlobalNetworkPolicy", "edge", "selector: has(edge)", "doNotTrack: true"),
+    passes: manifest!("GlobalNetworkPolicy", "edge", "selector: has(edge)", "doNotTrack: true", "applyOnForward: true"),
+    check: Check::Resource(GLOBAL_POLICIES, apply_on_forward_needed),
+    ..CRD_ERROR
+};
+
+/// `preDNAT` or `doNotTrack`, if one is on.
+pub(super) fn host_option<'a>(resource: &Resource<'a>) -> Option<Field<'a>> {
+    ["preDNAT", "doNotTrack"].into_iter().map(|key| resource.spec.get(key)).find(Field::is_true)
+}
+
+fn apply_on_forward_needed(resource: &Resource, report: &mut Report) {
+    let forward = resource.spec.get("applyOnForward");
+    if let Some(option) = host_option(resource).filter(|_| !forward.is_true()) {
+        report
+            .add(resource.document, &forward, format!("`{}` needs `applyOnForward: true`", option.name()))
+            .label(resource.document.place(&option), format!("`{}` is set here", option.name()))
+            .layer(resource.crd_since(Release::V3_32))
+            .help("set it, and mind that the policy then applies to traffic for this host's pods too");
+    }
+}
+
+const STAGED_DELETE_WITH_SPEC: Rule = Rule {
+    code: "staged-delete-with-spec",
+    releases: Releases::since(Release::V3_30),
+    summary: "A staged policy with `stagedAction: Delete` has more than a tier.",
+    explanation: "Such a policy previews the removal of the enforced policy of the same name, so it has no selector, \
+                  order or rules of its own.",
+    fires: manifest!("StagedNetworkPolicy", "api", "stagedAction: Delete", "selector: app == 'api'"),
+    passes: manifest!("StagedNetworkPolicy", "api", "stagedAction: Delete"),
+    check: Check::Resource(
+        &[Kind::StagedNetworkPolicy, Kind::StagedGlobalNetworkPolicy, Kind::StagedKubernetesNetworkPolicy],
+        staged_delete_with_spec,
+    ),
+    ..CALICO_ERROR
+};
+
+fn staged_delete_with_spec(resource: &Resource, report: &mut Report) {
+    let action = resource.spec.get("stagedAction");
+    if !action.is("Delete") {
+        return;
+    }
+    // Calico compares with Go's zero values, and an empty list is not one. It clears `types` itself.
+    let is_zero = |field: &Field| {
+        field.is("") || field.as_bool() == Some(false) || (field.as_map().is_some() && field.entries().next().is_none())
+    };
+    let mut others = resource.spec.entries().filter(|(key, _)| !["stagedAction", "tier", "types"].contains(key));
+    if let Some((key, field)) = others.find(|(_, field)| !is_zero(field)) {
+        report
+            .add(resource.document, &field, format!("a staged deletion cannot have `{key}`"))
+            .label(resource.document.place(&action), "the action is set here")
+            .help("keep only `stagedAction` and the tier");
+    }
+}

@@ -1,0 +1,205 @@
+//! What one policy may legally say, and almost never means.
+
+use super::{GLOBAL_POLICIES, LINT, icmp, policies};
+use crate::check::{Check, PolicyRule, Report, Resource, Rule, Side};
+use crate::field::Field;
+use crate::kind::Kind;
+use crate::net::{Port, Protocol};
+
+pub(super) const RULES: &[&Rule] =
+    &[&TYPES_OMIT_RULES, &BLANK_MATCH, &RULE_NEVER_MATCHES, &SOURCE_PORTS_ONLY, &HOST_OPTION_ON_PODS];
+
+/// Past this many entries in one rule, comparing each with each would take too long for a lint.
+const MAX_COMPARED: usize = 1024;
+
+const TYPES_OMIT_RULES: Rule = Rule {
+    code: "types-omit-rules",
+    summary: "A policy has rules for a direction that its `types` does not list.",
+    explanation: "Calico ignores those rules, and the policy does not restrict that direction at all. Without \
+                  `types`, the directions that have rules apply.",
+    fires: manifest!("NetworkPolicy", "api", "selector: app == 'api'", "types: [Ingress]", "egress: [{action: Allow}]"),
+    passes: manifest!("NetworkPolicy", "api", "selector: app == 'api'", "types: [Egress]", "egress: [{action: Allow}]"),
+    check: Check::Resource(super::EVERY_KIND, types_omit_rules),
+    ..LINT
+};
+
+fn types_omit_rules(resource: &Resource, report: &mut Report) {
+    let is_kubernetes = resource.kind == Kind::StagedKubernetesNetworkPolicy;
+    let types = resource.spec.get(if is_kubernetes { "policyTypes" } else { "types" });
+    let listed = types.as_list();
+    if listed.is_empty() || listed.iter().any(|entry| entry != "Ingress" && entry != "Egress") {
+        return;
+    }
+    for (key, direction) in [("ingress", "Ingress"), ("egress", "Egress")] {
+        if !listed.iter().any(|entry| entry == direction) && resource.spec.get(key).is_set() {
+            report
+                .add(
+                    resource.document,
+                    &types,
+                    format!("`{}` lacks {direction}, so the {key} rules are ignored", types.name()),
+                )
+                .label(resource.document.origin.key_place(&resource.spec.get(key).path()), "these rules have no effect")
+                .help(format!("add `{direction}`, or remove the rules"));
+        }
+    }
+}
+
+const BLANK_MATCH: Rule = Rule {
+    code: "blank-match",
+    summary: "A rule has an empty `nets` or `ports`, or a `source`, `destination` or selector with no value.",
+    explanation: "Calico treats an empty match as no condition, so the rule matches everything rather than nothing. \
+                  It usually comes from a template variable that was empty, or from lines that are not indented far \
+                  enough. If everything is meant, leave the field out.",
+    fires: ingress!("action: Allow", "source: {nets: []}"),
+    passes: ingress!("action: Allow", "source: {nets: [192.0.2.0/24]}"),
+    check: Check::Resource(Kind::POLICIES, blank_match),
+    ..LINT
+};
+
+fn blank_match(resource: &Resource, report: &mut Report) {
+    for rule in &resource.rules {
+        for field in &rule.blanks {
+            let unrestricted = match field.name() {
+                "nets" if rule.service_sides.is_empty() => "every address",
+                "ports" if rule.service_sides.is_empty() => "every port",
+                "source" => "every source",
+                "destination" => "every destination",
+                "selector" => "endpoints with any labels",
+                _ => continue,
+            };
+            report
+                .add(resource.document, field, format!("an empty `{}` matches {unrestricted}", field.name()))
+                .at_key()
+                .help("fill it in; remove the field if that is meant, or the rule if nothing should match");
+        }
+    }
+}
+
+const RULE_NEVER_MATCHES: Rule = Rule {
+    code: "rule-never-matches",
+    summary: "The conditions of one rule contradict each other.",
+    explanation: "All conditions of a rule must hold together. The rule has no effect if `notProtocol` is its \
+                  `protocol`, if `notNets` covers all its `nets` or `notPorts` all its `ports`, or if it names ICMP \
+                  with IPv6 ranges or ICMPv6 with IPv4 ranges.",
+    fires: ingress!("action: Deny", "source: {nets: [10.1.0.0/16], notNets: [10.0.0.0/8]}"),
+    passes: ingress!("action: Deny", "source: {nets: [10.0.0.0/8], notNets: [10.1.0.0/16]}"),
+    check: Check::Resource(Kind::POLICIES, rule_never_matches),
+    ..LINT
+};
+
+fn rule_never_matches(resource: &Resource, report: &mut Report) {
+    for rule in &resource.rules {
+        let contradiction = excluded_protocol(rule)
+            .or_else(|| icmp_of_other_family(rule))
+            .or_else(|| Side::BOTH.into_iter().find_map(|side| excluded_nets(rule, side)))
+            .or_else(|| Side::BOTH.into_iter().find_map(|side| excluded_ports(rule, side)));
+        if let Some((field, cause)) = contradiction {
+            report.add(resource.document, &field, format!("this rule matches no packet: {cause}"));
+        }
+    }
+}
+
+type Contradiction<'a> = Option<(Field<'a>, String)>;
+
+fn excluded_protocol<'a>(rule: &PolicyRule<'a>) -> Contradiction<'a> {
+    let protocol = rule.protocol.filter(|_| rule.has_more)?;
+    let excluded = rule.field.get("notProtocol");
+    (Protocol::from_value(excluded.value()?) == Ok(protocol))
+        .then(|| (excluded, format!("its protocol is {protocol} too")))
+}
+
+fn icmp_of_other_family<'a>(rule: &PolicyRule<'a>) -> Contradiction<'a> {
+    let protocol = rule.protocol.filter(|protocol| protocol.is_icmp())?;
+    let (entry, cidr) = rule.cidrs().find(|(_, cidr)| cidr.family() != icmp::family_of(protocol))?;
+    Some((entry.field.clone(), format!("{protocol} does not exist in {}", cidr.family())))
+}
+
+fn excluded_nets<'a>(rule: &PolicyRule<'a>, side: Side) -> Contradiction<'a> {
+    let of = |negated| rule.cidrs().filter(move |(entry, _)| (entry.side, entry.negated) == (side, negated));
+    // `not-nets-everything` has reported a whole address space.
+    let is_excluded = |net| of(true).any(|(_, excluded)| excluded.prefix_len() > 0 && excluded.contains(net));
+    let all =
+        rule.nets.len() <= MAX_COMPARED && of(false).next().is_some() && of(false).all(|(_, net)| is_excluded(net));
+    all.then(|| (rule.side(side).get("notNets"), "`notNets` covers all of `nets`".to_owned()))
+}
+
+fn excluded_ports<'a>(rule: &PolicyRule<'a>, side: Side) -> Contradiction<'a> {
+    let of = |negated| {
+        let entries = rule.ports.iter().filter(move |entry| (entry.side, entry.negated) == (side, negated));
+        entries.filter_map(|entry| entry.parsed.as_ref().ok())
+    };
+    let covers = |outer: &Port, inner: &Port| match (outer.numbers(), inner.numbers()) {
+        (Some(outer), Some(inner)) => outer.contains(inner.start()) && outer.contains(inner.end()),
+        _ => outer == inner,
+    };
+    let is_excluded = |port| of(true).any(|excluded| covers(excluded, port));
+    let all = rule.ports.len() <= MAX_COMPARED && of(false).next().is_some() && of(false).all(is_excluded);
+    all.then(|| (rule.side(side).get("notPorts"), "`notPorts` covers all of `ports`".to_owned()))
+}
+
+const SOURCE_PORTS_ONLY: Rule = Rule {
+    code: "source-ports-only",
+    summary: "A TCP Allow rule of a NetworkPolicy has source ports and no destination ports.",
+    explanation: "A TCP client picks its source port at random, so the rule does not match the traffic that was \
+                  meant, while anyone who picks that port on purpose reaches every port. The port that a server \
+                  listens on goes under `destination`, in ingress rules too. Replies need no rule.",
+    fires: ingress!("action: Allow", "protocol: TCP", "source: {ports: [443]}"),
+    passes: ingress!("action: Allow", "protocol: TCP", "destination: {ports: [443]}"),
+    check: Check::Resource(&[Kind::NetworkPolicy, Kind::StagedNetworkPolicy], source_ports_only),
+    ..LINT
+};
+
+fn source_ports_only(resource: &Resource, report: &mut Report) {
+    for rule in resource.rules.iter().filter(|rule| rule.protocol == Some(Protocol::TCP) && !rule.ports.is_empty()) {
+        // A range is more likely to be about the ports that clients pick.
+        let single_source_ports = rule.ports.iter().all(|entry| {
+            entry.side == Side::Source && !entry.negated && matches!(entry.parsed, Ok(Port::Number(_) | Port::Name(_)))
+        });
+        if single_source_ports && rule.service_sides.is_empty() && rule.field.get("action").is("Allow") {
+            report
+                .add(
+                    resource.document,
+                    rule.field.dig("source.ports"),
+                    "these are the client's ports, which it picks at random",
+                )
+                .help("move the server's ports to `destination.ports`");
+        }
+    }
+}
+
+const HOST_OPTION_ON_PODS: Rule = Rule {
+    code: "host-option-on-pods",
+    summary: "A `preDNAT` or `doNotTrack` policy selects pods.",
+    explanation: "Both options apply to host endpoints only, and a policy with a `namespaceSelector` or \
+                  `serviceAccountSelector` selects pods only. The policy has no effect.",
+    fires: manifest!(
+        "GlobalNetworkPolicy",
+        "edge",
+        "namespaceSelector: has(edge)",
+        "preDNAT: true",
+        "applyOnForward: true"
+    ),
+    passes: manifest!("GlobalNetworkPolicy", "edge", "selector: has(edge)", "preDNAT: true", "applyOnForward: true"),
+    check: Check::Resource(GLOBAL_POLICIES, host_option_on_pods),
+    ..LINT
+};
+
+fn host_option_on_pods(resource: &Resource, report: &mut Report) {
+    let Some(option) = policies::host_option(resource) else { return };
+    // A negated selector also matches what has no namespace or service account.
+    let needs_labels = |field: &Field| {
+        let parsed = resource.selectors.iter().find(|selector| selector.field.path() == field.path());
+        parsed.is_some_and(|selector| selector.parsed.as_ref().is_ok_and(|parsed| !parsed.matches(&|_| None)))
+    };
+    let selectors = ["namespaceSelector", "serviceAccountSelector"].map(|key| resource.spec.get(key));
+    if let Some(selector) = selectors.into_iter().find(needs_labels) {
+        report
+            .add(
+                resource.document,
+                &selector,
+                format!("`{}` picks pods, but `{}` applies to hosts only", selector.name(), option.name()),
+            )
+            .label(resource.document.place(&option), format!("`{}` is set here", option.name()))
+            .help("pick host endpoints with `selector` alone");
+    }
+}

@@ -1,0 +1,71 @@
+"""Every recorded verdict in tests/cases, with the diagnostic at or next to the field."""
+
+import json
+import re
+
+import pytest
+from support.cases import load
+
+
+def cases(name):
+    return [pytest.param(case, id=case["name"]) for case in load(name)]
+
+
+def is_near(found, wanted):
+    """Whether a path is the wanted field, lies within it, or is its parent or a neighbour."""
+    found, wanted = (re.findall(r"[^.\[\]]+", path or "") for path in (found, wanted))
+    shared = 0
+    while found[shared : shared + 1] == wanted[shared : shared + 1] != []:
+        shared += 1
+    # Where two fields of one map clash, the case may name a field inside the other one.
+    return shared >= len(wanted) - 1 or (shared == len(wanted) - 2 == len(found) - 1)
+
+
+def errors_in(calicogen, case):
+    release = ["--release", case["release"]] if "release" in case else []
+    found = calicogen.diagnostics("-", *release, stdin=json.dumps(case["manifest"], indent=1))
+    return [each for each in found if each["severity"] == "error"]
+
+
+def assert_verdict(case, errors):
+    if case["verdict"] == "accept":
+        assert errors == []
+    else:
+        assert any(is_near(error["path"], case["field"]) and error["line"] for error in errors), errors
+
+
+@pytest.mark.parametrize("case", cases("apiserver.jsonl"))
+def test_what_the_api_server_said(calicogen, case):
+    assert_verdict(case, [error for error in errors_in(calicogen, case) if error["layer"] == "crd"])
+
+
+@pytest.mark.parametrize("case", cases("beyond-crd.jsonl"))
+def test_what_the_operator_and_calico_say(calicogen, case):
+    errors = errors_in(calicogen, case)
+    assert_verdict(case, errors)
+    assert not errors or case["layer"] in {error["layer"] for error in errors}
+
+
+@pytest.mark.parametrize("case", cases("field.jsonl"))
+def test_faults_from_bug_reports(calicogen, case):
+    flags = [
+        f"--{key.removesuffix('_cidrs')}-cidr={cidr}"
+        for key, cidrs in case.get("cluster", {}).items()
+        for cidr in cidrs
+    ]
+    bad = calicogen.diagnostics("-", *flags, stdin=case["bad"])
+    codes = {
+        found["code"]
+        for found in bad
+        if found["severity"] == case["expect"] and is_near(found["path"], case["path"])
+    }
+    assert codes, bad
+
+    good = calicogen.diagnostics("-", *flags, stdin=case["good"])
+    assert [found for found in good if found["severity"] == "error" or found["code"] in codes] == []
+
+
+@pytest.mark.parametrize("release", ["3.29", "3.30", "3.31", "3.32", "3.33"])
+def test_each_releases_own_resources_pass(calicogen, upstream, release):
+    resources = upstream / f"calico-{release}" / "custom-resources.yaml"
+    assert calicogen.diagnostics(resources, "--release", release) == []
