@@ -11,8 +11,6 @@ fn call(request: String) -> String {
 
 #[magnus::init(name = "calicogen_native")]
 fn init(ruby: &Ruby) -> Result<(), Error> {
-    let extension = ruby
-        .define_module("Calicogen")?
-        .define_module("Extension")?;
+    let extension = ruby.define_module("Calicogen")?.define_module("Extension")?;
     extension.define_singleton_method("call", function!(call, 1))
 }

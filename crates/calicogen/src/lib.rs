@@ -11,6 +11,7 @@
 
 #[cfg(feature = "download")]
 pub mod download;
+pub mod explain;
 pub mod files;
 pub mod images;
 pub mod load;
@@ -20,12 +21,13 @@ pub mod rules;
 
 mod pipeline;
 
+pub use calicogen_core::import::to_yaml as inventory_to_yaml;
 pub use calicogen_core::load::{Inputs, Overrides};
 pub use calicogen_core::{
     ClusterFacts, Diagnostic, Document, Kind, Layer, Project, Provenance, Release, Settings, Severity, Version, net,
     wording, yaml,
 };
-pub use pipeline::{Checked, Format, check};
+pub use pipeline::{Checked, Format, check, inventory_schema};
 
 /// This calicogen's version.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

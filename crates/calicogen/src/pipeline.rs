@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use calicogen_core::check::{self, Report};
 use calicogen_core::load::{Inputs, Overrides};
-use calicogen_core::{Diagnostic, Document, Kind, Project, Provenance, yaml};
+use calicogen_core::{Diagnostic, Document, Kind, Project, Provenance, Release, import, render, yaml};
 use serde::{Deserialize, Serialize};
 
 use crate::files::File;
@@ -36,6 +36,11 @@ pub fn check(inputs: Inputs, overrides: &Overrides) -> Checked {
     let project = inputs.load(overrides, rules::all(), &mut report);
     check::run(&project, rules::all(), &mut report);
     Checked { diagnostics: report.finish(&project.settings.checks), project }
+}
+
+/// The JSON Schema of an inventory for one release.
+pub fn inventory_schema(release: Release) -> serde_json::Value {
+    render::json_schema(release, rules::all(), [("workloads", true.into()), ("expect", true.into())])
 }
 
 impl Checked {
@@ -71,6 +76,11 @@ impl Checked {
         }
         let items = self.outputs().map(|document| &document.value).collect();
         pretty_json(&List { api_version: "v1", kind: "List", items })
+    }
+
+    /// The shortest inventory that renders the outputs.
+    pub fn to_inventory(&self) -> serde_json::Value {
+        import::inventory(self.outputs(), self.project.settings.version)
     }
 
     /// The outputs as one file each, named by output key.

@@ -6,6 +6,7 @@
 
 pub mod check;
 pub mod go;
+pub mod import;
 pub mod load;
 pub mod names;
 pub mod net;

@@ -40,6 +40,11 @@ pub(crate) fn find(text: &str) -> Option<Placeholder> {
     })
 }
 
+/// Escapes `${` in our emitter's YAML, which only ever has it between double quotes.
+pub(crate) fn escape(yaml: &str) -> String {
+    yaml.replace("${", "\\\\${")
+}
+
 pub(crate) fn unescape(text: &str) -> String {
     text.replace("\\${", "${")
 }

@@ -82,7 +82,7 @@ impl LineByLine {
             Data::Map(entries) => {
                 self.line("{", path);
                 for entry in entries.iter() {
-                    self.text.push_str(&Self::quote(&entry.key));
+                    self.text.push_str(&yaml::quote(&entry.key));
                     self.text.push_str(": ");
                     self.node(&entry.value, &path.join(entry.key.as_str()));
                     self.text.push(',');
@@ -90,14 +90,9 @@ impl LineByLine {
                 self.line("}", path);
             }
             Data::Plain(text) if scalar::resolve(text).is_some() => self.line(text, path),
-            Data::Plain(text) | Data::Text(text) => self.line(&Self::quote(text), path),
+            Data::Plain(text) | Data::Text(text) => self.line(&yaml::quote(text), path),
             _ => self.line(yaml::write(&node.to_value()).trim_end(), path),
         }
-    }
-
-    fn quote(text: &str) -> String {
-        let written = yaml::write(&text.into());
-        if written.starts_with('"') { written.trim_end().to_owned() } else { serde_json::Value::from(text).to_string() }
     }
 
     fn line(&mut self, end: &str, path: &Path) {

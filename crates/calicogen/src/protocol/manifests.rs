@@ -6,7 +6,7 @@ use calicogen_core::{Data, Entry, Node, Span};
 use serde_json::Value;
 
 use super::{Answer, Failure, Outcome, Request};
-use crate::{Checked, Diagnostic, Provenance, files};
+use crate::{Checked, Diagnostic, Provenance, Release, Version, files};
 
 /// The answer for checked inputs: `result` is only worked out where there is no error.
 pub(super) fn answer(checked: Checked, result: impl FnOnce(&Checked) -> Result<Value, Failure>) -> Outcome {
@@ -33,6 +33,22 @@ pub(super) fn files(request: &Request<'_>) -> Outcome {
 
 pub(super) fn validate(request: &Request<'_>) -> Outcome {
     Ok(Answer::refusing(request.checked()?.diagnostics))
+}
+
+pub(super) fn import(request: &Request<'_>) -> Outcome {
+    answer(request.checked()?, |checked| Ok(checked.to_inventory()))
+}
+
+fn release(request: &Request<'_>) -> Result<Release, Failure> {
+    Ok(request.overrides()?.version.map(Version::release).unwrap_or_default())
+}
+
+pub(super) fn schema(request: &Request<'_>) -> Outcome {
+    Ok(Answer::of(crate::inventory_schema(release(request)?)))
+}
+
+pub(super) fn explain(request: &Request<'_>) -> Outcome {
+    Ok(Answer::of(crate::explain::topic(&request.require::<String>("topic")?, release(request)?)?))
 }
 
 /// One single section as one document. `inventory` may add the version, the cluster's facts and `checks`.

@@ -56,6 +56,9 @@ fn dispatch(request: &Request<'_>) -> Outcome {
         "section" => manifests::section(request),
         "validate" => manifests::validate(request),
         "images" => images::list(request),
+        "import" => manifests::import(request),
+        "schema" => manifests::schema(request),
+        "explain" => manifests::explain(request),
         "version" => Ok(Answer::of(crate::VERSION)),
         op => Err(format!("this build of calicogen {} has no operation {}", crate::VERSION, quoted(op)).into()),
     }

@@ -2,8 +2,11 @@
 
 mod call;
 mod completions;
+mod explain;
 mod images;
+mod import;
 mod render;
+mod schema;
 mod validate;
 
 use clap::Subcommand;
@@ -16,6 +19,12 @@ pub(crate) enum Command {
     Render(render::Args),
     /// Say what the cluster would refuse in inventories and manifests
     Validate(validate::Args),
+    /// Show a rule's page or a field's facts
+    Explain(explain::Args),
+    /// Print the inventory's JSON Schema, for editors
+    Schema(schema::Args),
+    /// Turn manifests into the shortest inventory that renders them
+    Import(import::Args),
     /// List the images that a cluster needs, for a mirror
     Images(images::Args),
     /// Answer one JSON request from standard input, as the Ruby and Python bindings do
@@ -30,6 +39,9 @@ impl Command {
             Self::Render(args) => render::run(&args),
             Self::Validate(args) => validate::run(&args),
             Self::Images(args) => images::run(&args),
+            Self::Explain(args) => explain::run(&args),
+            Self::Schema(args) => schema::run(&args),
+            Self::Import(args) => import::run(&args),
             Self::Call => call::run(),
             Self::Completions(args) => completions::run(&args),
         }

@@ -18,7 +18,7 @@ use crate::schema::{Schema, Shape, metadata};
 use crate::wording::{did_you_mean, listed, quoted};
 
 /// The fields whose flat key is skipped when it is empty, as the kadet generator does.
-const SKIPPED_WHEN_EMPTY: [&str; 7] = [
+pub(crate) const SKIPPED_WHEN_EMPTY: [&str; 7] = [
     "imagePullSecrets",
     "controlPlaneTolerations",
     "controlPlaneNodeSelector",

@@ -3,14 +3,18 @@
 mod convert;
 mod entry;
 mod installation;
+mod json_schema;
 mod pass_through;
 mod ports;
 mod rules;
 mod section;
 mod selectors;
-pub(crate) mod spelling;
+pub mod spelling;
 
+pub(crate) use entry::SKIPPED_WHEN_EMPTY;
+pub use json_schema::json_schema;
 pub use section::{SECTIONS, Section};
+pub(crate) use selectors::KEYS as SELECTOR_KEYS;
 
 use crate::check::Report;
 use crate::document::{Document, Provenance};

@@ -3,7 +3,7 @@
 use crate::schema::Shape;
 
 /// `serviceClusterIPs` gives `service_cluster_ips`, and `localASNumber` gives `local_as_number`.
-pub(crate) fn snake_case(field: &str) -> String {
+pub fn snake_case(field: &str) -> String {
     let field = field.replace("IPv", "Ipv").replace("IPV", "Ipv").replace("MTUV6", "MtuV6");
     let letters = field.as_bytes();
     let lower = |at: usize| letters.get(at).is_some_and(u8::is_ascii_lowercase);
@@ -23,7 +23,7 @@ pub(crate) fn snake_case(field: &str) -> String {
 /// The field of `parent` that a snake_case key stands for.
 ///
 /// Where a field has an acronym, people differ on where its words end, so there the underscores may stand anywhere.
-pub(crate) fn field_for<'s>(key: &str, parent: &'s Shape) -> Option<&'s str> {
+pub fn field_for<'s>(key: &str, parent: &'s Shape) -> Option<&'s str> {
     let same_letters =
         |field: &&str| key.bytes().filter(|&b| b != b'_').eq(field.bytes().map(|b| b.to_ascii_lowercase()));
     let has_acronym = |field: &str| field.as_bytes().windows(2).any(|pair| pair.iter().all(u8::is_ascii_uppercase));

@@ -24,20 +24,30 @@ pub fn write_stream<'a>(values: impl IntoIterator<Item = &'a Value>) -> String {
     out
 }
 
-/// Appends one value as a YAML document.
-pub fn write_to(out: &mut String, value: &Value) {
-    block(out, value, 0);
+/// A text between double quotes, on one line.
+pub fn quote(value: &str) -> String {
+    let mut out = String::with_capacity(value.len() + 2);
+    quoted(&mut out, value);
+    out
 }
 
+/// Appends one value as a YAML document.
+pub fn write_to(out: &mut String, value: &Value) {
+    block(out, value, 0, |_, _| false);
+}
+
+/// Gets to write a list or a map on the current line, and says whether it did.
+pub(super) type OnOneLine = fn(&mut String, &Value) -> bool;
+
 /// Writes a value whose first line has been indented already.
-fn block(out: &mut String, value: &Value, indent: usize) {
+pub(super) fn block(out: &mut String, value: &Value, indent: usize, on_one_line: OnOneLine) {
     match value {
-        Value::Object(map) if !map.is_empty() => pairs(out, map, indent),
+        Value::Object(map) if !map.is_empty() => pairs(out, map, indent, on_one_line),
         Value::Array(items) if !items.is_empty() => {
             for (position, item) in items.iter().enumerate() {
                 pad(out, if position == 0 { 0 } else { indent });
                 out.push_str("- ");
-                block(out, item, indent + 2);
+                block(out, item, indent + 2, on_one_line);
             }
         }
         _ => {
@@ -47,7 +57,7 @@ fn block(out: &mut String, value: &Value, indent: usize) {
     }
 }
 
-fn pairs(out: &mut String, map: &Map<String, Value>, indent: usize) {
+fn pairs(out: &mut String, map: &Map<String, Value>, indent: usize, on_one_line: OnOneLine) {
     for (position, (key, value)) in map.iter().enumerate() {
         pad(out, if position == 0 { 0 } else { indent });
         if key.len() > LONGEST_SIMPLE_KEY {
@@ -62,14 +72,18 @@ fn pairs(out: &mut String, map: &Map<String, Value>, indent: usize) {
             text(out, key);
         }
         out.push(':');
-        if value.as_object().is_some_and(|map| !map.is_empty()) || value.as_array().is_some_and(|list| !list.is_empty())
-        {
+        let has_children = value.as_object().is_some_and(|map| !map.is_empty())
+            || value.as_array().is_some_and(|list| !list.is_empty());
+        if has_children && on_one_line(out, value) {
+            continue;
+        }
+        if has_children {
             out.push('\n');
             pad(out, indent + 2);
         } else {
             out.push(' ');
         }
-        block(out, value, indent + 2);
+        block(out, value, indent + 2, on_one_line);
     }
 }
 
@@ -77,7 +91,7 @@ fn pad(out: &mut String, indent: usize) {
     out.extend(std::iter::repeat_n(' ', indent));
 }
 
-fn inline(out: &mut String, value: &Value) {
+pub(super) fn inline(out: &mut String, value: &Value) {
     match value {
         Value::Null => out.push_str("null"),
         Value::Bool(flag) => out.push_str(if *flag { "true" } else { "false" }),
@@ -99,8 +113,13 @@ fn number(out: &mut String, value: &Number) {
 
 fn text(out: &mut String, value: &str) {
     if is_safe_unquoted(value) {
-        return out.push_str(value);
+        out.push_str(value);
+    } else {
+        quoted(out, value);
     }
+}
+
+pub(super) fn quoted(out: &mut String, value: &str) {
     out.push('"');
     for c in value.chars() {
         match c {
@@ -120,14 +139,14 @@ fn text(out: &mut String, value: &str) {
     out.push('"');
 }
 
-fn is_safe_unquoted(value: &str) -> bool {
+pub(super) fn is_safe_unquoted(value: &str) -> bool {
     const RESERVED: [&str; 9] = ["y", "n", "yes", "no", "on", "off", "true", "false", "null"];
     let bytes = value.as_bytes();
     match bytes.first() {
         Some(first) if first.is_ascii_alphabetic() => {
             let harmless = |(at, byte): (usize, &u8)| match byte {
                 b':' | b' ' => bytes.get(at + 1).is_some_and(|next| *next != b' '),
-                b'#' | b'\\' => false,
+                b'#' | b'\\' | b'$' => false,
                 _ => byte.is_ascii_graphic(),
             };
             // Psych and Go read `e5` and the like as text, but some readers take it for a number.

@@ -1,0 +1,203 @@
+//! The inventory's JSON Schema, for completion in editors. It never refuses what the renderer takes.
+
+use serde_json::{Map, Value, json};
+
+use super::spelling::snake_case;
+use super::{SECTIONS, SELECTOR_KEYS, Section};
+use crate::check::Rule;
+use crate::kind::Kind;
+use crate::release::Release;
+use crate::rules::input;
+use crate::schema::{Schema, Shape, Type};
+
+/// An editor reads YAML before it knows a field's type, so unquoted text may reach it as any scalar.
+const SCALAR: [&str; 3] = ["string", "number", "boolean"];
+
+/// The schema of an inventory for `release`. `extra` are the top-level keys that other crates read.
+pub fn json_schema(release: Release, rules: &[&Rule], extra: impl IntoIterator<Item = (&'static str, Value)>) -> Value {
+    let mut builder = Builder { release, definitions: Map::new() };
+    let mut keys = settings(rules);
+    keys.extend(SECTIONS.iter().filter_map(|section| Some((section.key.to_owned(), builder.section(section)?))));
+    keys.extend(extra.into_iter().map(|(key, schema)| (key.to_owned(), schema)));
+
+    let references: Map<String, Value> =
+        keys.into_iter().map(|(key, schema)| (key.clone(), builder.define(&key, schema))).collect();
+    let anchors = json!({"^x-": true});
+    let sections = json!({"properties": references, "patternProperties": anchors, "additionalProperties": false});
+    let mut top = references;
+    let generators = json!({"properties": {"calico": sections}});
+    top.insert(
+        "parameters".into(),
+        json!({"description": "Kapitan's form.", "properties": {"generators": generators}}),
+    );
+    top.insert("classes".into(), json!({"description": "Kapitan's classes, which calicogen does not follow."}));
+    json!({
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": format!("calicogen inventory for Calico {release}"),
+        "type": "object",
+        "properties": top,
+        "patternProperties": anchors,
+        "additionalProperties": false,
+        "definitions": builder.definitions,
+    })
+}
+
+fn settings(rules: &[&Rule]) -> Map<String, Value> {
+    let texts = |description: &str| json!({"description": description, "type": ["array", "string", "null"], "items": {"type": "string"}});
+    let level = |rule: &&Rule| {
+        (rule.code.to_owned(), json!({"description": rule.summary, "enum": ["off", false, "warning", "error"]}))
+    };
+    let checks: Map<String, Value> = rules.iter().filter(|rule| input::is_adjustable(rule.code)).map(level).collect();
+    let cluster = json!({
+        "pod_cidrs": texts("The pod ranges as declared to kubeadm or OpenShift."),
+        "service_cidrs": texts("The ranges of Service addresses."),
+        "node_cidrs": texts("The ranges of node addresses."),
+    });
+    let settings = [
+        (
+            "version",
+            json!({"description": "The Calico release, such as \"3.31\" or \"v3.31.2\".", "type": ["string", "number"]}),
+        ),
+        ("name", json!({"description": "Who owns the applied objects. Pruning needs it.", "type": SCALAR})),
+        ("namespace", json!({"description": "The namespace of the entries that name none."})),
+        ("allow", texts("The guards to lift when applying.")),
+        (
+            "cluster",
+            json!({"description": "Facts for the checks.", "properties": cluster, "additionalProperties": false}),
+        ),
+        (
+            "checks",
+            json!({"description": "Another severity for a rule.", "properties": checks, "additionalProperties": false}),
+        ),
+        (
+            "manifests",
+            json!({"description": "Other objects, passed through.", "items": {"required": ["apiVersion", "kind"]}}),
+        ),
+    ];
+    settings.into_iter().map(|(key, schema)| (key.to_owned(), schema)).collect()
+}
+
+struct Builder {
+    release: Release,
+    definitions: Map<String, Value>,
+}
+
+impl Builder {
+    fn define(&mut self, name: &str, schema: Value) -> Value {
+        self.definitions.insert(name.to_owned(), schema);
+        json!({"$ref": format!("#/definitions/{name}")})
+    }
+
+    fn section(&mut self, section: &Section) -> Option<Value> {
+        let kind = section.kind;
+        let staged = kind.twin().and_then(|twin| Schema::of(self.release, twin));
+        let spec = staged.or_else(|| Schema::of(self.release, kind))?.spec();
+
+        let texts = json!({"type": ["object", "null"], "additionalProperties": {"type": SCALAR}});
+        let mut keys = Map::from_iter([("labels".to_owned(), texts.clone()), ("annotations".to_owned(), texts)]);
+        let own =
+            [("name", kind.is_operator()), ("namespace", kind.is_namespaced())].into_iter().filter(|&(_, has)| has);
+        keys.extend(own.map(|(key, _)| (key.to_owned(), json!({"type": ["string", "number", "boolean", "null"]}))));
+        if staged.is_some() {
+            keys.insert(
+                "staged".into(),
+                json!({"description": "Preview the policy without enforcing it.", "type": "boolean"}),
+            );
+        }
+        let mut fields = Map::new();
+        for (name, shape) in spec.properties() {
+            let reference = self.define(&format!("{kind}.{name}"), top_field(kind, name, shape));
+            keys.insert(snake_case(name), reference.clone());
+            fields.insert(name.to_owned(), reference);
+        }
+        keys.insert("spec".into(), json!({"properties": fields, "additionalProperties": false}));
+
+        let entry = json!({"type": ["object", "boolean", "null"], "properties": keys, "additionalProperties": false});
+        let mut schema = if kind.is_operator() {
+            entry
+        } else {
+            json!({"type": ["object", "boolean", "null"], "additionalProperties": entry})
+        };
+        schema["description"] =
+            if kind.is_operator() { format!("The {kind}.") } else { format!("One {kind} for each name.") }.into();
+        Some(schema)
+    }
+}
+
+fn top_field(kind: Kind, name: &str, shape: &Shape) -> Value {
+    let mut schema = field(name, shape, !kind.is_operator());
+    match (kind, name) {
+        (Kind::Installation, "cni" | "calicoNetwork") => {
+            if let Some(pool) = schema.pointer_mut("/properties/ipPools/items") {
+                pool["properties"]["nodeSelector"] = selector();
+                add_snake_case(pool);
+            }
+            add_snake_case(&mut schema);
+        }
+        (Kind::Installation, "imagePullSecrets") => {
+            schema = json!({"type": ["array", "string", "null"], "items": {"anyOf": [{"type": SCALAR}, schema["items"].take()]}});
+        }
+        (_, "ingress" | "egress") => {
+            let port = json!({"type": ["integer", "string"]});
+            schema["items"]["properties"]["ports"] = json!({
+                "description": "Each is PORT or PORT/PROTOCOL. The rule is split into one for each protocol.",
+                "anyOf": [{"type": "array", "items": port, "minItems": 1}, port],
+            });
+        }
+        _ => {}
+    }
+    schema["description"] = format!("spec.{name}: {}.", shape.type_().describe()).into();
+    schema
+}
+
+fn add_snake_case(schema: &mut Value) {
+    if let Some(properties) = schema.get_mut("properties").and_then(Value::as_object_mut) {
+        let twins: Vec<_> = properties.iter().map(|(name, schema)| (snake_case(name), schema.clone())).collect();
+        properties.extend(twins);
+    }
+}
+
+fn selector() -> Value {
+    json!({"type": ["string", "object", "null"], "minProperties": 1, "additionalProperties": {"type": SCALAR}})
+}
+
+/// Patterns are left out, because editors do not know Go's syntax. So is `required`, outside lists: another file of a
+/// merged inventory may have the field.
+fn field(name: &str, shape: &Shape, has_selectors: bool) -> Value {
+    if has_selectors && SELECTOR_KEYS.contains(&name) && shape.type_() == Type::String {
+        return selector();
+    }
+    if let Some(values) = shape.allowed() {
+        return json!({"enum": values.iter().chain([&Value::Null]).collect::<Vec<_>>()});
+    }
+    let mut schema = match shape.type_() {
+        Type::String | Type::IntOrString => json!({"type": ["string", "number", "boolean", "null"]}),
+        Type::Integer => json!({"type": ["integer", "null"]}),
+        Type::Number => json!({"type": ["number", "null"]}),
+        Type::Boolean => {
+            json!({"anyOf": [{"type": ["boolean", "null"]}, {"type": "string", "pattern": "^([Yy](es)?|YES|[Nn]o?|NO|[Oo](n|ff)|ON|OFF)$"}]})
+        }
+        Type::Array => json!({"type": ["array", "null"]}),
+        Type::Object => json!({"type": ["object", "null"]}),
+        Type::Any => json!({}),
+    };
+    for (bound, limit) in shape.keywords.iter().filter(|(keyword, _)| matches!(keyword.as_str(), "minimum" | "maximum"))
+    {
+        schema[bound] = limit.clone();
+    }
+    if let Some(default) = &shape.default {
+        schema["default"] = default.clone();
+    }
+    if let Some(items) = shape.items() {
+        schema["items"] = field("", items, has_selectors);
+        if !items.required.is_empty() {
+            schema["items"]["required"] = json!(items.required);
+        }
+    }
+    if shape.type_() == Type::Object {
+        schema["properties"] =
+            shape.properties().map(|(name, shape)| (name, field(name, shape, has_selectors))).collect();
+        schema["additionalProperties"] = shape.values().map_or(shape.open.into(), |values| field("", values, false));
+    }
+    schema
+}
