@@ -263,6 +263,20 @@ mod tests {
     }
 
     #[test]
+    fn agrees_with_what_the_real_operator_stored() {
+        let cases = include_str!("../../../../tests/cases/operator.jsonl").lines();
+        let cases = cases.map(|line| serde_json::from_str::<Value>(line).unwrap());
+        let stored: Vec<Value> = cases.filter(|case| case.get("stored").is_some()).collect();
+        assert!(!stored.is_empty());
+        for case in stored {
+            let version = case["release"].as_str().unwrap().parse().unwrap();
+            let pod_cidrs: Option<Vec<IpNet>> = serde_json::from_value(case["pod_cidrs"].clone()).unwrap();
+            let filled = with_defaults(&case["manifest"]["spec"], version, &pod_cidrs.unwrap_or_default());
+            assert_eq!(filled, case["stored"], "{}", case["name"]);
+        }
+    }
+
+    #[test]
     fn an_empty_installation_gets_an_ipip_pool() {
         let pool = json!({
             "name": "default-ipv4-ippool", "cidr": "192.168.0.0/16", "blockSize": 26, "encapsulation": "IPIP",

@@ -6,6 +6,7 @@
 mod bgp;
 mod duplicates;
 mod felix;
+mod hosts;
 mod mtu;
 mod pool_clashes;
 mod pool_ranges;
@@ -28,6 +29,7 @@ pub(super) const RULES: &[&[&Rule]] = &[
     references::RULES,
     bgp::RULES,
     felix::RULES,
+    hosts::RULES,
     mtu::RULES,
     services::RULES,
 ];

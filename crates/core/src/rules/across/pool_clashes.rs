@@ -52,7 +52,8 @@ fn overlapping_pools(project: &Project, report: &mut Report) {
 
 fn report_overlap(earlier: &Pool<'_>, later: &Pool<'_>, report: &mut Report) {
     let other = earlier.cidr.map(|cidr| cidr.to_string()).unwrap_or_default();
-    let finding = report.add(later.document, later.path("cidr"), format!("{later} overlaps the pool {other}"));
+    let message = format!("{later} overlaps {other} of {}", earlier.document.resource());
+    let finding = report.add(later.document, later.path("cidr"), message);
     finding
         .label(earlier.document.place(earlier.path("cidr")), "the other pool")
         .help("give each pool a range of its own");

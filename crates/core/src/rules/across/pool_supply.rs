@@ -27,10 +27,10 @@ fn is_open_to(pool: &Pool<'_>, usage: &str) -> bool {
 const NO_USABLE_POOL: Rule = Rule {
     code: "no-usable-pool",
     summary: "No pool in the input gives addresses to pods, or to the tunnel devices that they need.",
-    explanation: "A pod gets its address from a pool that is enabled, automatic and open to `Workload`. With IPIP or \
-                  VXLAN over IPv4, each node needs one more from a pool open to `Tunnel`, or calico-node does not \
-                  start. With no enabled pool at all, the operator waits and installs nothing. This is a warning \
-                  because the cluster may have other pools.",
+    explanation: "A pod gets its address from a pool that is enabled, automatic and open to `Workload`, one for \
+                  each family in `cluster.pod_cidrs`. With IPIP or VXLAN over IPv4, each node needs one more from a \
+                  pool open to `Tunnel`, or calico-node does not start. With no enabled pool at all, the operator \
+                  waits and installs nothing. This is a warning because the cluster may have other pools.",
     fires: "installation:\n  calico_network:\n    ip_pools: [{cidr: 10.48.0.0/16, allowedUses: [Workload]}]\n",
     passes: "installation:\n  calico_network:\n    ip_pools: [{cidr: 10.48.0.0/16, allowedUses: [Workload, Tunnel]}]\n",
     check: Check::Project(no_usable_pool),
@@ -52,10 +52,18 @@ fn no_usable_pool(project: &Project, report: &mut Report) {
         |pool: &&Pool<'_>| pool.family() == Some(Family::V4) && is_open_to(pool, "Workload") && is_encapsulated(pool);
     let has_tunnel_pool =
         pools.iter().any(|pool| pool.family() == Some(Family::V4) && pool.allows("Tunnel") && !pool.is_disabled());
+    let is_unserved =
+        |range: &Cidr| !pools.iter().any(|pool| pool.family() == Some(range.family()) && is_open_to(pool, "Workload"));
     if !pools.iter().any(|pool| is_open_to(pool, "Workload")) {
         report
             .add(installation.document, list, "no pool in the input hands out addresses to pods")
             .help("add a pool that is enabled, automatic and open to `Workload`, unless the cluster has one already");
+    } else if let Some(range) =
+        project.settings.cluster.pod_cidrs.iter().map(|&range| Cidr::from(range)).find(is_unserved)
+    {
+        let message =
+            format!("the cluster declares the pod range {range}, and no pool gives pods {} addresses", range.family());
+        report.add(installation.document, list, message).help("add a pool inside that range");
     } else if let Some(pool) = pools.iter().find(needs_tunnel).filter(|_| !has_tunnel_pool) {
         report
             .add(pool.document, pool.path("allowedUses"), "no pool in the input gives the nodes their tunnel addresses")

@@ -2,7 +2,6 @@
 
 use super::{DEGRADED, LINT, each_pool};
 use crate::check::{Check, Report, Rule};
-use crate::diagnostic::{Layer, Severity};
 use crate::names;
 use crate::net::Cidr;
 use crate::operator::{Installation, Pool};
@@ -108,22 +107,19 @@ fn invalid_selector(installation: &Installation<'_>, pool: &Pool<'_>, report: &m
 const HOST_BITS: Rule = Rule {
     code: "installation-pool-host-bits",
     summary: "The `cidr` of an Installation's pool is not the first address of its range.",
-    explanation: "From 3.33 on the operator clears the host bits, so the pool may start lower than was meant. Before \
-                  that it passes the text on to an IPPool, which Calico refuses, and this is an error.",
+    explanation: "The host bits are cleared, so the pool may start lower than was meant. Before 3.33 the operator \
+                  also compares ranges as text, so it does not recognise the pool that Calico stores.",
     fires: "installation:\n  calico_network:\n    ip_pools: [{cidr: 10.48.1.0/16}]\n",
     passes: "installation:\n  calico_network:\n    ip_pools: [{cidr: 10.48.1.0/24}]\n",
     check: Check::Project(|project, report| each_pool(project, report, host_bits)),
     ..LINT
 };
 
-fn host_bits(installation: &Installation<'_>, pool: &Pool<'_>, report: &mut Report) {
+fn host_bits(_: &Installation<'_>, pool: &Pool<'_>, report: &mut Report) {
     let Some(cidr) = pool.cidr.filter(|cidr| cidr.has_host_bits()) else { return };
     let message = format!("{cidr} has host bits set: the range runs from {} to {}", cidr.first(), cidr.last());
-    let finding = report.add(pool.document, pool.path("cidr"), message);
-    finding.help(format!("write `{}`, or correct the prefix length", cidr.masked()));
-    if installation.release() < Release::V3_33 {
-        finding.layer(Layer::Operator).severity(Severity::Error);
-    }
+    let help = format!("write `{}`, or correct the prefix length", cidr.masked());
+    report.add(pool.document, pool.path("cidr"), message).help(help);
 }
 
 const UNUSUAL_SPELLING: Rule = Rule {

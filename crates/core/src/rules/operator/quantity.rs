@@ -27,6 +27,12 @@ impl Quantity {
         self.nanos.unsigned_abs().div_ceil(1_000_000).is_multiple_of(1000)
     }
 
+    /// Whether the value is a binary one whose thousandths overflow in the operator's test for whole numbers.
+    pub(super) fn overflows_thousandths(self) -> bool {
+        let most = i128::from(i64::MAX);
+        self.is_binary && self.nanos / 1_000_000 > most && self.nanos / NANOS <= most
+    }
+
     fn parse(text: &str) -> Option<Self> {
         let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
         let end = unsigned.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(unsigned.len());

@@ -27,6 +27,9 @@ impl Faults<'_> {
             Some(amount) if is_extended(name) && !amount.is_whole() => {
                 self.add(field, format!("{} comes in whole numbers only", quoted(name)));
             }
+            Some(amount) if is_extended(name) && amount.overflows_thousandths() => {
+                self.add(field, format!("this is more of {} than the operator can count", quoted(name)));
+            }
             _ => {}
         }
     }
