@@ -6,11 +6,16 @@ pub use calicogen_core::check::Rule;
 use calicogen_core::rules::input;
 use calicogen_core::wording::{did_you_mean, quoted};
 
-/// Every rule, in the order that those of one layer run in.
+/// The rules about inventories and manifests, in the order that those of one layer run in.
+pub fn about_resources() -> impl Iterator<Item = &'static Rule> {
+    calicogen_core::rules::all().copied()
+}
+
+/// Every rule, also those about other files.
 pub fn all() -> &'static [&'static Rule] {
     static ALL: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
         let mut rules: Vec<&Rule> = Vec::new();
-        rules.extend(calicogen_core::rules::all());
+        rules.extend(about_resources());
         rules
     });
     &ALL

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use crate::diagnostic::{Diagnostic, Excerpt};
 use crate::rules::input;
+use crate::yaml::json;
 
 /// The largest input that is read, in bytes.
 pub const MAX_BYTES: u64 = 1 << 30;
@@ -37,6 +38,7 @@ pub struct Source {
 struct Lines {
     starts: Vec<usize>,
     ascii: bool,
+    holds_secret: bool,
 }
 
 impl Source {
@@ -47,6 +49,7 @@ impl Source {
         if text.contains('\u{feff}') {
             text = text.trim_start_matches('\u{feff}').replace("\n\u{feff}", "\n");
         }
+        let text = json::join_surrogates(text);
         Self { name: name.into(), text, lines: OnceLock::new() }
     }
 
@@ -99,9 +102,15 @@ impl Source {
         Some(self.text.get(*starts.get(index)?..end)?.trim_end_matches(['\r', '\n']))
     }
 
+    /// Whether the text declares a Kubernetes Secret anywhere.
+    pub(crate) fn holds_secret(&self) -> bool {
+        self.lines().holds_secret
+    }
+
     /// The line that holds `span`, cut to the part around it where it is long.
     pub fn excerpt(&self, span: Span) -> Option<Excerpt> {
-        let line = self.line(span.line)?;
+        // Compact JSON has a Secret's data on the same line as its neighbours.
+        let line = self.line(span.line).filter(|line| !(self.holds_secret() && line.contains("Secret")))?;
         let offset = |from: usize, characters: usize| {
             if self.lines().ascii {
                 return (from + characters).min(line.len());
@@ -123,7 +132,9 @@ impl Source {
             let bytes = self.text.as_bytes();
             let ends_line = |at: usize| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
             let later = (0..bytes.len()).filter(|&at| ends_line(at)).map(|at| at + 1);
-            Lines { starts: std::iter::once(0).chain(later).collect(), ascii: self.text.is_ascii() }
+            let is_kind = |(at, _)| self.text[..at].trim_end_matches([' ', ':', '"', '\'']).ends_with("kind");
+            let holds_secret = self.text.match_indices("Secret").any(is_kind);
+            Lines { starts: std::iter::once(0).chain(later).collect(), ascii: self.text.is_ascii(), holds_secret }
         })
     }
 }

@@ -7,7 +7,16 @@ use calicogen_core::{Diagnostic, Excerpt, Layer, Severity};
 /// Each diagnostic with the user's line, a caret and the fix, and an empty line after it.
 pub fn text(diagnostics: &[Diagnostic], colour: bool) -> String {
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
-    diagnostics.iter().map(|diagnostic| renderer.render(&[group(diagnostic)]) + "\n\n").collect()
+    // A snippet whose place is given apart from it gets a header with no name in it.
+    let is_empty_header =
+        |line: &&str| line.trim_end().trim_end_matches("\u{1b}[0m").ends_with("::: ") || line.trim() == ":::";
+    let mut text = String::new();
+    for diagnostic in diagnostics {
+        let rendered = renderer.render(&[group(diagnostic)]);
+        text.extend(rendered.lines().filter(|line| !is_empty_header(line)).flat_map(|line| [line, "\n"]));
+        text.push('\n');
+    }
+    text
 }
 
 /// "2 errors and 1 warning", or nothing if there are none.

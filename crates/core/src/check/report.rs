@@ -177,14 +177,14 @@ impl Report {
 struct Failed {
     /// By origin, with the code and layer of the first error.
     fields: FxHashMap<u64, FxHashMap<Path, (&'static str, Layer)>>,
-    /// By file and path, the values that lost their text to a tag. The reader found those before there was an origin.
-    tagged: FxHashSet<(Option<String>, Option<String>)>,
+    /// By file and path, the values that YAML reads otherwise than they were meant. Those have no origin.
+    misread: FxHashSet<(Option<String>, Option<String>)>,
 }
 
 impl Failed {
     fn note(&mut self, (origin, path): (u64, Path), diagnostic: &Diagnostic) {
-        if diagnostic.is_error() && diagnostic.code == input::YAML_TAG.code {
-            self.tagged.insert((diagnostic.file.clone(), diagnostic.path.clone()));
+        if diagnostic.is_error() && [input::YAML_TAG.code, input::YAML_SYNTAX.code].contains(&diagnostic.code) {
+            self.misread.insert((diagnostic.file.clone(), diagnostic.path.clone()));
         } else if diagnostic.is_error() {
             self.fields.entry(origin).or_default().entry(path).or_insert((diagnostic.code, diagnostic.layer));
         }
@@ -192,7 +192,7 @@ impl Failed {
 
     /// Whether another rule has refused this field, or the renderer could not read something around it.
     fn covers(&self, (origin, path): &(u64, Path), diagnostic: &Diagnostic) -> bool {
-        if !self.tagged.is_empty() && self.tagged.contains(&(diagnostic.file.clone(), diagnostic.path.clone())) {
+        if !self.misread.is_empty() && self.misread.contains(&(diagnostic.file.clone(), diagnostic.path.clone())) {
             return true;
         }
         let Some(fields) = self.fields.get(origin) else { return false };

@@ -81,10 +81,7 @@ pub(super) fn inherit_kind(item: &mut Value, list: &Node) {
 /// Why a whole document was read as one text.
 pub(super) fn why_no_map(text: &str) -> Option<&'static str> {
     if text.contains('\u{a0}') {
-        Some("it holds a non-breaking space, which YAML does not count as a space")
-    } else if text.contains([':', '=']) {
-        Some("a key needs a colon and a space after it")
-    } else {
-        None
+        return Some("it holds a non-breaking space, which YAML does not count as a space");
     }
+    text.contains([':', '=']).then_some("a key needs a colon and a space after it")
 }

@@ -82,6 +82,7 @@ impl Inputs {
             merged: Merged::default(),
             manifests: Vec::new(),
             files_passed_over: 0,
+            found_any: false,
         };
         for item in self.items {
             match item {
@@ -90,7 +91,7 @@ impl Inputs {
                 Item::Unreadable(refusal) => loader.report.push(*refusal),
             }
         }
-        let Loader { sources, merged, mut manifests, files_passed_over, .. } = loader;
+        let Loader { sources, merged, mut manifests, files_passed_over, found_any, .. } = loader;
 
         let inventory = merged.origin(&sources);
         let settings = settings::read(inventory.as_ref(), overrides, rules, report);
@@ -100,7 +101,7 @@ impl Inputs {
             let version = settings.version.unwrap_or_else(|| settings.release().into());
             let defaults = Defaults { version, namespace: &namespace, implies_installation: merged.is_kapitan() };
             documents = render::render(inventory, defaults, report);
-        } else if manifests.is_empty() && was_given_input && report.count() == earlier {
+        } else if !found_any && was_given_input && report.count() == earlier {
             let diagnostic = Diagnostic::new(&inventory::NO_INPUT, "the input holds no inventory and no manifest");
             report.push(if let [only] = &*sources { diagnostic.in_file(only.name()) } else { diagnostic });
         }
@@ -115,6 +116,8 @@ struct Loader<'a> {
     merged: Merged,
     manifests: Vec<Document>,
     files_passed_over: usize,
+    /// Whether there was an inventory, a manifest, or a `List` however empty.
+    found_any: bool,
 }
 
 impl Loader<'_> {
@@ -144,7 +147,9 @@ impl Loader<'_> {
         let Tree { root, mut faults } = tree;
         // Faults are taken from the end, part by part, and parts come in the order of their paths.
         faults.sort_by(|a, b| b.path.cmp(&a.path));
-        self.part(&root, &mut Path::root(), None, &mut faults, found)
+        let used = self.part(&root, &mut Path::root(), None, &mut faults, found);
+        self.found_any |= used;
+        used
     }
 
     fn part(

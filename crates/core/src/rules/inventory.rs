@@ -96,7 +96,10 @@ pub const UNNAMED_IMAGESET: Rule = Rule {
     explanation: "It is named `default`. The operator only reads the ImageSet that is named after its release, so \
                   it deploys images by tag and not by these digests.",
     fires: "imageset: {}\n",
-    passes: "imageset: {name: calico-v3.33.0}\n",
+    passes: "imageset:\n  name: calico-v3.33.0\n  images:\n    \
+             - {image: calico/calico, digest: \"sha256:ab\"}\n    \
+             - {image: calico/node, digest: \"sha256:cd\"}\n    \
+             - {image: calico/third-party-cni-plugins, digest: \"sha256:ef\"}\n",
     ..INPUT_WARNING
 };
 

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
 use serde_json::Value;
 
-use super::{scalar, syntax};
+use super::{json, scalar, syntax};
 use crate::check::Rule;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::node::{Data, Entry, Node};
@@ -35,7 +35,7 @@ pub struct Tree {
     pub faults: Vec<Fault>,
 }
 
-/// A repeated key or a stray tag.
+/// A repeated key, a stray tag, or a character that only looks like YAML's.
 #[derive(Debug)]
 pub struct Fault {
     /// The way to it from the top of the document.
@@ -67,6 +67,9 @@ pub struct Reader<'a> {
     source: &'a Source,
     source_index: u32,
     parser: Parser<'a, StrInput<'a>>,
+    /// The lines above the piece that the parser is in, and the pieces after it, last first.
+    lines_above: usize,
+    later_pieces: Vec<json::Piece<'a>>,
     anchors: FxHashMap<usize, (Node, Weight)>,
     aliased: usize,
     path: Path,
@@ -80,10 +83,14 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// Reads `source`. Spans name it by `source_index`.
     pub fn new(source: &'a Source, source_index: u32) -> Self {
+        let mut later_pieces = json::pieces(source.text());
+        later_pieces.reverse();
         Self {
             source,
             source_index,
-            parser: Parser::new_from_str(source.text()),
+            parser: Parser::new_from_str(later_pieces.pop().map_or(source.text(), |first| first.text)),
+            lines_above: 0,
+            later_pieces,
             anchors: FxHashMap::default(),
             aliased: 0,
             path: Path::root(),
@@ -97,7 +104,12 @@ impl<'a> Reader<'a> {
     fn document(&mut self) -> Read<Option<Tree>> {
         loop {
             match self.event()? {
-                (Event::StreamEnd, _) => return Ok(None),
+                (Event::StreamEnd, _) => match self.later_pieces.pop() {
+                    Some(piece) => {
+                        (self.parser, self.lines_above) = (Parser::new_from_str(piece.text), piece.lines_above)
+                    }
+                    None => return Ok(None),
+                },
                 (Event::StreamStart | Event::DocumentEnd | Event::Nothing, _) => {}
                 (Event::DocumentStart(_), _) => self.anchors.clear(),
                 (event, span) => {
@@ -114,13 +126,13 @@ impl<'a> Reader<'a> {
     fn event(&mut self) -> Read<(Event<'a>, Span)> {
         let (event, marks) = match self.parser.next_event() {
             Some(Ok(next)) => next,
-            Some(Err(error)) => return Err(Box::new(syntax::explain(self.source, &error))),
+            Some(Err(error)) => return Err(Box::new(syntax::explain(self.source, &error, self.lines_above))),
             None => return Ok((Event::StreamEnd, Span::default())),
         };
         let (start, end) = (marks.start, marks.end);
         let length = if end.line() == start.line() { end.col().saturating_sub(start.col()) } else { usize::MAX };
         let small = |number: usize| u32::try_from(number).unwrap_or(u32::MAX);
-        let (line, column) = (small(start.line()), small(start.col() + 1));
+        let (line, column) = (small(start.line() + self.lines_above), small(start.col() + 1));
         Ok((event, Span { source: self.source_index, line, column, length: small(length) }))
     }
 
@@ -162,7 +174,10 @@ impl<'a> Reader<'a> {
         let data = match tag {
             None if style != ScalarStyle::Plain => Data::Text(CompactString::new(text)),
             None if scalar::is_null(&text) => Data::Null,
-            None => Data::Plain(CompactString::new(text)),
+            None => {
+                self.check_typography(&text, span, false);
+                Data::Plain(CompactString::new(text))
+            }
             Some(tag) if tag.is_yaml_core_schema() => match (tag.suffix.as_str(), scalar::resolve(&text)) {
                 ("null", _) => Data::Null,
                 ("bool", Some(Value::Bool(flag))) => Data::Bool(flag),
@@ -176,6 +191,12 @@ impl<'a> Reader<'a> {
             }
         };
         Node { data, span }
+    }
+
+    fn check_typography(&mut self, plain: &str, span: Span, is_key: bool) {
+        if let Some(diagnostic) = syntax::typography(self.source, plain, span, is_key) {
+            self.faults.push(Fault { path: self.path.clone(), diagnostic });
+        }
     }
 
     fn list(&mut self, span: Span, depth: usize) -> Read<(Node, Weight)> {
@@ -205,7 +226,11 @@ impl<'a> Reader<'a> {
             }
             let (key, plain_key) = self.key(event, key_span, depth)?;
             weight.nodes += key.len() / BYTES_PER_NODE;
+            let unusual = (plain_key && !key.is_ascii()).then(|| key.clone());
             self.path.push(Step::Key(key));
+            if let Some(key) = unusual {
+                self.check_typography(&key, key_span, true);
+            }
             let (event, value_span) = self.event()?;
             let (value, value_weight) = self.node(event, value_span, depth)?;
             weight.add(value_weight);
@@ -294,7 +319,17 @@ impl Iterator for Reader<'_> {
         if self.ended {
             return None;
         }
-        let next = self.document().transpose();
+        let mut next = self.document().transpose();
+        // The reader cannot tell yet which document is the Secret.
+        let found: Vec<&mut Diagnostic> = match &mut next {
+            Some(Ok(tree)) => tree.faults.iter_mut().map(|fault| &mut fault.diagnostic).collect(),
+            Some(Err(fault)) => vec![fault],
+            None => Vec::new(),
+        };
+        for diagnostic in found.into_iter().filter(|_| self.source.holds_secret()) {
+            diagnostic.excerpt = None;
+            diagnostic.labels.iter_mut().for_each(|label| label.place.excerpt = None);
+        }
         self.ended = !matches!(next, Some(Ok(_)));
         next
     }

@@ -9,6 +9,9 @@ use crate::wording::quoted;
 
 pub(super) const TOO_DEEP: &str = "lists and maps nest more than 128 deep here";
 
+const HARD_SPACES: [char; 3] = ['\u{a0}', '\u{202f}', '\u{3000}'];
+const CURLY_QUOTES: [char; 4] = ['\u{201c}', '\u{201d}', '\u{2018}', '\u{2019}'];
+
 /// How many lines above the parser's complaint its cause may stand.
 const LOOK_BACK: u32 = 2;
 
@@ -26,12 +29,12 @@ const SLIPS: &[Slip] = &[
         help: "replace the tab with spaces",
     },
     Slip {
-        find: |line| line.find(['\u{a0}', '\u{202f}', '\u{3000}']),
+        find: |line| line.find(HARD_SPACES),
         message: "this is a non-breaking space, which YAML does not count as a space",
         help: "type an ordinary space; such characters come from pasted web pages and documents",
     },
     Slip {
-        find: |line| line.find(['\u{201c}', '\u{201d}', '\u{2018}', '\u{2019}']),
+        find: |line| line.find(CURLY_QUOTES),
         message: "this is a curly quote, which YAML does not count as a quote",
         help: "type a straight \" or '",
     },
@@ -79,10 +82,14 @@ fn slip_in(source: &Source, line: u32) -> Option<Diagnostic> {
     })
 }
 
-pub(super) fn explain(source: &Source, error: &ScanError) -> Diagnostic {
+pub(super) fn explain(source: &Source, error: &ScanError, lines_above: usize) -> Diagnostic {
     let small = |number: usize| u32::try_from(number).unwrap_or(u32::MAX);
-    let span =
-        Span { source: 0, line: small(error.marker().line()), column: small(error.marker().col() + 1), length: 1 };
+    let span = Span {
+        source: 0,
+        line: small(error.marker().line() + lines_above),
+        column: small(error.marker().col() + 1),
+        length: 1,
+    };
     let here = Place::of_span(Some(source), span);
     if error.info().contains("recursion limit") {
         return Diagnostic::new(&input::LIMIT_EXCEEDED, TOO_DEEP).at(here);
@@ -94,6 +101,20 @@ pub(super) fn explain(source: &Source, error: &ScanError) -> Diagnostic {
         let diagnostic = Diagnostic::new(&input::YAML_SYNTAX, format!("this is not valid YAML: {}", error.info()));
         Diagnostic { help: general_help(error.info()).map(str::to_owned), ..diagnostic.at(here) }
     })
+}
+
+/// Finds the slips that still leave valid YAML: a non-breaking space that was meant to indent or to follow a colon,
+/// and curly quotes around a value.
+pub(super) fn typography(source: &Source, plain: &str, span: Span, is_key: bool) -> Option<Diagnostic> {
+    if plain.is_ascii() {
+        return None;
+    }
+    let curly = plain.starts_with(CURLY_QUOTES) && plain.ends_with(CURLY_QUOTES);
+    let misplaced = |(at, _)| is_key || at == 0 || plain[..at].ends_with([':', '-']);
+    if !curly && !plain.match_indices(HARD_SPACES).any(misplaced) {
+        return None;
+    }
+    slip_in(source, span.line).or_else(|| slip_in(source, span.line + 1))
 }
 
 fn general_help(complaint: &str) -> Option<&'static str> {
@@ -119,7 +140,11 @@ pub(super) fn stray_tag(source: &Source, span: Span, tag: &str, rest: &str) -> D
     // A lone `!` has the empty handle and `!` as its suffix.
     let tag = if tag == "!!" { "!" } else { tag };
     let left = if rest.is_empty() { "empty".to_owned() } else { quoted(rest) };
-    let message = format!("YAML reads {} as a tag and drops it, so the value is {left}", quoted(tag));
+    let message = if source.holds_secret() {
+        "YAML reads a word that starts with `!` as a tag and drops it".to_owned()
+    } else {
+        format!("YAML reads {} as a tag and drops it, so the value is {left}", quoted(tag))
+    };
     // The span is that of the value, and an empty value has the span of whatever follows it.
     let written = (span.line.saturating_sub(20)..=span.line).rev().find_map(|line| {
         let text = source.line(line).filter(|text| text.len() < 4096)?;
