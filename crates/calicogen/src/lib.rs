@@ -9,6 +9,8 @@
 //! assert!(checked.to_yaml().contains("mtu: 1440"));
 //! ```
 
+#[cfg(feature = "bundle")]
+pub mod crds;
 #[cfg(feature = "download")]
 pub mod download;
 pub mod explain;

@@ -32,8 +32,14 @@ pub struct Checked {
 
 /// Reads and renders the inputs, and runs every rule over them.
 pub fn check(inputs: Inputs, overrides: &Overrides) -> Checked {
+    check_after(inputs, overrides, |_, _| {})
+}
+
+/// Like [`check`], with one more check that goes before the rules.
+pub(crate) fn check_after(inputs: Inputs, overrides: &Overrides, first: impl FnOnce(&Project, &mut Report)) -> Checked {
     let mut report = Report::default();
     let project = inputs.load(overrides, rules::all(), &mut report);
+    first(&project, &mut report);
     check::run(&project, rules::all(), &mut report);
     Checked { diagnostics: report.finish(&project.settings.checks), project }
 }

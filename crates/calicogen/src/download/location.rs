@@ -132,11 +132,27 @@ impl Url {
         self
     }
 
+    /// Where a link without a scheme leads from the folder at this URL.
+    pub fn resolve(&self, link: &str) -> Self {
+        let (link, query) = link.split_once('?').map_or((link, self.query.as_deref()), |(path, own)| (path, Some(own)));
+        let start = if link.starts_with('/') { "" } else { &self.path };
+        let mut segments = Vec::new();
+        for segment in start.split('/').chain(link.split('/')) {
+            match segment {
+                "" | "." => {}
+                ".." => drop(segments.pop()),
+                name => segments.push(name),
+            }
+        }
+        let path = format!("/{}", segments.join("/").replace(' ', "%20"));
+        Self { path, query: query.map(str::to_owned), ..self.clone() }
+    }
+
     pub(super) fn is_https(&self) -> bool {
         self.scheme == "https"
     }
 
-    pub(super) fn is_loopback(&self) -> bool {
+    pub(crate) fn is_loopback(&self) -> bool {
         let Ok(uri) = self.target().parse::<ureq::http::Uri>() else { return false };
         let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
         host.eq_ignore_ascii_case("localhost") || host.parse::<std::net::IpAddr>().is_ok_and(|ip| ip.is_loopback())
@@ -173,6 +189,14 @@ mod tests {
         for malformed in ["https://me:hunter2/x@example.org/a", "ftp://me:hunter2@example.org", "http://me:hunter2@/"] {
             let message = Location::parse(malformed).unwrap_err().to_string();
             assert!(!message.contains("hunter2"), "{message}");
+        }
+    }
+
+    #[test]
+    fn resolves_links_from_a_folder() {
+        let Ok(Location::Url(folder)) = Location::parse("https://example.org/a/b") else { panic!("not a URL") };
+        for (link, path) in [("c.tgz", "/a/b/c.tgz"), ("../c.tgz", "/a/c.tgz"), ("/c.tgz?x=1", "/c.tgz?x=1")] {
+            assert_eq!(folder.resolve(link).target(), format!("https://example.org{path}"));
         }
     }
 

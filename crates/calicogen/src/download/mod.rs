@@ -141,6 +141,33 @@ impl Downloader {
         }
     }
 
+    /// The file's bytes as they are now. For what changes too often to be worth keeping, such as an index.
+    pub fn fetch_uncached(&self, location: &Location) -> Result<Vec<u8>, Error> {
+        match location {
+            Location::Path(path) => self.read(path),
+            Location::Url(url) if self.offline => Err(Error::Offline { location: url.to_string() }),
+            Location::Url(url) => http::get(url, &self.limits, &self.observer),
+        }
+    }
+
+    /// The first of `candidates` that `source` has. They are copies of one file from several patch releases.
+    pub fn fetch_newest<'a>(
+        &self,
+        candidates: &'a [ReleaseFile],
+        source: Option<&Location>,
+    ) -> Result<(&'a ReleaseFile, Vec<u8>), Error> {
+        let mut first_failure = None;
+        for file in candidates {
+            match self.fetch_release_file(file, source) {
+                Err(error @ (Error::NotInSource { .. } | Error::WrongDigest { .. })) if source.is_some() => {
+                    first_failure.get_or_insert(error);
+                }
+                settled => return settled.map(|bytes| (file, bytes)),
+            }
+        }
+        Err(first_failure.unwrap_or_else(|| Error::NotInSource { file: "a release's file".into(), tried: Vec::new() }))
+    }
+
     /// One file of a Calico release, from `source` or else from the release's own URL.
     ///
     /// `source` is a mirror or a folder, in any of the layouts of [`ReleaseFile::places_under`].
@@ -203,7 +230,8 @@ impl Downloader {
     }
 }
 
-fn verify(bytes: Vec<u8>, location: &impl ToString, expected: Option<&Sha256>) -> Result<Vec<u8>, Error> {
+/// Passes `bytes` on if they have the digest `expected`, or if none is expected.
+pub(crate) fn verify(bytes: Vec<u8>, location: &impl ToString, expected: Option<&Sha256>) -> Result<Vec<u8>, Error> {
     let Some(&expected) = expected else { return Ok(bytes) };
     let actual = Sha256::of(&bytes);
     if actual != expected {

@@ -3,6 +3,8 @@
 //! A request is `{"protocol": 1, "op": OP, ...}`. The answer has `protocol`, `ok`, `result`, `diagnostics` and
 //! `messages`, and also `error` when the request could not run.
 
+#[cfg(feature = "bundle")]
+mod crds;
 mod images;
 mod manifests;
 mod redact;
@@ -59,6 +61,12 @@ fn dispatch(request: &Request<'_>) -> Outcome {
         "import" => manifests::import(request),
         "schema" => manifests::schema(request),
         "explain" => manifests::explain(request),
+        #[cfg(feature = "bundle")]
+        "crds_build" => crds::build(request),
+        #[cfg(feature = "bundle")]
+        "crds_diff" => crds::diff(request),
+        #[cfg(all(feature = "bundle", feature = "cluster"))]
+        "crds_apply" => crds::apply(request),
         "version" => Ok(Answer::of(crate::VERSION)),
         op => Err(format!("this build of calicogen {} has no operation {}", crate::VERSION, quoted(op)).into()),
     }

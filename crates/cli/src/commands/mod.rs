@@ -2,6 +2,7 @@
 
 mod call;
 mod completions;
+mod crds;
 mod explain;
 mod images;
 mod import;
@@ -27,6 +28,9 @@ pub(crate) enum Command {
     Import(import::Args),
     /// List the images that a cluster needs, for a mirror
     Images(images::Args),
+    /// Lock, build, compare and apply bundles of CRDs
+    #[command(subcommand)]
+    Crds(crds::Command),
     /// Answer one JSON request from standard input, as the Ruby and Python bindings do
     Call,
     /// Print a shell's completion script
@@ -42,6 +46,7 @@ impl Command {
             Self::Explain(args) => explain::run(&args),
             Self::Schema(args) => schema::run(&args),
             Self::Import(args) => import::run(&args),
+            Self::Crds(command) => command.run(),
             Self::Call => call::run(),
             Self::Completions(args) => completions::run(&args),
         }

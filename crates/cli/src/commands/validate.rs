@@ -1,8 +1,9 @@
 //! `calicogen validate`.
 
-use calicogen::report;
+use calicogen::crds::{self, Fetcher};
 use calicogen::wording::counted;
-use clap::ValueEnum;
+use calicogen::{load, report};
+use clap::{ValueEnum, ValueHint};
 
 use crate::input::InputArgs;
 use crate::{Outcome, Status, terminal};
@@ -15,6 +16,14 @@ pub(crate) struct Args {
     /// How to report the findings
     #[arg(short, long, value_enum, value_name = "FORMAT", default_value_t = Output::Text)]
     output: Output,
+
+    /// Check objects against these CRDs, CEL rules included: a file, folder, URL or bundle spec; may be repeated
+    #[arg(long, value_name = "PATH", value_hint = ValueHint::AnyPath, help_heading = "Checks")]
+    crds: Vec<String>,
+
+    /// The target of the bundle spec given with --crds [default: all]
+    #[arg(long, value_name = "TARGET", requires = "crds", help_heading = "Checks")]
+    target: Option<String>,
 
     /// Exit with 1 on warnings too
     #[arg(long)]
@@ -34,7 +43,16 @@ enum Output {
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    let checked = args.input.check()?;
+    let checked = if args.crds.is_empty() {
+        args.input.check()?
+    } else {
+        match Fetcher::default().load(&args.crds, args.target.as_deref()) {
+            Ok(crds) => {
+                crds::check(load::paths(&args.input.paths)?, &args.input.overrides.to_overrides(), &crds.bundle)
+            }
+            Err(error) => return super::crds::stop(error, Status::Failed),
+        }
+    };
     let diagnostics = &checked.diagnostics;
     match args.output {
         Output::Text => {
@@ -42,7 +60,11 @@ pub(super) fn run(args: &Args) -> Outcome {
             terminal::passed_over(&checked);
             if diagnostics.is_empty() {
                 let resources = counted(checked.outputs().count(), "resource");
-                terminal::note(format_args!("no findings in {resources} for Calico {}", checked.project.release()));
+                let against = match args.crds.as_slice() {
+                    [] => format!("Calico {}", checked.project.release()),
+                    _ => "the given CRDs".to_owned(),
+                };
+                terminal::note(format_args!("no findings in {resources} for {against}"));
             }
         }
         Output::Json => terminal::print(&report::json(diagnostics))?,

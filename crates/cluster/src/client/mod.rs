@@ -137,6 +137,11 @@ impl Cluster {
         self.runtime.block_on(async { self.api.create(&self.resource_of(object).await?, object, options).await })
     }
 
+    /// Replaces an object. One that has changed since its `resourceVersion` is refused with status 409.
+    pub fn update(&self, object: &Value, options: WriteOptions<'_>) -> Result<Value> {
+        self.runtime.block_on(async { self.api.update(&self.resource_of(object).await?, object, options).await })
+    }
+
     /// Waits until the CRD of this name exists, is Established and answers requests.
     pub fn wait_established(&self, crd: &str) -> Result<()> {
         self.runtime.block_on(self.api.wait_established(crd))

@@ -84,6 +84,8 @@ impl Finding {
 pub struct Report {
     running: Option<&'static Rule>,
     findings: Vec<Finding>,
+    /// By origin and layer, how many findings there were when that layer had had its say.
+    settled: FxHashMap<(u64, Layer), usize>,
 }
 
 impl Report {
@@ -134,6 +136,11 @@ impl Report {
         self.findings.push(Finding { diagnostic, origin: Origin::unwritten(), path, written });
     }
 
+    /// Drops whatever is reported from now on about `document` in `layer`, because a better judge has spoken.
+    pub fn settle(&mut self, layer: Layer, document: &Document) {
+        self.settled.insert((document.origin.id(), layer), self.findings.len());
+    }
+
     /// How many findings there are so far.
     pub fn count(&self) -> usize {
         self.findings.len()
@@ -154,7 +161,10 @@ impl Report {
         let mut failed = Failed::default();
         let mut seen = FxHashSet::default();
         let mut diagnostics = Vec::new();
-        for Finding { mut diagnostic, origin, written, .. } in self.findings {
+        for (index, Finding { mut diagnostic, origin, written, .. }) in self.findings.into_iter().enumerate() {
+            if self.settled.get(&(origin.id(), diagnostic.layer)).is_some_and(|&count| index >= count) {
+                continue;
+            }
             let field = (origin.id(), written);
             if failed.covers(&field, &diagnostic) || !seen.insert((field.clone(), diagnostic.to_string())) {
                 continue;

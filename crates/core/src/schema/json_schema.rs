@@ -7,7 +7,7 @@ use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use jsonschema::{Draft, PatternCache, PatternOptions, Validator};
 use serde_json::{Map, Value, json};
 
-use super::{SchemaError, Shape, Type};
+use super::{SchemaError, Shape, Type, formats};
 use crate::net::Cidr;
 
 /// Keywords that mean the same in both dialects.
@@ -24,7 +24,8 @@ const SHARED: [&str; 9] = [
 ];
 
 /// The formats that are checked. kube-apiserver 1.34 does not enforce `int32` or `int64`.
-const FORMATS: [&str; 7] = ["cidr", "byte", "date", "date-time", "ipv4", "ipv6", "uuid"];
+const FORMATS: [&str; 12] =
+    ["cidr", "byte", "date", "date-time", "ipv4", "ipv6", "uuid", "duration", "email", "hostname", "mac", "uri"];
 
 /// How much of a shape a validator covers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -46,6 +47,11 @@ pub(super) fn compile(shape: &Shape, depth: Depth) -> Result<Validator, SchemaEr
         .should_validate_formats(true)
         .with_format("cidr", |text: &str| Cidr::parse_sloppy(text).is_ok())
         .with_format("byte", is_base64)
+        .with_format("duration", formats::is_duration)
+        .with_format("email", formats::is_email)
+        .with_format("hostname", formats::is_hostname)
+        .with_format("mac", formats::is_mac)
+        .with_format("uri", formats::is_uri)
         .build(&convert(shape, depth))
         .map_err(|error| SchemaError(error.to_string()))
 }

@@ -1,6 +1,7 @@
 //! What kube-apiserver checks from a CRD's schema: fields, types, enums, bounds, patterns, formats and list types.
 
 mod builtin;
+mod formats;
 mod json_schema;
 pub mod metadata;
 mod shape;
@@ -70,6 +71,22 @@ impl Schema {
         for (name, field) in value.get("spec").and_then(Value::as_object).into_iter().flatten() {
             if let Some(shape) = self.spec().property(name) {
                 checker.validate(shape, Depth::All, field, &["spec", name]);
+            }
+        }
+    }
+
+    /// Reports what [`Schema::check`] leaves out because no Calico kind needs it: limits on the name, and `status`.
+    ///
+    /// With a status subresource the server discards `status` on a create, though only after refusing unknown fields.
+    pub fn check_name_and_status(&self, document: &Document, has_subresource: bool, report: &mut Report) {
+        let mut checker = Checker { document, version: None, report };
+        for key in ["metadata", "status"] {
+            let (Some(shape), Some(value)) = (self.root.property(key), document.value.get(key)) else { continue };
+            if key == "status" {
+                Walk::new(&mut checker).top_field(key, value, shape);
+            }
+            if value.is_object() && !(key == "status" && has_subresource) {
+                checker.validate(shape, Depth::All, &shape.normalised(value), &[key]);
             }
         }
     }

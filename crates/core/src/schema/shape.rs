@@ -193,6 +193,13 @@ impl Shape {
         json_schema::convert(self, Depth::All)
     }
 
+    /// `value` without the nulls that the API server drops, and with the defaults that it fills in.
+    pub fn normalised(&self, value: &Value) -> Value {
+        let mut value = value.clone();
+        super::structure::normalise(&mut value, self);
+        value
+    }
+
     /// A shape is only ever compiled to one depth.
     pub(super) fn validator(&self, depth: Depth) -> Option<&Validator> {
         self.validator.get_or_init(|| json_schema::compile(self, depth).ok()).as_ref()

@@ -75,6 +75,10 @@ impl<'w, 'c> Walk<'w, 'c> {
     fn value(&mut self, value: &Value, shape: &Shape, trail: Trail<'_>) {
         match (value, shape.type_()) {
             (Value::Object(map), Type::Object | Type::Any) => {
+                for key in ["apiVersion", "kind"].into_iter().filter(|key| shape.embedded && !map.contains_key(*key)) {
+                    let (path, message) = (trail.path().join(key), format!("an embedded object needs `{key}`"));
+                    self.checker.report.raise(&rules::MISSING_FIELD, self.checker.document, path, message);
+                }
                 for (key, value) in map {
                     if !(shape.embedded && ENVELOPE.contains(&key.as_str())) {
                         self.field(key, value, shape, trail);

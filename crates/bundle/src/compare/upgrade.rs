@@ -1,0 +1,158 @@
+//! The judgement on a list of changes: ranked, with the recorded exceptions set aside.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Change, ChangeKind, Effect};
+use crate::pattern;
+
+/// A kind of change that is listed in a summary while there are no more of it than this.
+const FEW: usize = 5;
+
+/// Changes that someone has looked at and accepted, as recorded in a spec.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Exception {
+    /// A CRD's name, or a pattern with `*` and `?`.
+    pub crd: String,
+    /// Only this version.
+    pub version: Option<String>,
+    /// Only this field, and those below it.
+    pub path: Option<String>,
+    /// Only this kind of change.
+    pub change: Option<ChangeKind>,
+    /// Why it is acceptable.
+    pub reason: Option<String>,
+}
+
+impl Exception {
+    /// What the API server refuses cannot be accepted.
+    fn covers(&self, change: &Change) -> bool {
+        let within = |top: &String| change.path.as_ref().is_some_and(|path| is_within(path, top));
+        change.effect != Effect::Refused
+            && pattern::matches(&self.crd, &change.crd)
+            && (self.version.is_none() || self.version == change.version)
+            && self.path.as_ref().is_none_or(within)
+            && self.change.is_none_or(|kind| kind == change.change)
+    }
+}
+
+fn is_within(path: &str, top: &str) -> bool {
+    let top = top.trim_start_matches('.');
+    let below = path.trim_start_matches('.').strip_prefix(top);
+    top.is_empty() || below.is_some_and(|below| below.is_empty() || below.starts_with(['.', '[']))
+}
+
+/// A change that an exception covers.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Excepted {
+    /// The change.
+    #[serde(flatten)]
+    pub change: Change,
+    /// The exception's reason.
+    pub reason: Option<String>,
+}
+
+/// All that an upgrade changes, worst first.
+///
+/// It prints as a summary; with `{:#}`, every change is listed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Upgrade {
+    /// The changes that no exception covers.
+    pub changes: Vec<Change>,
+    /// The others.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub excepted: Vec<Excepted>,
+}
+
+impl Upgrade {
+    /// Ranks `changes`, and sets aside those that `exceptions` cover.
+    pub fn new(mut changes: Vec<Change>, exceptions: &[Exception]) -> Self {
+        fn rank(change: &Change) -> impl Ord + '_ {
+            (change.effect, &change.crd, &change.version, &change.path, change.change)
+        }
+        changes.sort_by(|one, other| rank(one).cmp(&rank(other)));
+        let mut upgrade = Self::default();
+        for change in changes {
+            match exceptions.iter().find(|exception| exception.covers(&change)) {
+                Some(exception) => upgrade.excepted.push(Excepted { change, reason: exception.reason.clone() }),
+                None => upgrade.changes.push(change),
+            }
+        }
+        upgrade
+    }
+
+    /// Whether a change has this effect, or a worse one.
+    pub fn reaches(&self, effect: Effect) -> bool {
+        self.changes.iter().any(|change| change.effect <= effect)
+    }
+}
+
+impl fmt::Display for Upgrade {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut totals = Vec::new();
+        let mut summed_up = false;
+        for rank in self.changes.chunk_by(|one, next| one.effect == next.effect) {
+            let effect = rank[0].effect;
+            writeln!(f, "{} ({})", heading(effect), rank.len())?;
+            summed_up |= write_rank(f, rank, f.alternate() || effect <= Effect::LosesData)?;
+            writeln!(f)?;
+            totals.push(format!("{} {}", rank.len(), effect.name()));
+        }
+        if !self.excepted.is_empty() {
+            totals.push(format!("{} excepted", self.excepted.len()));
+            if f.alternate() {
+                writeln!(f, "Excepted in the spec ({})", self.excepted.len())?;
+                write_list(f, self.excepted.iter().map(|excepted| &excepted.change))?;
+                writeln!(f)?;
+            }
+        }
+        match (self.changes.len(), totals.join(", ")) {
+            (0, totals) if totals.is_empty() => writeln!(f, "Nothing breaks."),
+            (0, totals) => writeln!(f, "Nothing else breaks: {totals}."),
+            (_, totals) => writeln!(f, "In all: {totals}.{}", if summed_up { " --all lists each." } else { "" }),
+        }
+    }
+}
+
+fn heading(effect: Effect) -> &'static str {
+    match effect {
+        Effect::Refused => "Refused: the API server rejects the new CRD",
+        Effect::LosesData => "Loses data: stored values vanish or cannot be read",
+        Effect::Tightens => "Tightens: objects that pass today can be refused",
+        Effect::ChangesBehaviour => "Changes behaviour",
+    }
+}
+
+/// Lists the rare kinds of change and counts the common ones. Returns whether any were only counted.
+fn write_rank(f: &mut fmt::Formatter<'_>, rank: &[Change], in_full: bool) -> Result<bool, fmt::Error> {
+    let mut common: BTreeMap<ChangeKind, Vec<&Change>> = BTreeMap::new();
+    for change in rank {
+        common.entry(change.change).or_default().push(change);
+    }
+    common.retain(|_, changes| !in_full && changes.len() > FEW);
+    write_list(f, rank.iter().filter(|change| !common.contains_key(&change.change)))?;
+    for (kind, changes) in &common {
+        let crds: BTreeSet<&str> = changes.iter().map(|change| change.crd.as_str()).collect();
+        match crds.first() {
+            Some(only) if crds.len() == 1 => writeln!(f, "  {} x {kind}, in {only}", changes.len())?,
+            _ => writeln!(f, "  {} x {kind}, in {} CRDs", changes.len(), crds.len())?,
+        }
+    }
+    Ok(!common.is_empty())
+}
+
+fn write_list<'a>(f: &mut fmt::Formatter<'_>, changes: impl Iterator<Item = &'a Change>) -> fmt::Result {
+    let mut current = None;
+    for change in changes {
+        if current.replace(&change.crd) != Some(&change.crd) {
+            writeln!(f, "  {}", change.crd)?;
+        }
+        let place = change.place();
+        let separator = if place.is_empty() { "" } else { ": " };
+        writeln!(f, "    {place}{separator}{} [{}]", change.describe(), change.change)?;
+    }
+    Ok(())
+}

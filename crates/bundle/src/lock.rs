@@ -1,0 +1,175 @@
+//! The lock file: what each source of a spec gave when it was last updated.
+//!
+//! This is a stored format. `tests/fixtures` holds a file of each version, which must always be read the same way.
+
+use std::collections::BTreeMap;
+
+use calicogen_core::{Diagnostic, Path, typed, yaml};
+use serde::{Deserialize, Serialize};
+
+use crate::compare::{Change, ChangeKind, Effect};
+use crate::crd::Crd;
+use crate::spec::{Location, Source, Spec};
+use crate::{rules, sha256};
+
+/// The version of the format that is read and written.
+const FORMAT: u32 = 1;
+const HEADER: &str = "# Written by `calicogen crds lock`. Commit it; `--update` changes it.\n";
+
+/// The pins of every source. It is sorted and holds no time, so the same inputs give the same bytes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lock {
+    version: u32,
+    /// By the source's name.
+    pub sources: BTreeMap<String, LockedSource>,
+}
+
+/// What one source gave.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LockedSource {
+    /// Where it comes from, for people.
+    pub from: String,
+    /// The digest of those settings in the spec that decide which CRDs it gives.
+    pub settings_sha256: String,
+    /// The exact Calico version, chart version or git commit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub version: Option<String>,
+    /// The digest of a chart's values.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub values_sha256: Option<String>,
+    /// What was read or downloaded.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<LockedFile>,
+    /// The CRDs that `include` and `exclude` leave, by name.
+    pub crds: BTreeMap<String, LockedCrd>,
+}
+
+/// A file, or a folder that a tool reads as a whole.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LockedFile {
+    /// A URL without credentials, or a path from the spec's folder.
+    pub location: String,
+    /// The digest of its content.
+    pub sha256: String,
+}
+
+/// One CRD, as its source has it: before the spec's labels, annotations and protection.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LockedCrd {
+    /// The versions that clients can use.
+    pub served: Vec<String>,
+    /// The version that objects are written in.
+    pub storage: String,
+    /// The digest of [`Crd::canonical`].
+    pub sha256: String,
+}
+
+impl Lock {
+    /// A lock in the current format.
+    pub fn new(sources: BTreeMap<String, LockedSource>) -> Self {
+        Self { version: FORMAT, sources }
+    }
+
+    /// Reads a lock file.
+    pub fn read(name: &str, bytes: Vec<u8>) -> Result<Self, Vec<Diagnostic>> {
+        #[derive(Deserialize)]
+        struct AnyFormat {
+            version: u32,
+        }
+        let with_help = |faults: Vec<Diagnostic>| -> Vec<Diagnostic> {
+            let help = "restore the lock file, or write it anew with `calicogen crds lock --update`";
+            faults.into_iter().map(|fault| fault.help(help)).collect()
+        };
+        let file = typed::read::<AnyFormat>(name, bytes).map_err(with_help)?;
+        if file.value.version != FORMAT {
+            let message = format!("the lock has format {}, and this calicogen reads {FORMAT}", file.value.version);
+            let place = file.origin.place(&Path::parse("version"));
+            return Err(vec![
+                Diagnostic::new(&rules::UNKNOWN_LOCK_FORMAT, message).at(place).help("upgrade calicogen"),
+            ]);
+        }
+        typed::from_origin(file.origin).map(|typed| typed.value).map_err(with_help)
+    }
+
+    /// The file's text.
+    pub fn to_yaml(&self) -> String {
+        format!("{HEADER}{}", yaml::write(&serde_json::json!(self)))
+    }
+
+    /// The ways in which `spec` has changed since this lock was written. Files are not looked at.
+    pub fn staleness(&self, spec: &Spec) -> Vec<Diagnostic> {
+        let changed = spec.sources.values().filter_map(|source| {
+            let reason = match self.sources.get(&source.name) {
+                Some(locked) => locked.staleness(source)?,
+                None => "is not in the lock".to_owned(),
+            };
+            Some(source.stale(&reason))
+        });
+        let removed = self.sources.keys().filter(|name| !spec.sources.contains_key(*name)).map(|name| {
+            let message = format!("the lock is stale: it still holds the source `{name}`");
+            Diagnostic::new(&rules::STALE_LOCK, message).at(spec.place("sources")).help(rules::UPDATE_HELP)
+        });
+        changed.chain(removed).collect()
+    }
+}
+
+impl LockedSource {
+    /// The record of `source`, which gave `crds` from `files`.
+    pub fn new(source: &Source, version: Option<String>, files: Vec<LockedFile>, crds: &[Crd]) -> Self {
+        Self {
+            from: source.location.to_string(),
+            settings_sha256: source.settings_sha256(),
+            version,
+            values_sha256: match &source.location {
+                Location::Helm(chart) => Some(sha256(chart.values.to_string())),
+                _ => None,
+            },
+            files,
+            crds: crds.iter().map(|crd| (crd.name().to_owned(), LockedCrd::of(crd))).collect(),
+        }
+    }
+
+    fn staleness(&self, source: &Source) -> Option<String> {
+        if self.settings_sha256 != source.settings_sha256() {
+            let moved = self.from != source.location.to_string();
+            return Some(if moved { format!("was locked as {}", self.from) } else { "has other settings".to_owned() });
+        }
+        let (pinned, locked) = (source.sha256.as_ref()?, &self.files.first()?.sha256);
+        (pinned != locked).then(|| format!("asks for the sha256 {pinned}, and the lock has {locked}"))
+    }
+}
+
+impl LockedCrd {
+    fn of(crd: &Crd) -> Self {
+        Self {
+            served: crd.served_versions().into_iter().map(str::to_owned).collect(),
+            storage: crd.storage_version().to_owned(),
+            sha256: sha256(crd.canonical()),
+        }
+    }
+
+    /// The changes to `new` that show without the old CRD itself: those to its versions.
+    pub fn changes_to(&self, new: &Crd) -> Vec<Change> {
+        let mut changes = Vec::new();
+        for name in &self.served {
+            let change = |kind| Change::new(new.name(), Some(name), None, kind);
+            match new.version(name) {
+                Some(version) if version.is_served() => {}
+                Some(_) => changes.push(change(ChangeKind::VersionUnserved)),
+                None if *name == self.storage => {
+                    changes.push(Change { effect: Effect::Refused, ..change(ChangeKind::VersionRemoved) });
+                }
+                None => changes.push(change(ChangeKind::VersionRemoved)),
+            }
+        }
+        if self.storage != new.storage_version() {
+            let moved = changes.push_mut(Change::new(new.name(), None, None, ChangeKind::StorageVersionChanged));
+            moved.between(self.storage.as_str(), new.storage_version());
+        }
+        changes
+    }
+}

@@ -1,0 +1,210 @@
+//! Runs a schema's CEL rules (`x-kubernetes-validations`) as on a create.
+//!
+//! kube-cel supplies the interpreter and Kubernetes' functions. The walk is ours, because its own gives paths as text,
+//! lacks the optional syntax (`self.?a`), and misnames fields with an underscore.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use calicogen_core::check::Report;
+use calicogen_core::{Document, Path, Step};
+use kube_cel::KubeCelExt;
+use kube_cel::cel::objects::OptionalValue;
+use kube_cel::cel::parser::{Expression, Parser};
+use kube_cel::cel::{self, Context, ExecutionError};
+use serde_json::Value;
+
+use super::cel_value::{Converter, child_schema};
+use crate::crd::{entries, items, text};
+use crate::rules;
+
+/// The interpreter, and every expression met so far.
+pub(super) struct Rules {
+    functions: Context<'static>,
+    converter: Converter,
+    parsed: HashMap<String, Option<Rc<Parsed>>>,
+}
+
+struct Parsed {
+    expression: Expression,
+    reads_old_object: bool,
+}
+
+enum Outcome {
+    Holds,
+    Fails(String),
+    /// The rule stopped on this object's data, which the API server takes for a failure.
+    Stops(String),
+    /// The fault is the interpreter's: the API server has compiled and type-checked every rule that it serves.
+    CannotRun(String),
+}
+
+/// One object under check.
+struct Subject<'a> {
+    document: &'a Document,
+    fits_schema: bool,
+    path: Path,
+    report: &'a mut Report,
+}
+
+impl Rules {
+    pub(super) fn new() -> Self {
+        Self { functions: functions(), converter: Converter::new(), parsed: HashMap::new() }
+    }
+
+    /// `stored` is the document with its defaults. Where it does not fit its schema, a rule that stops is no news.
+    pub(super) fn check(
+        &mut self,
+        document: &Document,
+        mut stored: Value,
+        schema: &Value,
+        fits_schema: bool,
+        report: &mut Report,
+    ) {
+        // The server has made up a name by the time that it runs the rules.
+        if let (Some(prefix), "") = (stored["metadata"]["generateName"].as_str(), document.name()) {
+            stored["metadata"]["name"] = format!("{prefix}xxxxx").into();
+        }
+        self.walk(&stored, schema, &mut Subject { document, fits_schema, path: Path::root(), report });
+    }
+
+    fn walk(&mut self, value: &Value, schema: &Value, subject: &mut Subject<'_>) {
+        if value.is_null() || !schema.is_object() {
+            return;
+        }
+        let validations = items(&schema["x-kubernetes-validations"]);
+        if !validations.is_empty() {
+            let this = self.converter.convert(value, schema, &self.functions);
+            for validation in validations {
+                let outcome = self.run(validation, &this);
+                subject.note(validation, outcome);
+            }
+        }
+        let fields = entries(value).map(|(key, field)| (Step::from(key.as_str()), field, child_schema(schema, key)));
+        let list = items(value).iter().enumerate().map(|(index, item)| (Step::from(index), item, &schema["items"]));
+        for (step, child, child_schema) in fields.chain(list) {
+            subject.path.push(step);
+            self.walk(child, child_schema, subject);
+            subject.path.pop();
+        }
+    }
+
+    fn run(&mut self, validation: &Value, this: &cel::Value) -> Outcome {
+        let Some(rule) = self.parse(text(&validation["rule"])) else {
+            return Outcome::CannotRun("it does not parse".to_owned());
+        };
+        if rule.reads_old_object && validation["optionalOldSelf"] != true {
+            return Outcome::Holds;
+        }
+        match self.evaluate(&rule, this) {
+            Ok(cel::Value::Bool(true)) => Outcome::Holds,
+            Ok(cel::Value::Bool(false)) => Outcome::Fails(self.message(validation, this)),
+            Ok(_) => Outcome::CannotRun("it gives neither true nor false".to_owned()),
+            Err(error) => interrupted(&error),
+        }
+    }
+
+    fn message(&mut self, validation: &Value, this: &cel::Value) -> String {
+        let expression = validation["messageExpression"].as_str().and_then(|source| self.parse(source));
+        match expression.map(|expression| self.evaluate(&expression, this)) {
+            Some(Ok(cel::Value::String(message))) if !message.trim().is_empty() => message.to_string(),
+            _ => written_message(validation),
+        }
+    }
+
+    fn parse(&mut self, source: &str) -> Option<Rc<Parsed>> {
+        if let Some(known) = self.parsed.get(source) {
+            return known.clone();
+        }
+        let parsed = Parser::new().enable_optional_syntax(true).parse(source).ok().map(|expression| {
+            Rc::new(Parsed { reads_old_object: expression.references().has_variable("oldSelf"), expression })
+        });
+        self.parsed.insert(source.to_owned(), parsed.clone());
+        parsed
+    }
+
+    fn evaluate(&self, parsed: &Parsed, this: &cel::Value) -> Result<cel::Value, ExecutionError> {
+        let mut scope = self.functions.new_inner_scope();
+        scope.add_variable_from_value("self", this.clone());
+        if parsed.reads_old_object {
+            scope.add_variable_from_value("oldSelf", cel::Value::Opaque(Arc::new(OptionalValue::none())));
+        }
+        cel::Value::resolve(&parsed.expression, &scope)
+    }
+}
+
+/// Kubernetes' functions, and two of CEL's own that the interpreter lacks.
+fn functions() -> Context<'static> {
+    let mut functions = Context::default().with_all();
+    functions.add_function("dyn", |value: cel::Value| -> Result<cel::Value, ExecutionError> { Ok(value) });
+    // A type is only ever compared, as in `type(self) == string`, so its name can stand for it.
+    functions.add_function("type", |value: cel::Value| value.type_of().to_string());
+    for name in ["bool", "bytes", "int", "list", "map", "string", "uint"] {
+        functions.add_variable_from_value(name, name);
+    }
+    functions.add_variable_from_value("double", "float");
+    functions
+}
+
+fn interrupted(error: &ExecutionError) -> Outcome {
+    match error {
+        ExecutionError::NoSuchKey(key) => Outcome::Stops(format!("it reads `{key}`, which is not set")),
+        ExecutionError::MissingArgumentOrTarget => Outcome::Stops("it reads a field that is not set".to_owned()),
+        ExecutionError::IndexOutOfBounds(_) => Outcome::Stops("it reads past the end of a list".to_owned()),
+        ExecutionError::FunctionError { function, .. } => Outcome::Stops(format!("`{function}` cannot take the value")),
+        ExecutionError::DivisionByZero(_) | ExecutionError::RemainderByZero(_) | ExecutionError::Overflow(..) => {
+            Outcome::Stops("its arithmetic overflows or divides by zero".to_owned())
+        }
+        ExecutionError::UndeclaredReference(name) => Outcome::CannotRun(format!("it uses `{name}`")),
+        _ => Outcome::CannotRun("it uses an operation that is not built in".to_owned()),
+    }
+}
+
+impl Subject<'_> {
+    fn note(&mut self, validation: &Value, outcome: Outcome) {
+        let (rule, message, help) = match outcome {
+            Outcome::Holds => return,
+            Outcome::Fails(message) => {
+                (&rules::CRD_RULE_FAILED, message, format!("the rule is {}", source(validation)))
+            }
+            _ if !self.fits_schema => return,
+            Outcome::Stops(why) => {
+                let help = format!("the rule {} fails because {why}", source(validation));
+                (&rules::CRD_RULE_FAILED, written_message(validation), help)
+            }
+            Outcome::CannotRun(why) => {
+                let message = format!("a rule was not checked, because {why}");
+                (&rules::CRD_RULE_SKIPPED, message, format!("the rule is {}", source(validation)))
+            }
+        };
+        let path = self.path.concat(&field_path(text(&validation["fieldPath"])));
+        self.report.raise(rule, self.document, path, message).help(help);
+    }
+}
+
+fn written_message(validation: &Value) -> String {
+    let message = validation["message"].as_str().filter(|message| !message.trim().is_empty());
+    message.map_or_else(|| "this fails one of the CRD's rules".to_owned(), on_one_line)
+}
+
+fn source(validation: &Value) -> String {
+    format!("`{}`", on_one_line(text(&validation["rule"])))
+}
+
+fn on_one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The keys of a rule's `fieldPath`, such as `.tls['a.b']`.
+fn field_path(written: &str) -> Vec<Step> {
+    let mut steps = Vec::new();
+    for (index, part) in written.split('\'').enumerate() {
+        if index % 2 == 1 {
+            steps.push(Step::from(part));
+        } else {
+            steps.extend(part.split(['.', '[', ']']).filter(|key| !key.is_empty()).map(Step::from));
+        }
+    }
+    steps
+}

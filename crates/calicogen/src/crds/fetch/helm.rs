@@ -1,0 +1,153 @@
+//! A Helm chart, from a repository, a URL or the disk, rendered by `helm template`.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use calicogen_bundle::spec::{Chart, without_secrets};
+use calicogen_bundle::{Crd, read_crds};
+use calicogen_core::wording::{did_you_mean, listed};
+use calicogen_core::yaml::Reader;
+use calicogen_core::{Node, Source};
+
+use super::local::files_under;
+use super::tool::scratch;
+use super::{Fetch, Fetched, File};
+use crate::crds::{Error, Result};
+use crate::download::{self, Location, Sha256};
+
+/// How many of a repository's versions or charts a message lists.
+const NAMES_SHOWN: usize = 5;
+
+impl Fetch<'_> {
+    pub(super) fn chart(&self, chart: &Chart) -> Result<Fetched> {
+        let archive = match (&chart.repo, self.locate(&chart.chart)?) {
+            (Some(repo), _) => self.archive_from_repository(repo, chart)?,
+            (None, Location::Path(folder)) if folder.is_dir() => return self.chart_in_folder(chart, &folder),
+            (None, Location::Path(_)) => self.local_file(&chart.chart)?,
+            (None, url) => {
+                let expected = self.expected(0)?;
+                File { location: url.to_string(), bytes: self.cached_or(expected, || self.download(&url, expected))? }
+            }
+        };
+        if let Some(fetched) = self.already_rendered()? {
+            return Ok(fetched);
+        }
+        self.finish(self.render_archive(chart, &archive.bytes)?, chart.version.clone(), vec![archive.locked()])
+    }
+
+    fn chart_in_folder(&self, chart: &Chart, folder: &Path) -> Result<Fetched> {
+        let paths = files_under(folder).map_err(|error| self.unavailable(error.to_string()))?;
+        let tree = self.local_tree(&chart.chart, &paths)?;
+        match self.already_rendered()? {
+            Some(fetched) => Ok(fetched),
+            None => self.finish(self.render(chart, folder)?, None, tree),
+        }
+    }
+
+    pub(super) fn render_archive(&self, chart: &Chart, bytes: &[u8]) -> Result<Vec<Crd>> {
+        let folder = scratch()?;
+        let path = folder.path().join("chart.tgz");
+        fs::write(&path, bytes).map_err(|cause| Error::cannot("write", &path, cause))?;
+        self.render(chart, &path)
+    }
+
+    /// Only `template --include-crds` finds both the CRDs under `crds/` and those under `templates/`.
+    fn render(&self, chart: &Chart, path: &Path) -> Result<Vec<Crd>> {
+        let folder = scratch()?;
+        let values = folder.path().join("values.json");
+        fs::write(&values, chart.values.to_string()).map_err(|cause| Error::cannot("write", &values, cause))?;
+        let path = std::path::absolute(path).map_err(|cause| Error::cannot("find", path, cause))?;
+        let mut helm = Command::new("helm");
+        helm.args(["template", "--include-crds", "--skip-tests", "--namespace", &chart.namespace]);
+        helm.args(chart.kube_version.iter().flat_map(|version| ["--kube-version", version]));
+        helm.arg("--values").arg(values).args(["--", &chart.release]).arg(path);
+        Ok(read_crds(&format!("<helm template of {}>", self.source.name), self.run_tool(helm)?)?)
+    }
+
+    fn archive_from_repository(&self, repo: &str, chart: &Chart) -> Result<File> {
+        let expected = self.expected(0)?;
+        if let Some(locked) = self.pins.and_then(|pins| pins.files.first())
+            && let Some(bytes) = self.cached(self.digest(&locked.sha256)?)?
+        {
+            return Ok(File { location: locked.location.clone(), bytes });
+        }
+        let version = chart.version.as_deref().unwrap_or_default();
+        let archive = if repo.starts_with("oci://") {
+            self.pull(&format!("{}/{}", repo.trim_end_matches('/'), chart.chart), version, expected)?
+        } else {
+            self.download_listed(repo, &chart.chart, version, expected)?
+        };
+        self.keep(&archive.bytes)?;
+        Ok(archive)
+    }
+
+    fn download_listed(&self, repo: &str, name: &str, version: &str, expected: Option<Sha256>) -> Result<File> {
+        let root = self.locate(repo)?;
+        let index = root.join("index.yaml");
+        let listing = self.downloader.fetch_uncached(&index).map_err(|error| self.failed(&error))?;
+        let entry =
+            find_entry(listing, name, version).map_err(|reason| self.unavailable(format!("{index} {reason}")))?;
+        let (location, written) = match (self.locate(&entry.url)?, &root) {
+            (Location::Url(url), Location::Url(root)) => (Location::Url(url.with_credentials_of(root)), None),
+            (url @ Location::Url(_), Location::Path(_)) => (url, None),
+            (Location::Path(_), Location::Url(root)) => (Location::Url(root.resolve(&entry.url)), None),
+            (Location::Path(_), Location::Path(_)) => {
+                (root.join(&entry.url), Some(format!("{}/{}", repo.trim_end_matches('/'), entry.url)))
+            }
+        };
+        let bytes = self.download(&location, expected.or(entry.digest))?;
+        Ok(File { location: written.unwrap_or_else(|| location.to_string()), bytes })
+    }
+
+    /// Helm speaks to registries itself, with the logins that it has stored.
+    fn pull(&self, reference: &str, version: &str, expected: Option<Sha256>) -> Result<File> {
+        let location = format!("{}:{version}", without_secrets(reference));
+        self.need_network(&location)?;
+        let folder = scratch()?;
+        let mut helm = Command::new("helm");
+        helm.args(["pull", "--version", version, "--destination"]).arg(folder.path());
+        // As for container images, a registry on this machine needs no TLS.
+        let as_http = Location::parse(&reference.replacen("oci", "http", 1));
+        if matches!(as_http, Ok(Location::Url(url)) if url.is_loopback()) {
+            helm.arg("--plain-http");
+        }
+        helm.args(["--", reference]);
+        self.run_tool(helm)?;
+        let pulled = files_under(folder.path()).ok().and_then(|mut paths| paths.pop());
+        let bytes = self.read(&pulled.ok_or_else(|| self.unavailable("`helm pull` wrote no archive"))?)?;
+        let bytes = download::verify(bytes, &location, expected.as_ref()).map_err(|error| self.failed(&error))?;
+        Ok(File { location, bytes })
+    }
+}
+
+/// One version of a chart, as a repository's index lists it.
+struct Entry {
+    url: String,
+    digest: Option<Sha256>,
+}
+
+/// The error completes a sentence about the index.
+fn find_entry(index: Vec<u8>, name: &str, version: &str) -> std::result::Result<Entry, String> {
+    fn text<'a>(entry: &'a Node, key: &str) -> Option<&'a str> {
+        entry.get(key)?.as_str()
+    }
+    let not_an_index = || "is not the index of a Helm repository".to_owned();
+    let source = Source::decode("index.yaml", index).map_err(|_| not_an_index())?;
+    let tree = Reader::new(&source, 0).next().and_then(|tree| tree.ok()).ok_or_else(not_an_index)?;
+    let charts = tree.root.get("entries").ok_or_else(not_an_index)?;
+    let Some(entries) = charts.get(name).and_then(Node::as_list) else {
+        let names = charts.as_map().unwrap_or_default().iter().map(|chart| chart.key.as_str());
+        let hint = did_you_mean(name, names).map(|hint| format!("; {hint}")).unwrap_or_default();
+        return Err(format!("lists no chart `{name}`{hint}"));
+    };
+    let is_wanted = |listed: &str| listed.trim_start_matches('v') == version.trim_start_matches('v');
+    let Some(entry) = entries.iter().find(|entry| text(entry, "version").is_some_and(is_wanted)) else {
+        let newest = entries.iter().filter_map(|entry| text(entry, "version")).take(NAMES_SHOWN);
+        return Err(format!("lists no version {version} of `{name}`; it starts with {}", listed(newest, "and")));
+    };
+    let url = entry.get("urls").and_then(Node::as_list).and_then(|urls| urls.first()?.as_str());
+    let url =
+        url.filter(|url| !url.starts_with("file:")).ok_or_else(|| format!("gives no URL for `{name}` {version}"))?;
+    Ok(Entry { url: url.to_owned(), digest: text(entry, "digest").and_then(|digest| digest.parse().ok()) })
+}

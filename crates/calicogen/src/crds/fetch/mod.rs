@@ -1,0 +1,212 @@
+//! Turns one source of a spec into its CRDs: as the lock pins them, or as they are now.
+//!
+//! The cache keeps every download, and every CRD in canonical form. With the latter a locked build needs neither
+//! helm, kustomize nor git, and an update can compare with CRDs whose source has since changed.
+
+mod calico;
+mod git;
+mod helm;
+mod kustomize;
+mod local;
+mod recall;
+mod tool;
+
+use std::path::Path;
+
+use calicogen_bundle::spec::{Base, Location as SourceLocation, Source};
+use calicogen_bundle::{Bundle, Crd, LockedFile, LockedSource, read_crds, rules};
+use calicogen_core::wording::listed;
+
+pub(super) use local::manifests_under;
+
+use super::{Error, Result};
+use crate::download::{self, Downloader, Location, Sha256};
+
+/// What a source gave, and the record of that for the lock.
+pub(super) struct Fetched {
+    pub(super) crds: Vec<Crd>,
+    pub(super) locked: LockedSource,
+}
+
+/// One source, and all that is needed to fetch it.
+pub(super) struct Fetch<'a> {
+    pub(super) source: &'a Source,
+    /// What it must give. Without this, whatever it gives now is taken.
+    pub(super) pins: Option<&'a LockedSource>,
+    /// The spec's folder.
+    pub(super) folder: &'a Path,
+    pub(super) downloader: &'a Downloader,
+    /// Replaces the `mirror` of a Calico source.
+    pub(super) mirror: Option<&'a Location>,
+    /// Whether a damaged cache entry is fetched again, rather than reported.
+    pub(super) repair: bool,
+}
+
+/// A file's place as the lock writes it, and its content.
+struct File {
+    location: String,
+    bytes: Vec<u8>,
+}
+
+impl File {
+    fn locked(&self) -> LockedFile {
+        LockedFile { location: self.location.clone(), sha256: Sha256::of(&self.bytes).to_string() }
+    }
+}
+
+impl Fetch<'_> {
+    pub(super) fn run(&self) -> Result<Fetched> {
+        let fetched = match &self.source.location {
+            SourceLocation::Path(path) => self.local_files(path),
+            SourceLocation::Urls(urls) => self.urls(urls),
+            SourceLocation::Calico { version, manifest, mirror } => self.calico(version, manifest, mirror.as_deref()),
+            SourceLocation::Helm(chart) => self.chart(chart),
+            SourceLocation::Kustomize(Base::Local(path)) => self.local_base(path),
+            SourceLocation::Kustomize(Base::Git { repository, revision, path }) => {
+                self.git_base(repository, revision, path)
+            }
+        }?;
+        self.verify_crds(&fetched.locked)?;
+        for crd in &fetched.crds {
+            self.keep(crd.canonical().as_bytes())?;
+        }
+        Ok(fetched)
+    }
+
+    fn urls(&self, urls: &[String]) -> Result<Fetched> {
+        let download = |(index, url): (usize, &String)| {
+            let location = self.locate(url)?;
+            let expected = self.expected(index)?;
+            let bytes = self.cached_or(expected, || self.download(&location, expected))?;
+            Ok(File { location: location.to_string(), bytes })
+        };
+        let files = urls.iter().enumerate().map(download).collect::<Result<Vec<File>>>()?;
+        self.read_files(files, None)
+    }
+
+    fn read_files(&self, files: Vec<File>, version: Option<String>) -> Result<Fetched> {
+        let locked = files.iter().map(File::locked).collect();
+        let read = |file: File| Ok(read_crds(&self.shown(&file.location), file.bytes)?);
+        let crds = Error::gather(files.into_iter().map(read))?.into_iter().flatten().collect();
+        self.finish(crds, version, locked)
+    }
+
+    fn finish(&self, crds: Vec<Crd>, version: Option<String>, files: Vec<LockedFile>) -> Result<Fetched> {
+        let selected = self.source.select(crds)?;
+        let merged = Bundle::merge([(self.source.name.clone(), selected)]).map_err(|conflicts| {
+            conflicts
+                .iter()
+                .map(|conflict| self.source.fault(&rules::CRD_CONFLICT, &conflict.message))
+                .collect::<Vec<_>>()
+        })?;
+        let crds: Vec<Crd> = merged.crds().cloned().collect();
+        Ok(Fetched { locked: LockedSource::new(self.source, version, files, &crds), crds })
+    }
+
+    /// All the pinned CRDs, if the cache has them.
+    fn already_rendered(&self) -> Result<Option<Fetched>> {
+        let Some(pins) = self.pins else { return Ok(None) };
+        let mut crds = Vec::new();
+        for pinned in pins.crds.values() {
+            match self.cached_crd(&pinned.sha256)? {
+                Some(crd) => crds.push(crd),
+                None => return Ok(None),
+            }
+        }
+        Ok(Some(Fetched {
+            locked: LockedSource::new(self.source, pins.version.clone(), pins.files.clone(), &crds),
+            crds,
+        }))
+    }
+
+    fn verify_crds(&self, now: &LockedSource) -> Result<()> {
+        let Some(pins) = self.pins.filter(|pins| pins.crds != now.crds) else { return Ok(()) };
+        let added = now.crds.keys().filter(|name| !pins.crds.contains_key(*name));
+        let changed = pins.crds.keys().filter(|name| now.crds.get(*name) != pins.crds.get(*name));
+        let message = format!("it no longer gives what the lock says for {}", listed(changed.chain(added), "and"));
+        Err(self.source.fault(&rules::WRONG_DIGEST, message).help(rules::UPDATE_HELP).into())
+    }
+
+    /// The digest that the source's file at `index` must have: the lock's, or else the spec's.
+    fn expected(&self, index: usize) -> Result<Option<Sha256>> {
+        let pinned = self.pins.and_then(|pins| pins.files.get(index)).map(|file| &file.sha256);
+        pinned.or(self.source.sha256.as_ref()).map(|text| self.digest(text)).transpose()
+    }
+
+    fn digest(&self, text: &str) -> Result<Sha256> {
+        text.parse().map_err(|error| self.failed(&error))
+    }
+
+    fn locate(&self, text: &str) -> Result<Location> {
+        Ok(Location::parse(text).map_err(|error| self.failed(&error))?.relative_to(self.folder))
+    }
+
+    /// A location of the lock as the user would write it from the working folder.
+    fn shown(&self, location: &str) -> String {
+        self.locate(location).map_or_else(|_| location.to_owned(), |location| location.to_string())
+    }
+
+    fn download(&self, location: &Location, expected: Option<Sha256>) -> Result<Vec<u8>> {
+        self.downloader.fetch(location, expected.as_ref()).map_err(|error| self.failed(&error))
+    }
+
+    fn cached_or(&self, expected: Option<Sha256>, fetch: impl FnOnce() -> Result<Vec<u8>>) -> Result<Vec<u8>> {
+        if let Some(digest) = expected
+            && let Some(bytes) = self.cached(digest)?
+        {
+            return Ok(bytes);
+        }
+        let bytes = fetch()?;
+        self.keep(&bytes)?;
+        Ok(bytes)
+    }
+
+    fn cached(&self, digest: Sha256) -> Result<Option<Vec<u8>>> {
+        match self.downloader.cache().map_or(Ok(None), |cache| cache.get(&digest)) {
+            Err(_) if self.repair => Ok(None),
+            found => found.map_err(|error| self.failed(&error)),
+        }
+    }
+
+    fn cached_crd(&self, digest: &str) -> Result<Option<Crd>> {
+        let bytes = self.cached(self.digest(digest)?)?;
+        Ok(bytes.and_then(|bytes| Crd::new(serde_json::from_slice(&bytes).ok()?).ok()))
+    }
+
+    /// A new lock promises offline builds, so it needs the cache. Anything else can do without.
+    fn keep(&self, bytes: &[u8]) -> Result<()> {
+        let is_needed = self.pins.is_none() && !matches!(self.source.location, SourceLocation::Path(_));
+        match self.downloader.cache().map(|cache| cache.put(bytes)) {
+            Some(Err(error)) if is_needed => Err(Error::Failed(error.to_string())),
+            None if is_needed => Err(Error::Failed("there is no folder for the cache: set CALICOGEN_CACHE_DIR".into())),
+            _ => Ok(()),
+        }
+    }
+
+    fn need_network(&self, what: &str) -> Result<()> {
+        if self.downloader.is_offline() {
+            return Err(self.failed(&download::Error::Offline { location: what.to_owned() }));
+        }
+        Ok(())
+    }
+
+    fn unavailable(&self, message: impl AsRef<str>) -> Error {
+        self.source.fault(&rules::SOURCE_UNAVAILABLE, message).into()
+    }
+
+    fn failed(&self, error: &download::Error) -> Error {
+        use download::Error::{DamagedCache, NotRepaired, Offline, WrongDigest};
+        let (rule, help) = match error {
+            WrongDigest { .. } if self.source.sha256.is_none() && self.pins.is_some() => {
+                (&rules::WRONG_DIGEST, "if you expect the change, accept it with `calicogen crds lock --update`")
+            }
+            WrongDigest { .. } => (&rules::WRONG_DIGEST, "find out why before you trust the new digest"),
+            DamagedCache { .. } | NotRepaired { .. } => {
+                (&rules::DAMAGED_CACHE, "`calicogen crds lock` fetches it again, where the source can be reached")
+            }
+            Offline { .. } => (&rules::SOURCE_UNAVAILABLE, "`calicogen crds lock` fills the cache"),
+            _ => return self.unavailable(error.to_string()),
+        };
+        self.source.fault(rule, error.to_string()).help(help).into()
+    }
+}

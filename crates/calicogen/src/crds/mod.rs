@@ -1,0 +1,62 @@
+//! CRD bundles: locking a spec's sources, building its targets, judging upgrades, and applying them.
+//!
+//! ```no_run
+//! use calicogen::crds::{Fetcher, SpecFile};
+//!
+//! let fetcher = Fetcher::default();
+//! let bundle = SpecFile::open("crds.yml".as_ref(), &fetcher)?.build("bootstrap")?;
+//! print!("{}", bundle.to_yaml());
+//! # Ok::<(), calicogen::crds::Error>(())
+//! ```
+
+#[cfg(feature = "cluster")]
+mod apply;
+mod error;
+mod fetch;
+mod input;
+mod locking;
+mod output;
+mod spec_file;
+
+#[cfg(feature = "cluster")]
+pub use apply::{Action, Applied, ApplyOptions, Changed, apply};
+pub use calicogen_bundle::compare::{Change, ChangeKind, Effect, Upgrade};
+pub use calicogen_bundle::spec::ALL;
+pub use calicogen_bundle::{Bundle, Crd, Lock};
+#[cfg(feature = "cluster")]
+pub use calicogen_cluster::{Cluster, Target};
+pub use error::{Error, Result};
+pub use input::Loaded;
+pub use locking::{Locking, Update};
+pub use output::Output;
+pub use spec_file::SpecFile;
+
+use crate::download::{Downloader, Location};
+use crate::{Checked, Inputs, Overrides, Provenance, pipeline};
+
+/// How sources are fetched.
+#[derive(Default)]
+pub struct Fetcher {
+    /// Downloads, and keeps the cache.
+    pub downloader: Downloader,
+    /// Where Calico's release files come from, whatever a spec says.
+    pub mirror: Option<Location>,
+    /// Whether a damaged cache entry is fetched again, rather than reported.
+    pub repair: bool,
+}
+
+/// Like [`crate::check`], with `crds` as the judge of the layer `crd` for every kind that they define.
+pub fn check(inputs: Inputs, overrides: &Overrides, crds: &Bundle) -> Checked {
+    let mut judged = Vec::new();
+    let mut checked = pipeline::check_after(inputs, overrides, |project, report| {
+        judged = calicogen_bundle::check_objects(crds, &project.documents, report);
+    });
+    // Whatever their kind, these have been checked, and so are not among the manifests that were passed over.
+    for index in judged {
+        let document = &mut checked.project.documents[index];
+        if document.kind().is_none() {
+            document.provenance = Provenance::PassedThrough;
+        }
+    }
+    checked
+}
