@@ -16,7 +16,6 @@ pub fn all() -> &'static [&'static Rule] {
     static ALL: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
         let mut rules: Vec<&Rule> = Vec::new();
         rules.extend(about_resources());
-        rules.extend(calicogen_core::rules::all());
         #[cfg(feature = "bundle")]
         rules.extend(calicogen_bundle::rules::RULES);
         rules
