@@ -17,6 +17,7 @@ pub mod explain;
 pub mod files;
 pub mod images;
 pub mod load;
+pub mod nomad;
 pub mod protocol;
 pub mod report;
 pub mod rules;

@@ -18,6 +18,7 @@ pub fn all() -> &'static [&'static Rule] {
         rules.extend(about_resources());
         #[cfg(feature = "bundle")]
         rules.extend(calicogen_bundle::rules::RULES);
+        rules.extend(calicogen_nomad::rules::RULES);
         rules
     });
     &ALL

@@ -7,6 +7,7 @@
 mod crds;
 mod images;
 mod manifests;
+mod nomad;
 mod redact;
 mod request;
 
@@ -67,6 +68,10 @@ fn dispatch(request: &Request<'_>) -> Outcome {
         "crds_diff" => crds::diff(request),
         #[cfg(all(feature = "bundle", feature = "cluster"))]
         "crds_apply" => crds::apply(request),
+        "nomad_host" => nomad::host(request),
+        "nomad_up" => nomad::up(request),
+        #[cfg(feature = "download")]
+        "nomad_plugins" => nomad::plugins(request),
         "version" => Ok(Answer::of(crate::VERSION)),
         op => Err(format!("this build of calicogen {} has no operation {}", crate::VERSION, quoted(op)).into()),
     }

@@ -6,6 +6,7 @@ mod crds;
 mod explain;
 mod images;
 mod import;
+mod nomad;
 mod render;
 mod schema;
 mod validate;
@@ -31,6 +32,9 @@ pub(crate) enum Command {
     /// Lock, build, compare and apply bundles of CRDs
     #[command(subcommand)]
     Crds(crds::Command),
+    /// Set up container networks for Nomad hosts
+    #[command(subcommand)]
+    Nomad(nomad::Command),
     /// Answer one JSON request from standard input, as the Ruby and Python bindings do
     Call,
     /// Print a shell's completion script
@@ -47,6 +51,7 @@ impl Command {
             Self::Schema(args) => schema::run(&args),
             Self::Import(args) => import::run(&args),
             Self::Crds(command) => command.run(),
+            Self::Nomad(command) => command.run(),
             Self::Call => call::run(),
             Self::Completions(args) => completions::run(&args),
         }

@@ -1,0 +1,138 @@
+//! Inserts keys into YAML or JSON text, in the style of their neighbours, and leaves every other byte alone.
+
+use std::ops::Range;
+
+use calicogen_core::{Data, Entry, Node, Span};
+use serde_json::Value;
+
+use crate::plan::Pin;
+
+/// `text` with `pins` inserted. `root` is the tree that was read from it.
+pub(crate) fn insert(text: &str, root: &Node, pins: &[Pin]) -> Option<String> {
+    let document = Document::new(text);
+    let mut edits = pins.iter().map(|pin| document.edit(root, pin)).collect::<Option<Vec<_>>>()?;
+    edits.sort_by_key(|(range, _)| range.start);
+    let mut edited = String::new();
+    let mut copied = 0;
+    for (range, replacement) in edits {
+        edited.extend([text.get(copied..range.start)?, &replacement]);
+        copied = range.end;
+    }
+    Some(edited + &text[copied..])
+}
+
+/// `text` in the encoding of `original`, with its byte order mark.
+pub(crate) fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
+    let marked = format!("\u{feff}{text}");
+    match original {
+        [0xff, 0xfe, ..] => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        [0xfe, 0xff, ..] => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        [0xef, 0xbb, 0xbf, ..] => marked.into_bytes(),
+        _ => text.into(),
+    }
+}
+
+/// The bytes to replace, often none, and what takes their place.
+type Edit = (Range<usize>, String);
+
+struct Document<'a> {
+    text: &'a str,
+    line_starts: Vec<usize>,
+    newline: &'static str,
+}
+
+impl<'a> Document<'a> {
+    fn new(text: &'a str) -> Self {
+        let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        Self { text, line_starts, newline: if text.contains("\r\n") { "\r\n" } else { "\n" } }
+    }
+
+    fn edit(&self, root: &Node, pin: &Pin) -> Option<Edit> {
+        let map = pin.within.iter().try_fold(root, |node, key| node.get(key))?;
+        if let Some(empty) = map.entry(&pin.key) {
+            return self.fill(empty, &pin.value);
+        }
+        let entries = map.as_map()?;
+        if entries.is_empty() {
+            let inside = self.offset(map.span)? + 1;
+            return Some((inside..inside, format!("{}: {}", Value::from(&*pin.key), pin.value)));
+        }
+        // Merged entries were written earlier in the file, so the last one is the map's own.
+        let ends = entries.iter().filter_map(|entry| Some((self.end_of_scalar(entry)?, entry)));
+        let (end, neighbour) = ends.max_by_key(|(end, _)| *end)?;
+        self.append(neighbour, end, pin)
+    }
+
+    /// Puts `pin` behind `neighbour`, whose value ends at `end`.
+    fn append(&self, neighbour: &Entry, end: usize, pin: &Pin) -> Option<Edit> {
+        let pair = pair(&pin.key, &pin.value, !neighbour.plain_key);
+        let before_key = &self.text[self.line_start(neighbour.key_span)?..self.offset(neighbour.key_span)?];
+        let on_new_line = format!("{}{before_key}{pair}", self.newline);
+        if !self.is_in_braces(end) {
+            let line_end = self.text[end..].find(['\r', '\n']).map_or(self.text.len(), |rest| end + rest);
+            return Some((line_end..line_end, on_new_line));
+        }
+        // A comment stays on the line that it was written on.
+        let has_own_line = before_key.trim().is_empty() && !self.text[end..].lines().next()?.contains('#');
+        Some((end..end, if has_own_line { format!(",{on_new_line}") } else { format!(", {pair}") }))
+    }
+
+    /// Gives a value to a key that is there, but empty or null.
+    fn fill(&self, entry: &Entry, value: &Value) -> Option<Edit> {
+        let key = self.offset(entry.key_span)?;
+        let after_colon = key + self.text[key..].find(':')? + 1;
+        let rest = self.text[after_colon..].trim_start_matches([' ', '\t']);
+        let after_null = ["null", "Null", "NULL", "~"].iter().find_map(|null| rest.strip_prefix(null));
+        let end = after_null.map_or(after_colon, |rest| self.text.len() - rest.len());
+        Some((after_colon..end, format!(" {value}")))
+    }
+
+    /// Where the entry's value ends, if that is a scalar written out on the key's own line.
+    fn end_of_scalar(&self, entry: &Entry) -> Option<usize> {
+        let value = &entry.value;
+        if value.span.line != entry.key_span.line || value.span < entry.key_span {
+            return None;
+        }
+        let mut start = self.offset(value.span)?;
+        if let Some((_anchor, rest)) = self.text[start..].strip_prefix('&').and_then(|rest| rest.split_once(' ')) {
+            start = self.text.len() - rest.trim_start_matches(' ').len();
+        }
+        let written = match &value.data {
+            Data::Plain(text) => text.to_string(),
+            Data::Text(text) => {
+                let quote = self.text[start..].chars().next()?;
+                format!("{quote}{text}{quote}")
+            }
+            _ => return None,
+        };
+        self.text[start..].starts_with(&written).then_some(start + written.len())
+    }
+
+    /// Only inside braces does a comma or a closing brace follow a value.
+    fn is_in_braces(&self, end: usize) -> bool {
+        let mut lines = self.text[end..].lines().map(str::trim_start);
+        lines.find(|line| !line.is_empty() && !line.starts_with('#')).is_some_and(|next| next.starts_with([',', '}']))
+    }
+
+    fn line_start(&self, span: Span) -> Option<usize> {
+        self.line_starts.get((span.line as usize).checked_sub(1)?).copied()
+    }
+
+    fn offset(&self, span: Span) -> Option<usize> {
+        let start = self.line_start(span)?;
+        let (offset, _) = self.text[start..].char_indices().nth((span.column as usize).checked_sub(1)?)?;
+        Some(start + offset)
+    }
+}
+
+fn pair(key: &str, value: &Value, quote_keys: bool) -> String {
+    let key = if quote_keys { Value::from(key).to_string() } else { calicogen_core::yaml::write(&key.into()) };
+    let value = match value.as_object() {
+        Some(map) => {
+            let pairs: Vec<String> = map.iter().map(|(key, value)| pair(key, value, quote_keys)).collect();
+            format!("{{{}}}", pairs.join(", "))
+        }
+        None => value.to_string(),
+    };
+    format!("{}: {value}", key.trim_end())
+}

@@ -1,0 +1,134 @@
+//! Brings the running host in line with its spec, in place. It needs `ip`, `bridge` and the firewall's tool.
+//!
+//! Each device that calicogen makes or adopts has the alias `calicogen:NETWORK`, and no other is ever deleted.
+
+mod departed;
+mod filter;
+mod network;
+mod preflight;
+mod probe;
+mod repair;
+mod state;
+mod system;
+
+use std::path::Path;
+
+use calicogen_core::Diagnostic;
+
+pub use departed::stale_files;
+pub use preflight::Facts;
+pub use system::Error;
+
+pub(crate) use preflight::oldest_layout;
+
+use crate::rules::{DRIFT, HOST_CONFLICT};
+use crate::site::{Endpoint, Host, Site};
+use repair::{Repair, Step, Survey};
+use state::State;
+
+/// A repair can uncover another, as when an address takes its route along. Each round looks at the host afresh.
+const ROUNDS: usize = 3;
+
+/// What a command did or found.
+#[derive(Debug, Default)]
+pub struct Outcome {
+    /// What was wrong and has been mended, or would be in a dry run.
+    pub changes: Vec<String>,
+    /// What remains.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// This machine's name in `site`: its hostname, in full if the spec has it so.
+pub fn own_name(site: &Site) -> Result<String, Error> {
+    let hostname = std::fs::read_to_string("/proc/sys/kernel/hostname").map_err(Error::io("read the hostname"))?;
+    let full = hostname.trim();
+    let short = full.split('.').next().unwrap_or(full);
+    Ok(if site.host_names().any(|name| name == full) { full } else { short }.to_owned())
+}
+
+/// Makes or mends the host's devices, addresses, routes, peer entries and firewall rules.
+///
+/// `only` limits the work on devices to one network.
+pub fn up(host: &Host, only: Option<&str>, dry_run: bool) -> Result<Outcome, Error> {
+    let _lock = system::lock()?;
+    let mut changes = Vec::new();
+    let mut found = survey(host, only, &State::read()?)?;
+    for _ in 0..ROUNDS {
+        if found.repairs.is_empty() {
+            break;
+        }
+        changes.extend(found.repairs.iter().map(|repair| repair.problem.clone()));
+        if dry_run {
+            return Ok(Outcome { changes, diagnostics: found.diagnostics });
+        }
+        found.repairs.iter().try_for_each(Repair::apply)?;
+        found = survey(host, only, &State::read()?)?;
+    }
+    let undone = |repair: &Repair| {
+        Diagnostic::new(&HOST_CONFLICT, format!("{}, even after it was mended", repair.problem))
+            .help("look for another program that manages it, such as NetworkManager or systemd-networkd")
+    };
+    found.diagnostics.extend(found.repairs.iter().map(undone));
+    Ok(Outcome { changes, diagnostics: found.diagnostics })
+}
+
+/// Compares the host with its spec, and pings the other hosts through each network. It changes nothing.
+///
+/// Also returns how many addresses answered.
+pub fn check(host: &Host, only: Option<&str>) -> Result<(Vec<Diagnostic>, usize), Error> {
+    let (found, state) = {
+        let _lock = system::lock()?;
+        let state = State::read()?;
+        (survey(host, only, &state)?, state)
+    };
+    let drift = |repair: &Repair| Diagnostic::new(&DRIFT, &repair.problem).help("run `calicogen nomad up`");
+    let mut diagnostics: Vec<Diagnostic> = found.repairs.iter().map(drift).chain(found.diagnostics).collect();
+    // Without its own address, a probe would leave by the default route.
+    let can_probe = |endpoint: &&Endpoint| state.routes_through(endpoint.network.cidr, &endpoint.device());
+    let endpoints: Vec<&Endpoint> = active(host, only, &state).filter(can_probe).collect();
+    let (silent, answered) = probe::mesh(host, &endpoints)?;
+    diagnostics.extend(silent);
+    Ok((diagnostics, answered))
+}
+
+/// Removes what `up` made, even from under running containers. With `only`, just that network's devices.
+pub fn down(only: Option<&str>) -> Result<Outcome, Error> {
+    let _lock = system::lock()?;
+    let mut repairs = departed::all_devices(&State::read()?, only);
+    if only.is_none() {
+        repairs.extend(filter::removal());
+    }
+    repairs.iter().try_for_each(Repair::apply)?;
+    Ok(Outcome { changes: repairs.into_iter().map(|repair| repair.problem).collect(), diagnostics: Vec::new() })
+}
+
+/// The networks that should be up. A standby ingress host has none, since its addresses and MACs are the active one's.
+fn active<'a>(host: &'a Host, only: Option<&'a str>, state: &State) -> impl Iterator<Item = &'a Endpoint<'a>> {
+    let is_standby = host.ingress.is_some_and(|ingress| state.holder(ingress.vip.addr()).is_none());
+    host.endpoints.iter().filter(move |endpoint| !is_standby && only.is_none_or(|name| name == endpoint.network.name))
+}
+
+fn survey(host: &Host, only: Option<&str>, state: &State) -> Result<Survey, Error> {
+    let mut survey = Survey::default();
+    if let Some(refusal) = preflight::refusal(host, state) {
+        survey.diagnostics.push(refusal);
+        return Ok(survey);
+    }
+    survey.diagnostics.extend(preflight::old_timers());
+    // The rules come first, so that no network is ever up without its cut-off.
+    survey.repairs.extend(filter::repairs(host)?);
+    let endpoints: Vec<&Endpoint> = active(host, only, state).collect();
+    departed::survey(&endpoints, only, state, &mut survey);
+    for endpoint in &endpoints {
+        network::survey(host, endpoint, state, &mut survey);
+    }
+    if !endpoints.is_empty() && !state.forwards {
+        survey.repair("IPv4 forwarding is off", [Step::EnableForwarding]);
+    }
+    if only.is_none() {
+        for path in stale_files(host, Path::new("/")) {
+            survey.repair(format!("{} is no longer needed", path.display()), [Step::RemoveFile(path)]);
+        }
+    }
+    Ok(survey)
+}

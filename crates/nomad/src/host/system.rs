@@ -1,0 +1,80 @@
+//! Running the host's tools. No shell is involved.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::process::{Command, Stdio};
+
+use serde::de::DeserializeOwned;
+
+/// Why the host could not be read or changed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its variant and fields mean")]
+pub enum Error {
+    #[error("`{program}` is not installed; it is in the package {}", package_of(program))]
+    NotInstalled { program: &'static str },
+
+    #[error("`{command}` failed: {complaint}{}", hint(complaint))]
+    Failed { command: String, complaint: String },
+
+    #[error("cannot {action}: {cause}{}", hint(&cause.to_string()))]
+    Io { action: String, cause: io::Error },
+}
+
+impl Error {
+    pub(super) fn io(action: impl Into<String>) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Io { action: action.into(), cause }
+    }
+}
+
+fn package_of(program: &str) -> &'static str {
+    match program {
+        "ip" | "bridge" => "iproute2",
+        "nft" => "nftables",
+        _ => "iptables",
+    }
+}
+
+fn hint(complaint: &str) -> &'static str {
+    if complaint.contains("not permitted") || complaint.contains("Permission denied") { "; run as root" } else { "" }
+}
+
+/// Keeps the timer, keepalived and a person from changing one network namespace at once, until it is dropped.
+pub(super) fn lock() -> Result<File, Error> {
+    let namespace = File::open("/proc/self/ns/net").map_err(Error::io("open the network namespace"))?;
+    namespace.lock().map_err(Error::io("lock the network namespace"))?;
+    Ok(namespace)
+}
+
+/// Runs a tool and returns what it printed.
+pub(super) fn run(program: &'static str, arguments: &[impl AsRef<str>], input: &str) -> Result<String, Error> {
+    let arguments: Vec<&str> = arguments.iter().map(AsRef::as_ref).collect();
+    let command = format!("{program} {}", arguments.join(" ")).trim_end().to_owned();
+    // cron and some sudo rules leave these folders out.
+    let search_path = std::env::var("PATH").unwrap_or_else(|_| "/usr/bin:/bin".to_owned()) + ":/usr/sbin:/sbin";
+    let spawned = Command::new(program)
+        .args(&arguments)
+        .env("PATH", search_path)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn();
+    let mut child = spawned.map_err(|cause| match cause.kind() {
+        io::ErrorKind::NotFound => Error::NotInstalled { program },
+        _ => Error::io(format!("run `{command}`"))(cause),
+    })?;
+    // A tool that gives up before it has read everything says why on stderr, which is the better message.
+    let written = child.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(input.as_bytes()));
+    let output = child.wait_with_output().map_err(Error::io(format!("wait for `{command}`")))?;
+    if !output.status.success() {
+        return Err(Error::Failed { command, complaint: String::from_utf8_lossy(&output.stderr).trim().to_owned() });
+    }
+    written.map_err(Error::io(format!("write to `{command}`")))?;
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// Runs a tool that prints JSON.
+pub(super) fn json<T: DeserializeOwned>(program: &'static str, arguments: &[&str]) -> Result<T, Error> {
+    serde_json::from_str(&run(program, arguments, "")?)
+        .map_err(|cause| Error::io(format!("read the output of `{program} {}`", arguments.join(" ")))(cause.into()))
+}
