@@ -37,6 +37,11 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// The version that was named, or else the newest release.
+    pub fn version_or_newest(&self) -> Version {
+        self.version.unwrap_or_else(|| Release::NEWEST.into())
+    }
+
     /// The release to check against.
     pub fn release(&self) -> Release {
         self.version.map(Version::release).unwrap_or_default()

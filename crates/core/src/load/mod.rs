@@ -98,7 +98,7 @@ impl Inputs {
         let mut documents = Vec::new();
         if let Some(inventory) = &inventory {
             let namespace = settings::namespace(inventory, merged.parameters(&sources).as_ref(), report);
-            let version = settings.version.unwrap_or_else(|| settings.release().into());
+            let version = settings.version_or_newest();
             let defaults = Defaults { version, namespace: &namespace, implies_installation: merged.is_kapitan() };
             documents = render::render(inventory, defaults, report);
         } else if !found_any && was_given_input && report.count() == earlier {

@@ -217,7 +217,7 @@ pub fn list(project: &Project, selection: Selection<'_>) -> Result<Vec<Reference
 
 /// The exact version, and the ImageSet that its operator reads. Where no patch is named, the newest set tells it.
 fn version_and_set(project: &Project) -> (Version, Option<&Document>) {
-    let named = project.settings.version.unwrap_or_else(|| project.release().into());
+    let named = project.settings.version_or_newest();
     let version_of = |set: &Document| set.name().strip_prefix("calico-")?.parse::<Version>().ok();
     let set =
         project.of_kind(Kind::ImageSet).filter(|set| is_set_for(set.name(), named)).max_by_key(|set| version_of(set));

@@ -35,7 +35,7 @@ impl<'a> Installation<'a> {
 
     /// Every Installation that someone wrote, each by itself. The project's IPPools count as the cluster's.
     pub fn all(project: &'a Project) -> impl Iterator<Item = Self> {
-        let version = project.settings.version.unwrap_or_else(|| project.release().into());
+        let version = project.settings.version_or_newest();
         let has_pools = OnceCell::new();
         let written = project.of_kind(Kind::Installation).filter(|document| document.provenance != Provenance::Implied);
         written.map(move |document| Self {

@@ -9,6 +9,7 @@ use crate::document::Document;
 use crate::field::Field;
 use crate::net::{Cidr, Family};
 use crate::path::Path;
+use crate::rules::calico::pools::default_block_size;
 
 /// How packets between pods on different nodes are wrapped.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -130,11 +131,7 @@ impl<'a> Pool<'a> {
     pub fn block_size(&self) -> Option<i64> {
         let written = self.field.get("blockSize");
         let means_default = !written.is_present() || (self.source == PoolSource::IpPool && written.as_i64() == Some(0));
-        match self.family()? {
-            _ if !means_default => written.as_i64(),
-            Family::V4 => Some(26),
-            Family::V6 => Some(122),
-        }
+        if means_default { self.family().map(default_block_size) } else { written.as_i64() }
     }
 
     /// Whether traffic that leaves Calico's pools is masqueraded.

@@ -158,7 +158,7 @@ pub const INVALID_ANNOTATION: Rule = Rule {
 };
 
 fn check(project: &Project, report: &mut Report) {
-    let version = project.settings.version.unwrap_or_else(|| project.release().into());
+    let version = project.settings.version_or_newest();
     for document in &project.documents {
         let Some(kind) = document.kind() else {
             check_foreign(document, report);

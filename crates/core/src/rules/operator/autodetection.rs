@@ -4,6 +4,7 @@ use super::{DEGRADED, LINT, each_installation};
 use crate::check::{Check, Report, Rule};
 use crate::diagnostic::Layer;
 use crate::field::Field;
+use crate::go::check_regex;
 use crate::kind::Kind;
 use crate::net::{Cidr, Family, parse_address};
 use crate::operator::{Installation, Pool};
@@ -173,11 +174,9 @@ fn fault_of_target(family: Family, field: &Field<'_>) -> Option<String> {
 
 fn fault_of_patterns(field: &Field<'_>) -> Option<String> {
     field.as_str()?.split(',').map(str::trim).find_map(|pattern| {
-        // Compiling is slow beside everything else here, and only these characters can make a pattern wrong.
-        let may_be_wrong = pattern.starts_with(['*', '+', '?']) || pattern.contains(['(', ')', '[']);
         if pattern.contains('=') {
             Some(format!("no interface is named {}; write only the name or pattern", quoted(pattern)))
-        } else if may_be_wrong && regex::Regex::new(pattern).is_err() {
+        } else if check_regex(pattern).is_err() {
             Some(format!("{} is not a regular expression; any run of characters is `.*`", quoted(pattern)))
         } else {
             None

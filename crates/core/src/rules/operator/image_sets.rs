@@ -32,10 +32,6 @@ macro_rules! pinned {
 
 const COMPLETE: &str = pinned!("calico-v3.33.0", "calico/calico", "calico/node", "calico/third-party-cni-plugins");
 
-fn version(project: &Project) -> Version {
-    project.settings.version.unwrap_or_else(|| project.release().into())
-}
-
 /// The beginnings of the names that the operator considers. Without an Installation the variant may be either.
 fn prefixes(project: &Project) -> &'static [&'static str] {
     match Installation::in_force(project).map(|installation| installation.is_enterprise()) {
@@ -56,7 +52,7 @@ fn considered(project: &Project) -> Vec<&Document> {
 
 /// The sets that the operator may read. It never looks into one for another version.
 fn in_use(project: &Project) -> impl Iterator<Item = &Document> {
-    considered(project).into_iter().filter(|set| images::is_set_for(set.name(), version(project)))
+    considered(project).into_iter().filter(|set| images::is_set_for(set.name(), project.settings.version_or_newest()))
 }
 
 fn entries(project: &Project) -> impl Iterator<Item = (&Document, Field<'_>)> {
@@ -77,7 +73,7 @@ const WRONG_VERSION: Rule = Rule {
 
 fn wrong_version(project: &Project, report: &mut Report) {
     let Some(set) = considered(project).pop().filter(|_| in_use(project).next().is_none()) else { return };
-    let version = version(project);
+    let version = project.settings.version_or_newest();
     let wanted = format!("calico-v{}", exact_version(version));
     let help = match set.name().strip_prefix("calico-v").and_then(|tag| tag.parse::<Version>().ok()) {
         Some(named) if named.patch.is_some() && project.settings.version.is_none() => {
@@ -105,7 +101,7 @@ const UNKNOWN_IMAGE: Rule = Rule {
 };
 
 fn unknown_image(project: &Project, report: &mut Report) {
-    if version(project).is_unknown() {
+    if project.settings.version_or_newest().is_unknown() {
         return;
     }
     for (set, entry) in entries(project) {
@@ -178,7 +174,7 @@ const MISSING_IMAGE: Rule = Rule {
 
 fn missing_image(project: &Project, report: &mut Report) {
     let sets: Vec<_> = in_use(project).collect();
-    if sets.is_empty() || version(project).is_unknown() {
+    if sets.is_empty() || project.settings.version_or_newest().is_unknown() {
         return;
     }
     let installation = Installation::in_force(project);
@@ -227,7 +223,10 @@ fn ignored(project: &Project, report: &mut Report) {
     for set in sets.filter(|set| !prefixes.iter().any(|prefix| set.name().starts_with(prefix))) {
         let help = match prefixes {
             ["enterprise"] => "name it `enterprise-` and the exact version".to_owned(),
-            _ => format!("name it after the exact version, such as `calico-v{}`", exact_version(version(project))),
+            _ => format!(
+                "name it after the exact version, such as `calico-v{}`",
+                exact_version(project.settings.version_or_newest())
+            ),
         };
         let message = format!("the operator ignores an ImageSet named {}, and pulls by tag", quoted(set.name()));
         report.add(set, "metadata.name", message).help(help);

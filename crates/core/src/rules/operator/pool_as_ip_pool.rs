@@ -3,9 +3,9 @@
 use super::{DEGRADED, LINT, each_pool};
 use crate::check::{Check, Report, Rule};
 use crate::names;
-use crate::net::Cidr;
 use crate::operator::{Installation, Pool};
 use crate::release::{Release, Releases};
+use crate::rules::calico::pools::link_local_overlap;
 use crate::selector::Selector;
 use crate::wording::{did_you_mean, listed, quoted};
 
@@ -46,9 +46,7 @@ fn check_name(pool: &Pool<'_>, report: &mut Report) {
 }
 
 fn check_range(pool: &Pool<'_>, report: &mut Report) {
-    let Some(cidr) = pool.cidr else { return };
-    let mut link_local = ["169.254.0.0/16", "fe80::/10"].into_iter().flat_map(Cidr::parse);
-    if let Some(link_local) = link_local.find(|link_local| link_local.overlaps(cidr)) {
+    if let Some(link_local) = pool.cidr.and_then(link_local_overlap) {
         let message = format!("{pool} overlaps the link-local range {link_local}, which no IPPool may");
         report.add(pool.document, pool.path("cidr"), message);
     }

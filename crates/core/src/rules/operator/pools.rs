@@ -7,6 +7,7 @@ use crate::check::{Check, Report, Rule};
 use crate::net::{Cidr, Family};
 use crate::operator::{Encapsulation, Installation, Pool};
 use crate::release::{Release, Releases};
+use crate::rules::calico::pools::block_sizes;
 use crate::wording::quoted;
 
 pub(super) const RULES: &[&Rule] = &[
@@ -72,13 +73,6 @@ fn repeated_pool(installation: &Installation<'_>, report: &mut Report) {
                 .label(document.place(earlier.path("name")), "the other one")
                 .help("give each pool a name of its own");
         }
-    }
-}
-
-fn block_sizes(family: Family) -> std::ops::RangeInclusive<i64> {
-    match family {
-        Family::V4 => 20..=32,
-        Family::V6 => 116..=128,
     }
 }
 
