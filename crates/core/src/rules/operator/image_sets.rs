@@ -108,7 +108,7 @@ fn unknown_image(project: &Project, report: &mut Report) {
         let field = entry.get("image");
         let Some(written) = field.as_str() else { continue };
         let is_known = images::of_release(project.release()).any(|image| is_named(image, written));
-        if !is_known && !enterprise_images::contains(written) {
+        if !is_known && !enterprise_images::contains(project.release(), written) {
             let message = format!("the operator of Calico {} has no image {}", project.release(), quoted(written));
             report.add(set, field, message).help(help_for_unknown(project, written));
         }
