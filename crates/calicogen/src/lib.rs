@@ -9,6 +9,8 @@
 //! assert!(checked.to_yaml().contains("mtu: 1440"));
 //! ```
 
+#[cfg(feature = "cluster")]
+pub mod cluster;
 #[cfg(feature = "bundle")]
 pub mod crds;
 #[cfg(feature = "download")]

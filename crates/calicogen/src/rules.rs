@@ -19,6 +19,8 @@ pub fn all() -> &'static [&'static Rule] {
         #[cfg(feature = "bundle")]
         rules.extend(calicogen_bundle::rules::RULES);
         rules.extend(calicogen_nomad::rules::RULES);
+        #[cfg(feature = "cluster")]
+        rules.extend(calicogen_cluster::rules::RULES);
         rules
     });
     &ALL

@@ -20,6 +20,8 @@ pub enum Error {
     NotKubernetes { action: String, server: String },
     #[error("the cluster does not serve {kind} in {api_version}")]
     NotServed { api_version: String, kind: String },
+    #[error("Calico is not installed on this cluster")]
+    NoCalico,
     #[error("gave up after {} s of waiting for {awaited}", waited.as_secs())]
     TimedOut { awaited: String, waited: Duration },
     #[error("the operator refuses the Installation: {0}")]

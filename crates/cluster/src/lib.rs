@@ -1,9 +1,32 @@
 //! Compares checked objects with a cluster and applies them.
-#![allow(dead_code, unused_imports, reason = "the engine that uses the rest of the client follows")]
+//!
+//! A run takes a [`Survey`] of the cluster, works out a plan without writing, checks it against the guards, and then
+//! writes it stage by stage. [`Cluster::converge`] does all of that for one [`Job`].
 
 mod client;
+mod compare;
+mod defaults;
 mod error;
+mod install;
+mod job;
+mod mask;
 mod object;
+mod outcome;
+mod ownership;
+mod plan;
+mod pools;
+mod read;
+mod route;
+pub mod rules;
+mod run;
+mod status;
+mod storage;
+mod survey;
 
 pub use client::{Cluster, MANAGER, Progress, Target, WriteOptions};
 pub use error::{Error, Result};
+pub use job::{Job, Recheck, Upstream};
+pub use outcome::{Action, Changes, ObjectChange, Outcome};
+pub use ownership::INVENTORY_LABEL;
+pub use status::{Component, Status};
+pub use survey::{CalicoApi, Mode, Survey};

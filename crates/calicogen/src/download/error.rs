@@ -62,7 +62,7 @@ fn of_total(total: Option<u64>) -> String {
 
 impl Error {
     /// Whether nothing is at the place asked for. Object stores answer 403 for a key that does not exist.
-    pub(super) fn is_absence(&self) -> bool {
+    pub(crate) fn is_absence(&self) -> bool {
         match self {
             Self::Read { cause, .. } => matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory),
             Self::Status { status, .. } => matches!(status, 403 | 404 | 410),

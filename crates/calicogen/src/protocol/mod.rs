@@ -3,6 +3,8 @@
 //! A request is `{"protocol": 1, "op": OP, ...}`. The answer has `protocol`, `ok`, `result`, `diagnostics` and
 //! `messages`, and also `error` when the request could not run.
 
+#[cfg(feature = "cluster")]
+mod cluster;
 #[cfg(feature = "bundle")]
 mod crds;
 mod images;
@@ -48,6 +50,16 @@ impl Answer {
 /// Why a request could not run. Any error converts into it with `?`.
 pub type Failure = Box<dyn std::error::Error>;
 
+/// The failure of an operation that has something to report all the same, such as what it wrote first.
+#[derive(Debug, thiserror::Error)]
+#[error("{error}")]
+pub struct Unfinished {
+    /// What there is to report.
+    pub answer: Answer,
+    /// Why it did not finish.
+    pub error: String,
+}
+
 /// What an operation returns.
 pub type Outcome = Result<Answer, Failure>;
 
@@ -72,6 +84,18 @@ fn dispatch(request: &Request<'_>) -> Outcome {
         "nomad_up" => nomad::up(request),
         #[cfg(feature = "download")]
         "nomad_plugins" => nomad::plugins(request),
+        #[cfg(feature = "cluster")]
+        "diff" => cluster::diff(request),
+        #[cfg(feature = "cluster")]
+        "apply" => cluster::apply(request),
+        #[cfg(feature = "cluster")]
+        "install" => cluster::install(request),
+        #[cfg(feature = "cluster")]
+        "status" => cluster::status(request),
+        #[cfg(feature = "cluster")]
+        "import_live" => cluster::import_live(request),
+        #[cfg(feature = "cluster")]
+        "calicoctl" => cluster::calicoctl(request),
         "version" => Ok(Answer::of(crate::VERSION)),
         op => Err(format!("this build of calicogen {} has no operation {}", crate::VERSION, quoted(op)).into()),
     }
@@ -105,7 +129,10 @@ pub fn call_bytes(request: &[u8]) -> String {
         panic::catch_unwind(run).unwrap_or_else(|_| Err("calicogen met an internal fault; please report it".into()));
     let (Answer { result, mut diagnostics }, error) = match outcome {
         Ok(answer) => (answer, None),
-        Err(failure) => (Answer::default(), Some(redact::text(&failure.to_string(), &secrets))),
+        Err(failure) => {
+            let error = redact::text(&failure.to_string(), &secrets);
+            (failure.downcast::<Unfinished>().map(|unfinished| unfinished.answer).unwrap_or_default(), Some(error))
+        }
     };
     diagnostics.iter_mut().for_each(|diagnostic| redact::diagnostic(diagnostic, &secrets));
     let ok = error.is_none() && !diagnostics.iter().any(Diagnostic::is_error);

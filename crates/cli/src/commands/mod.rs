@@ -1,6 +1,7 @@
 //! The commands, one module each.
 
 mod call;
+pub(crate) mod cluster;
 mod completions;
 mod crds;
 mod explain;
@@ -35,6 +36,16 @@ pub(crate) enum Command {
     /// Set up container networks for Nomad hosts
     #[command(subcommand)]
     Nomad(nomad::Command),
+    /// Show what `apply` would change on a cluster
+    Diff(cluster::converge::DiffArgs),
+    /// Make a cluster match an inventory
+    Apply(cluster::converge::ApplyArgs),
+    /// Install or upgrade Calico, then apply an inventory
+    Install(cluster::converge::InstallArgs),
+    /// Say how Calico is installed on a cluster, and whether it is ready
+    Status(cluster::status::Args),
+    /// Install the calicoctl binary, verified by its digest
+    Calicoctl(cluster::calicoctl::Args),
     /// Answer one JSON request from standard input, as the Ruby and Python bindings do
     Call,
     /// Print a shell's completion script
@@ -52,6 +63,11 @@ impl Command {
             Self::Import(args) => import::run(&args),
             Self::Crds(command) => command.run(),
             Self::Nomad(command) => command.run(),
+            Self::Diff(args) => cluster::converge::diff(&args),
+            Self::Apply(args) => cluster::converge::apply(&args),
+            Self::Install(args) => cluster::converge::install(&args),
+            Self::Status(args) => cluster::status::run(&args),
+            Self::Calicoctl(args) => cluster::calicoctl::run(&args),
             Self::Call => call::run(),
             Self::Completions(args) => completions::run(&args),
         }

@@ -19,6 +19,9 @@ use crate::object::Object;
 /// The field manager of everything that calicogen writes.
 pub const MANAGER: &str = "calicogen";
 
+/// How many requests are under way at once.
+pub(crate) const CONCURRENCY: usize = 16;
+
 /// Which cluster to talk to, and how long to wait for it.
 #[derive(Debug, Clone)]
 pub struct Target {

@@ -16,6 +16,8 @@ use crate::error::{Error, Result};
 const PATIENCE: Duration = Duration::from_secs(30);
 /// The same before the server has ever answered, when a wrong address is the likelier cause.
 const FIRST_PATIENCE: Duration = Duration::from_secs(5);
+/// A race is over in a moment. A longer conflict needs a fresh look at the object.
+const CONFLICT_PATIENCE: Duration = Duration::from_secs(1);
 /// The API server itself gives up on a write after 34 s.
 const LONGEST_ATTEMPT: Duration = Duration::from_secs(40);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -84,8 +86,12 @@ impl Transport {
                 Ok(answer) => return Ok(answer),
                 Err(failure) => failure,
             };
-            let patience = if self.answered.get() { PATIENCE } else { FIRST_PATIENCE }.min(self.timeout);
-            let left = patience.saturating_sub(started.elapsed());
+            let patience = match failure.error.status() {
+                Some(409) => CONFLICT_PATIENCE,
+                _ if self.answered.get() => PATIENCE,
+                _ => FIRST_PATIENCE,
+            };
+            let left = patience.min(self.timeout).saturating_sub(started.elapsed());
             if !failure.may_pass || left.is_zero() {
                 return Err(failure.error);
             }

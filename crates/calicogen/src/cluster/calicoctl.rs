@@ -1,0 +1,215 @@
+//! Installs the calicoctl binary of one Calico version.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use serde::Serialize;
+
+use super::Observer;
+use crate::Version;
+use crate::download::{self, Downloader, Location, Sha256};
+use crate::wording::quoted;
+
+/// Where calicoctl goes unless another place is named.
+pub const USUAL_PATH: &str = "/usr/local/bin/calicoctl";
+const RELEASES: &str = "https://github.com/projectcalico/calico/releases/download";
+const SUMS: &str = "SHA256SUMS";
+#[cfg(unix)]
+const MODE: u32 = 0o755;
+
+/// A processor that calicoctl is installed for, as Calico's file names spell it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Arch(&'static str);
+
+/// What to install.
+#[derive(Clone)]
+pub struct Options {
+    /// The exact Calico version.
+    pub version: Version,
+    /// The file to write.
+    pub dest: PathBuf,
+    /// Without one: this machine's.
+    pub arch: Option<Arch>,
+    /// A mirror or folder, in place of the release's URL.
+    pub source: Option<Location>,
+    /// Without one: the file's line in the release's `SHA256SUMS`.
+    pub sha256: Option<Sha256>,
+    /// Whether only to say if the file would change.
+    pub dry_run: bool,
+    /// Who is told of the progress.
+    pub observer: Option<Observer>,
+}
+
+/// What was done.
+#[derive(Debug, Clone, Serialize)]
+pub struct Installed {
+    /// Whether the file was written, or in a dry run would be.
+    pub changed: bool,
+    /// Whether this was a dry run.
+    pub dry_run: bool,
+    /// All of this in one line.
+    pub summary: String,
+    /// The file.
+    pub path: PathBuf,
+    /// The digest that it was checked against.
+    pub sha256: String,
+}
+
+/// Why calicoctl was not installed. The file that was there is untouched.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message says what its variant and fields mean")]
+pub enum Error {
+    #[error("installing calicoctl needs an exact version such as {0}.0, not {0}")]
+    InexactVersion(Version),
+    #[error("calicoctl is installed for amd64 and arm64, not for {}", quoted(.0))]
+    UnknownArch(String),
+    #[error(transparent)]
+    Download(#[from] download::Error),
+    #[error("{0}; without that file, give calicoctl's digest with --sha256")]
+    NoSums(download::Error),
+    #[error("the release's SHA256SUMS has no line for {0}; give its digest with --sha256")]
+    NotListed(String),
+    #[error("cannot write {}: {cause}", path.display())]
+    Write { path: PathBuf, cause: io::Error },
+}
+
+impl FromStr for Arch {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        match name {
+            "amd64" | "x86_64" => Ok(Self("amd64")),
+            "arm64" | "aarch64" => Ok(Self("arm64")),
+            _ => Err(Error::UnknownArch(name.to_owned())),
+        }
+    }
+}
+
+/// Puts calicoctl in place, unless the file there has the right digest and mode already.
+pub fn install(options: &Options) -> Result<Installed, Error> {
+    let Options { version, dest, dry_run, .. } = options;
+    if version.patch.is_none() {
+        return Err(Error::InexactVersion(*version));
+    }
+    let Arch(arch) = options.arch.map_or_else(|| std::env::consts::ARCH.parse(), Ok)?;
+    let release = Release {
+        root: options.source.clone().map_or_else(|| Location::parse(RELEASES), Ok)?,
+        tag: format!("v{version}"),
+        file: format!("calicoctl-linux-{arch}"),
+        downloader: super::downloader(options.observer.clone()),
+    };
+    let digest =
+        options.sha256.or_else(|| release.remembered_digest()).map_or_else(|| release.published_digest(), Ok)?;
+
+    let present = fs::read(dest).ok().filter(|present| Sha256::of(present) == digest);
+    let changed = present.is_none() || !has_mode(dest);
+    if changed && !dry_run {
+        let binary = present.map_or_else(|| release.fetch(&release.file, Some(&digest)), Ok)?;
+        replace(dest, &binary).map_err(|cause| Error::Write { path: dest.clone(), cause })?;
+    }
+    if options.sha256.is_none() && !(changed && *dry_run) {
+        release.remember(digest);
+    }
+    let what = format!("calicoctl {version} for {arch}");
+    let summary = match (changed, dry_run) {
+        (false, _) => format!("no changes; {} is {what}", dest.display()),
+        (true, true) => format!("would install {what} as {}", dest.display()),
+        (true, false) => format!("installed {what} as {}", dest.display()),
+    };
+    Ok(Installed { changed, dry_run: *dry_run, summary, path: dest.clone(), sha256: digest.to_string() })
+}
+
+/// The published files of one version.
+struct Release {
+    root: Location,
+    tag: String,
+    /// The name of the binary.
+    file: String,
+    downloader: Downloader,
+}
+
+impl Release {
+    fn fetch(&self, name: &str, digest: Option<&Sha256>) -> Result<Vec<u8>, download::Error> {
+        let places = [self.root.join(&format!("{}/{name}", self.tag)), self.root.join(name)];
+        for place in &places {
+            match self.downloader.fetch(place, digest) {
+                Err(error) if error.is_absence() => {}
+                settled => return settled,
+            }
+        }
+        Err(download::Error::NotInSource {
+            file: name.to_owned(),
+            tried: places.iter().map(Location::to_string).collect(),
+        })
+    }
+
+    fn published_digest(&self) -> Result<Sha256, Error> {
+        let sums = self.fetch(SUMS, None).map_err(Error::NoSums)?;
+        digest_in(&String::from_utf8_lossy(&sums), &self.file).ok_or_else(|| Error::NotListed(self.file.clone()))
+    }
+
+    /// A release never changes, so once a digest has proved right, later runs need no network to learn it.
+    fn note_path(&self) -> Option<PathBuf> {
+        let key = Sha256::of(format!("{} {} {}", self.root, self.tag, self.file).as_bytes());
+        let cache = self.downloader.cache().filter(|_| matches!(self.root, Location::Url(_)))?;
+        Some(cache.root().join("calicoctl").join(key.to_string()))
+    }
+
+    fn remembered_digest(&self) -> Option<Sha256> {
+        fs::read_to_string(self.note_path()?).ok()?.parse().ok()
+    }
+
+    /// Without a cache that can be written, the next run just asks again.
+    fn remember(&self, digest: Sha256) {
+        if let Some(path) = self.note_path().filter(|_| self.remembered_digest().is_none()) {
+            let _ = path.parent().map(fs::create_dir_all);
+            let _ = crate::files::write(&path, digest.to_string().as_bytes());
+        }
+    }
+}
+
+/// The digest of `file` in the output of `sha256sum`, where a name may have a `*` or a folder before it.
+fn digest_in(sums: &str, file: &str) -> Option<Sha256> {
+    let mut lines = sums.lines().filter_map(|line| line.trim().split_once(' '));
+    lines.find(|(_, name)| name.rsplit([' ', '*', '/']).next() == Some(file))?.0.parse().ok()
+}
+
+#[cfg(unix)]
+fn has_mode(path: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    fs::metadata(path).is_ok_and(|metadata| metadata.permissions().mode() & 0o7777 == MODE)
+}
+
+#[cfg(not(unix))]
+fn has_mode(_: &Path) -> bool {
+    true
+}
+
+/// The file is whole and executable before it takes the name, so a running calicoctl is not disturbed.
+fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    let mut file = tempfile::Builder::new().prefix(".calicoctl-").tempfile_in(folder)?;
+    file.write_all(content)?;
+    #[cfg(unix)]
+    file.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(MODE))?;
+    file.as_file().sync_all()?;
+    file.persist(path).map(drop).map_err(|refused| refused.error)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_a_file_in_each_form_of_sha256sums() {
+        let (right, wrong) = (Sha256::of(b"right"), Sha256::of(b"wrong"));
+        for name in [" calicoctl-linux-amd64", "*calicoctl-linux-amd64", " ./bin/calicoctl-linux-amd64\r"] {
+            let sums = format!("{wrong}  calicoctl-linux-amd64.sig\n{right} {name}\n");
+            assert_eq!(digest_in(&sums, "calicoctl-linux-amd64"), Some(right), "{name}");
+        }
+        assert_eq!(digest_in("<html>", "calicoctl-linux-amd64"), None);
+    }
+}

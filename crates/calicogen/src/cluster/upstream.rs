@@ -1,0 +1,91 @@
+//! Gets Calico's own manifests for an install, each verified by its digest.
+
+use std::collections::BTreeMap;
+
+use calicogen_cluster::{Mode, Survey, Upstream, rules};
+
+use super::Install;
+use crate::download::{self, Downloader, ReleaseFile, Sha256};
+use crate::wording::{listed, quoted};
+use crate::{Diagnostic, Version, yaml};
+
+const FILES: [&str; 3] = ["tigera-operator.yaml", "operator-crds.yaml", "calico.yaml"];
+
+/// The digests that a user gives.
+#[derive(Debug, Clone, Default)]
+pub struct Digests {
+    /// Of the main file: `tigera-operator.yaml`, or in manifest mode `calico.yaml`.
+    main: Option<Sha256>,
+    by_file: BTreeMap<String, Sha256>,
+}
+
+/// Why Calico's manifests could not be had.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Error {
+    #[error(transparent)]
+    Download(#[from] download::Error),
+    #[error("{0}; for any other version, give its digest with --sha256 {1}=DIGEST")]
+    NoDigest(download::Error, &'static str),
+    #[error("cannot use {0}: {1}")]
+    Unusable(&'static str, String),
+}
+
+impl Digests {
+    /// Adds the digest of `file`, or without one of the main file.
+    pub fn add(&mut self, file: Option<&str>, digest: &str) -> Result<(), String> {
+        let digest = digest.parse().map_err(|error: download::Error| error.to_string())?;
+        match file {
+            None => self.main = Some(digest),
+            Some(file) if FILES.contains(&file) => drop(self.by_file.insert(file.to_owned(), digest)),
+            Some(file) => {
+                return Err(format!("an install reads no file {}, only {}", quoted(file), listed(FILES, "and")));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The objects to install, and a warning if they come from a branch instead of a release.
+pub(super) fn fetch(
+    install: &Install,
+    version: Version,
+    survey: &Survey,
+    downloader: &Downloader,
+) -> Result<(Upstream, Option<Diagnostic>), Error> {
+    let mode = install.mode.or(survey.mode).unwrap_or(Mode::Operator);
+    let names = survey.files_to_install(mode, version);
+    let (mut objects, mut note) = (Vec::new(), None);
+    for &name in names {
+        let is_main = Some(&name) == names.last();
+        let given = install.digests.by_file.get(name).copied().or(install.digests.main.filter(|_| is_main));
+        let file = match (given, ReleaseFile::known(&version.to_string(), name)) {
+            (Some(digest), _) => ReleaseFile::pinned(&version.to_string(), name, digest),
+            (None, Ok(known)) => known,
+            // The operator can bring its CRDs itself, so one digest is all that a newer patch release needs.
+            (None, Err(_)) if !is_main => continue,
+            (None, Err(unknown)) => return Err(Error::NoDigest(unknown, name)),
+        };
+        if !file.revision.starts_with('v') && given.is_none() {
+            let message =
+                format!("Calico {version} was not tagged when this calicogen was built, so this is its release branch");
+            let help = format!("for the tagged release, give the digest of its {name} with --sha256");
+            note = Some(Diagnostic::new(&rules::VERSION_NOTE, message).help(help));
+        }
+        let bytes = downloader.fetch_release_file(&file, install.source.as_ref())?;
+        let mut documents = yaml::read_values(name, bytes).map_err(|fault| Error::Unusable(name, fault.to_string()))?;
+        documents.retain(|document| !document.is_null());
+        if is_main && !documents.iter().any(|object| installs_calico(object, mode)) {
+            return Err(Error::Unusable(name, format!("it is not Calico's manifest for the {mode} mode")));
+        }
+        objects.append(&mut documents);
+    }
+    Ok((Upstream { version, mode, objects }, note))
+}
+
+fn installs_calico(object: &serde_json::Value, mode: Mode) -> bool {
+    let (kind, name) = match mode {
+        Mode::Operator => ("Deployment", "tigera-operator"),
+        Mode::Manifest => ("DaemonSet", "calico-node"),
+    };
+    object["kind"] == kind && object["metadata"]["name"] == name
+}

@@ -1,0 +1,206 @@
+//! `calicogen diff`, `apply` and `install`.
+
+use std::io::Write;
+
+use anstyle::{AnsiColor, Style};
+use calicogen::cluster::{self, Changes, Digests, Install, Mode, Options, Run};
+use calicogen::download::Location;
+use calicogen::{Overrides, load};
+use clap::builder::PossibleValuesParser;
+use clap::{Args, ValueEnum};
+
+use super::{Connection, Output, print_json, progress};
+use crate::input::InputArgs;
+use crate::{Outcome, Status, terminal};
+
+#[derive(Debug, Args)]
+struct Shared {
+    /// Who owns the applied objects; needed for pruning [default: the inventory's `name`]
+    #[arg(long, value_name = "NAME")]
+    name: Option<String>,
+
+    /// Also remove what this name applied before and no longer holds
+    #[arg(long)]
+    prune: bool,
+
+    /// Lift a guard; may be repeated
+    #[arg(long, value_name = "GUARD", value_delimiter = ',', value_parser = PossibleValuesParser::new(cluster::guards()))]
+    allow: Vec<String>,
+
+    /// The format of the result
+    #[arg(short, long, value_enum, value_name = "FORMAT", default_value_t = Output::Text)]
+    output: Output,
+
+    #[command(flatten)]
+    connection: Connection,
+
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+#[derive(Debug, Args)]
+struct Writing {
+    /// Check and report, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Wait until Calico is ready
+    #[arg(long)]
+    wait: bool,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct DiffArgs {
+    /// Show what `apply --absent` would remove
+    #[arg(long)]
+    absent: bool,
+
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct ApplyArgs {
+    /// Remove what this inventory applied, except CRDs, namespaces and the Installation
+    #[arg(long)]
+    absent: bool,
+
+    #[command(flatten)]
+    writing: Writing,
+
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct InstallArgs {
+    /// How to install [default: as the cluster runs, else operator]
+    #[arg(long, value_enum)]
+    mode: Option<ModeArg>,
+
+    /// A mirror or folder that holds Calico's manifests [default: the release's URL]
+    #[arg(long, value_name = "DIR|URL")]
+    source: Option<String>,
+
+    /// The digest of a manifest, for a version that has none built in; may be repeated
+    #[arg(long, value_name = "[FILE=]DIGEST")]
+    sha256: Vec<String>,
+
+    /// First wait until this node is registered
+    #[arg(long, value_name = "NAME")]
+    wait_for_node: Option<String>,
+
+    #[command(flatten)]
+    writing: Writing,
+
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+enum ModeArg {
+    Operator,
+    Manifest,
+}
+
+impl Shared {
+    /// Runs with these flags on top of `options`, and shows the diagnostics.
+    fn run(&self, options: Options) -> Result<Run, load::ReadError> {
+        let inputs = load::paths(&self.input.paths)?;
+        let overrides =
+            Overrides { name: self.name.clone(), allow: self.allow.clone(), ..self.input.overrides.to_overrides() };
+        let options = Options { target: self.connection.target(), overrides, prune: self.prune, ..options };
+        let run = progress::during(|observer| cluster::converge(inputs, &Options { observer, ..options }));
+        terminal::diagnostics(&run.checked.diagnostics);
+        terminal::passed_over(&run.checked);
+        Ok(run)
+    }
+}
+
+pub(crate) fn diff(args: &DiffArgs) -> Outcome {
+    let run = args.shared.run(Options { absent: args.absent, dry_run: true, ..Options::default() })?;
+    if let Some(error) = run.error {
+        return Err(error.into());
+    }
+    let Some(changes) = run.changes else { return Ok(Status::Failed) };
+    if args.shared.output == Output::Json {
+        print_json(serde_json::to_value(&changes)?)?;
+    } else {
+        print_diff(&changes.diff)?;
+        terminal::note(&changes.summary);
+    }
+    // A guard stands against a difference, which is shown. Any other error means that the input cannot be applied.
+    let is_invalid = run.checked.diagnostics.iter().any(|found| found.is_error() && !cluster::is_guard(found));
+    Ok(match (is_invalid, changes.changed) {
+        (true, _) => Status::Failed,
+        (false, true) => Status::Findings,
+        (false, false) => Status::Clean,
+    })
+}
+
+pub(crate) fn apply(args: &ApplyArgs) -> Outcome {
+    write(&args.shared, &args.writing, Options { absent: args.absent, ..Options::default() })
+}
+
+pub(crate) fn install(args: &InstallArgs) -> Outcome {
+    let mut digests = Digests::default();
+    for given in &args.sha256 {
+        let (file, digest) =
+            given.split_once('=').map_or((None, given.as_str()), |(file, digest)| (Some(file), digest));
+        digests.add(file, digest)?;
+    }
+    let install = Install {
+        mode: args.mode.map(|mode| match mode {
+            ModeArg::Operator => Mode::Operator,
+            ModeArg::Manifest => Mode::Manifest,
+        }),
+        // Parsed here, since clap would repeat a bad URL with its password.
+        source: args.source.as_deref().map(Location::parse).transpose()?,
+        digests,
+        wait_for_node: args.wait_for_node.clone(),
+    };
+    write(&args.shared, &args.writing, Options { install: Some(install), ..Options::default() })
+}
+
+fn write(shared: &Shared, writing: &Writing, options: Options) -> Outcome {
+    let run = shared.run(Options { dry_run: writing.dry_run, wait: writing.wait, ..options })?;
+    let stopped = run.error.is_some() || run.checked.has_errors();
+    match &run.changes {
+        Some(changes) if shared.output == Output::Json => print_json(serde_json::to_value(changes)?)?,
+        Some(changes) if changes.changed || !stopped => terminal::print(&listing(changes))?,
+        _ => {}
+    }
+    match run.error {
+        Some(error) => Err(error.into()),
+        None => Ok(if stopped { Status::Findings } else { Status::Clean }),
+    }
+}
+
+/// A line for each object, and the count.
+fn listing(changes: &Changes) -> String {
+    if !changes.changed {
+        return format!("{}\n", changes.summary);
+    }
+    let lines =
+        changes.objects.iter().map(|object| format!("{} {}\n", object.action.verb(changes.dry_run), object.describe()));
+    let changed = if changes.dry_run { "would change" } else { "changed" };
+    lines.chain([format!("{} {changed}, {} unchanged\n", changes.objects.len(), changes.unchanged)]).collect()
+}
+
+fn print_diff(diff: &str) -> std::io::Result<()> {
+    if anstream::AutoStream::choice(&std::io::stdout()) == anstream::ColorChoice::Never {
+        return terminal::print(diff);
+    }
+    let mut coloured = Vec::new();
+    for line in diff.lines() {
+        let style = match line.chars().next() {
+            _ if line.starts_with("--- ") || line.starts_with("+++ ") => Style::new().bold(),
+            Some('-') => AnsiColor::Red.on_default(),
+            Some('+') => AnsiColor::Green.on_default(),
+            Some('@') => AnsiColor::Cyan.on_default(),
+            _ => Style::new(),
+        };
+        writeln!(coloured, "{style}{line}{style:#}")?;
+    }
+    terminal::print(&String::from_utf8_lossy(&coloured))
+}

@@ -1,0 +1,81 @@
+//! `calicogen status`.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use calicogen::cluster::{self, CalicoApi, Changes, Options};
+use calicogen::{Overrides, load};
+use clap::ValueHint;
+
+use super::{Connection, Output, print_json, progress};
+use crate::input::OverrideArgs;
+use crate::{Outcome, Status, terminal};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// Inventories and manifests, to see also whether the cluster has drifted from them
+    #[arg(value_name = "INPUT", value_hint = ValueHint::AnyPath)]
+    paths: Vec<PathBuf>,
+
+    /// Who owns the applied objects [default: the inventory's `name`]
+    #[arg(long, value_name = "NAME")]
+    name: Option<String>,
+
+    /// Wait until Calico is ready
+    #[arg(long)]
+    wait: bool,
+
+    /// The format of the result
+    #[arg(short, long, value_enum, value_name = "FORMAT", default_value_t = Output::Text)]
+    output: Output,
+
+    #[command(flatten)]
+    connection: Connection,
+
+    #[command(flatten)]
+    overrides: OverrideArgs,
+}
+
+pub(crate) fn run(args: &Args) -> Outcome {
+    let target = args.connection.target();
+    let mut drift = None;
+    if !args.paths.is_empty() {
+        let inputs = load::paths(&args.paths)?;
+        let overrides = Overrides { name: args.name.clone(), ..args.overrides.to_overrides() };
+        let options = Options { target: target.clone(), overrides, dry_run: true, ..Options::default() };
+        let run = progress::during(|observer| cluster::converge(inputs, &Options { observer, ..options }));
+        terminal::diagnostics(&run.checked.diagnostics);
+        drift = match (run.error, run.changes) {
+            (Some(error), _) => return Err(error.into()),
+            (None, None) => return Ok(Status::Failed),
+            (None, changes) => changes,
+        };
+    }
+    let status = progress::during(|observer| cluster::connect(&target, observer)?.status(args.wait))?;
+    if args.output == Output::Json {
+        let mut result = serde_json::to_value(&status)?;
+        result["drift"] = serde_json::to_value(&drift)?;
+        print_json(result)?;
+    } else {
+        terminal::print(&table(&status, drift.as_ref())?)?;
+    }
+    Ok(if status.ready && !drift.is_some_and(|drift| drift.changed) { Status::Clean } else { Status::Findings })
+}
+
+fn table(status: &cluster::Status, drift: Option<&Changes>) -> Result<String, std::fmt::Error> {
+    let api = match status.api {
+        Some(CalicoApi::Native) => "projectcalico.org/v3, as CRDs",
+        Some(CalicoApi::Aggregated) => "projectcalico.org/v3, through Calico's API server",
+        Some(CalicoApi::Storage) => "crd.projectcalico.org/v1, written as calicoctl does",
+        None => "none",
+    };
+    let mut rows = vec![("API", api)];
+    rows.extend(status.components.iter().map(|component| (component.name.as_str(), component.message.as_str())));
+    rows.extend(drift.map(|drift| ("drift", drift.summary.as_str())));
+    let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or_default();
+    let mut text = format!("{}\n", status.summary);
+    for (name, value) in rows {
+        writeln!(text, "  {name:width$}  {value}")?;
+    }
+    Ok(text)
+}

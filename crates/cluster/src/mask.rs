@@ -1,0 +1,122 @@
+//! Keeps secrets out of diffs, messages and reports.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde_json::Value;
+
+use crate::job::Job;
+use crate::object::{Object, text};
+
+const HIDDEN: &str = "(hidden)";
+const CHANGED: &str = "(hidden, changed)";
+/// A Secret's value that is shorter, such as `1` or `on`, would blank out the words of every message.
+const SHORTEST_TO_SEARCH_FOR: usize = 4;
+
+/// The texts to hide, longest first so that one which holds another goes whole.
+#[derive(Debug, Default)]
+pub(crate) struct Mask {
+    /// What the caller marked as sensitive. It may stand anywhere in an object.
+    named: Vec<String>,
+    /// The values of the input's Secrets, plain and encoded. A server's message may repeat them.
+    of_secrets: Vec<String>,
+}
+
+impl Mask {
+    pub(crate) fn new(job: &Job<'_>) -> Self {
+        let secrets = job.documents.iter().filter(|document| document.is_secret());
+        let of_secrets = secrets.flat_map(|document| values_of(&document.value)).collect();
+        Self { named: longest_first(job.secrets.to_vec()), of_secrets: longest_first(of_secrets) }
+    }
+
+    pub(crate) fn message(&self, message: &str) -> String {
+        hide(&hide(message, &self.of_secrets), &self.named)
+    }
+
+    /// A name or a path, which holds a secret only if the caller put one there.
+    pub(crate) fn name(&self, name: &str) -> String {
+        hide(name, &self.named)
+    }
+
+    /// Masks both sides of a change, so that a value which differs still shows as a difference.
+    pub(crate) fn pair(&self, before: &mut Value, after: &mut Value) {
+        if before.kind() == "Secret" || after.kind() == "Secret" {
+            let values = longest_first([&*before, &*after].into_iter().flat_map(values_of).collect());
+            for field in ["/data", "/stringData"] {
+                hide_entries(before, after, field);
+            }
+            for annotations in
+                [&mut *before, &mut *after].into_iter().filter_map(|side| side.pointer_mut("/metadata/annotations"))
+            {
+                hide_within(annotations, &values);
+            }
+        }
+        if !self.named.is_empty() {
+            hide_within(before, &self.named);
+            hide_within(after, &self.named);
+        }
+    }
+}
+
+fn values_of(secret: &Value) -> Vec<String> {
+    let mut values = Vec::new();
+    for (_, value) in secret.entries_at("/stringData") {
+        let plain = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        values.extend([BASE64_STANDARD.encode(&plain), plain]);
+    }
+    for (_, value) in secret.entries_at("/data") {
+        values.extend(BASE64_STANDARD.decode(text(value)).ok().and_then(|bytes| String::from_utf8(bytes).ok()));
+        values.push(value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+    }
+    values.retain(|value| value.len() >= SHORTEST_TO_SEARCH_FOR);
+    values
+}
+
+fn hide_entries(before: &mut Value, after: &mut Value, field: &str) {
+    let entries = |side: &mut Value| side.pointer_mut(field).map(Value::take).unwrap_or_default();
+    let (old, new) = (entries(before), entries(after));
+    for (key, _) in old.entries_at("") {
+        before.set_entry(field, key, Some(HIDDEN));
+    }
+    for (key, value) in new.entries_at("") {
+        let is_changed = old.get(key).is_some_and(|old| old != value);
+        after.set_entry(field, key, Some(if is_changed { CHANGED } else { HIDDEN }));
+    }
+}
+
+fn hide_within(value: &mut Value, secrets: &[String]) {
+    match value {
+        Value::String(text) => *text = hide(text, secrets),
+        Value::Number(number) if secrets.contains(&number.to_string()) => *value = HIDDEN.into(),
+        Value::Array(items) => items.iter_mut().for_each(|item| hide_within(item, secrets)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| hide_within(field, secrets)),
+        _ => {}
+    }
+}
+
+fn hide(text: &str, secrets: &[String]) -> String {
+    secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, HIDDEN))
+}
+
+fn longest_first(mut texts: Vec<String>) -> Vec<String> {
+    texts.retain(|text| !text.is_empty());
+    texts.sort_by_key(|text| std::cmp::Reverse(text.len()));
+    texts
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_changed_value_shows_as_changed_and_no_more() {
+        let copy = json!({"annotations": {"copy": "was hunter2"}});
+        let mut before = json!({"kind": "Secret", "metadata": copy, "data": {"a": "aHVudGVyMg==", "b": "c2FtZQ=="}});
+        let mut after = json!({"kind": "Secret", "data": {"a": "bmV3IG9uZQ==", "b": "c2FtZQ=="}});
+        Mask::default().pair(&mut before, &mut after);
+        assert_eq!(before["data"], json!({"a": HIDDEN, "b": HIDDEN}));
+        assert_eq!(before.annotation("copy"), Some("was (hidden)"));
+        assert_eq!(after["data"], json!({"a": CHANGED, "b": HIDDEN}));
+    }
+}

@@ -1,0 +1,78 @@
+//! Collects what a plan has to say, in the user's own terms.
+
+use calicogen_core::check::Rule;
+use calicogen_core::{Diagnostic, Document, Path, Settings};
+
+use crate::rules::guard_name;
+
+/// What a finding is about: a field of the input, or an object that only the cluster has.
+#[derive(Debug, Clone)]
+pub(crate) enum Subject<'a> {
+    Written(&'a Document, Path),
+    Titled(String),
+}
+
+impl Subject<'_> {
+    /// A field below this one.
+    pub(crate) fn field(&self, keys: &str) -> Self {
+        match self {
+            Self::Written(document, path) => Self::Written(document, path.concat(Path::parse(keys).steps())),
+            titled => titled.clone(),
+        }
+    }
+
+    /// An item of this list.
+    pub(crate) fn item(&self, index: usize) -> Self {
+        match self {
+            Self::Written(document, path) => Self::Written(document, path.join(index)),
+            titled => titled.clone(),
+        }
+    }
+}
+
+pub(crate) struct Findings<'a> {
+    settings: &'a Settings,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+impl<'a> Findings<'a> {
+    pub(crate) fn new(settings: &'a Settings) -> Self {
+        Self { settings, diagnostics: Vec::new() }
+    }
+
+    /// Reports a fault. The inventory's `checks` reach only warnings: no error here can be wrong about the cluster.
+    pub(crate) fn add(&mut self, rule: &Rule, subject: &Subject<'_>, message: String, help: impl Into<String>) {
+        let mut diagnostic = Diagnostic::new(rule, message).help(help);
+        match subject {
+            Subject::Written(document, path) => {
+                diagnostic = diagnostic.at(document.place(path));
+                diagnostic.resource = Some(document.resource());
+                diagnostic.excerpt = diagnostic.excerpt.filter(|_| !document.is_secret());
+            }
+            Subject::Titled(title) => diagnostic.resource = Some(title.clone()),
+        }
+        match self.settings.checks.get(rule.code).filter(|_| !diagnostic.is_error()) {
+            Some(None) => return,
+            Some(Some(severity)) => diagnostic.severity = *severity,
+            None => {}
+        }
+        self.diagnostics.push(diagnostic);
+    }
+
+    /// Reports a guard unless it is lifted. `instead` says how to leave the cluster as it is.
+    pub(crate) fn guard(&mut self, rule: &Rule, subject: &Subject<'_>, message: String, instead: &str) {
+        if !self.is_lifted(rule) {
+            let name = guard_name(rule).unwrap_or_default();
+            self.add(
+                rule,
+                subject,
+                message,
+                format!("{instead}; or go ahead with `allow: [{name}]` or --allow {name}"),
+            );
+        }
+    }
+
+    pub(crate) fn is_lifted(&self, rule: &Rule) -> bool {
+        self.settings.allow.iter().any(|name| guard_name(rule) == Some(name))
+    }
+}

@@ -1,0 +1,273 @@
+//! Works out every change of a run, and everything that speaks against it, without writing.
+
+mod admission;
+mod findings;
+mod guards;
+mod order;
+mod predict;
+mod removal;
+mod snapshot;
+mod wanted;
+
+use std::cell::Cell;
+
+use calicogen_core::{CALICO_API, Diagnostic, Kind, OPERATOR_API, Severity};
+use findings::{Findings, Subject};
+use futures::{StreamExt, TryStreamExt, stream};
+use guards::Guards;
+use order::Circumstances;
+pub(crate) use order::Stage;
+use predict::{Prediction, Predictor};
+pub(crate) use removal::BUILT_IN_TIERS;
+use serde_json::{Value, json};
+use snapshot::Snapshot;
+use wanted::{Role, Wanted, Wishes, is_the_installation};
+
+use crate::client::{Api, CONCURRENCY, Progress};
+use crate::error::{Error, Result};
+use crate::install::workload;
+use crate::job::Job;
+use crate::object::Object;
+use crate::pools::POOLS;
+use crate::route::{Live, Route};
+use crate::survey::Survey;
+use crate::{ownership, rules};
+
+/// The requests that make one change.
+#[derive(Debug)]
+pub(crate) enum Write {
+    /// An update that takes out what an apply cannot, then the apply.
+    Apply {
+        route: Route,
+        update: Option<Value>,
+        body: Option<Value>,
+    },
+    /// Deletes `live`, then applies `body`.
+    Replace {
+        route: Route,
+        live: Value,
+        body: Value,
+    },
+    Delete {
+        route: Route,
+        live: Value,
+    },
+    /// None yet: the cluster does not serve the kind.
+    Unserved,
+    /// None yet: the CRD is still that of the older release.
+    Outdated,
+}
+
+/// One object that differs. `before` and `after` are as Calico shows them.
+#[derive(Debug)]
+pub(crate) struct Change<'a> {
+    pub(crate) title: String,
+    pub(crate) before: Option<Value>,
+    pub(crate) after: Option<Value>,
+    pub(crate) write: Write,
+    pub(crate) stage: Stage,
+    /// Removals come after all other changes, in the reverse order of stages.
+    pub(crate) is_removal: bool,
+    /// Whether the object is part of Calico itself.
+    pub(crate) is_calico: bool,
+    subject: Subject<'a>,
+    /// Its place among the wanted objects.
+    wanted: Option<usize>,
+}
+
+/// All changes of a run, in the order of writing.
+pub(crate) struct Plan<'a> {
+    pub(crate) changes: Vec<Change<'a>>,
+    /// How many objects are wanted, changed or not.
+    pub(crate) wanted: usize,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+struct Planner<'a, 'p> {
+    api: &'p Api,
+    job: &'p Job<'a>,
+    survey: &'p Survey,
+    wishes: &'p Wishes<'a>,
+    snapshot: &'p Snapshot,
+    /// Whether newer CRDs are on their way, so that a field which the live ones lack is no fault yet.
+    upgrading: bool,
+}
+
+impl<'a> Plan<'a> {
+    pub(crate) async fn make(api: &Api, job: &Job<'a>, survey: &Survey, upgrading: bool) -> Result<Self> {
+        let mut findings = Findings::new(&job.project.settings);
+        let mut wishes = Wishes::new(job, survey, &mut findings);
+        let snapshot = Snapshot::take(api, survey, &mut wishes, job.prune || job.absent).await?;
+        let planner = Planner { api, job, survey, wishes: &wishes, snapshot: &snapshot, upgrading };
+
+        let mut changes = if job.absent { Vec::new() } else { planner.writes(&mut findings).await? };
+        changes.extend(planner.removals().await?);
+        changes.sort_by_key(|change| (change.is_removal, change.stage as i8 * if change.is_removal { -1 } else { 1 }));
+
+        Guards { job, survey, wishes: &wishes, findings: &mut findings, doomed: Vec::new() }
+            .check(api, &changes)
+            .await?;
+        admission::check(survey, &wishes, &snapshot, &changes, &mut findings);
+        if !job.absent {
+            admission::report_foreign_fields(&wishes, &snapshot, &mut findings);
+        }
+        let wanted = if job.absent { 0 } else { wishes.objects.len() };
+        Ok(Self { changes, wanted, diagnostics: findings.diagnostics })
+    }
+}
+
+impl<'a> Planner<'a, '_> {
+    async fn writes(&self, findings: &mut Findings<'_>) -> Result<Vec<Change<'a>>> {
+        let (done, total) = (Cell::new(0), self.wishes.objects.len());
+        let predict = async |wanted: &Wanted<'a>| {
+            let prediction = match self.snapshot.shelf_of(&wanted.value) {
+                Some(shelf) => self.predictor().predict(wanted, &shelf.route, shelf.find(&wanted.value)).await?,
+                None => Some(Prediction { after: wanted.value.clone(), write: Write::Unserved, refusal: None }),
+            };
+            done.set(done.get() + 1);
+            self.api.transport.report(Progress::Comparing { done: done.get(), total });
+            Ok(prediction)
+        };
+        let predictions: Vec<_> =
+            stream::iter(&self.wishes.objects).map(predict).buffered(CONCURRENCY).try_collect().await?;
+
+        let circumstances = self.circumstances();
+        let mut changes = Vec::new();
+        for (index, (wanted, prediction)) in self.wishes.objects.iter().zip(predictions).enumerate() {
+            let Some(Prediction { after, mut write, refusal }) = prediction else { continue };
+            match refusal {
+                Some(refusal) if self.upgrading && is_unknown_to_schema(&refusal) => write = Write::Outdated,
+                Some(refusal) => self.judge_refusal(wanted, refusal, findings)?,
+                None if matches!(write, Write::Unserved) => self.judge_unserved(wanted, findings),
+                None => {}
+            }
+            changes.push(Change {
+                title: wanted.value.title(),
+                before: self.snapshot.find(&wanted.value).map(|live| live.view().clone()),
+                after: Some(after),
+                write,
+                stage: order::stage(&wanted.value, wanted.role, circumstances),
+                is_removal: false,
+                is_calico: wanted.role == Role::Calico,
+                subject: if wanted.role == Role::Pool {
+                    Subject::Titled(wanted.value.title())
+                } else {
+                    wanted.subject()
+                },
+                wanted: Some(index),
+            });
+        }
+        Ok(changes)
+    }
+
+    async fn removals(&self) -> Result<Vec<Change<'a>>> {
+        let removals = removal::removals(self.api, self.job, self.wishes, self.snapshot).await?;
+        let changes = stream::iter(removals).map(async |(route, live)| self.remove(route, live).await);
+        changes.buffered(CONCURRENCY).try_collect().await
+    }
+
+    async fn remove(&self, route: Route, live: Live) -> Result<Change<'a>> {
+        let view = live.view();
+        let (after, write) = match self.release(&route, &live).await? {
+            Some(prediction) => (Some(prediction.after), prediction.write),
+            None => {
+                if !self.job.dry_run {
+                    self.api.delete(&route.resource, &live.raw, true).await?;
+                }
+                (None, Write::Delete { route, live: live.raw.clone() })
+            }
+        };
+        Ok(Change {
+            title: view.title(),
+            before: Some(view.clone()),
+            after,
+            write,
+            stage: order::stage(view, Role::Input, self.circumstances()),
+            is_removal: true,
+            is_calico: false,
+            subject: Subject::Titled(view.title()),
+            wanted: None,
+        })
+    }
+
+    /// The operator keeps the dataplane's settings in the default FelixConfiguration, so only our fields go.
+    async fn release(&self, route: &Route, live: &Live) -> Result<Option<Prediction>> {
+        let is_default = live.view().calico_kind() == Some(Kind::FelixConfiguration) && live.raw.name() == "default";
+        if !is_default || !ownership::is_shared_with_calico(&live.raw) {
+            return Ok(None);
+        }
+        let mut empty = wanted::bare(CALICO_API, live.raw.kind(), live.raw.name());
+        empty["spec"] = json!({});
+        self.predictor().predict(&Wanted::unwritten(empty, Role::Implied), route, Some(live)).await
+    }
+
+    fn predictor(&self) -> Predictor<'_> {
+        Predictor { api: self.api, calico_api: self.survey.api, wishes: self.wishes }
+    }
+
+    fn circumstances(&self) -> Circumstances {
+        let installation = self
+            .wishes
+            .of_kind(Kind::Installation)
+            .map(|wanted| &wanted.value)
+            .find(|value| is_the_installation(value));
+        Circumstances {
+            serves_image_sets: self.snapshot.shelf(Kind::ImageSet).is_some(),
+            installation_lists_pools: installation.is_some_and(|installation| !installation.list_at(POOLS).is_empty()),
+        }
+    }
+
+    /// Decides what a refused dry run means. Some refusals only say that an earlier stage has not run yet.
+    fn judge_refusal(&self, wanted: &Wanted<'a>, refusal: Error, findings: &mut Findings<'_>) -> Result<()> {
+        let Error::Refused { status, message, .. } = &refusal else { return Err(refusal) };
+        let namespace = wanted.value.namespace();
+        match status {
+            404 if message.starts_with("namespaces ") && !self.wishes.has_namespace(namespace) => {
+                let message = format!("the namespace `{namespace}` does not exist");
+                let help = "create it first, or list a Namespace under `manifests`";
+                findings.add(&rules::MISSING_ON_CLUSTER, &wanted.subject().field("metadata.namespace"), message, help);
+            }
+            404 => {}
+            // A user who may only read still gets a diff, from our own estimate. That cannot default a pod template.
+            403 if is_about_rights(message) && self.job.dry_run && !workload::is_workload(&wanted.value) => {}
+            403 if is_about_rights(message) => return Err(refusal),
+            500 if !is_unknown_to_schema(&refusal) && !message.contains("typed patch") => return Err(refusal),
+            _ => {
+                let message = format!("the API server refuses {}: {message}", wanted.value.title());
+                findings.add(&rules::REFUSED_BY_CLUSTER, &wanted.subject(), message, "nothing has been written");
+            }
+        }
+        Ok(())
+    }
+
+    /// A kind may come with Calico or with a CRD of the input. The run waits for Calico's; a dry run cannot.
+    fn judge_unserved(&self, wanted: &Wanted<'a>, findings: &mut Findings<'_>) {
+        let (api_version, kind) = (wanted.value.api_version(), wanted.value.kind());
+        let defines_it = |crd: &Value| {
+            crd.at("/spec/names/kind") == kind && api_version.split('/').next() == crd.at("/spec/group").as_str()
+        };
+        let is_calicos = [CALICO_API, OPERATOR_API].contains(&api_version);
+        if self.wishes.objects.iter().any(|other| defines_it(&other.value))
+            || (is_calicos && self.job.upstream.is_some())
+        {
+            return;
+        }
+        let message = format!("the cluster does not serve {kind} in {api_version}");
+        let is_new = !findings.diagnostics.iter().any(|known| known.message == message);
+        if !is_calicos {
+            findings.add(&rules::MISSING_ON_CLUSTER, &wanted.subject(), message, "install its CRD first");
+        } else if self.job.dry_run && is_new {
+            let rule = calicogen_core::check::Rule { severity: Severity::Warning, ..rules::MISSING_ON_CLUSTER };
+            findings.add(&rule, &wanted.subject(), message, "`calicogen install` brings it");
+        }
+    }
+}
+
+fn is_about_rights(message: &str) -> bool {
+    message.contains("is forbidden: User ") || message.contains("is forbidden: user ")
+}
+
+fn is_unknown_to_schema(refusal: &Error) -> bool {
+    let Error::Refused { message, .. } = refusal else { return false };
+    ["not declared in schema", "unknown field", "Unsupported value"].iter().any(|words| message.contains(words))
+}

@@ -1,0 +1,156 @@
+//! The order of writes. Nothing is atomic across objects, so each stage must leave a cluster that works.
+
+use calicogen_core::Kind;
+use serde_json::Value;
+
+use super::wanted::Role;
+use crate::install::OPERATOR;
+use crate::object::{Object, text};
+
+/// The objects of one stage are written together, once all earlier stages are. Deletions go in reverse.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Stage {
+    Foundations,
+    Accounts,
+    Bindings,
+    /// A new operator turns Degraded until the ImageSet of its version is there.
+    NextImageSet,
+    Operator,
+    ImageSet,
+    Reservations,
+    /// An Installation that lists no pools gets a default one unless the cluster has some already.
+    OnlyPools,
+    Installation,
+    Whisker,
+    Pools,
+    /// The plain manifest's pods, which make a pool of their own if they find none.
+    Nodes,
+    Filters,
+    /// Before the BGPConfiguration, which may turn the mesh off.
+    Peers,
+    Configuration,
+    DnsPolicies,
+    AllowingPolicies,
+    /// Those that allow something, yet shut a direction or end in a Deny for everything.
+    ClosingPolicies,
+    BroadClosingPolicies,
+    DenyingPolicies,
+    /// One without a matching policy drops everything but the failsafe ports.
+    HostEndpoints,
+}
+
+/// What the order depends on beside the object itself.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Circumstances {
+    pub(crate) serves_image_sets: bool,
+    pub(crate) installation_lists_pools: bool,
+}
+
+pub(crate) fn stage(object: &Value, role: Role, circumstances: Circumstances) -> Stage {
+    match object.calico_kind() {
+        Some(Kind::ImageSet) if circumstances.serves_image_sets => Stage::NextImageSet,
+        Some(Kind::ImageSet) => Stage::ImageSet,
+        Some(Kind::IPReservation) => Stage::Reservations,
+        Some(Kind::IPPool) if circumstances.installation_lists_pools => Stage::Pools,
+        Some(Kind::IPPool) => Stage::OnlyPools,
+        Some(Kind::Installation | Kind::APIServer | Kind::Goldmane) => Stage::Installation,
+        Some(Kind::Whisker) => Stage::Whisker,
+        Some(Kind::BGPFilter) => Stage::Filters,
+        Some(Kind::BGPPeer) => Stage::Peers,
+        Some(Kind::HostEndpoint) => Stage::HostEndpoints,
+        Some(Kind::NetworkPolicy | Kind::GlobalNetworkPolicy) => policy_stage(&object["spec"]),
+        Some(kind) if kind.is_staged() => Stage::AllowingPolicies,
+        Some(_) => Stage::Configuration,
+        None => other_stage(object, role),
+    }
+}
+
+fn other_stage(object: &Value, role: Role) -> Stage {
+    let is_calico = matches!(role, Role::Calico | Role::Configured);
+    match object.kind() {
+        "Namespace" | "CustomResourceDefinition" => Stage::Foundations,
+        "Secret" | "ConfigMap" | "ServiceAccount" | "Role" | "ClusterRole" => Stage::Accounts,
+        "RoleBinding" | "ClusterRoleBinding" => Stage::Bindings,
+        "Deployment" if is_calico && object.name() == OPERATOR => Stage::Operator,
+        "Deployment" | "DaemonSet" if is_calico => Stage::Nodes,
+        _ if is_calico => Stage::Accounts,
+        "NetworkPolicy" => kubernetes_policy_stage(&object["spec"]),
+        "ClusterNetworkPolicy" | "AdminNetworkPolicy" | "BaselineAdminNetworkPolicy" => Stage::DenyingPolicies,
+        _ => Stage::Configuration,
+    }
+}
+
+/// Any policy denies what it leaves unmatched, so a default-deny that lets DNS through is still a default-deny.
+fn policy_stage(spec: &Value) -> Stage {
+    let lets_through = |rule: &Value| matches!(text(&rule["action"]), "Allow" | "Pass");
+    let denies_all = |rule: &Value| {
+        rule["action"] == "Deny"
+            && rule.entries_at("").all(|(key, value)| key == "action" || key == "metadata" || is_empty(value))
+    };
+    let directions =
+        || spec.list_at("/types").iter().map(|direction| spec.list_at(&format!("/{}", text(direction).to_lowercase())));
+    let names_dns = |rule: &Value| {
+        rule.list_at("/destination/ports").iter().any(|port| port == 53 || port == "53" || port == "dns")
+    };
+
+    if !directions().flatten().any(lets_through) {
+        Stage::DenyingPolicies
+    } else if directions().any(|rules| !rules.iter().any(lets_through) || rules.iter().any(denies_all)) {
+        closing(matches!(text(&spec["selector"]).trim(), "" | "all()"))
+    } else if directions().flatten().any(|rule| lets_through(rule) && names_dns(rule)) {
+        Stage::DnsPolicies
+    } else {
+        Stage::AllowingPolicies
+    }
+}
+
+fn kubernetes_policy_stage(spec: &Value) -> Stage {
+    let (ingress, egress) = (spec.list_at("/ingress"), spec.list_at("/egress"));
+    let types = spec.list_at("/policyTypes");
+    let covers = |direction| types.iter().any(|written| written == direction);
+    if ingress.is_empty() && egress.is_empty() {
+        Stage::DenyingPolicies
+    } else if (ingress.is_empty() && (types.is_empty() || covers("Ingress"))) || (egress.is_empty() && covers("Egress"))
+    {
+        closing(is_empty(&spec["podSelector"]))
+    } else {
+        Stage::AllowingPolicies
+    }
+}
+
+fn closing(selects_everything: bool) -> Stage {
+    if selects_everything { Stage::BroadClosingPolicies } else { Stage::ClosingPolicies }
+}
+
+fn is_empty(value: &Value) -> bool {
+    value.is_null() || value.as_object().is_some_and(|fields| fields.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn policies_go_from_those_that_open_to_those_that_shut() {
+        let dns = json!({"action": "Allow", "protocol": "UDP", "destination": {"ports": [53]}});
+        let (allow, deny) = (json!({"action": "Allow"}), json!({"action": "Deny", "source": {}}));
+        let stages = [
+            json!({"types": ["Egress"], "egress": [dns]}),
+            json!({"types": ["Ingress"], "selector": "a == 'b'", "ingress": [allow]}),
+            json!({"types": ["Ingress"], "selector": "a == 'b'", "ingress": [dns, deny]}),
+            json!({"types": ["Ingress", "Egress"], "selector": "all()", "egress": [dns]}),
+            json!({"types": ["Ingress"], "ingress": [{"action": "Log"}]}),
+        ]
+        .map(|spec| policy_stage(&spec));
+        assert!(stages.is_sorted_by(|earlier, later| earlier < later), "{stages:?}");
+    }
+
+    #[test]
+    fn kubernetes_policies_follow_the_same_order() {
+        assert_eq!(kubernetes_policy_stage(&json!({"podSelector": {}})), Stage::DenyingPolicies);
+        assert_eq!(kubernetes_policy_stage(&json!({"ingress": [{}]})), Stage::AllowingPolicies);
+        assert_eq!(kubernetes_policy_stage(&json!({"egress": [{}]})), Stage::BroadClosingPolicies);
+    }
+}

@@ -1,0 +1,135 @@
+//! Reads a cluster's objects back as a user would have written them.
+
+use calicogen_core::operator::without_defaults;
+use calicogen_core::{Kind, OPERATOR_API, Release, Version};
+use futures::{StreamExt, TryStreamExt, stream};
+use serde_json::{Value, json};
+
+use crate::client::{Api, CONCURRENCY, Cluster, Filter, Resource};
+use crate::compare::content;
+use crate::defaults::{self, DEFAULT_TIER, TIER_LABEL, tier};
+use crate::error::{Result, unless};
+use crate::install::manifest::{self, Settings};
+use crate::object::Object;
+use crate::ownership::{self, INVENTORY_LABEL};
+use crate::plan::BUILT_IN_TIERS;
+use crate::pools;
+use crate::route::{Live, Route};
+use crate::survey::{CalicoApi, Mode, Survey, calico_api};
+
+/// The tiers that the operator keeps for its own components.
+const OPERATOR_TIERS: [&str; 2] = ["calico-system", "allow-tigera"];
+/// Calico's API server shows other systems' policies under names that begin so.
+const MIRRORED: [&str; 5] = ["knp.default.", "ossg.default.", "kanp.", "kbanp.", "kcnp."];
+/// What the operator and calico-node write into the default FelixConfiguration by themselves.
+const FELIX_BY_CALICO: [&str; 4] = ["bpfEnabled", "nftablesMode", "programClusterRoutes", "bpfKubeProxyHealthzPort"];
+
+impl Cluster {
+    /// All objects of these kinds, each given as `apiVersion` and kind. A kind that is not served has none.
+    ///
+    /// Objects of `projectcalico.org/v3` come as Calico shows them, whichever group holds them.
+    pub fn list_live(&self, kinds: &[(&str, &str)]) -> Result<Vec<Value>> {
+        self.runtime.block_on(async { list_live(&self.api, calico_api(&self.api).await?, kinds).await })
+    }
+
+    /// The Calico objects that someone configured, without what Calico and the operator add by themselves. In manifest
+    /// mode the first is an Installation that says what the manifest does.
+    pub fn configuration(&self, survey: &Survey) -> Result<Vec<Value>> {
+        let version = survey.version.unwrap_or_else(|| Release::NEWEST.into());
+        let kinds: Vec<_> = Kind::ALL.iter().map(|kind| (kind.api_version(), kind.name())).collect();
+        self.runtime.block_on(async {
+            let mut live = list_live(&self.api, survey.api, &kinds).await?;
+            live.retain(|object| !is_calicos_own(object));
+            let mut claimed =
+                survey.installation.as_ref().map(|live| live.list_at(pools::POOLS).to_vec()).unwrap_or_default();
+            if let Some(node) = survey.node.as_ref().filter(|_| survey.mode == Some(Mode::Manifest)) {
+                claimed = Settings::new(&json!({"spec": {}}), &[], survey, version).running;
+                live.insert(0, manifest_installation(&self.api, node, &claimed, version).await?);
+            }
+            let is_claimed =
+                |pool: &Value| claimed.iter().any(|item| pools::range(item) == pools::range(&pool["spec"]));
+            live.retain(|object| object.calico_kind() != Some(Kind::IPPool) || !is_claimed(object));
+            Ok(live.iter().filter_map(|object| as_written(object, version)).collect())
+        })
+    }
+}
+
+pub(crate) async fn list_live(api: &Api, calico: Option<CalicoApi>, kinds: &[(&str, &str)]) -> Result<Vec<Value>> {
+    let mut routes = Vec::new();
+    for (api_version, kind) in kinds {
+        routes.extend(Route::to(api, calico, api_version, kind).await?);
+    }
+    let list = async |route: &Route| unless(&[404], route.list(api, Filter::default()).await);
+    let objects = stream::iter(&routes).map(list).buffered(CONCURRENCY).try_concat().await?;
+    let is_mirrored = |object: &Value| {
+        object.calico_kind().is_some() && MIRRORED.iter().any(|start| object.name().starts_with(start))
+    };
+    Ok(objects.into_iter().map(Live::into_view).filter(|object| !is_mirrored(object)).collect())
+}
+
+async fn manifest_installation(api: &Api, node: &Value, pools: &[Value], version: Version) -> Result<Value> {
+    let config_maps = Resource::known("v1", "ConfigMap", "configmaps", true);
+    let config = api.get(&config_maps, manifest::NAMESPACE, manifest::CONFIG).await?.unwrap_or_default();
+    let mut pools = pools.to_vec();
+    if version.release() < Release::V3_30 {
+        pools.iter_mut().for_each(|pool| drop(pool.remove("", "assignmentMode")));
+    }
+    let spec = manifest::as_installation(node, &config, &pools);
+    Ok(json!({"apiVersion": OPERATOR_API, "kind": "Installation", "metadata": {"name": "default"}, "spec": spec}))
+}
+
+fn is_calicos_own(object: &Value) -> bool {
+    let is_tier = object.calico_kind() == Some(Kind::Tier);
+    !object.list_at("/metadata/ownerReferences").is_empty()
+        || object.label("app.kubernetes.io/managed-by") == Some("tigera-operator")
+        || object.label("projectcalico.org/created-by").is_some()
+        || OPERATOR_TIERS.contains(&if is_tier { object.name() } else { tier(object) })
+        || (is_tier && BUILT_IN_TIERS.contains(&object.name()))
+}
+
+/// `None` for the default FelixConfiguration if nobody set anything in it.
+fn as_written(live: &Value, version: Version) -> Option<Value> {
+    let mut object = content(live);
+    for label in [INVENTORY_LABEL, TIER_LABEL] {
+        object.set_entry("/metadata/labels", label, None);
+    }
+    let by_operator: Vec<String> = object.entries_at("/metadata/annotations").map(|(key, _)| key.clone()).collect();
+    for key in by_operator.iter().filter(|key| key.starts_with("operator.tigera.io/")) {
+        object.set_entry("/metadata/annotations", key, None);
+    }
+    match live.calico_kind()? {
+        Kind::Installation => {
+            let mut shortest = without_defaults(&object["spec"], version);
+            keep_own_fields(&mut shortest, live);
+            object["spec"] = shortest;
+        }
+        Kind::FelixConfiguration if live.name() == "default" => {
+            object.make("/spec").as_object_mut()?.retain(|key, value| !is_felix_default(live, key, value));
+            object.entries_at("/spec").next()?;
+        }
+        kind if Kind::POLICIES.contains(&kind) && tier(live) == DEFAULT_TIER => drop(object.remove("/spec", "tier")),
+        _ => {}
+    }
+    Some(object)
+}
+
+/// Puts back the defaults that an inventory spelled out, since leaving them out now would be a change. The pools are
+/// always sent complete, so theirs tell nothing.
+fn keep_own_fields(spec: &mut Value, live: &Value) {
+    for keys in ownership::stale(live, &json!({"spec": spec})).iter().filter(|keys| keys[0] == "spec") {
+        let pointer = format!("/{}", keys[1..].join("/"));
+        if !live["spec"].at(&pointer).is_null() && !pointer.is_empty() && pointer != "/" {
+            *spec.make(&pointer) = live["spec"].at(&pointer).clone();
+        }
+    }
+}
+
+fn is_felix_default(live: &Value, key: &str, value: &Value) -> bool {
+    let at_start = json!({
+        "bpfLogLevel": "", "logSeverityScreen": "Info", "reportingInterval": "0s", "healthPort": 9099, "vxlanVNI": 4096, "vxlanPort": 4789,
+    });
+    let is_default =
+        at_start[key] == *value || defaults::FELIX.iter().any(|(name, default)| *name == key && value == default);
+    ownership::others_set(live, key)
+        && (is_default || (FELIX_BY_CALICO.contains(&key) && ownership::is_shared_with_calico(live)))
+}

@@ -1,0 +1,242 @@
+//! What runs on a cluster: how Calico is installed, in which version, and which API serves its kinds.
+
+use std::fmt;
+
+use calicogen_core::net::Cidr;
+use calicogen_core::operator::operator_version;
+use calicogen_core::{CALICO_API, ClusterFacts, OPERATOR_API, Release, STORAGE_API, Version, yaml};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::client::{Api, Cluster, Filter, Resource};
+use crate::error::{Result, unless};
+use crate::install::{OPERATOR, VERSION_ANNOTATION, workload};
+use crate::object::{Object, text};
+use crate::route::Route;
+
+/// A FelixConfiguration field that each release added, newest first.
+const NEW_FELIX_FIELDS: [(&str, Release); 4] = [
+    ("bpfOverlayHostSourceIP", Release::V3_33),
+    ("istioAmbientMode", Release::V3_32),
+    ("bpfAttachType", Release::V3_31),
+    ("flowLogsFlushInterval", Release::V3_30),
+];
+
+/// How Calico is installed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    /// By the Tigera operator, from an Installation.
+    Operator,
+    /// From the plain manifest, calico.yaml.
+    Manifest,
+}
+
+/// The way to Calico's own kinds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CalicoApi {
+    /// CRDs serve `projectcalico.org/v3`.
+    Native,
+    /// Calico's API server does.
+    Aggregated,
+    /// Nothing does, so objects are kept in `crd.projectcalico.org/v1` the way calicoctl keeps them.
+    Storage,
+}
+
+/// What was found on a cluster. What the user may not read counts as absent.
+#[derive(Debug, Clone)]
+pub struct Survey {
+    /// How Calico is installed, if it is.
+    pub mode: Option<Mode>,
+    /// The version that is installed, or else the release of its CRDs.
+    pub version: Option<Version>,
+    /// The way to Calico's kinds, if there is one yet.
+    pub api: Option<CalicoApi>,
+    /// The ranges that kubeadm or OpenShift declares.
+    pub facts: ClusterFacts,
+    pub(crate) operator: Option<Value>,
+    pub(crate) node: Option<Value>,
+    pub(crate) installation: Option<Value>,
+    /// The IPPools, as Calico shows them.
+    pub(crate) pools: Vec<Value>,
+    /// The version that Calico's own components say they run.
+    pub(crate) reported: Option<Version>,
+}
+
+impl Cluster {
+    /// Finds out what runs on the cluster.
+    pub fn survey(&self) -> Result<Survey> {
+        self.runtime.block_on(Survey::take(&self.api))
+    }
+}
+
+impl Survey {
+    pub(crate) async fn take(api: &Api) -> Result<Self> {
+        api.forget_kinds();
+        let calico_api = calico_api(api).await?;
+        let deployments = Resource::known("apps/v1", "Deployment", "deployments", true);
+        let daemon_sets = Resource::known("apps/v1", "DaemonSet", "daemonsets", true);
+        let installations = Resource::known(OPERATOR_API, "Installation", "installations", false);
+        let operator = look(api, &deployments, OPERATOR, OPERATOR).await?;
+        let node = look(api, &daemon_sets, "kube-system", "calico-node").await?;
+        let installation = look(api, &installations, "", "default").await?;
+        let mode = if operator.is_some() || installation.is_some() {
+            Some(Mode::Operator)
+        } else {
+            node.as_ref().map(|_| Mode::Manifest)
+        };
+
+        let reported = reported_version(api, calico_api, installation.as_ref()).await?;
+        let deployed = operator.as_ref().or(node.as_ref()).and_then(deployed_version);
+        let version = match (deployed, reported) {
+            (Some(deployed), Some(reported)) if deployed.patch.is_none() && deployed.minor == reported.minor => {
+                Some(reported)
+            }
+            (None, None) => release_of_crds(api, calico_api).await?.map(Version::from),
+            _ => deployed.or(reported),
+        };
+        let pools = match Route::to(api, calico_api, CALICO_API, "IPPool").await? {
+            Some(route) => unless(&[403, 404], route.list(api, Filter::default()).await)?,
+            None => Vec::new(),
+        };
+        let pools = pools.into_iter().map(|pool| pool.into_view()).collect();
+        let facts = declared_ranges(api).await?;
+        Ok(Self { mode, version, api: calico_api, facts, operator, node, installation, pools, reported })
+    }
+
+    /// Whether the cluster has any IP pool yet.
+    pub fn has_pools(&self) -> bool {
+        !self.pools.is_empty()
+    }
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Operator => "operator",
+            Self::Manifest => "manifest",
+        })
+    }
+}
+
+async fn look(api: &Api, resource: &Resource, namespace: &str, name: &str) -> Result<Option<Value>> {
+    unless(&[403], api.get(resource, namespace, name).await)
+}
+
+pub(crate) fn api_services() -> Resource {
+    Resource::known("apiregistration.k8s.io/v1", "APIService", "apiservices", false)
+}
+
+/// Calico's API server needs working pod networking, so it may be registered and down. The storage is always there.
+pub(crate) async fn calico_api(api: &Api) -> Result<Option<CalicoApi>> {
+    let service = match api.get(&api_services(), "", "v3.projectcalico.org").await {
+        Err(error) if error.status() == Some(403) => return guess_calico_api(api).await,
+        service => service?.unwrap_or_default(),
+    };
+    if service.at("/spec/service").is_object() {
+        if service.condition("Available")["status"] == "True" {
+            return Ok(Some(CalicoApi::Aggregated));
+        }
+    } else if is_served(api, CALICO_API).await? {
+        return Ok(Some(CalicoApi::Native));
+    }
+    Ok(is_served(api, STORAGE_API).await?.then_some(CalicoApi::Storage))
+}
+
+/// For a user who may not read APIServices: only the aggregated server needs the storage group behind it.
+async fn guess_calico_api(api: &Api) -> Result<Option<CalicoApi>> {
+    Ok(match (is_served(api, CALICO_API).await?, is_served(api, STORAGE_API).await?) {
+        (true, true) => Some(CalicoApi::Aggregated),
+        (true, false) => Some(CalicoApi::Native),
+        (false, stored) => stored.then_some(CalicoApi::Storage),
+    })
+}
+
+async fn is_served(api: &Api, api_version: &str) -> Result<bool> {
+    Ok(!api.resources(api_version).await?.is_empty())
+}
+
+/// The group whose CRDs hold Calico's data, whichever server is in front of them.
+pub(crate) fn crd_api(calico_api: Option<CalicoApi>) -> &'static str {
+    if calico_api == Some(CalicoApi::Native) { CALICO_API } else { STORAGE_API }
+}
+
+/// The version of the operator's Deployment or the plain manifest's DaemonSet.
+fn deployed_version(workload: &Value) -> Option<Version> {
+    let tag = workload::tag(workload);
+    let by_tag = if workload.kind() == "Deployment" { version_of_operator(tag) } else { tag.parse().ok() };
+    by_tag.or_else(|| workload.annotation(VERSION_ANNOTATION)?.parse().ok())
+}
+
+/// The operator's minor number rises by two with each release of Calico.
+pub(crate) fn version_of_operator(tag: &str) -> Option<Version> {
+    const OLDEST_OPERATOR: u32 = 36;
+    const MOST_PATCHES: u32 = 32;
+    let operator: u32 = tag.strip_prefix("v1.")?.split('.').next()?.parse().ok()?;
+    let minor = Release::OLDEST.minor() + operator.checked_sub(OLDEST_OPERATOR)? / 2;
+    let patch = (0..MOST_PATCHES).find(|&patch| operator_version(Version { minor, patch: Some(patch) }) == Some(tag));
+    Some(Version { minor, patch })
+}
+
+async fn reported_version(
+    api: &Api,
+    calico_api: Option<CalicoApi>,
+    installation: Option<&Value>,
+) -> Result<Option<Version>> {
+    if let Some(version) = installation.and_then(|live| live.text_at("/status/calicoVersion").parse().ok()) {
+        return Ok(Some(version));
+    }
+    let resource = Resource::known(crd_api(calico_api), "ClusterInformation", "clusterinformations", false);
+    let information = look(api, &resource, "", "default").await?.unwrap_or_default();
+    Ok(information.text_at("/spec/calicoVersion").split('-').next().and_then(|version| version.parse().ok()))
+}
+
+async fn release_of_crds(api: &Api, calico_api: Option<CalicoApi>) -> Result<Option<Release>> {
+    let group = crd_api(calico_api).split('/').next().unwrap_or_default();
+    let crd = look(api, &Resource::crds(), "", &format!("felixconfigurations.{group}")).await?;
+    Ok(crd.map(|crd| {
+        let fields = crd["spec"]["versions"][0].at("/schema/openAPIV3Schema/properties/spec/properties");
+        let newest = NEW_FELIX_FIELDS.iter().find(|(field, _)| fields.get(field).is_some());
+        newest.map_or(Release::OLDEST, |&(_, release)| release)
+    }))
+}
+
+async fn declared_ranges(api: &Api) -> Result<ClusterFacts> {
+    let parse = |range: &str| Cidr::parse(range.trim()).ok().map(|range| range.masked().net());
+    let config_maps = Resource::known("v1", "ConfigMap", "configmaps", true);
+    if let Some(kubeadm) = look(api, &config_maps, "kube-system", "kubeadm-config").await? {
+        let written = kubeadm.text_at("/data/ClusterConfiguration").into();
+        let config = yaml::read_values("kubeadm-config", written).unwrap_or_default().pop().unwrap_or_default();
+        let ranges = |key| text(&config["networking"][key]).split(',').filter_map(parse).collect();
+        return Ok(ClusterFacts {
+            pod_cidrs: ranges("podSubnet"),
+            service_cidrs: ranges("serviceSubnet"),
+            node_cidrs: Vec::new(),
+        });
+    }
+    let networks = Resource::known("config.openshift.io/v1", "Network", "networks", false);
+    let openshift = look(api, &networks, "", "cluster").await?.unwrap_or_default();
+    Ok(ClusterFacts {
+        pod_cidrs: openshift
+            .list_at("/spec/clusterNetwork")
+            .iter()
+            .filter_map(|net| parse(text(&net["cidr"])))
+            .collect(),
+        service_cidrs: openshift.list_at("/spec/serviceNetwork").iter().map(text).filter_map(parse).collect(),
+        node_cidrs: Vec::new(),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_operators_tag_tells_the_version() {
+        let version = |tag| version_of_operator(tag).map(|version| version.to_string());
+        assert_eq!(version("v1.36.5").as_deref(), Some("3.29.2"));
+        assert_eq!(version("v1.42.99").as_deref(), Some("3.32"));
+        assert_eq!((version("v1.34.0"), version("master")), (None, None));
+    }
+}
