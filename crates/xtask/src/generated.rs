@@ -1,13 +1,12 @@
 //! Writes generated files, or checks that the committed ones are current.
 
-use std::error::Error;
 use std::fs;
 use std::path::Path;
 
 use calicogen::files::{self, File};
 
 /// `task` is the xtask that mends a stale file.
-pub(crate) fn update(folder: &Path, generated: &[File], only_check: bool, task: &str) -> Result<(), Box<dyn Error>> {
+pub(crate) fn update(folder: &Path, generated: &[File], only_check: bool, task: &str) -> crate::Result {
     if !only_check {
         let changed = files::write_all(folder, generated)?;
         eprintln!("{} files, {changed} changed", generated.len());

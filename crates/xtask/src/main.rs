@@ -1,6 +1,9 @@
 //! Maintainers' tasks, run as `cargo xtask TASK`.
 
+mod bench;
+mod docs;
 mod generated;
+mod process;
 mod schemas;
 
 use std::path::Path;
@@ -8,17 +11,25 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+/// A task's failure is only ever printed.
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
 #[derive(Debug, Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
     /// Write schemas/ from Calico's CRDs
     Schemas(schemas::Args),
+    /// Write the rule reference in docs/
+    Docs(docs::Args),
+    /// Measure calicogen beside its peers
+    Bench(bench::Args),
 }
 
 fn main() -> ExitCode {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let outcome = match Task::parse() {
-        Task::Schemas(args) => schemas::run(&args, &root),
+        Task::Schemas(args) => schemas::run(&args),
+        Task::Docs(args) => docs::run(&args),
+        Task::Bench(args) => bench::run(&args),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
@@ -27,4 +38,10 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// The top of the checkout.
+fn root() -> &'static Path {
+    let this_crate = Path::new(env!("CARGO_MANIFEST_DIR"));
+    this_crate.ancestors().nth(2).unwrap_or(this_crate)
 }

@@ -1,12 +1,13 @@
 //! `cargo xtask schemas`: takes the facts out of Calico's CRDs, and leaves their descriptions, CEL text and messages.
 
-use std::error::Error;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use calicogen::{Kind, Release, files, yaml};
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
+
+use crate::{generated, root};
 
 /// Later files win: from 3.32 on the native CRDs have the same `spec` as the stored ones, and more rules.
 const CRD_FILES: [&str; 2] = ["operator-crds.yaml", "v3_projectcalico_org.yaml"];
@@ -47,9 +48,9 @@ pub(crate) struct Args {
     check: bool,
 }
 
-pub(crate) fn run(args: &Args, root: &Path) -> Result<(), Box<dyn Error>> {
-    let upstream = args.upstream.clone().unwrap_or_else(|| root.join("../shared/upstream"));
-    let mut generated = Vec::new();
+pub(crate) fn run(args: &Args) -> crate::Result {
+    let upstream = args.upstream.clone().unwrap_or_else(|| root().join("../shared/upstream"));
+    let mut schemas = Vec::new();
     for release in Release::ALL {
         let crds = read_crds(&upstream.join(format!("calico-{release}")))?;
         for &kind in Kind::ALL {
@@ -57,17 +58,17 @@ pub(crate) fn run(args: &Args, root: &Path) -> Result<(), Box<dyn Error>> {
             let facts = object_facts(crd).map_err(|error| format!("Calico {release}, {kind}: {error}"))?;
             let mut content = String::new();
             write(&mut content, &facts, 0);
-            generated.push(files::File {
+            schemas.push(files::File {
                 path: format!("{release}/{kind}.json"),
                 content: content + "\n",
                 secret: false,
             });
         }
     }
-    crate::generated::update(&root.join("schemas"), &generated, args.check, "schemas")
+    generated::update(&root().join("schemas"), &schemas, args.check, "schemas")
 }
 
-fn read_crds(folder: &Path) -> Result<Vec<Value>, Box<dyn Error>> {
+fn read_crds(folder: &Path) -> crate::Result<Vec<Value>> {
     let mut crds = Vec::new();
     for (position, path) in CRD_FILES.iter().map(|name| folder.join(name)).enumerate() {
         if position == 0 || path.exists() {

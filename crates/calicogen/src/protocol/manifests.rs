@@ -56,11 +56,13 @@ pub(super) fn section(request: &Request<'_>) -> Outcome {
     let key: String = request.require("section")?;
     let section = SECTIONS.iter().find(|section| section.key == key && section.kind.is_operator());
     let section = section.ok_or_else(|| format!("`{key}` is not a section that renders one resource"))?;
-    let settings = match request.data("settings").unwrap_or_else(|| Ok(Data::Map([].into()).into())) {
-        Ok(settings) if settings.as_bool() != Some(false) => settings,
-        Ok(_) => return Ok(Answer::refusing(vec![Diagnostic::new(&input::INVALID_VALUE, "`false` renders nothing")])),
+    let settings = match request.data("settings").transpose() {
+        Ok(settings) => settings.unwrap_or_else(|| Data::Bool(true).into()),
         Err(refusal) => return Ok(Answer::refusing(vec![refusal])),
     };
+    if settings.as_bool() == Some(false) {
+        return Ok(Answer::refusing(vec![Diagnostic::new(&input::INVALID_VALUE, "`false` renders nothing")]));
+    }
     let entry = Entry { key: key.into(), plain_key: false, key_span: Span::default(), value: settings };
     let mut inputs = request.inputs("inventory");
     inputs.add_data(Node::from(Data::Map([entry].into())));

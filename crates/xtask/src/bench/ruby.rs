@@ -1,0 +1,44 @@
+//! `Calicogen.to_yaml` beside plain hashes and Ruby's own `to_yaml`.
+
+use std::fs;
+use std::process::Command;
+use std::time::Duration;
+
+use super::{Bench, is_installed, table};
+use crate::{Result, process, root};
+
+const WORK: &str = "`Calicogen.to_yaml`, Installation and APIServer";
+
+pub(super) fn run(bench: &mut Bench<'_>) -> Result {
+    let packages = fs::read_dir(root().join("dist")).into_iter().flatten().flatten().map(|entry| entry.path());
+    let gem = packages.filter(|path| path.extension().is_some_and(|extension| extension == "gem")).max();
+    let Some(gem) = gem.filter(|_| is_installed("gem")) else {
+        bench.table.add(
+            WORK,
+            "left out: it needs Ruby and `cargo xtask dist`".into(),
+            String::new(),
+            String::new(),
+            "faster",
+        );
+        return Ok(());
+    };
+    let home = bench.scratch.path().join("gems");
+    process::output(
+        Command::new("gem").args(["install", "--local", "--no-document", "--install-dir"]).arg(&home).arg(gem),
+    )?;
+    let report =
+        process::output(Command::new("ruby").arg(root().join("tests/bench/to_yaml.rb")).env("GEM_HOME", home))?;
+
+    let report: serde_json::Value = serde_json::from_str(&report)?;
+    let seconds = |side: &str| report[side].as_f64().map(Duration::from_secs_f64).ok_or("the script gave no time");
+    let (ours, peer) = (seconds("calicogen")?, seconds("plain_hashes")?);
+    let result = format!("{} times faster", table::ratio(peer, ours));
+    bench.table.add(
+        WORK,
+        table::time(ours),
+        format!("plain hashes and `to_yaml`: {}", table::time(peer)),
+        result,
+        "faster",
+    );
+    Ok(())
+}
