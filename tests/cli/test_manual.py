@@ -1,0 +1,68 @@
+"""The examples in the README and in the general pages of docs/ run as they are printed."""
+
+import os
+import re
+import shutil
+
+import pytest
+import yaml
+
+from support.machine import ROOT, run
+
+PAGES = [
+    "README.md",
+    *(f"docs/{name}.md" for name in ["inventory", "cli", "architecture", "migrating"]),
+]
+MARKDOWN = run("git", "ls-files", "*.md", cwd=ROOT).stdout.splitlines()
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_console_examples(calicogen, page, tmp_path):
+    """`$ cat FILE` shows a file that later commands use. Any other command must print what follows it."""
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    env = {"PATH": f"{calicogen.path.parent}:{os.environ['PATH']}"}
+    steps = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console")), re.M)
+    assert steps
+    for command, shown in steps:
+        file = tmp_path / command.removeprefix("cat ")
+        if command.startswith("cat ") and not file.exists():
+            file.write_text(shown)
+        done = run("bash", "-c", f"exec 2>&1; {command}", cwd=tmp_path, env=env, status=None)
+        assert done.stdout == shown, command
+
+
+def test_the_inventory_page_starts_with_a_clean_inventory(calicogen):
+    assert calicogen.diagnostics("-", stdin=blocks("docs/inventory.md", "yaml")[0]) == []
+
+
+def anchors(path):
+    headings = re.findall(r"^#+ (.*)", path.read_text(), re.M)
+    named = re.findall(r'<a name="(.*?)"', path.read_text())
+    return {re.sub(r"[^\w\- ]", "", each.lower()).replace(" ", "-") for each in headings} | set(
+        named
+    )
+
+
+@pytest.mark.parametrize("page", MARKDOWN)
+def test_links_lead_somewhere(page):
+    source = ROOT / page
+    broken = []
+    for link in re.findall(r"\]\((?!https?:)([^) ]+)\)", source.read_text()):
+        name, _, anchor = link.partition("#")
+        target = source.parent / name if name else source
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(link)
+    assert broken == []
+
+
+def test_the_pre_commit_hook_checks_a_folder(calicogen, tmp_path):
+    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    command = [*hook["entry"].split()[1:], *hook["args"]]
+    shutil.copy(ROOT / "examples" / "cluster.yml", tmp_path)
+    calicogen(*command, cwd=tmp_path)
+    (tmp_path / "tiers.yml").write_text("tiers: {a: {order: first}}")
+    assert "tiers.yml:1" in calicogen(*command, cwd=tmp_path, status=1).stderr
