@@ -20,6 +20,7 @@ pub mod files;
 pub mod images;
 pub mod load;
 pub mod nomad;
+pub mod policy;
 pub mod protocol;
 pub mod report;
 pub mod rules;

@@ -46,7 +46,7 @@ pub(crate) fn check_after(inputs: Inputs, overrides: &Overrides, first: impl FnO
 
 /// The JSON Schema of an inventory for one release.
 pub fn inventory_schema(release: Release) -> serde_json::Value {
-    render::json_schema(release, rules::all(), [("workloads", true.into()), ("expect", true.into())])
+    render::json_schema(release, rules::all(), calicogen_policy::inventory_schema())
 }
 
 impl Checked {

@@ -8,7 +8,7 @@ use calicogen_core::wording::{did_you_mean, quoted};
 
 /// The rules about inventories and manifests, in the order that those of one layer run in.
 pub fn about_resources() -> impl Iterator<Item = &'static Rule> {
-    calicogen_core::rules::all().copied()
+    calicogen_core::rules::all().chain(calicogen_policy::RULES).copied()
 }
 
 /// Every rule, also those about other files.

@@ -1,1 +1,31 @@
-//! Turns workloads and policies into rule tables and verdicts.
+//! Tells what Calico and Kubernetes network policies allow, and compiles them to per-pod rule tables.
+//!
+//! [`read`] turns documents into the [`objects`] of a [`State`]. A [`Model`] resolves a state once, and then answers:
+//!
+//! - [`reach`]: whether one connection is allowed, and why;
+//! - [`map`]: who reaches whom, and what a change opens and closes;
+//! - [`tables`]: the rules of each pod. The [`configurator`] hands their changes to renderers such as those in
+//!   [`render`].
+//!
+//! [`RULES`] are the checks that need this model: an inventory's [`expect`], and the lints.
+
+pub mod configurator;
+pub mod expect;
+mod lints;
+pub mod map;
+mod model;
+pub mod objects;
+pub mod reach;
+pub mod read;
+pub mod render;
+mod rules;
+mod schema;
+pub mod sets;
+pub mod tables;
+mod text;
+
+pub use model::{Doubt, Model};
+pub use objects::State;
+pub use read::{LIVE_KINDS, LiveKind};
+pub use rules::RULES;
+pub use schema::inventory_schema;

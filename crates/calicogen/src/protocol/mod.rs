@@ -10,6 +10,7 @@ mod crds;
 mod images;
 mod manifests;
 mod nomad;
+mod policy;
 mod redact;
 mod request;
 
@@ -96,6 +97,8 @@ fn dispatch(request: &Request<'_>) -> Outcome {
         "import_live" => cluster::import_live(request),
         #[cfg(feature = "cluster")]
         "calicoctl" => cluster::calicoctl(request),
+        "can_reach" => policy::can_reach(request),
+        "map" => policy::map(request),
         "version" => Ok(Answer::of(crate::VERSION)),
         op => Err(format!("this build of calicogen {} has no operation {}", crate::VERSION, quoted(op)).into()),
     }

@@ -8,6 +8,7 @@ mod explain;
 mod images;
 mod import;
 mod nomad;
+mod policy;
 mod render;
 mod schema;
 mod validate;
@@ -46,6 +47,9 @@ pub(crate) enum Command {
     Status(cluster::status::Args),
     /// Install the calicoctl binary, verified by its digest
     Calicoctl(cluster::calicoctl::Args),
+    /// Tell what the policies allow, and compile them to per-pod rules
+    #[command(subcommand)]
+    Policy(policy::Command),
     /// Answer one JSON request from standard input, as the Ruby and Python bindings do
     Call,
     /// Print a shell's completion script
@@ -68,6 +72,7 @@ impl Command {
             Self::Install(args) => cluster::converge::install(&args),
             Self::Status(args) => cluster::status::run(&args),
             Self::Calicoctl(args) => cluster::calicoctl::run(&args),
+            Self::Policy(command) => policy::run(&command),
             Self::Call => call::run(),
             Self::Completions(args) => completions::run(&args),
         }

@@ -1,0 +1,40 @@
+//! `calicogen policy`.
+
+mod can_reach;
+mod diff;
+mod map;
+mod source;
+mod tables;
+
+use clap::{Subcommand, ValueEnum};
+
+use crate::Outcome;
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Command {
+    /// Say whether one connection is allowed, and why
+    #[command(after_help = "Exit status: 0 is allowed, 1 is denied, 2 is undecided or could not run.")]
+    CanReach(can_reach::Args),
+    /// Show who reaches whom
+    Map(map::Args),
+    /// List the connections that a change opens and closes
+    #[command(after_help = "Exit status: 0 is no difference, 1 is a difference, 2 is could not run.")]
+    Diff(diff::Args),
+    /// Compile each pod's rules
+    Tables(tables::Args),
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+enum TextOrJson {
+    Text,
+    Json,
+}
+
+pub(super) fn run(command: &Command) -> Outcome {
+    match command {
+        Command::CanReach(args) => can_reach::run(args),
+        Command::Map(args) => map::run(args),
+        Command::Diff(args) => diff::run(args),
+        Command::Tables(args) => tables::run(args),
+    }
+}

@@ -1,0 +1,141 @@
+//! Connections that a cluster cannot do without, and what a policy does to them. Any doubt counts in its favour.
+
+use calicogen_core::net::Protocol;
+
+use crate::objects::{Action, Direction, Identity, Name, Pod, Policy, Rule, Selection, Side, State, keys};
+use crate::sets::{Addresses, Traffic};
+
+/// A pod that most clusters have, whether or not the input shows it.
+pub(super) fn standard_pod(namespace: &str, app: &str, account: &str) -> Pod {
+    let labels = [("k8s-app", app)].into_iter().collect();
+    Pod { labels, service_account: account.into(), ..Pod::new(Name::new(namespace, app)) }
+}
+
+pub(super) fn cluster_dns() -> Pod {
+    standard_pod("kube-system", "kube-dns", "coredns")
+}
+
+/// Whether `selection` selects the pod; `None` if that depends on labels of a namespace or account outside the input.
+pub(super) fn selects(selection: &Selection, pod: &Identity<'_>) -> Option<bool> {
+    let is_unknown = |key: &str| {
+        (key.starts_with(keys::NAMESPACE_PREFIX) && pod.namespace_labels.is_none())
+            || (key.starts_with(keys::ACCOUNT_PREFIX) && pod.account_labels.is_none())
+    };
+    let mut selects = Some(true);
+    for term in selection.terms() {
+        if term.any_part(&mut |part| part.key().is_some_and(is_unknown)) {
+            selects = None;
+        } else if !term.matches(&|key| pod.label(key)) {
+            return Some(false);
+        }
+    }
+    selects
+}
+
+/// What a policy's rules do to a [`Lifeline`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Effect {
+    MayAllow,
+    MayPass,
+    /// The rule at this position is sure to deny it.
+    Denies(usize),
+    Nothing,
+}
+
+/// A connection between a pod and one peer.
+pub(super) struct Lifeline<'a> {
+    state: &'a State,
+    pub(super) direction: Direction,
+    /// The peer, if it is a pod.
+    peer: Option<Identity<'a>>,
+    protocol: Protocol,
+    /// The usual port, and the one that some distributions use.
+    ports: [u16; 2],
+    /// A word in the name of the Service or of the port.
+    word: &'static str,
+    /// Where pods most likely are.
+    pod_ranges: Addresses,
+}
+
+impl<'a> Lifeline<'a> {
+    pub(super) fn dns(state: &'a State, direction: Direction, peer: &'a Pod) -> Self {
+        let private = ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7"];
+        let pod_ranges = match state.settings.pod_ranges.clone() {
+            pools if pools.is_empty() => Addresses::of_nets(private.iter().filter_map(|net| net.parse().ok())),
+            pools => pools,
+        };
+        let peer = Some(state.pod_identity(peer));
+        Self { state, direction, peer, protocol: Protocol::UDP, ports: [53, 5353], word: "dns", pod_ranges }
+    }
+
+    pub(super) fn api_server(state: &'a State) -> Self {
+        let (direction, pod_ranges) = (Direction::Egress, Addresses::default());
+        Self {
+            state,
+            direction,
+            peer: None,
+            protocol: Protocol::TCP,
+            ports: [6443, 443],
+            word: "kubernetes",
+            pod_ranges,
+        }
+    }
+
+    pub(super) fn effect(&self, policy: &Policy) -> Effect {
+        let effect = |rule: &Rule| match rule.action {
+            Action::Allow if self.may_match(rule) => Some(Effect::MayAllow),
+            Action::Pass if self.may_match(rule) => Some(Effect::MayPass),
+            Action::Deny if self.must_match(rule) => Some(Effect::Denies(rule.position)),
+            _ => None,
+        };
+        policy.rules(self.direction).iter().find_map(effect).unwrap_or(Effect::Nothing)
+    }
+
+    fn may_match(&self, rule: &Rule) -> bool {
+        let ports = rule.destination.ports.as_deref();
+        if ports.is_some_and(|ports| ports.names.iter().any(|name| name.contains(self.word))) {
+            return true;
+        }
+        let has = |port| {
+            let port = Traffic::port(self.protocol, port);
+            rule.traffic.covers(&port) && ports.is_none_or(|ports| ports.numbers.covers(&port))
+        };
+        // A rule that names the very port is meant for it, wherever the server may be.
+        let names_the_port = self.ports.into_iter().any(|port| has(port) && !has(port + 1));
+        (names_the_port && self.peer.is_some())
+            || ((names_the_port || has(self.ports[0])) && self.may_be_peer(rule.peer(self.direction)))
+    }
+
+    fn may_be_peer(&self, side: &Side) -> bool {
+        let may_select = |selection: &Selection| {
+            self.peer.is_some_and(|peer| selects(selection, &peer) != Some(false))
+                || self.may_select_addresses(selection)
+        };
+        side.service.as_ref().is_none_or(|service| service.name.contains(self.word))
+            && side.nets.as_ref().is_none_or(|nets| self.peer.is_none() || nets.overlaps(&self.pod_ranges))
+            && side.selection.as_ref().is_none_or(may_select)
+    }
+
+    /// A network set or a host may stand for the peer's address, and a global one need not be in the input.
+    fn may_select_addresses(&self, selection: &Selection) -> bool {
+        let state = self.state;
+        let sets =
+            state.network_sets.values().filter(|set| self.peer.is_none() || set.addresses.overlaps(&self.pod_ranges));
+        let sets = sets.map(|set| state.identity(&set.name, &set.labels));
+        let hosts =
+            state.hosts.values().filter(|_| self.peer.is_none()).map(|host| state.identity(&host.name, &host.labels));
+        let is_global = selection.scope.as_ref().is_some_and(|scope| scope.matches(&|_| None));
+        (is_global && self.peer.is_none()) || sets.chain(hosts).any(|identity| selection.matches(&identity))
+    }
+
+    fn must_match(&self, rule: &Rule) -> bool {
+        let (own, peer) = self.direction.own_and_peer(&rule.source, &rule.destination);
+        let is_peer = |selection: &Selection| self.peer.is_some_and(|peer| selects(selection, &peer) == Some(true));
+        rule.traffic.covers(&Traffic::port(self.protocol, self.ports[0]))
+            && rule.doubt().is_none()
+            && rule.families == crate::sets::Families::BOTH
+            && own.is_any()
+            && Side { selection: None, ..peer.clone() }.is_any()
+            && peer.selection.as_ref().is_none_or(is_peer)
+    }
+}

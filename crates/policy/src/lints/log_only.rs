@@ -1,0 +1,54 @@
+//! Policies that are meant to watch, and drop.
+
+use calicogen_core::Path;
+use calicogen_core::check::{Report, Rule};
+
+use super::{Context, LINT};
+use crate::model::TierEnd;
+use crate::objects::{Action, Direction, Policy};
+
+pub(crate) const LOG_ONLY_POLICY: Rule = Rule {
+    code: "log-only-policy",
+    summary: "A policy only logs, yet by selecting pods it makes its tier drop their packets.",
+    explanation: "Log decides nothing. But once a policy selects a pod, the tier drops whatever no rule allows, so \
+                  pods that were open lose all their traffic in that direction. Follow the Log with an Allow or a \
+                  Pass, or with a Deny if dropping is meant.",
+    fires: "\
+network_policies:
+  shop/watch-api:
+    selector: {app: api}
+    ingress: [{action: Log}]
+",
+    passes: "\
+network_policies:
+  shop/watch-api:
+    selector: {app: api}
+    ingress: [{action: Log}, {action: Allow}]
+",
+    ..LINT
+};
+
+pub(super) fn only_logs(policy: &Policy, direction: Direction) -> bool {
+    let rules = policy.rules(direction);
+    !rules.is_empty() && rules.iter().all(|rule| rule.action == Action::Log)
+}
+
+pub(super) fn check(context: &Context<'_>, report: &mut Report) {
+    for (number, policy) in context.for_pods().filter(|&(number, _)| context.tier_end(number) == TierEnd::Deny) {
+        for direction in Direction::BOTH.into_iter().filter(|&direction| only_logs(policy, direction)) {
+            // Where another policy has the tier decide for these pods anyway, the Log changes nothing.
+            let decides = |other: usize| {
+                let policy = context.order.policy(other);
+                context.tier(other) == context.tier(number)
+                    && policy.governs(direction)
+                    && !only_logs(policy, direction)
+            };
+            if !context.subjects.covering(number).into_iter().any(decides) {
+                let message = format!("the policy only logs, so its pods' {direction} is logged and then dropped");
+                context
+                    .raise(report, &LOG_ONLY_POLICY, policy, Path::parse("spec").join(direction.key()), message)
+                    .help("add `- action: Allow` after the Log, or `- action: Deny` if dropping is meant");
+            }
+        }
+    }
+}

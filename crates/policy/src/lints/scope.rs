@@ -1,0 +1,166 @@
+//! Selectors that look for something where it cannot be.
+
+use calicogen_core::Path;
+use calicogen_core::check::{Report, Rule};
+use calicogen_core::selector::Selector;
+use rustc_hash::FxHashMap;
+
+use super::facts::Facts;
+use super::{Context, LINT, subject_path};
+use crate::model::Holder;
+use crate::objects::{Direction, Policy, Selection, keys};
+
+pub(crate) const SELECTOR_IN_WRONG_SCOPE: Rule = Rule {
+    code: "selector-in-wrong-scope",
+    summary: "A selector looks for something where it cannot be.",
+    explanation: "In a namespaced policy a rule's `selector` sees only the policy's own namespace. It needs a \
+                  `namespaceSelector` to see another, and `namespaceSelector: global()` to see GlobalNetworkSets and \
+                  host endpoints. A namespace's labels are seen only by `namespaceSelector`, and a pod's only by \
+                  `selector`.",
+    fires: "\
+global_network_sets:
+  partners: {labels: {role: partner}, nets: [192.0.2.16/28]}
+network_policies:
+  shop/api:
+    selector: {app: api}
+    ingress:
+      - {action: Allow, source: {selector: {role: partner}}}
+",
+    passes: "\
+global_network_sets:
+  partners: {labels: {role: partner}, nets: [192.0.2.16/28]}
+network_policies:
+  shop/api:
+    selector: {app: api}
+    ingress:
+      - {action: Allow, source: {namespaceSelector: global(), selector: {role: partner}}}
+",
+    ..LINT
+};
+
+/// `projectcalico.org/namespace`, as a namespace selector is rewritten.
+const POD_LABEL_ON_NAMESPACE: &str = "pcns.projectcalico.org/namespace";
+
+struct Slip {
+    in_namespace_selector: bool,
+    message: String,
+    help: String,
+}
+
+impl Slip {
+    fn in_selector(message: impl Into<String>, help: impl Into<String>) -> Option<Self> {
+        Some(Self { in_namespace_selector: false, message: message.into(), help: help.into() })
+    }
+
+    fn field(&self) -> &'static str {
+        if self.in_namespace_selector { "namespaceSelector" } else { "selector" }
+    }
+}
+
+pub(super) fn check(context: &Context<'_>, report: &mut Report) {
+    let mut search = Search { context, elsewhere: FxHashMap::default() };
+    for (_, policy) in context.written() {
+        let mut raise = |path: Path, slip: Slip| {
+            context.raise(report, &SELECTOR_IN_WRONG_SCOPE, policy, path, slip.message).help(slip.help);
+        };
+        if let Some(slip) = misplaced_label(&policy.subject, policy) {
+            let is_calico = policy.key.kind.is_calico();
+            raise(if is_calico { Path::parse("spec").join(slip.field()) } else { subject_path(policy) }, slip);
+        }
+        for direction in Direction::BOTH {
+            for rule in policy.rules(direction) {
+                for (side, key) in rule.sides().into_iter().zip(["source", "destination"]) {
+                    let Some(slip) = side.selection.as_ref().and_then(|selection| search.slip(selection, policy))
+                    else {
+                        continue;
+                    };
+                    let path = match policy.key.kind.is_calico() {
+                        true => rule.path(direction).join(key).join(slip.field()),
+                        false => rule.path(direction).join(direction.own_and_peer("from", "to").1),
+                    };
+                    raise(path, slip);
+                }
+            }
+        }
+    }
+}
+
+/// A test of a label that only the other kind of object has, or of a namespace that the policy cannot see.
+fn misplaced_label(selection: &Selection, policy: &Policy) -> Option<Slip> {
+    let reads = |term: &Selector, key: &str| term.any_part(&mut |part| part.key() == Some(key));
+    if selection.scope.as_ref().is_some_and(|scope| reads(scope, POD_LABEL_ON_NAMESPACE)) {
+        let message = format!("`{}` is a label of pods, and no namespace has it", keys::NAMESPACE);
+        return Some(Slip { in_namespace_selector: true, message, help: format!("write `{}`", keys::METADATA_NAME) });
+    }
+    let labels = selection.labels.as_deref()?;
+    if let Some(key) = [keys::METADATA_NAME, keys::NAME].into_iter().find(|key| reads(labels, key)) {
+        // Some tools put this label on the sets and hosts that they make.
+        let may_be_a_set = key == keys::NAME && selection != &policy.subject;
+        let message = format!("`{key}` is a label of namespaces, and no pod has it");
+        return Slip::in_selector(message, "test it in a `namespaceSelector`").filter(|_| !may_be_a_set);
+    }
+    if !reads(labels, keys::NAMESPACE) {
+        return None;
+    }
+    let scope = Selection { scope: selection.scope.clone(), ..Selection::default() };
+    let (facts, namespace) = (Facts::of(&scope), policy.key.name.namespace()?);
+    let message = format!("the selector asks for another namespace, but sees only `{namespace}`");
+    let help = "a rule reaches other namespaces with a `namespaceSelector`; only a global policy applies to them";
+    Slip::in_selector(message, help)
+        .filter(|_| facts.namespace() == Some(namespace) && facts.decide(labels) == Some(false))
+}
+
+struct Search<'c, 'a> {
+    context: &'c Context<'a>,
+    /// For each selector: a set or host that it matches, unless it matches a pod too.
+    elsewhere: FxHashMap<&'a Selector, Option<Holder<'a>>>,
+}
+
+impl<'a> Search<'_, 'a> {
+    fn slip(&mut self, selection: &'a Selection, policy: &Policy) -> Option<Slip> {
+        misplaced_label(selection, policy)
+            .or_else(|| misplaced_dns(selection, policy))
+            .or_else(|| self.missed_object(selection))
+    }
+
+    /// A set or a host that the labels match and the scope hides, while nothing in scope is known to match.
+    fn missed_object(&mut self, selection: &'a Selection) -> Option<Slip> {
+        let (context, state) = (self.context, self.context.state);
+        if state.network_sets.is_empty() && state.hosts.is_empty() || selection.rest.is_some() {
+            return None;
+        }
+        let labels = selection.labels.as_deref().filter(|labels| !labels.matches(&|_| None))?;
+        let model = context.model();
+        let missed = (*self.elsewhere.entry(labels).or_insert_with(|| {
+            let unscoped = Selection { scope: None, ..selection.clone() };
+            let found: Vec<_> = model.select(&unscoped).collect();
+            let is_for_pods = |(number, _)| context.subjects.facts(number).decide(labels) == Some(true);
+            let has_pods = found.iter().any(|holder| matches!(holder, Holder::Pod(_)));
+            let namespaced = || context.written().filter(|(_, policy)| policy.subject.scope.is_some());
+            found.first().copied().filter(|_| !has_pods && !namespaced().any(is_for_pods))
+        }))?;
+        let name = missed.name();
+        let may_be_in_scope =
+            name.namespace().is_some() && selection.reads(|key| key.starts_with(keys::NAMESPACE_PREFIX));
+        if may_be_in_scope || model.select(selection).next().is_some() {
+            return None;
+        }
+        let (kind, fix) = match (missed, name.namespace()) {
+            (_, Some(namespace)) => ("NetworkSet", format!("{} == '{namespace}'", keys::METADATA_NAME)),
+            (Holder::Host(_), None) => ("HostEndpoint", "global()".to_owned()),
+            (_, None) => ("GlobalNetworkSet", "global()".to_owned()),
+        };
+        let message = format!("the selector's labels match the {kind} `{name}`, but that is outside the rule's scope");
+        Slip::in_selector(message, format!("write `namespaceSelector: {fix}` beside it"))
+    }
+}
+
+fn misplaced_dns(selection: &Selection, policy: &Policy) -> Option<Slip> {
+    let namespace = policy.key.name.namespace().filter(|&namespace| namespace != "kube-system")?;
+    let facts = Facts::of(selection);
+    if facts.namespace() != Some(namespace) || !facts.equalities().any(|label| label == ("k8s-app", "kube-dns")) {
+        return None;
+    }
+    let message = format!("the cluster's DNS pods are in kube-system, but the selector sees only `{namespace}`");
+    Slip::in_selector(message, "add a `namespaceSelector` for kube-system beside it")
+}

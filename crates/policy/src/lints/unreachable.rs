@@ -1,0 +1,252 @@
+//! Rules and policies that no packet reaches.
+
+use calicogen_core::Path;
+use calicogen_core::check::{Report, Rule};
+
+use super::facts::Facts;
+use super::subjects::Shelf;
+use super::{Context, LINT};
+use crate::model::TierEnd;
+use crate::objects::{self, Action, Direction, Policy, PolicyKind, Selection, Side, Stage, rule_path};
+
+/// How many rules of one policy another rule is compared with, so that the time stays linear.
+const MOST_RULES: usize = 512;
+
+pub(crate) const UNREACHABLE_RULE: Rule = Rule {
+    code: "unreachable-rule",
+    summary: "An earlier rule decides every packet that this rule matches.",
+    explanation: "The first Allow, Deny or Pass that matches is final, so a rule after a wider one has no effect. The \
+                  earlier rule may be in the same policy, or in one that comes first and selects the same pods. Put \
+                  the narrower rule first.",
+    fires: "\
+network_policies:
+  shop/api:
+    selector: {app: api}
+    ingress:
+      - {action: Allow, source: {nets: [10.0.0.0/8]}}
+      - {action: Deny, source: {nets: [10.6.0.0/16]}}
+",
+    passes: "\
+network_policies:
+  shop/api:
+    selector: {app: api}
+    ingress:
+      - {action: Deny, source: {nets: [10.6.0.0/16]}}
+      - {action: Allow, source: {nets: [10.0.0.0/8]}}
+",
+    ..LINT
+};
+
+pub(crate) const UNREACHABLE_POLICY: Rule = Rule {
+    code: "unreachable-policy",
+    summary: "Earlier policies or an earlier tier decide every packet that this policy's rules match.",
+    explanation: "Lower orders come first, a policy without an order comes last, and Kubernetes policies stand at \
+                  1000. A tier that selects a pod drops whatever it neither allows nor passes, so later tiers see \
+                  only what it passes.",
+    fires: "\
+network_policies:
+  shop/deny-all:
+    order: 10
+    ingress: [{action: Deny}]
+  shop/api:
+    order: 100
+    selector: {app: api}
+    ingress: [{action: Allow, ports: [8080]}]
+",
+    passes: "\
+network_policies:
+  shop/deny-all:
+    order: 2000
+    ingress: [{action: Deny}]
+  shop/api:
+    order: 100
+    selector: {app: api}
+    ingress: [{action: Allow, ports: [8080]}]
+",
+    ..LINT
+};
+
+/// A rule, and the number of its policy.
+type Hider<'a> = (usize, &'a objects::Rule);
+
+pub(super) fn check(context: &Context<'_>, report: &mut Report) {
+    let passing = Direction::BOTH.map(|direction| {
+        let passes = |policy: &Policy| policy.rules(direction).iter().any(|rule| rule.action == Action::Pass);
+        context.subjects.shelve(context.for_pods().filter(|(_, policy)| passes(policy)).map(|(number, _)| number))
+    });
+    for (number, policy) in context.written() {
+        let mut covering = if policy.stage == Stage::Normal { context.subjects.covering(number) } else { Vec::new() };
+        covering.retain(|&other| other < number && can_hide(context, other, number));
+        for (direction, passing) in Direction::BOTH.into_iter().zip(&passing) {
+            let search = Search { context, number, policy, direction, covering: &covering, passing };
+            if !policy.rules(direction).is_empty() && !search.behind_a_tier(report) {
+                search.behind_rules(report);
+            }
+        }
+    }
+}
+
+fn can_hide(context: &Context<'_>, earlier: usize, later: usize) -> bool {
+    let (first, second) = (context.order.policy(earlier), context.order.policy(later));
+    // Kubernetes policies only add up, and a host's forwarded packets skip the policies that are not for them.
+    let both_add_up = first.key.kind == PolicyKind::Kubernetes && second.key.kind == PolicyKind::Kubernetes;
+    let order_is_known = context.tier(earlier) == context.tier(later) || context.tier_end(later) != TierEnd::Unknown;
+    order_is_known && !both_add_up && (first.applies_on_forward || !second.applies_on_forward)
+}
+
+/// One direction of one policy.
+struct Search<'c, 'a> {
+    context: &'c Context<'a>,
+    number: usize,
+    policy: &'a Policy,
+    direction: Direction,
+    /// The earlier policies that select all of its pods.
+    covering: &'c [usize],
+    passing: &'c Shelf<'a>,
+}
+
+impl<'a> Search<'_, 'a> {
+    /// Whether one of our pods' packets may leave the tier of `other` by a Pass in a policy up to `last`.
+    fn may_be_passed(&self, other: usize, last: usize) -> bool {
+        let matters = |passer| self.context.tier(passer) == self.context.tier(other) && passer <= last;
+        self.context.subjects.may_overlap(self.number, self.passing, matters)
+    }
+
+    fn behind_a_tier(&self, report: &mut Report) -> bool {
+        let context = self.context;
+        let closes = |&&other: &&usize| {
+            context.tier(other) < context.tier(self.number)
+                && context.tier_end(other) == TierEnd::Deny
+                && context.order.policy(other).governs(self.direction)
+                && !self.may_be_passed(other, usize::MAX)
+        };
+        let Some(other) = self.covering.iter().find(closes).map(|&other| context.order.policy(other)) else {
+            return false;
+        };
+        let (direction, tier) = (self.direction, &other.tier);
+        let message = format!("these {direction} rules are never reached: the earlier tier `{tier}` passes nothing on");
+        context
+            .raise(report, &UNREACHABLE_POLICY, self.policy, self.path_of("tier"), message)
+            .label(other.place(&Path::parse("spec.tier")), format!("{} selects the same pods", other.key))
+            .help(format!("end that policy's {direction} with `action: Pass`, or give the tier `defaultAction: Pass`"));
+        true
+    }
+
+    fn behind_rules(&self, report: &mut Report) {
+        let rules = self.policy.rules(self.direction);
+        let hider = |(index, rule)| self.in_earlier_policy(rule).or_else(|| self.in_own_policy(&rules[..index], rule));
+        let hiders: smallvec::SmallVec<[Option<Hider<'a>>; 8]> = rules.iter().enumerate().map(hider).collect();
+        // Two policies that agree on some packets are merely generous.
+        let matters = |rule: &objects::Rule, (other, hider): Hider<'_>| {
+            other == self.number || hider.action != rule.action || is_catch_all(hider)
+        };
+        let hidden = || rules.iter().zip(&hiders).filter_map(|(rule, hider)| Some((rule, (*hider)?)));
+        let Some((_, first)) = hidden().find(|&(rule, hider)| matters(rule, hider)) else { return };
+        if hiders.iter().all(|hider| hider.is_some_and(|(other, _)| other != self.number)) {
+            return self.report_policy(first, report);
+        }
+        // One written rule may have become several, and is hidden only if they all are.
+        let written: Vec<Path> = rules.iter().map(|rule| self.policy.place(&rule.path(self.direction)).path).collect();
+        let mut start = 0;
+        for parts in written.chunk_by(|a, b| a == b) {
+            let (rule, parts_hiders) = (&rules[start], &hiders[start..start + parts.len()]);
+            start += parts.len();
+            if let Some(hider) = parts_hiders[0].filter(|&hider| matters(rule, hider))
+                && parts_hiders.iter().all(Option::is_some)
+            {
+                self.report_rule(rule, hider, report);
+            }
+        }
+    }
+
+    fn in_earlier_policy(&self, rule: &objects::Rule) -> Option<Hider<'a>> {
+        let context = self.context;
+        self.covering.iter().find_map(|&other| {
+            let mut rules = context.order.policy(other).rules(self.direction).iter().take(MOST_RULES);
+            let hider = rules.find(|earlier| hides(earlier, rule))?;
+            let is_final = context.tier(other) == context.tier(self.number) || !self.may_be_passed(other, other);
+            is_final.then_some((other, hider))
+        })
+    }
+
+    fn in_own_policy(&self, earlier: &'a [objects::Rule], rule: &objects::Rule) -> Option<Hider<'a>> {
+        let mut others = earlier.iter().take(MOST_RULES).filter(|other| other.position != rule.position);
+        let hider = others.find(|other| self.policy.key.kind != PolicyKind::Kubernetes && hides(other, rule))?;
+        Some((self.number, hider))
+    }
+
+    fn report_policy(&self, (other, hider): Hider<'_>, report: &mut Report) {
+        let same_tier = self.context.tier(other) == self.context.tier(self.number);
+        let (other, direction) = (self.context.order.policy(other), self.direction);
+        let message =
+            format!("these {direction} rules are never reached: {} comes first and decides their packets", other.key);
+        let help = match (same_tier, self.policy.key.kind) {
+            (false, _) => "narrow that rule, or make it a Pass",
+            (true, PolicyKind::Kubernetes) => {
+                "Kubernetes policies stand at order 1000: give the other policy a higher one"
+            }
+            (true, _) => "lower orders come first, and a policy without one comes last",
+        };
+        self.context
+            .raise(
+                report,
+                &UNREACHABLE_POLICY,
+                self.policy,
+                self.path_of(if same_tier { "order" } else { "tier" }),
+                message,
+            )
+            .label(other.place(&hider.path(direction)), "this rule matches first")
+            .help(help);
+    }
+
+    fn report_rule(&self, rule: &objects::Rule, (other, hider): Hider<'_>, report: &mut Report) {
+        let is_own = other == self.number;
+        let other = self.context.order.policy(other);
+        let whose = if is_own { "an earlier rule".to_owned() } else { format!("a rule of {}", other.key) };
+        let help = match (hider.action == rule.action, is_own) {
+            (true, _) => "remove one of the two",
+            (false, true) => "the first match is final: put the narrower rule first",
+            (false, false) => "lower orders come first: move this rule to a policy that precedes the other",
+        };
+        let message = format!("this rule is never reached: {whose} decides every packet that it matches");
+        self.context
+            .raise(report, &UNREACHABLE_RULE, self.policy, rule_path(self.direction, rule.position), message)
+            .label(other.place(&hider.path(self.direction)), "this rule matches first")
+            .help(help);
+    }
+
+    /// Calico's `order` or `tier`; for the other kinds, the rules.
+    fn path_of(&self, field: &str) -> Path {
+        Path::parse("spec").join(if self.policy.key.kind.is_calico() { field } else { self.direction.key() })
+    }
+}
+
+pub(super) fn is_catch_all(rule: &objects::Rule) -> bool {
+    hides(rule, &objects::Rule::new(rule.action, 0))
+}
+
+/// Whether `earlier` is sure to decide every packet that `later` matches. A rule that matches none is another fault.
+fn hides(earlier: &objects::Rule, later: &objects::Rule) -> bool {
+    earlier.traffic.covers(&later.traffic)
+        && earlier.action != Action::Log
+        && earlier.doubt().is_none()
+        && earlier.families.covers(later.families)
+        && covers(&earlier.source, &later.source)
+        && covers(&earlier.destination, &later.destination)
+        && !later.traffic.is_empty()
+        && !later.is_unreadable
+}
+
+fn covers(wide: &Side, narrow: &Side) -> bool {
+    let has_nets = |nets: &crate::sets::Addresses| narrow.nets.as_ref().is_some_and(|narrow| nets.covers(narrow));
+    let has_selection = |selection: &Selection| {
+        narrow.selection.as_ref().is_some_and(|narrow| Facts::of(narrow).imply(&Facts::of(selection)))
+    };
+    // A port name means something else under another selector.
+    (wide.ports.is_none()
+        || (wide.ports == narrow.ports && (wide.selection.is_none() || wide.selection == narrow.selection)))
+        && (wide.service.is_none() || wide.service == narrow.service)
+        && (wide.not_selection.is_none() || wide.not_selection == narrow.not_selection)
+        && wide.nets.as_deref().is_none_or(has_nets)
+        && wide.selection.as_ref().is_none_or(has_selection)
+}

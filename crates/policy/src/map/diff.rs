@@ -1,0 +1,141 @@
+//! The connections that a change opens and closes.
+
+use std::fmt;
+
+use calicogen_core::net::Family;
+use rustc_hash::FxHashMap;
+use serde_json::{Value, json};
+
+use super::output::{label, pair};
+use super::{Access, Connection, Map, Plane, TooLarge};
+use crate::model::{Distinctions, Model};
+use crate::sets::Traffic;
+
+/// How the access of one pair changes.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Shift {
+    /// The IP family.
+    pub family: Family,
+    /// Who connects.
+    pub from: String,
+    /// To whom.
+    pub to: String,
+    /// What was denied, and is allowed.
+    pub opened: Traffic,
+    /// What was allowed, and is denied.
+    pub closed: Traffic,
+    /// What is undecided on one side only, and so may have changed.
+    pub undecided: Traffic,
+}
+
+impl Shift {
+    fn of(connection: &Connection<'_>, before: &Access, after: &Access) -> Self {
+        let gained = |old: &Access, new: &Access| new.allowed.without(&old.allowed).without(&old.undecided);
+        Self {
+            family: connection.family,
+            from: connection.from.name.clone(),
+            to: connection.to.name.clone(),
+            opened: gained(before, after),
+            closed: gained(after, before),
+            undecided: before.undecided.without(&after.undecided).union(&after.undecided.without(&before.undecided)),
+        }
+    }
+}
+
+/// What differs between two maps. A workload that only one side has is closed on the other.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Difference {
+    /// The pairs that change, by family, source and destination.
+    pub shifts: Vec<Shift>,
+    blocked: Traffic,
+}
+
+impl Difference {
+    /// Compares the workloads in `namespaces`, or in all if that is empty.
+    pub fn between(before: &Model<'_>, after: &Model<'_>, namespaces: &[String]) -> Result<Self, TooLarge> {
+        // Both maps group pods and split addresses alike, so their rows can be matched by name.
+        let distinctions = Distinctions::new(&[before, after]);
+        let (old, new) = (Map::with(before, namespaces, &distinctions)?, Map::with(after, namespaces, &distinctions)?);
+        let (old_rows, new_rows) = (Rows::new(&old), Rows::new(&new));
+        let closed = Access::default();
+        let mut shifts = Vec::new();
+        for connection in new.connections() {
+            let Some(was) = old_rows.access(&connection, &closed) else { continue };
+            shifts.extend((was != connection.access).then(|| Shift::of(&connection, was, connection.access)));
+        }
+        for connection in old.connections().filter(|connection| !connection.access.is_closed()) {
+            shifts.extend(
+                new_rows.find(&connection).is_none().then(|| Shift::of(&connection, connection.access, &closed)),
+            );
+        }
+        shifts.sort_by(|a, b| (a.family, &a.from, &a.to).cmp(&(b.family, &b.from, &b.to)));
+        let blocked = before.state.settings.blocked_egress().intersection(&after.state.settings.blocked_egress());
+        Ok(Self { shifts, blocked })
+    }
+
+    /// The shifts as JSON.
+    pub fn to_json(&self) -> Value {
+        let shift = |shift: &Shift| {
+            json!({
+                "from": shift.from,
+                "to": shift.to,
+                "ip_version": shift.family.version(),
+                "opened": shift.opened.list(),
+                "closed": shift.closed.list(),
+                "undecided": shift.undecided.list(),
+            })
+        };
+        json!({"changes": Value::from_iter(self.shifts.iter().map(shift))})
+    }
+}
+
+impl fmt::Display for Difference {
+    /// One line for each pair and kind of change: first all that opens, then all that closes.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (part, word) in ["+ opened", "- closed", "? undecided"].into_iter().enumerate() {
+            for shift in &self.shifts {
+                let traffic = [&shift.opened, &shift.closed, &shift.undecided][part];
+                if !traffic.is_empty() {
+                    writeln!(
+                        f,
+                        "{word} {}: {}",
+                        pair(&shift.from, &shift.to, shift.family),
+                        label(traffic, &self.blocked)
+                    )?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The rows of a map by name.
+struct Rows<'a> {
+    map: &'a Map<'a>,
+    by_name: FxHashMap<(Family, &'a str), (&'a Plane, usize)>,
+}
+
+impl<'a> Rows<'a> {
+    fn new(map: &'a Map<'a>) -> Self {
+        let rows = |plane: &'a Plane| {
+            plane
+                .parties
+                .iter()
+                .enumerate()
+                .map(move |(row, party)| ((plane.family, party.name.as_str()), (plane, row)))
+        };
+        Self { map, by_name: map.planes.iter().flat_map(rows).collect() }
+    }
+
+    fn find(&self, like: &Connection<'_>) -> Option<(&'a Plane, usize, usize)> {
+        let row = |name: &str| self.by_name.get(&(like.family, name)).copied();
+        let ((plane, from), (_, to)) = (row(&like.from.name)?, row(&like.to.name)?);
+        Some((plane, from, to))
+    }
+
+    /// The access of the same pair here: `closed` if a party is missing, `None` if policy has no say.
+    fn access(&self, like: &Connection<'_>, closed: &'a Access) -> Option<&'a Access> {
+        let Some((plane, from, to)) = self.find(like) else { return Some(closed) };
+        self.map.connection(plane, from, to).map(|connection| connection.access)
+    }
+}

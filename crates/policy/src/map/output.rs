@@ -1,0 +1,135 @@
+//! Writes a map as text, JSON or a Graphviz graph.
+
+use std::io::{self, Write};
+
+use calicogen_core::net::Family;
+use serde_json::{Value, json};
+
+use super::{Access, Connection, Map, Party, PartyKind, html};
+use crate::sets::Traffic;
+use crate::text::plain;
+
+/// A way to write a map.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    /// One line for each pair that is not closed.
+    Text,
+    /// The parties, and the pairs that are not closed.
+    Json,
+    /// A Graphviz graph with a cluster for each namespace.
+    Dot,
+    /// One self-contained page with a matrix.
+    Html,
+}
+
+/// Traffic for people. What no pod may send is left unsaid where it would only break up a range.
+pub(super) fn label(traffic: &Traffic, blocked: &Traffic) -> String {
+    let is_gap =
+        |&&(first, last): &&(u32, u32)| traffic.contains(first.saturating_sub(1)) && traffic.contains(last + 1);
+    traffic.union(&blocked.ranges().iter().filter(is_gap).copied().collect()).to_string()
+}
+
+/// `a -> b`, with the family if that is IPv6.
+pub(super) fn pair(from: &str, to: &str, family: Family) -> String {
+    plain(format!("{from} -> {to}{}", if family == Family::V6 { " (IPv6)" } else { "" }))
+}
+
+impl Map<'_> {
+    /// Writes the map.
+    pub fn write(&self, format: Format, out: &mut impl Write) -> io::Result<()> {
+        match format {
+            Format::Text => self.write_text(out),
+            Format::Json => self.write_json(out),
+            Format::Dot => self.write_dot(out),
+            Format::Html => html::write(self, out),
+        }
+    }
+
+    /// Whether the map has no workload.
+    pub fn is_empty(&self) -> bool {
+        self.planes.is_empty()
+    }
+
+    fn open_connections(&self) -> impl Iterator<Item = Connection<'_>> {
+        self.connections().filter(|connection| !connection.access.is_closed())
+    }
+
+    /// The text of each access, by its number.
+    pub(super) fn labels(&self) -> Vec<String> {
+        let blocked = self.model.state.settings.blocked_egress();
+        let text = |access: &Access| match (label(&access.allowed, &blocked), label(&access.undecided, &blocked)) {
+            (allowed, _) if access.undecided.is_empty() => allowed,
+            (_, undecided) if access.allowed.is_empty() => format!("undecided: {undecided}"),
+            (allowed, undecided) => format!("{allowed}; undecided: {undecided}"),
+        };
+        self.accesses.iter().map(text).collect()
+    }
+
+    fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
+        let labels = self.labels();
+        for Connection { family, from, to, access_number, .. } in self.open_connections() {
+            writeln!(out, "{}: {}", pair(&from.name, &to.name, family), labels[access_number])?;
+        }
+        Ok(())
+    }
+
+    fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
+        let mut separator = "";
+        write!(out, "{{\"parties\":[")?;
+        for plane in &self.planes {
+            for party in &plane.parties {
+                let mut value = json!(party);
+                value["ip_version"] = plane.family.version().into();
+                write!(out, "{}\n{value}", std::mem::replace(&mut separator, ","))?;
+            }
+        }
+        let fields = |access: &Access| {
+            format!(
+                "\"allowed\":{},\"undecided\":{}",
+                Value::from(access.allowed.list()),
+                Value::from(access.undecided.list())
+            )
+        };
+        let accesses: Vec<String> = self.accesses.iter().map(fields).collect();
+        separator = "";
+        write!(out, "\n],\"connections\":[")?;
+        for Connection { family, from, to, access_number, .. } in self.open_connections() {
+            write!(out, "{}\n{{\"from\":", std::mem::replace(&mut separator, ","))?;
+            serde_json::to_writer(&mut *out, &from.name)?;
+            out.write_all(b",\"to\":")?;
+            serde_json::to_writer(&mut *out, &to.name)?;
+            write!(out, ",\"ip_version\":{},{}}}", family.version(), accesses[access_number])?;
+        }
+        writeln!(out, "\n]}}")
+    }
+
+    fn write_dot(&self, out: &mut impl Write) -> io::Result<()> {
+        writeln!(out, "digraph policy {{\n  rankdir=LR;\n  node [shape=box, style=rounded];")?;
+        let mut parties: Vec<&Party> = self.planes.iter().flat_map(|plane| &plane.parties).collect();
+        parties.sort_by_key(|party| (&party.namespace, &party.name));
+        parties.dedup_by_key(|party| &party.name);
+        for (number, members) in parties.chunk_by(|a, b| a.namespace == b.namespace).enumerate() {
+            match &members[0].namespace {
+                Some(namespace) => writeln!(out, "  subgraph cluster_{number} {{\n    label={};", dot_text(namespace))?,
+                None => writeln!(out, "  {{")?,
+            }
+            for party in members {
+                let shape = if party.kind == PartyKind::Outside { " [shape=ellipse]" } else { "" };
+                writeln!(out, "    {}{shape};", dot_text(&party.name))?;
+            }
+            writeln!(out, "  }}")?;
+        }
+        let labels = self.labels();
+        for Connection { family, from, to, access, access_number } in self.open_connections() {
+            let label = format!("{}{}", if family == Family::V6 { "IPv6: " } else { "" }, labels[access_number]);
+            let style = if access.allowed.is_empty() { ", style=dashed" } else { "" };
+            writeln!(out, "  {} -> {} [label={}{style}];", dot_text(&from.name), dot_text(&to.name), dot_text(&label))?;
+        }
+        writeln!(out, "}}")
+    }
+}
+
+fn dot_text(text: &str) -> String {
+    format!("\"{}\"", plain(text).replace('\\', "\\\\").replace('"', "\\\""))
+}

@@ -1,0 +1,123 @@
+//! The rows of a map.
+
+use calicogen_core::net::Family;
+use serde::Serialize;
+
+use super::{MOST_PARTIES, TooLarge};
+use crate::model::{Distinctions, End, Group, Holder, Model};
+use crate::objects::Pod;
+use crate::sets::Addresses;
+use crate::text::first_few;
+
+/// What a row of a map stands for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum PartyKind {
+    /// One pod, or replicas that no policy tells apart.
+    Pods,
+    /// Pods that will exist.
+    Template,
+    /// A host endpoint.
+    Host,
+    /// Addresses that no rule tells apart, as far as no endpoint holds them.
+    Outside,
+}
+
+/// A row of a map, and the column of the same number.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Party {
+    /// `NAMESPACE/NAME`, `host:NAME`, or for outside addresses their ranges.
+    pub name: String,
+    /// What it stands for.
+    pub kind: PartyKind,
+    /// The namespace of pods.
+    pub namespace: Option<String>,
+    /// The names of the pods.
+    pub pods: Vec<String>,
+    /// Its addresses, as ranges.
+    pub addresses: Vec<String>,
+}
+
+type Rows = (Family, Vec<Party>, Vec<End>);
+
+/// The rows for each family that some workload has.
+pub(super) fn by_family(
+    model: &Model<'_>,
+    namespaces: &[String],
+    distinctions: &Distinctions<'_>,
+) -> Result<Vec<Rows>, TooLarge> {
+    let is_chosen = |pod: &Pod| namespaces.is_empty() || namespaces.iter().any(|name| *name == pod.name.namespace);
+    let groups = distinctions.group(model, model.pods().filter(|(_, pod)| is_chosen(pod)));
+    let mut planes = Vec::new();
+    for family in [Family::V4, Family::V6] {
+        let groups: Vec<&Group> = groups.iter().filter(|group| has_family(model, group, family)).collect();
+        if groups.is_empty() {
+            continue;
+        }
+        let classes = distinctions.classes.members(family);
+        let count = groups.len() + model.state.hosts.len() + classes.len();
+        if count > MOST_PARTIES {
+            return Err(TooLarge(count));
+        }
+        let workloads = groups.iter().filter_map(|group| workload(model, group, family));
+        let (parties, ends) = workloads.chain(hosts(model, family)).chain(outside(model, classes, family)).unzip();
+        planes.push((family, parties, ends));
+    }
+    Ok(planes)
+}
+
+/// A workload without an address will have the families of the pools, or else IPv4.
+fn has_family(model: &Model<'_>, group: &Group, family: Family) -> bool {
+    let pools = model.state.settings.pod_ranges.families();
+    match model.holders[group.pods[0]].own_addresses() {
+        [] if pools.is_empty() => family == Family::V4,
+        [] => pools.contains(family),
+        addresses => addresses.iter().any(|&address| Family::of(address) == family),
+    }
+}
+
+fn held_addresses<'s>(holders: impl Iterator<Item = Holder<'s>>, family: Family) -> Addresses {
+    holders.flat_map(Holder::own_addresses).copied().filter(|&address| Family::of(address) == family).collect()
+}
+
+fn workload(model: &Model<'_>, group: &Group, family: Family) -> Option<(Party, End)> {
+    let holders = || group.pods.iter().map(|&holder| model.holders[holder]);
+    let is_template = holders().all(|holder| matches!(holder, Holder::Pod(pod) if pod.is_template));
+    let party = Party {
+        name: group.name.to_string(),
+        kind: if is_template { PartyKind::Template } else { PartyKind::Pods },
+        namespace: Some(group.name.namespace.to_string()),
+        pods: holders().filter(|_| !is_template).map(|holder| holder.name().name.to_string()).collect(),
+        addresses: held_addresses(holders(), family).texts().collect(),
+    };
+    Some((party, model.end_of(group.pods[0], family)?))
+}
+
+fn hosts(model: &Model<'_>, family: Family) -> impl Iterator<Item = (Party, End)> {
+    let hosts = model.holders.iter().enumerate().filter(|(_, holder)| matches!(holder, Holder::Host(_)));
+    hosts.filter_map(move |(number, holder)| {
+        let first = holder.own_addresses().iter().find(|&&address| Family::of(address) == family)?;
+        let (name, addresses) = (format!("host:{}", holder.name()), vec![first.to_string()]);
+        Some((
+            Party { name, kind: PartyKind::Host, namespace: None, pods: Vec::new(), addresses },
+            model.end_of(number, family)?,
+        ))
+    })
+}
+
+/// The largest class comes last, as "everywhere else".
+fn outside(model: &Model<'_>, mut classes: Vec<Addresses>, family: Family) -> impl Iterator<Item = (Party, End)> {
+    let largest = (0..classes.len()).max_by_key(|&class| classes[class].size()).unwrap_or_default();
+    classes[largest..].rotate_left(1);
+    let held = held_addresses(model.holders.iter().copied(), family);
+    let last = classes.len() - 1;
+    classes.into_iter().enumerate().filter_map(move |(number, class)| {
+        let &(sample, _) = class.without(&held).ranges().first()?;
+        let name = if number == last && last > 0 { format!("other {family}") } else { first_few(class.texts(), 2) };
+        let addresses = class.texts().collect();
+        Some((
+            Party { name, kind: PartyKind::Outside, namespace: None, pods: Vec::new(), addresses },
+            model.end_at(sample),
+        ))
+    })
+}

@@ -1,0 +1,184 @@
+//! One end of a connection, and whether it is what a rule asks for.
+
+use std::fmt;
+use std::net::IpAddr;
+
+use calicogen_core::net::Family;
+use compact_str::CompactString;
+use serde::Serialize;
+
+use super::{Holder, Model};
+use crate::objects::{Name, Selection, Settings, Side};
+use crate::sets::{Addresses, Traffic};
+
+/// The IPv4 ranges that are not routed on the internet, and so can hold pods.
+const PRIVATE_RANGES: [&str; 6] =
+    ["10.0.0.0/8", "100.64.0.0/10", "172.16.0.0/12", "192.168.0.0/16", "198.18.0.0/15", "240.0.0.0/4"];
+
+/// What the input would have to show for a verdict to be certain.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Doubt {
+    /// The rule matches HTTP requests.
+    Http,
+    /// The rule names a Service whose EndpointSlices are not in the input.
+    Service,
+    /// The rule matches addresses, and the workload has none yet.
+    Address,
+    /// The rule matches source ports.
+    SourcePort,
+    /// The rule could not be read.
+    Unreadable,
+    /// The tier is not defined in the input.
+    Tier,
+    /// A host endpoint lists a profile that is not in the input.
+    Profile,
+}
+
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Http => "it depends on the HTTP request, which only a proxy sees",
+            Self::Service => "it depends on a Service whose EndpointSlices are not in the input",
+            Self::Address => "it depends on a pod's address, which is not in the input",
+            Self::SourcePort => "it depends on the source port",
+            Self::Unreadable => "the rule has a field that cannot be evaluated",
+            Self::Tier => "the tier's order and default action are not in the input",
+            Self::Profile => "the host's profile is not in the input",
+        })
+    }
+}
+
+/// Whether something holds. The order makes `min` a conjunction and `max` a disjunction.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) enum Holds {
+    No,
+    Maybe(Doubt),
+    Yes,
+}
+
+impl Holds {
+    fn negated(self) -> Self {
+        match self {
+            Self::No => Self::Yes,
+            Self::Yes => Self::No,
+            maybe => maybe,
+        }
+    }
+}
+
+/// The source or the destination of a connection.
+#[derive(Debug, Clone)]
+pub(crate) struct End {
+    /// The pod or host whose policy applies here.
+    pub(crate) endpoint: Option<usize>,
+    /// One address, or all that a pod without one may get.
+    addresses: Addresses,
+    /// A selector stands for addresses, so it matches if it selects any of these.
+    holders: Vec<(usize, Holds)>,
+}
+
+impl End {
+    fn is_in(&self, addresses: &Addresses) -> Holds {
+        if !addresses.overlaps(&self.addresses) {
+            Holds::No
+        } else if addresses.covers(&self.addresses) {
+            Holds::Yes
+        } else {
+            Holds::Maybe(Doubt::Address)
+        }
+    }
+}
+
+/// How an end meets one side of a rule.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Fit {
+    pub(super) holds: Holds,
+    /// The end's own ports for which it does; `None` for all.
+    pub(super) ports: Option<Traffic>,
+}
+
+/// Where a pod's address may lie: in the pools or, if the input has none, in a private range.
+fn pod_space(settings: &Settings, family: Family) -> Addresses {
+    let pools = settings.pod_ranges.in_family(family);
+    match family {
+        _ if !pools.is_empty() => pools,
+        Family::V4 => Addresses::of_nets(PRIVATE_RANGES.iter().filter_map(|net| net.parse().ok())),
+        Family::V6 => Addresses::of_family(family),
+    }
+}
+
+impl Model<'_> {
+    /// An address. If an endpoint holds it, it is that endpoint.
+    pub(crate) fn end_at(&self, address: IpAddr) -> End {
+        let endpoints = self.endpoints_at(address);
+        self.end(endpoints.first().copied(), Addresses::between(address, address), endpoints)
+    }
+
+    /// An endpoint; `None` if it has addresses, and none of this family.
+    pub(crate) fn end_of(&self, endpoint: usize, family: Family) -> Option<End> {
+        let holder = self.holders[endpoint];
+        if holder.own_addresses().is_empty() && matches!(holder, Holder::Pod(_)) {
+            return Some(self.end(Some(endpoint), pod_space(&self.state.settings, family), &[endpoint]));
+        }
+        let &address = holder.own_addresses().iter().find(|&&address| Family::of(address) == family)?;
+        Some(End { endpoint: Some(endpoint), ..self.end_at(address) })
+    }
+
+    /// Some node, for a pod that will use its node's network.
+    pub(crate) fn end_on_a_node(&self, family: Family) -> End {
+        let nodes = self.state.settings.node_ranges.in_family(family);
+        self.end(None, if nodes.is_empty() { Addresses::of_family(family) } else { nodes }, &[])
+    }
+
+    fn end(&self, endpoint: Option<usize>, addresses: Addresses, endpoints: &[usize]) -> End {
+        let mut end = End { endpoint, addresses, holders: endpoints.iter().map(|&own| (own, Holds::Yes)).collect() };
+        for (number, holder) in self.holders.iter().enumerate().rev() {
+            let Holder::Set(set) = holder else { break };
+            let holds = end.is_in(&set.addresses);
+            end.holders.extend((holds != Holds::No).then_some((number, holds)));
+        }
+        end
+    }
+
+    pub(crate) fn fit(&self, side: &Side, end: &End) -> Fit {
+        let mut holds = side.nets.as_ref().map_or(Holds::Yes, |nets| end.is_in(nets));
+        if let Some(selection) = &side.selection {
+            holds = holds.min(self.is_selected(selection, end));
+        }
+        if let Some(selection) = &side.not_selection {
+            holds = holds.min(self.is_selected(selection, end).negated());
+        }
+        if holds == Holds::No {
+            return Fit { holds, ports: None };
+        }
+        let ports = side.ports.as_ref().map(|ports| {
+            let named = |names| self.named_ports(names, side.selection.as_ref(), end);
+            ports.numbers.union(&named(&ports.names)).without(&ports.not_numbers.union(&named(&ports.not_names)))
+        });
+        Fit { holds, ports }
+    }
+
+    /// How an end meets a rule's `services`. The ports are those that it serves.
+    pub(crate) fn fit_service(&self, service: &Name, end: &End) -> Fit {
+        let Some(slices) = self.backends(service) else {
+            return Fit { holds: Holds::Maybe(Doubt::Service), ports: None };
+        };
+        let holds = slices.iter().map(|slice| end.is_in(&slice.addresses)).max().unwrap_or(Holds::No);
+        let holding = slices.iter().filter(|slice| end.is_in(&slice.addresses) != Holds::No);
+        Fit { holds, ports: Some(holding.map(|slice| slice.ports.clone()).collect()) }
+    }
+
+    fn is_selected(&self, selection: &Selection, end: &End) -> Holds {
+        let selected = end.holders.iter().filter(|&&(holder, _)| selection.matches(self.identity(holder)));
+        selected.map(|&(_, holds)| holds).max().unwrap_or(Holds::No)
+    }
+
+    /// A name is looked up on the endpoints at this end that the rule's own selector picks.
+    fn named_ports(&self, names: &[CompactString], selection: Option<&Selection>, end: &End) -> Traffic {
+        let picked = |holder: &usize| selection.is_none_or(|selection| selection.matches(self.identity(*holder)));
+        let holders = end.holders.iter().map(|&(holder, _)| holder).filter(picked);
+        let ports = holders.flat_map(|holder| self.holders[holder].ports()).filter(|port| names.contains(&port.name));
+        ports.map(|port| Traffic::port(port.protocol, port.port)).collect()
+    }
+}

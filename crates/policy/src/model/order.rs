@@ -1,0 +1,154 @@
+//! The order in which tiers and policies are visited.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use calicogen_core::net::Protocol;
+use calicogen_core::{Origin, Release};
+use compact_str::CompactString;
+
+use crate::objects::{
+    Action, Name, Policy, PolicyKey, PolicyKind, Rule, Selection, Settings, Stage, State, keys, selector_has,
+};
+use crate::sets::Traffic;
+
+/// Calico's own tiers. Their order and default action cannot be changed.
+const FIXED_TIERS: [(&str, f64, TierEnd); 5] = [
+    ("kube-admin", 1e3, TierEnd::Pass),
+    ("adminnetworkpolicy", 1e3, TierEnd::Pass),
+    ("default", 1e6, TierEnd::Deny),
+    ("kube-baseline", 1e7, TierEnd::Pass),
+    ("baselineadminnetworkpolicy", 1e7, TierEnd::Pass),
+];
+
+/// The ordinary tiers that the operator adds, under their present and their former name.
+const OPERATOR_TIERS: [(&str, f64, TierEnd); 2] =
+    [("calico-system", 100.0, TierEnd::Deny), ("allow-tigera", 100.0, TierEnd::Deny)];
+
+/// The TCP ports among Felix's default failsafe ports, but for inbound SSH.
+const FAILSAFE_TCP: [u16; 7] = [179, 2379, 2380, 5473, 6443, 6666, 6667];
+
+const IPIP: Protocol = Protocol::from_number(4);
+
+/// What becomes of a packet that reaches the end of a tier.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum TierEnd {
+    Deny,
+    Pass,
+    /// The input does not define the tier. Felix puts such a tier last and ends it with Deny.
+    Unknown,
+}
+
+#[derive(Debug)]
+pub(crate) struct Placed {
+    pub(crate) policy: Arc<Policy>,
+    pub(crate) tier: usize,
+}
+
+/// The tiers and the enforced policies, first to last.
+#[derive(Debug)]
+pub(crate) struct Order {
+    pub(crate) tiers: Vec<(CompactString, TierEnd)>,
+    pub(crate) policies: Vec<Placed>,
+}
+
+impl Order {
+    /// The tier of what Felix does ahead of all policy.
+    pub(crate) const BUILT_IN: usize = 0;
+    pub(crate) const BUILT_IN_NAME: &str = "(built in)";
+
+    pub(crate) fn new(state: &State) -> Self {
+        let enforced: Vec<&Arc<Policy>> = state.policies.values().filter(|policy| counts(policy, state)).collect();
+        let tiers = tiers(state, &enforced);
+        let numbered = tiers.iter().enumerate().skip(1);
+        let numbers: BTreeMap<&str, usize> = numbered.map(|(number, (name, _))| (name.as_str(), number)).collect();
+
+        let place = |policy: &Arc<Policy>| {
+            let placed = Placed { policy: policy.clone(), tier: numbers[policy.tier.as_str()] };
+            (placed, tie_break(policy, state.settings.release))
+        };
+        let mut placed: Vec<(Placed, String)> = enforced.into_iter().map(place).collect();
+        placed.sort_by(|(a, a_name), (b, b_name)| {
+            a.tier.cmp(&b.tier).then(a.policy.order.total_cmp(&b.policy.order)).then_with(|| a_name.cmp(b_name))
+        });
+        let built_in = [failsafe_ports(), encapsulation_guard(&state.settings)];
+        let built_in = built_in.map(|policy| Placed { policy: Arc::new(policy), tier: Self::BUILT_IN });
+        Self { policies: built_in.into_iter().chain(placed.into_iter().map(|(placed, _)| placed)).collect(), tiers }
+    }
+
+    pub(crate) fn policy(&self, number: usize) -> &Policy {
+        &self.policies[number].policy
+    }
+}
+
+/// A staged policy counts only on request, and then in place of its twin.
+fn counts(policy: &Policy, state: &State) -> bool {
+    match (policy.key.staged, state.settings.staged) {
+        (true, requested) => requested && !policy.deletes_twin,
+        (false, true) => !state.policies.contains_key(&PolicyKey { staged: true, ..policy.key.clone() }),
+        (false, false) => true,
+    }
+}
+
+fn tiers(state: &State, policies: &[&Arc<Policy>]) -> Vec<(CompactString, TierEnd)> {
+    let end = |passes| if passes { TierEnd::Pass } else { TierEnd::Deny };
+    let named = policies.iter().map(|policy| (policy.tier.as_str(), f64::INFINITY, TierEnd::Unknown));
+    let defined = state.tiers.values().map(|tier| (tier.name.as_str(), tier.order, end(tier.passes)));
+    let mut by_name = BTreeMap::new();
+    for (name, order, end) in named.chain(OPERATOR_TIERS).chain(defined).chain(FIXED_TIERS) {
+        by_name.insert(name, (order, end));
+    }
+    let mut tiers: Vec<_> = by_name.into_iter().collect();
+    tiers.sort_by(|(_, a), (_, b)| (a.1 == TierEnd::Unknown).cmp(&(b.1 == TierEnd::Unknown)).then(a.0.total_cmp(&b.0)));
+    let tiers = tiers.into_iter().map(|(name, (_, end))| (name.into(), end));
+    [(Order::BUILT_IN_NAME.into(), TierEnd::Pass)].into_iter().chain(tiers).collect()
+}
+
+/// Felix compares policies of one order by this single text, which is not the same as comparing its parts.
+fn tie_break(policy: &Policy, release: Release) -> String {
+    let PolicyKey { name: Name { namespace, name }, kind, .. } = &policy.key;
+    if release >= Release::V3_32 {
+        return [name, "/", namespace, "/", kind.as_str()].concat();
+    }
+    let prefix = match kind {
+        PolicyKind::Kubernetes => "knp.default.".to_owned(),
+        _ => format!("{}.", policy.tier),
+    };
+    let separator = if namespace.is_empty() { "" } else { "/" };
+    [namespace, separator, &prefix, name.strip_prefix(prefix.as_str()).unwrap_or(name)].concat()
+}
+
+fn built_in(name: &str) -> Policy {
+    Policy::new(PolicyKey { name: Name::global(name), kind: PolicyKind::BuiltIn, staged: false }, Origin::unwritten())
+}
+
+/// Felix keeps pods from forging encapsulated packets.
+fn encapsulation_guard(settings: &Settings) -> Policy {
+    let subject = Selection { rest: Some(selector_has(keys::ACCOUNT)), ..Selection::default() };
+    let traffic = settings.blocked_egress();
+    let egress = (!traffic.is_empty()).then(|| vec![Rule { traffic, ..Rule::new(Action::Deny, 0) }]);
+    Policy { subject, egress, ..built_in("no-encapsulation") }
+}
+
+/// Felix keeps these ports of a host open, whatever its policy.
+fn failsafe_ports() -> Policy {
+    let rules = |more: [(Protocol, u16); 2]| {
+        let ports = FAILSAFE_TCP.map(|port| (Protocol::TCP, port)).into_iter().chain(more);
+        let traffic = ports.map(|(protocol, port)| Traffic::port(protocol, port)).collect();
+        Some(vec![Rule { traffic, ..Rule::new(Action::Allow, 0) }])
+    };
+    Policy {
+        stage: Stage::Untracked,
+        ingress: rules([(Protocol::TCP, 22), (Protocol::UDP, 68)]),
+        egress: rules([(Protocol::UDP, 53), (Protocol::UDP, 67)]),
+        ..built_in("failsafe-ports")
+    }
+}
+
+impl Settings {
+    /// What no pod may send.
+    pub(crate) fn blocked_egress(&self) -> Traffic {
+        let vxlan = self.blocked_vxlan_port.map(|port| Traffic::port(Protocol::UDP, port));
+        vxlan.into_iter().chain(self.blocks_ipip.then(|| Traffic::protocol(IPIP))).collect()
+    }
+}

@@ -1,0 +1,114 @@
+//! Puts the steps of a walk into words, with the lines that they come from.
+
+use std::fmt;
+
+use calicogen_core::Path;
+use serde::Serialize;
+
+use super::{Cause, Doubt, Model, Order, Step, TierEnd};
+use crate::objects::{PolicyKind, Profiles, Stage, rule_path};
+use crate::text::{first_few, plain};
+
+/// How many of the policies behind the end of a tier are named in its text.
+const POLICIES_NAMED: usize = 3;
+
+/// A policy, or one of its rules, and where it was written.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Source {
+    /// `Kind/name`, or `Kind/namespace/name`.
+    pub policy: String,
+    /// The rule's field in a manifest or its key in an inventory; `None` for the policy as a whole.
+    pub rule: Option<String>,
+    /// The file, unless the policy came from a cluster or through a door.
+    pub file: Option<String>,
+    /// From 1.
+    pub line: Option<u32>,
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.policy)?;
+        if let Some(rule) = &self.rule {
+            write!(f, ", rule {rule}")?;
+        }
+        match (&self.file, self.line) {
+            (Some(file), Some(line)) => write!(f, " ({file}:{line})"),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// One thing that happened to a connection at one end.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Reason {
+    /// `allow`, `deny`, `pass` or `log`.
+    pub action: &'static str,
+    /// The tier that it happened in.
+    pub tier: Option<String>,
+    /// The rule that matched, or at the end of a tier the policies that select the endpoint.
+    pub sources: Vec<Source>,
+    /// Set if it only may have happened.
+    pub doubt: Option<Doubt>,
+    /// All of the above but the action, in one line.
+    pub text: String,
+}
+
+impl Model<'_> {
+    pub(crate) fn reason(&self, step: &Step) -> Reason {
+        let (tier, sources) = match &step.cause {
+            &Cause::Rule { policy, direction, position } if self.order.policies[policy].tier != Order::BUILT_IN => (
+                Some(self.order.policies[policy].tier),
+                vec![self.source(policy, Some(rule_path(direction, position)))],
+            ),
+            Cause::EndOfTier(leg) => {
+                (Some(leg.tier), leg.policies.iter().map(|&policy| self.source(policy, None)).collect())
+            }
+            _ => (None, Vec::new()),
+        };
+        let tier = tier.map(|tier| self.order.tiers[tier].0.to_string());
+        let mut text = self.wording(&step.cause, &sources);
+        if let Some(tier) = &tier {
+            text = format!("tier {tier}: {text}");
+        }
+        if let Some(doubt) = step.doubt {
+            text = format!("{text}; {doubt}");
+        }
+        Reason { action: step.action.as_str(), tier, sources, doubt: step.doubt, text: plain(text) }
+    }
+
+    fn source(&self, policy: usize, rule: Option<Path>) -> Source {
+        let policy = self.order.policy(policy);
+        let place = policy.place(rule.as_ref().unwrap_or(&Path::root()));
+        // An inventory's rule may render as several, so only the written path has the index that its author sees.
+        let steps = place.path.steps();
+        let rule = rule.map(|_| Path::from_iter(steps[steps.len().saturating_sub(2)..].iter().cloned()).to_string());
+        Source { policy: policy.key.to_string(), rule, file: place.file, line: place.line }
+    }
+
+    fn wording(&self, cause: &Cause, sources: &[Source]) -> String {
+        let sources = first_few(sources.iter().map(Source::to_string), POLICIES_NAMED);
+        let fixed = match cause {
+            &Cause::Rule { policy, .. } => {
+                match (self.order.policy(policy).key.kind, self.order.policy(policy).stage) {
+                    (PolicyKind::BuiltIn, Stage::Normal) => {
+                        "Calico drops VXLAN and IP-in-IP from pods, ahead of all policy"
+                    }
+                    (PolicyKind::BuiltIn, _) => "Calico keeps a host's failsafe ports open, ahead of all policy",
+                    _ => return sources,
+                }
+            }
+            Cause::EndOfTier(leg) if leg.end == TierEnd::Pass => {
+                return format!("no rule decides, and the tier passes; selected by {sources}");
+            }
+            Cause::EndOfTier(_) => return format!("no rule allows it; selected by {sources}"),
+            Cause::Unselected => "no policy selects the pod in this direction",
+            Cause::PassedEveryTier => "every tier passed, and a pod's profile allows the rest",
+            Cause::HostProfiles(Profiles::None) => "no tier decided, and the host endpoint has no profile",
+            Cause::HostProfiles(_) => "no tier decided, so the host endpoint's profile does",
+            Cause::NoEndpoint => "this end is no Calico endpoint, so no policy applies",
+            Cause::OwnNode => "traffic between a node and its own pod does not meet this end's policy",
+            Cause::OwnAddress => "traffic to a pod's own address never leaves the pod",
+        };
+        fixed.to_owned()
+    }
+}

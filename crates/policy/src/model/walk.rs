@@ -1,0 +1,246 @@
+//! Takes a set of packets through the tiers of one endpoint, as Felix takes one.
+//!
+//! A rule that only may match is followed both ways. A packet is undecided if it can end as allowed and as denied.
+
+use std::sync::Arc;
+
+use calicogen_core::net::Family;
+
+use super::end::Holds;
+use super::{Doubt, End, Holder, Model, Order, TierEnd};
+use crate::objects::{Action, Direction, Profiles, Rule, Stage};
+use crate::sets::Traffic;
+
+/// The policies of one tier that select an endpoint.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Leg {
+    pub(crate) tier: usize,
+    pub(crate) policies: Arc<[usize]>,
+    pub(crate) end: TierEnd,
+}
+
+/// All that one endpoint's packets meet in one direction.
+#[derive(Debug, Clone)]
+pub(crate) struct Plan {
+    pub(crate) direction: Direction,
+    pub(crate) legs: Vec<Leg>,
+    /// What decides after the last tier.
+    last: Cause,
+}
+
+/// The first packets of some connections.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Packets<'a> {
+    pub(crate) source: &'a End,
+    pub(crate) destination: &'a End,
+    pub(crate) family: Family,
+    pub(crate) traffic: &'a Traffic,
+    pub(crate) source_port: Option<u16>,
+}
+
+/// Why something happened to packets.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Cause {
+    Rule {
+        policy: usize,
+        direction: Direction,
+        position: usize,
+    },
+    EndOfTier(Leg),
+    /// No policy selects the pod.
+    Unselected,
+    PassedEveryTier,
+    HostProfiles(Profiles),
+    NoEndpoint,
+    OwnNode,
+    OwnAddress,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Step {
+    pub(crate) cause: Cause,
+    pub(crate) action: Action,
+    pub(crate) traffic: Traffic,
+    pub(crate) doubt: Option<Doubt>,
+}
+
+/// What happened to packets at one end.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Walk {
+    pub(crate) steps: Vec<Step>,
+    pub(crate) maybe_allowed: Traffic,
+    pub(crate) maybe_denied: Traffic,
+}
+
+impl Walk {
+    /// A walk that meets no policy.
+    pub(crate) fn exempt(cause: Cause, traffic: &Traffic) -> Self {
+        let mut walk = Self::default();
+        walk.record(cause, Action::Allow, traffic.clone(), None);
+        walk
+    }
+
+    fn record(&mut self, cause: Cause, action: Action, traffic: Traffic, doubt: Option<Doubt>) {
+        match action {
+            _ if traffic.is_empty() => return,
+            Action::Allow => self.maybe_allowed = self.maybe_allowed.union(&traffic),
+            Action::Deny => self.maybe_denied = self.maybe_denied.union(&traffic),
+            Action::Pass | Action::Log => {}
+        }
+        match self.steps.last_mut() {
+            // A written rule may have been converted to several.
+            Some(last) if (&last.cause, last.action, last.doubt) == (&cause, action, doubt) => {
+                last.traffic = last.traffic.union(&traffic);
+            }
+            _ => self.steps.push(Step { cause, action, traffic, doubt }),
+        }
+    }
+}
+
+impl Model<'_> {
+    pub(crate) fn plan(&self, endpoint: Option<usize>, direction: Direction) -> Plan {
+        let Some(endpoint) = endpoint else { return Plan { direction, legs: Vec::new(), last: Cause::NoEndpoint } };
+        if let Holder::Host(host) = self.holders[endpoint] {
+            let stages = [Stage::Untracked, Stage::PreDnat, Stage::Normal];
+            let legs = stages.into_iter().flat_map(|stage| self.legs(endpoint, direction, stage)).collect();
+            return Plan { direction, legs, last: Cause::HostProfiles(host.profiles) };
+        }
+        let legs = self.legs(endpoint, direction, Stage::Normal);
+        let selected = legs.iter().any(|leg| leg.tier != Order::BUILT_IN);
+        Plan { direction, legs, last: if selected { Cause::PassedEveryTier } else { Cause::Unselected } }
+    }
+
+    fn legs(&self, endpoint: usize, direction: Direction, stage: Stage) -> Vec<Leg> {
+        let applies = |&number: &usize| {
+            let policy = self.order.policy(number);
+            policy.stage == stage && policy.governs(direction)
+        };
+        let policies: Vec<usize> =
+            self.policy_lists[self.policy_list(endpoint)].iter().copied().filter(applies).collect();
+        let tier_of = |policy: usize| self.order.policies[policy].tier;
+        let leg = |policies: &[usize]| {
+            let tier = tier_of(policies[0]);
+            // A host's earlier passes have no end-of-tier Deny.
+            let end = if stage == Stage::Normal { self.order.tiers[tier].1 } else { TierEnd::Pass };
+            Leg { tier, policies: policies.into(), end }
+        };
+        policies.chunk_by(|&a, &b| tier_of(a) == tier_of(b)).map(leg).collect()
+    }
+
+    /// The rules that a plan visits.
+    pub(crate) fn rules<'a>(&'a self, plan: &'a Plan) -> impl Iterator<Item = &'a Rule> {
+        let policies = plan.legs.iter().flat_map(|leg| leg.policies.iter());
+        policies.flat_map(|&policy| self.order.policy(policy).rules(plan.direction))
+    }
+
+    pub(crate) fn walk(&self, plan: &Plan, packets: &Packets<'_>) -> Walk {
+        let mut walk = Walk::default();
+        let mut remaining = packets.traffic.clone();
+        let mut at_first_tier = remaining.clone();
+        for leg in &plan.legs {
+            // A tier whose order is unknown may come before all others.
+            let entering = if leg.end == TierEnd::Unknown { &at_first_tier } else { &remaining };
+            let passed = self.walk_tier(leg, plan.direction, entering.clone(), packets, &mut walk);
+            remaining = remaining.intersection(&passed);
+            if leg.tier == Order::BUILT_IN {
+                at_first_tier = remaining.clone();
+            }
+        }
+        let last = plan.last.clone();
+        match last {
+            Cause::HostProfiles(Profiles::None) => walk.record(last, Action::Deny, remaining, None),
+            Cause::HostProfiles(Profiles::Unknown) => {
+                walk.maybe_denied = walk.maybe_denied.union(&remaining);
+                walk.record(last, Action::Allow, remaining, Some(Doubt::Profile));
+            }
+            _ => walk.record(last, Action::Allow, remaining, None),
+        }
+        walk
+    }
+
+    /// Gives the packets that may go on to the next tier.
+    fn walk_tier(
+        &self,
+        leg: &Leg,
+        direction: Direction,
+        mut open: Traffic,
+        packets: &Packets<'_>,
+        walk: &mut Walk,
+    ) -> Traffic {
+        let mut passed = Traffic::default();
+        for &policy in leg.policies.iter() {
+            for rule in self.order.policy(policy).rules(direction) {
+                let Some((traffic, doubt)) = self.matching(rule, &open, packets) else { continue };
+                if doubt.is_none() && rule.action != Action::Log {
+                    open = open.without(&traffic);
+                }
+                if rule.action == Action::Pass {
+                    passed = passed.union(&traffic);
+                }
+                walk.record(Cause::Rule { policy, direction, position: rule.position }, rule.action, traffic, doubt);
+            }
+        }
+        let cause = Cause::EndOfTier(leg.clone());
+        match leg.end {
+            TierEnd::Deny => walk.record(cause, Action::Deny, std::mem::take(&mut open), None),
+            TierEnd::Unknown => walk.record(cause, Action::Deny, open.clone(), Some(Doubt::Tier)),
+            TierEnd::Pass if leg.tier == Order::BUILT_IN => {}
+            TierEnd::Pass => walk.record(cause, Action::Pass, open.clone(), None),
+        }
+        passed.union(&open)
+    }
+
+    /// The part of `open` that a rule matches, or may match for the given reason.
+    fn matching(&self, rule: &Rule, open: &Traffic, packets: &Packets<'_>) -> Option<(Traffic, Option<Doubt>)> {
+        if !rule.families.contains(packets.family) || !rule.traffic.overlaps(open) {
+            return None;
+        }
+        let source = self.fit(&rule.source, packets.source);
+        let destination = self.fit(&rule.destination, packets.destination);
+        let mut holds = source.holds.min(destination.holds);
+        let mut traffic = rule.traffic.intersection(open);
+        let mut served = None;
+        if let Some(service) = &rule.source.service {
+            holds = holds.min(self.fit_service(service, packets.source).holds);
+        }
+        if let Some(service) = &rule.destination.service {
+            let fit = self.fit_service(service, packets.destination);
+            (holds, served) = (holds.min(fit.holds), fit.ports);
+        }
+        for ports in [destination.ports, served].iter().flatten() {
+            traffic = traffic.intersection(ports);
+        }
+        if let Some(ports) = &source.ports {
+            holds = holds.min(narrow_by_source_port(&mut traffic, ports, packets.source_port));
+        }
+        let doubt = match holds {
+            Holds::No => return None,
+            Holds::Maybe(doubt) => Some(doubt),
+            Holds::Yes => rule.doubt(),
+        };
+        (!traffic.is_empty()).then_some((traffic, doubt))
+    }
+}
+
+impl Rule {
+    /// What keeps the rule from being certain whatever the ends are.
+    pub(crate) fn doubt(&self) -> Option<Doubt> {
+        self.is_unreadable.then_some(Doubt::Unreadable).or(self.has_http.then_some(Doubt::Http))
+    }
+}
+
+/// Takes out the protocols for which no source port is among `ports`.
+fn narrow_by_source_port(traffic: &mut Traffic, ports: &Traffic, known: Option<u16>) -> Holds {
+    let mut holds = Holds::Yes;
+    for protocol in traffic.protocols() {
+        let whole = Traffic::protocol(protocol);
+        let possible =
+            known.filter(|_| protocol.has_ports()).map_or(whole.clone(), |port| Traffic::port(protocol, port));
+        if !ports.overlaps(&possible) {
+            *traffic = traffic.without(&whole);
+        } else if !ports.covers(&possible) {
+            holds = Holds::Maybe(Doubt::SourcePort);
+        }
+    }
+    holds
+}

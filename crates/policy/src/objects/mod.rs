@@ -1,0 +1,15 @@
+//! The objects that verdicts depend on, as they were read: nothing here is resolved against anything else.
+
+mod endpoint;
+mod labels;
+mod policy;
+mod selection;
+mod state;
+
+pub use endpoint::{EndpointSlice, Host, Labelled, Name, NamedPort, NetworkSet, Pod, PodNetwork, Profiles};
+pub use labels::Labels;
+pub(crate) use labels::{Identity, keys};
+pub use policy::{Action, Direction, Policy, PolicyKey, PolicyKind, Tier};
+pub(crate) use policy::{Ports, Rule, Side, Stage, rule_path};
+pub(crate) use selection::{Conjuncts, Selection, Term, selector_has};
+pub use state::{Object, ObjectKey, Settings, State};

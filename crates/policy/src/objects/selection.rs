@@ -1,0 +1,72 @@
+//! A choice of objects by their labels, with Calico's implied terms written out.
+
+use std::fmt;
+use std::sync::Arc;
+
+use calicogen_core::selector::Selector;
+
+use super::Identity;
+
+/// A selector over an [`Identity`]. Policies that spell one alike share it.
+pub(crate) type Term = Arc<Selector>;
+
+pub(crate) type Conjuncts<'s> = smallvec::SmallVec<[&'s Selector; 4]>;
+
+/// The objects that match every term. The terms are kept apart because lints point at the field behind each.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Selection {
+    /// From `namespaceSelector`, or else the policy's own namespace.
+    pub(crate) scope: Option<Term>,
+    /// From `selector` or `podSelector`.
+    pub(crate) labels: Option<Term>,
+    /// From service accounts and `notSelector`, and the test that keeps Kubernetes' selectors to pods.
+    pub(crate) rest: Option<Term>,
+}
+
+impl Selection {
+    pub(crate) fn matches(&self, identity: &Identity<'_>) -> bool {
+        self.terms().all(|term| term.matches(&|key| identity.label(key)))
+    }
+
+    pub(crate) fn terms(&self) -> impl Iterator<Item = &Selector> {
+        [&self.scope, &self.labels, &self.rest].into_iter().flatten().map(Arc::as_ref)
+    }
+
+    /// The tests that must all hold: the terms, with `&&` taken apart and `all()` left out.
+    pub(crate) fn conjuncts(&self) -> Conjuncts<'_> {
+        fn collect<'s>(selector: &'s Selector, found: &mut Conjuncts<'s>) {
+            match selector {
+                Selector::All => {}
+                Selector::And(parts) => parts.iter().for_each(|part| collect(part, found)),
+                _ => found.push(selector),
+            }
+        }
+        let mut found = Conjuncts::new();
+        self.terms().for_each(|term| collect(term, &mut found));
+        found
+    }
+
+    /// Whether any test reads a key for which `wanted` holds.
+    pub(crate) fn reads(&self, wanted: impl Fn(&str) -> bool) -> bool {
+        self.terms().any(|term| term.any_part(&mut |part| part.key().is_some_and(&wanted)))
+    }
+}
+
+impl fmt::Display for Selection {
+    /// One selector, with its tests sorted, so that selections which differ only in their order print alike.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut tests: Vec<Selector> = self.conjuncts().into_iter().cloned().collect();
+        tests.sort();
+        tests.dedup();
+        match tests.as_slice() {
+            [] => Selector::All.fmt(f),
+            [test] => test.fmt(f),
+            _ => Selector::And(tests).fmt(f),
+        }
+    }
+}
+
+/// The term `has(key)`.
+pub(crate) fn selector_has(key: &'static str) -> Term {
+    Arc::new(Selector::Has(compact_str::CompactString::const_new(key)))
+}

@@ -1,0 +1,166 @@
+//! Everything that is known about a cluster, by name.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use calicogen_core::Release;
+use compact_str::CompactString;
+
+use super::{EndpointSlice, Host, Identity, Labelled, Labels, Name, NetworkSet, Pod, Policy, PolicyKey, Tier};
+use crate::sets::Addresses;
+
+/// One object that verdicts depend on.
+#[derive(Debug, Clone)]
+#[expect(missing_docs, reason = "each variant is named after what it holds")]
+pub enum Object {
+    Pod(Pod),
+    Policy(Policy),
+    Tier(Tier),
+    NetworkSet(NetworkSet),
+    Host(Host),
+    Namespace(Labelled),
+    ServiceAccount(Labelled),
+    EndpointSlice(EndpointSlice),
+}
+
+/// What tells one [`Object`] from every other.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "each variant is named after the kind of object")]
+pub enum ObjectKey {
+    Pod(Name),
+    /// A pod that is a template. It may share its name with a pod.
+    Template(Name),
+    Policy(PolicyKey),
+    Tier(CompactString),
+    NetworkSet(Name),
+    Host(Name),
+    Namespace(CompactString),
+    ServiceAccount(Name),
+    EndpointSlice(Name),
+}
+
+impl Object {
+    /// What tells it from every other object.
+    pub fn key(&self) -> ObjectKey {
+        match self {
+            Self::Pod(pod) if pod.is_template => ObjectKey::Template(pod.name.clone()),
+            Self::Pod(pod) => ObjectKey::Pod(pod.name.clone()),
+            Self::Policy(policy) => ObjectKey::Policy(policy.key.clone()),
+            Self::Tier(tier) => ObjectKey::Tier(tier.name.clone()),
+            Self::NetworkSet(set) => ObjectKey::NetworkSet(set.name.clone()),
+            Self::Host(host) => ObjectKey::Host(host.name.clone()),
+            Self::Namespace(namespace) => ObjectKey::Namespace(namespace.name.name.clone()),
+            Self::ServiceAccount(account) => ObjectKey::ServiceAccount(account.name.clone()),
+            Self::EndpointSlice(slice) => ObjectKey::EndpointSlice(slice.name.clone()),
+        }
+    }
+}
+
+/// What holds for the whole cluster.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Settings {
+    /// The Calico release. Ties between policies break differently before 3.32.
+    pub release: Release,
+    /// Whether staged policies count as if enforced, each in place of its twin.
+    pub staged: bool,
+    /// The ranges that pods get their addresses from; empty if they are not known.
+    pub pod_ranges: Addresses,
+    /// The ranges of node addresses; empty if they are not known.
+    pub node_ranges: Addresses,
+    /// The UDP port that pods may not send to, unless Felix's `allowVXLANPacketsFromWorkloads` is set.
+    pub blocked_vxlan_port: Option<u16>,
+    /// Whether pods may not send IP-in-IP, as without Felix's `allowIPIPPacketsFromWorkloads`.
+    pub blocks_ipip: bool,
+}
+
+impl Settings {
+    /// Felix's default `vxlanPort`.
+    pub const VXLAN_PORT: u16 = 4789;
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            release: Release::default(),
+            staged: false,
+            pod_ranges: Addresses::default(),
+            node_ranges: Addresses::default(),
+            blocked_vxlan_port: Some(Self::VXLAN_PORT),
+            blocks_ipip: true,
+        }
+    }
+}
+
+/// The objects of a cluster. They are kept sorted, so the order in which they came changes nothing.
+#[derive(Debug, Clone, Default)]
+pub struct State {
+    /// What holds for the whole cluster.
+    pub settings: Settings,
+    pub(crate) pods: BTreeMap<Name, Pod>,
+    pub(crate) templates: BTreeMap<Name, Pod>,
+    pub(crate) policies: BTreeMap<PolicyKey, Arc<Policy>>,
+    pub(crate) tiers: BTreeMap<CompactString, Tier>,
+    pub(crate) network_sets: BTreeMap<Name, NetworkSet>,
+    pub(crate) hosts: BTreeMap<Name, Host>,
+    pub(crate) namespaces: BTreeMap<CompactString, Labels>,
+    pub(crate) accounts: BTreeMap<Name, Labels>,
+    pub(crate) slices: BTreeMap<Name, EndpointSlice>,
+}
+
+impl State {
+    /// Adds an object, in place of any with the same key.
+    pub fn put(&mut self, object: Object) {
+        match object {
+            Object::Pod(pod) if pod.is_template => drop(self.templates.insert(pod.name.clone(), pod)),
+            Object::Pod(pod) => drop(self.pods.insert(pod.name.clone(), pod)),
+            Object::Policy(policy) => drop(self.policies.insert(policy.key.clone(), Arc::new(policy))),
+            Object::Tier(tier) => drop(self.tiers.insert(tier.name.clone(), tier)),
+            Object::NetworkSet(set) => drop(self.network_sets.insert(set.name.clone(), set)),
+            Object::Host(host) => drop(self.hosts.insert(host.name.clone(), host)),
+            Object::Namespace(namespace) => drop(self.namespaces.insert(namespace.name.name, namespace.labels)),
+            Object::ServiceAccount(account) => drop(self.accounts.insert(account.name, account.labels)),
+            Object::EndpointSlice(slice) => drop(self.slices.insert(slice.name.clone(), slice)),
+        }
+    }
+
+    /// Removes an object, if it is there.
+    pub fn remove(&mut self, key: &ObjectKey) {
+        match key {
+            ObjectKey::Pod(name) => drop(self.pods.remove(name)),
+            ObjectKey::Template(name) => drop(self.templates.remove(name)),
+            ObjectKey::Policy(key) => drop(self.policies.remove(key)),
+            ObjectKey::Tier(name) => drop(self.tiers.remove(name)),
+            ObjectKey::NetworkSet(name) => drop(self.network_sets.remove(name)),
+            ObjectKey::Host(name) => drop(self.hosts.remove(name)),
+            ObjectKey::Namespace(name) => drop(self.namespaces.remove(name)),
+            ObjectKey::ServiceAccount(name) => drop(self.accounts.remove(name)),
+            ObjectKey::EndpointSlice(name) => drop(self.slices.remove(name)),
+        }
+    }
+
+    /// Whether there is any pod or template.
+    pub fn has_workloads(&self) -> bool {
+        !self.pods.is_empty() || !self.templates.is_empty()
+    }
+
+    /// If there is no workload here, takes those of `other`, with the namespaces and accounts that are missing.
+    pub fn adopt_workloads(&mut self, other: &Self) {
+        if self.has_workloads() {
+            return;
+        }
+        (self.pods, self.templates) = (other.pods.clone(), other.templates.clone());
+        self.namespaces = other.namespaces.clone().into_iter().chain(std::mem::take(&mut self.namespaces)).collect();
+        self.accounts = other.accounts.clone().into_iter().chain(std::mem::take(&mut self.accounts)).collect();
+    }
+
+    /// What selectors see of an object that is no pod.
+    pub(crate) fn identity<'s>(&'s self, name: &'s Name, own: &'s Labels) -> Identity<'s> {
+        let namespace_labels = self.namespaces.get(&name.namespace);
+        Identity { own, namespace: name.namespace(), namespace_labels, account: None, account_labels: None }
+    }
+
+    pub(crate) fn pod_identity<'s>(&'s self, pod: &'s Pod) -> Identity<'s> {
+        let account_labels = self.accounts.get(&Name::new(&pod.name.namespace, &pod.service_account));
+        Identity { account: Some(&pod.service_account), account_labels, ..self.identity(&pod.name, &pod.labels) }
+    }
+}

@@ -1,0 +1,103 @@
+//! The answer to a question, as data and as text.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::Reason;
+use crate::model::{Model, Walk};
+use crate::text::plain;
+
+/// What becomes of a connection. The order makes the lower of two ends' verdicts that of the connection.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// It is dropped.
+    Deny,
+    /// It depends on something that the input does not show.
+    Undecided,
+    /// It gets through.
+    Allow,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Deny => "deny",
+            Self::Undecided => "undecided",
+            Self::Allow => "allow",
+        })
+    }
+}
+
+/// What happens at one end of a connection.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Side {
+    /// This end's verdict.
+    pub verdict: Verdict,
+    /// The rules that matched and the tiers that ended, in order.
+    pub reasons: Vec<Reason>,
+}
+
+impl Side {
+    pub(super) fn new(model: &Model<'_>, walk: &Walk) -> Self {
+        let verdict = match (walk.maybe_allowed.is_empty(), walk.maybe_denied.is_empty()) {
+            (true, _) => Verdict::Deny,
+            (false, true) => Verdict::Allow,
+            (false, false) => Verdict::Undecided,
+        };
+        Self { verdict, reasons: walk.steps.iter().map(|step| model.reason(step)).collect() }
+    }
+
+    /// The reason that settled the verdict, or the first that left it open.
+    pub fn deciding_reason(&self) -> Option<&Reason> {
+        let doubtful = self.reasons.iter().find(|reason| reason.doubt.is_some());
+        doubtful.filter(|_| self.verdict == Verdict::Undecided).or(self.reasons.last())
+    }
+}
+
+/// A verdict and its reasons.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Answer {
+    /// Allow if both ends allow, deny if either denies.
+    pub verdict: Verdict,
+    /// Who connects.
+    pub from: String,
+    /// To whom.
+    pub to: String,
+    /// The protocol and port.
+    pub port: String,
+    /// 4 or 6.
+    pub ip_version: u8,
+    /// What happens as the connection leaves its source.
+    pub egress: Side,
+    /// What happens as it reaches its destination.
+    pub ingress: Side,
+    /// What else the verdict rests on.
+    pub notes: Vec<String>,
+}
+
+impl Answer {
+    pub(super) fn headline(&self) -> String {
+        let family = if self.ip_version == 6 { " over IPv6" } else { "" };
+        plain(format!("{}: {} -> {} on {}{family}", self.verdict, self.from, self.to, self.port))
+    }
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.headline())?;
+        for (title, name, side) in [("egress from", &self.from, &self.egress), ("ingress to", &self.to, &self.ingress)]
+        {
+            writeln!(f, "\n{title} {}: {}", plain(name), side.verdict)?;
+            for reason in &side.reasons {
+                let action = format!("{}{}", reason.action, if reason.doubt.is_some() { "?" } else { "" });
+                writeln!(f, "  {action:<6} {}", reason.text)?;
+            }
+        }
+        if !self.notes.is_empty() {
+            writeln!(f)?;
+        }
+        self.notes.iter().try_for_each(|note| writeln!(f, "note: {}", plain(note)))
+    }
+}

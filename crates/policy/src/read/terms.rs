@@ -1,0 +1,96 @@
+//! Rewrites each kind of selector into one over an [`crate::objects::Identity`], as Calico's converters do.
+
+use std::sync::Arc;
+
+use calicogen_core::selector::{Operator, Selector};
+use compact_str::{CompactString, format_compact};
+use rustc_hash::FxHashMap;
+
+use crate::objects::{Term, keys};
+
+/// Whose labels a selector tests.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Over {
+    /// Those of the pod or set itself.
+    Own,
+    /// Those of its namespace.
+    Namespace,
+    /// Those of its service account.
+    Account,
+}
+
+impl Over {
+    /// The key under which an object inherits `key`. All spellings of a name become one, so that lints can compare them.
+    fn key(self, key: &str) -> CompactString {
+        match (self, key) {
+            (Self::Own, _) => key.into(),
+            (Self::Namespace, keys::NAME | keys::METADATA_NAME) => CompactString::const_new(keys::NAMESPACE),
+            (Self::Namespace, _) => format_compact!("{}{key}", keys::NAMESPACE_PREFIX),
+            (Self::Account, keys::NAME) => CompactString::const_new(keys::ACCOUNT),
+            (Self::Account, _) => format_compact!("{}{key}", keys::ACCOUNT_PREFIX),
+        }
+    }
+
+    /// In a namespace selector, `all()` is whatever has a namespace and `global()` whatever has none.
+    pub(super) fn rewrite(self, selector: &mut Selector) {
+        let has_namespace = || Selector::Has(CompactString::const_new(keys::NAMESPACE));
+        match selector {
+            Selector::All if self == Self::Namespace => *selector = has_namespace(),
+            Selector::Global if self == Self::Namespace => *selector = Selector::Not(Box::new(has_namespace())),
+            Selector::All | Selector::Global => {}
+            Selector::Has(key) | Selector::Compare { key, .. } | Selector::In { key, .. } => *key = self.key(key),
+            Selector::Not(inner) => self.rewrite(inner),
+            Selector::And(parts) | Selector::Or(parts) => parts.iter_mut().for_each(|part| self.rewrite(part)),
+        }
+    }
+}
+
+/// The terms made so far, by their text.
+#[derive(Debug)]
+pub(super) struct Terms {
+    parsed: [FxHashMap<String, Option<Term>>; 3],
+    namespaces: FxHashMap<CompactString, Term>,
+    pods_only: Term,
+}
+
+impl Default for Terms {
+    fn default() -> Self {
+        let pods_only = Arc::new(equals(keys::ORCHESTRATOR, "k8s"));
+        Self { parsed: Default::default(), namespaces: FxHashMap::default(), pods_only }
+    }
+}
+
+impl Terms {
+    /// `None` if the text does not parse.
+    pub(super) fn parse(&mut self, text: &str, over: Over) -> Option<Term> {
+        let parsed = &mut self.parsed[over as usize];
+        if let Some(term) = parsed.get(text) {
+            return term.clone();
+        }
+        let term = Selector::parse(text).ok().map(|mut selector| {
+            over.rewrite(&mut selector);
+            Arc::new(selector)
+        });
+        parsed.insert(text.to_owned(), term.clone());
+        term
+    }
+
+    pub(super) fn in_namespace(&mut self, namespace: &str) -> Term {
+        let term = self.namespaces.entry(namespace.into());
+        term.or_insert_with(|| Arc::new(equals(keys::NAMESPACE, namespace))).clone()
+    }
+
+    /// Keeps network sets and hosts out of a Kubernetes selector.
+    pub(super) fn pods_only(&self) -> Term {
+        self.pods_only.clone()
+    }
+}
+
+pub(super) fn equals(key: &str, value: &str) -> Selector {
+    Selector::Compare { key: key.into(), operator: Operator::Equals, value: value.into() }
+}
+
+/// The selector that holds when all `tests` do; `None` if there are none.
+pub(super) fn all_of(mut tests: Vec<Selector>) -> Option<Selector> {
+    if tests.len() > 1 { Some(Selector::And(tests)) } else { tests.pop() }
+}

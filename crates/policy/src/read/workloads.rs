@@ -1,0 +1,120 @@
+//! Reads pods and their templates, namespaces, service accounts and the backends of Services.
+
+use std::net::IpAddr;
+
+use calicogen_core::net::{Cidr, Family, Protocol, parse_address};
+use calicogen_core::{Document, Field};
+
+use super::{labels, namespaced_name, number};
+use crate::objects::{EndpointSlice, Labelled, Labels, Name, NamedPort, Object, Pod, PodNetwork};
+use crate::sets::Traffic;
+
+pub(super) fn object(document: &Document) -> Option<Object> {
+    let labelled = |name| Labelled { name, labels: labels(&document.metadata().get("labels")) };
+    // A ReplicaSet or a Job that has a controller repeats that controller's template.
+    let stands_alone = || controller(&document.metadata()).is_none();
+    match (document.api_version(), document.kind_name()) {
+        ("v1", "Pod") => Some(Object::Pod(pod(document))),
+        ("v1", "Namespace") => Some(Object::Namespace(labelled(Name::global(document.name())))),
+        ("v1", "ServiceAccount") => Some(Object::ServiceAccount(labelled(namespaced_name(document)))),
+        ("apps/v1", "Deployment" | "StatefulSet" | "DaemonSet") => template(document, "template"),
+        ("apps/v1", "ReplicaSet") | ("batch/v1", "Job") if stands_alone() => template(document, "template"),
+        ("batch/v1", "CronJob") => template(document, "jobTemplate.spec.template"),
+        ("discovery.k8s.io/v1", "EndpointSlice") => slice(document).map(Object::EndpointSlice),
+        _ => None,
+    }
+}
+
+fn template(document: &Document, at: &'static str) -> Option<Object> {
+    let template = document.spec().dig(at);
+    template.is_present().then(|| Object::Pod(Pod { is_template: true, ..described(document, &template) }))
+}
+
+fn pod(document: &Document) -> Pod {
+    let (metadata, status) = (document.metadata(), document.root().get("status"));
+    let mut pod = described(document, &document.root());
+    if let Some(workload) = workload(&metadata, &pod.labels) {
+        pod.workload = workload.into();
+    }
+    if matches!(status.get("phase").as_str(), Some("Succeeded" | "Failed")) {
+        pod.network = PodNetwork::Finished;
+    }
+    pod.node = document.spec().get("nodeName").as_str().unwrap_or_default().into();
+    pod.node_addresses = addresses(&status, "hostIPs", "hostIP");
+    pod.addresses = addresses(&status, "podIPs", "podIP");
+    if pod.addresses.is_empty() {
+        pod.addresses = annotated_addresses(&metadata.get("annotations"));
+    }
+    pod.addresses.sort_by_key(|&address| Family::of(address));
+    pod.addresses.dedup_by_key(|address| Family::of(*address));
+    pod
+}
+
+/// What the `metadata` and `spec` under `top` say, for a pod and a template alike.
+fn described(document: &Document, top: &Field<'_>) -> Pod {
+    let spec = top.get("spec");
+    let mut pod = Pod::new(namespaced_name(document));
+    pod.labels = labels(&top.get("metadata").get("labels"));
+    let accounts = ["serviceAccountName", "serviceAccount"].map(|key| spec.get(key).as_str());
+    if let Some(account) = accounts.into_iter().flatten().find(|name| !name.is_empty()) {
+        pod.service_account = account.into();
+    }
+    if spec.get("hostNetwork").is_true() {
+        pod.network = PodNetwork::Host;
+    }
+    for container in spec.get("containers").items().chain(spec.get("initContainers").items()) {
+        pod.ports.extend(container.get("ports").items().filter_map(|port| named_port(&port)));
+    }
+    pod.ports.sort();
+    pod
+}
+
+fn named_port(port: &Field<'_>) -> Option<NamedPort> {
+    let name = port.get("name").as_str()?.into();
+    Some(NamedPort { name, protocol: protocol(port)?, port: number(&port.get("containerPort"))? })
+}
+
+fn protocol(port: &Field<'_>) -> Option<Protocol> {
+    port.get("protocol").as_str().map_or(Some(Protocol::TCP), |name| Protocol::parse_any_case(name).ok())
+}
+
+fn controller<'a>(metadata: &Field<'a>) -> Option<Field<'a>> {
+    metadata.get("ownerReferences").items().find(|owner| owner.get("controller").is_true())
+}
+
+/// The name of the pod's controller. A ReplicaSet's, without its hash, is its Deployment's.
+fn workload<'a>(metadata: &Field<'a>, labels: &Labels) -> Option<&'a str> {
+    // A static pod belongs to its node, which is no workload.
+    let name = controller(metadata).filter(|owner| !owner.get("kind").is("Node"))?.get("name").as_str()?;
+    let deployment = labels.get("pod-template-hash").and_then(|hash| name.strip_suffix(hash)?.strip_suffix('-'));
+    Some(deployment.unwrap_or(name))
+}
+
+fn address(field: &Field<'_>) -> Option<IpAddr> {
+    parse_address(field.as_str()?).ok()
+}
+
+fn addresses(status: &Field<'_>, list: &'static str, single: &'static str) -> Vec<IpAddr> {
+    let listed: Vec<_> = status.get(list).items().filter_map(|item| address(&item.get("ip"))).collect();
+    if listed.is_empty() { address(&status.get(single)).into_iter().collect() } else { listed }
+}
+
+/// The CNI plugin notes a pod's addresses before the kubelet does.
+fn annotated_addresses(annotations: &Field<'_>) -> Vec<IpAddr> {
+    let keys = ["cni.projectcalico.org/podIPs", "cni.projectcalico.org/podIP", "vpc.amazonaws.com/pod-ips"];
+    let text = keys.into_iter().find_map(|key| annotations.get(key).as_str().filter(|text| !text.is_empty()));
+    let nets = text.unwrap_or_default().split(',').filter_map(|net| Cidr::parse_or_address(net.trim()).ok());
+    nets.map(Cidr::address).collect()
+}
+
+fn slice(document: &Document) -> Option<EndpointSlice> {
+    let root = document.root();
+    let port = |port: Field<'_>| Some(Traffic::port(protocol(&port)?, number(&port.get("port"))?));
+    let addresses = root.get("endpoints").items().flat_map(|endpoint| endpoint.get("addresses").items());
+    Some(EndpointSlice {
+        name: namespaced_name(document),
+        service: document.metadata().get("labels").get("kubernetes.io/service-name").as_str()?.into(),
+        addresses: addresses.filter_map(|item| address(&item)).collect(),
+        ports: root.get("ports").items().filter_map(port).collect(),
+    })
+}
