@@ -12,6 +12,9 @@ use crate::origin::Origin;
 use crate::path::{Path, Step};
 use crate::rules::input;
 
+/// This error points at a name without finding fault with it, so it must not hide one that does.
+const DUPLICATE_RESOURCE: &str = "duplicate-resource";
+
 /// A finding that a check may still add to.
 #[derive(Debug)]
 pub struct Finding {
@@ -195,7 +198,7 @@ impl Failed {
     fn note(&mut self, (origin, path): (u64, Path), diagnostic: &Diagnostic) {
         if diagnostic.is_error() && [input::YAML_TAG.code, input::YAML_SYNTAX.code].contains(&diagnostic.code) {
             self.misread.insert((diagnostic.file.clone(), diagnostic.path.clone()));
-        } else if diagnostic.is_error() {
+        } else if diagnostic.is_error() && diagnostic.code != DUPLICATE_RESOURCE {
             self.fields.entry(origin).or_default().entry(path).or_insert((diagnostic.code, diagnostic.layer));
         }
     }

@@ -58,8 +58,11 @@ fn invalid_cidr(resource: &Resource, report: &mut Report) {
     }
     for paths in [networks(resource.kind), loose_ranges(resource.kind)] {
         for (field, text) in resource.set_texts(paths) {
-            if let Err(error) = Cidr::parse_or_address(text) {
-                not_a_cidr(resource, report, &field, error);
+            let Err(error) = Cidr::parse_or_address(text) else { continue };
+            let finding = not_a_cidr(resource, report, &field, error);
+            // Go reads an empty text as no address, which only a check of the family then notices.
+            if text.is_empty() && field.name() != "externalNodesList" {
+                as_lint(finding);
             }
         }
     }

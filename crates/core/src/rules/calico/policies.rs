@@ -118,9 +118,12 @@ const STAGED_DELETE_WITH_SPEC: Rule = Rule {
     ..CALICO_ERROR
 };
 
+pub(super) fn is_staged_deletion(resource: &Resource) -> bool {
+    resource.kind.is_staged() && resource.spec.get("stagedAction").is("Delete")
+}
+
 fn staged_delete_with_spec(resource: &Resource, report: &mut Report) {
-    let action = resource.spec.get("stagedAction");
-    if !action.is("Delete") {
+    if !is_staged_deletion(resource) {
         return;
     }
     // Calico compares with Go's zero values, and an empty list is not one. It clears `types` itself.
@@ -131,7 +134,7 @@ fn staged_delete_with_spec(resource: &Resource, report: &mut Report) {
     if let Some((key, field)) = others.find(|(_, field)| !is_zero(field)) {
         report
             .add(resource.document, &field, format!("a staged deletion cannot have `{key}`"))
-            .label(resource.document.place(&action), "the action is set here")
+            .label(resource.document.place(resource.spec.get("stagedAction")), "the action is set here")
             .help("keep only `stagedAction` and the tier");
     }
 }

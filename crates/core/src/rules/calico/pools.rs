@@ -8,7 +8,7 @@ use crate::check::{Check, Report, Resource, Rule};
 use crate::diagnostic::Layer;
 use crate::field::Field;
 use crate::kind::Kind;
-use crate::net::{Cidr, CidrError, Family};
+use crate::net::{AddressError, Cidr, CidrError, Family};
 use crate::release::{Release, Releases};
 
 pub(super) const RULES: &[&Rule] = &[
@@ -47,8 +47,13 @@ pub fn link_local_overlap(cidr: Cidr) -> Option<Cidr> {
 
 /// The pool's `cidr`, as the first to parse it in this release does.
 pub(super) fn parse_cidr(pool: &Resource) -> Option<Result<Cidr, CidrError>> {
-    let parse = if pool.release >= Release::V3_33 { Cidr::parse_strict } else { Cidr::parse };
-    pool.spec.get("cidr").as_str().map(parse)
+    let text = pool.spec.get("cidr").as_str()?;
+    Some(match Cidr::parse_strict(text) {
+        // Calico parses an IPv4-mapped range, and then finds its prefix too long for any block.
+        Err(error @ CidrError::Address(AddressError::Mapped)) if !pool.spec.get("disabled").is_true() => Err(error),
+        Err(_) if pool.release < Release::V3_33 => Cidr::parse(text),
+        parsed => parsed,
+    })
 }
 
 /// `ipipMode` or `vxlanMode`, if it is on.

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashMap;
 
+use super::policies::is_staged_deletion;
 use super::{CALICO_ERROR, EVERY_KIND, as_lint};
 use crate::check::{Check, Report, Resource, Rule};
 use crate::field::Field;
@@ -86,8 +87,10 @@ const UNSUPPORTED_VALUE: Rule = Rule {
 };
 
 fn unsupported_value(resource: &Resource, report: &mut Report) {
+    // Calico clears the `types` of a staged deletion before it checks them.
+    let is_cleared = |paths: &[&str]| paths == ["types[]"] && is_staged_deletion(resource);
     let mut earlier_paths: &[&str] = &[];
-    for choice in CHOICES.iter().filter(|choice| resource.release <= choice.until) {
+    for choice in CHOICES.iter().filter(|choice| resource.release <= choice.until && !is_cleared(choice.paths)) {
         // Where two lines follow each other for one field, the first is for the older releases.
         if !choice.kinds.contains(&resource.kind) || std::mem::replace(&mut earlier_paths, choice.paths) == choice.paths
         {
@@ -106,6 +109,7 @@ fn unsupported_value(resource: &Resource, report: &mut Report) {
     }
 }
 
+const INT32: RangeInclusive<i64> = i32::MIN as i64..=i32::MAX as i64;
 const UINT32: RangeInclusive<i64> = 0..=u32::MAX as i64;
 const ROUTE_PRIORITIES: &[&str] =
     &["ipv4NormalRoutePriority", "ipv6NormalRoutePriority", "ipv4ElevatedRoutePriority", "ipv6ElevatedRoutePriority"];
@@ -115,10 +119,11 @@ const ROUTE_PRIORITIES: &[&str] =
 const BOUNDS: &[(Kind, &[&str], RangeInclusive<i64>)] = &[
     (Kind::BGPPeer, &["asNumber", "localASNumber"], UINT32),
     (Kind::BGPPeer, &["ttlSecurity"], 0..=255),
-    (Kind::BGPPeer, &["numAllowedLocalASNumbers"], i32::MIN as i64..=i32::MAX as i64),
+    (Kind::BGPPeer, &["numAllowedLocalASNumbers"], INT32),
     (Kind::BGPConfiguration, &["asNumber"], UINT32),
     (Kind::BGPFilter, &["*[].asPathPrefix[]", "*[].operations[].prependASPath.prefix[]"], UINT32),
     (Kind::HostEndpoint, &["ports[].port"], 1..=65535),
+    (Kind::StagedKubernetesNetworkPolicy, &["*[].ports[].endPort"], INT32),
     (Kind::FelixConfiguration, &["iptablesMarkMask", "nftablesMarkMask", "bpfExtToServiceConnmark"], UINT32),
     (Kind::FelixConfiguration, &["failsafeInboundHostPorts[].port", "failsafeOutboundHostPorts[].port"], 0..=65535),
     (Kind::FelixConfiguration, &["debugPort"], 0..=65535),
@@ -224,7 +229,7 @@ fn repeated_entry(resource: &Resource, report: &mut Report) {
             }
         }
     };
-    if resource.release <= Release::V3_31 {
+    if resource.release <= Release::V3_31 && !is_staged_deletion(resource) {
         check(resource.spec.get("types"));
     }
     if resource.release <= Release::V3_32 {
