@@ -7,7 +7,7 @@ from functools import partial
 from support.apiserver import CRDS
 from support.machine import wait_for
 
-BATCH = 100
+BATCH = 500
 
 
 def without_descriptions(schema):
@@ -47,12 +47,12 @@ class RealCrds:
             return list(pool.map(self.refusal, manifests))
 
 
-def errors_of_each(calicogen, manifests, release):
+def errors_of_each(calicogen, manifests, *flags):
     """For each manifest, the errors that `validate` finds in it. They go in batches, one a line."""
     errors = [[] for _ in manifests]
     for start in range(0, len(manifests), BATCH):
         stream = "".join(f"--- {json.dumps(each)}\n" for each in manifests[start : start + BATCH])
-        for found in calicogen.diagnostics("-", "--release", release, stdin=stream):
+        for found in calicogen.diagnostics("-", *flags, stdin=stream):
             if found["severity"] == "error":
                 errors[start + found["line"] - 1].append(found)
     return errors

@@ -22,8 +22,7 @@ def is_near(found, wanted):
 
 
 def errors_in(calicogen, case):
-    release = ["--release", case["release"]] if "release" in case else []
-    found = calicogen.diagnostics("-", *release, stdin=json.dumps(case["manifest"], indent=1))
+    found = calicogen.diagnostics("-", stdin=json.dumps(case["manifest"], indent=1))
     return [each for each in found if each["severity"] == "error"]
 
 
@@ -65,7 +64,11 @@ def test_faults_from_bug_reports(calicogen, case):
     assert [found for found in good if found["severity"] == "error" or found["code"] in codes] == []
 
 
-@pytest.mark.parametrize("release", ["3.29", "3.30", "3.31", "3.32", "3.33"])
-def test_each_releases_own_resources_pass(calicogen, upstream, release):
-    resources = upstream / f"calico-{release}" / "custom-resources.yaml"
-    assert calicogen.diagnostics(resources, "--release", release) == []
+@pytest.mark.parametrize("case", cases("calico-validator.jsonl"))
+def test_what_calicos_validator_said_in_each_release(calicogen, case):
+    """A case is named after the rule that it is about, and has a verdict for each release."""
+    code = case["name"].split("/")[0]
+    for release, verdict in case["verdicts"].items():
+        answer = calicogen.call("validate", inventory=case["manifest"], release=release)
+        errors = {found["code"] for found in answer["diagnostics"] if found["severity"] == "error"}
+        assert (code in errors) if verdict == "reject" else not errors, (release, errors)

@@ -107,10 +107,10 @@ pub const OUT_OF_RANGE: Rule = Rule {
 pub const MALFORMED_VALUE: Rule = Rule {
     code: "malformed-value",
     summary: "A text does not fit its field's pattern or format.",
-    explanation: "The API server refuses the object. Most of Felix's durations take no fraction: write `1500ms` for \
-                  `1.5s`.",
+    explanation: "The API server refuses the object. Most of Felix's durations take no fraction: write whole \
+                  seconds, or milliseconds below one second.",
     fires: "felix_configurations:\n  default: {route_refresh_interval: 1.5s}\n",
-    passes: "felix_configurations:\n  default: {route_refresh_interval: 1500ms}\n",
+    passes: "felix_configurations:\n  default: {route_refresh_interval: 2s}\n",
     ..REFUSED
 };
 

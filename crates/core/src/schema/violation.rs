@@ -158,7 +158,7 @@ fn pattern_help(pattern: &str) -> String {
     if let Some(words) = pattern.strip_prefix("^(?i)(").and_then(|rest| rest.strip_suffix(")?$")) {
         format!("set it to {}", listed(words.split('|').map(quoted), "or"))
     } else if pattern.contains("(ms|s|m|h)") {
-        "write whole numbers with a unit, such as `90s`, `1m30s` or `1500ms`".to_owned()
+        "write whole numbers with a unit, such as `90s`, `1m30s` or `500ms`".to_owned()
     } else if pattern.contains("[KMGTPE]i") {
         "write a Kubernetes quantity, such as `500m`, `128Mi` or `1G`".to_owned()
     } else {

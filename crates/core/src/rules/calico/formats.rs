@@ -1,13 +1,15 @@
 //! Texts with a syntax of their own: names of other things, interfaces, durations and patterns.
 
-use super::{CALICO_ERROR, EVERY_KIND};
+use super::{CALICO_ERROR, EVERY_KIND, LINT};
 use crate::check::{Check, Report, Resource, Rule};
 use crate::field::Field;
 use crate::go::{check_regex, parse_duration};
 use crate::kind::Kind;
+use crate::schema::Schema;
 use crate::wording::quoted;
 
-pub(super) const RULES: &[&Rule] = &[&INVALID_REFERENCE, &INVALID_INTERFACE, &INVALID_DURATION, &INVALID_REGEX];
+pub(super) const RULES: &[&Rule] =
+    &[&INVALID_REFERENCE, &INVALID_INTERFACE, &INVALID_DURATION, &FRACTIONAL_DURATION, &INVALID_REGEX];
 
 /// The kernel's limit on the name of an interface.
 const MAX_INTERFACE_NAME: usize = 15;
@@ -180,6 +182,34 @@ fn invalid_duration(resource: &Resource, report: &mut Report) {
             report
                 .add(resource.document, &field, format!("{} is not a duration: {error}", quoted(text)))
                 .help("write it like `90s` or `1h30m`");
+        }
+    }
+}
+
+const FRACTIONAL_DURATION: Rule = Rule {
+    code: "fractional-duration",
+    summary: "One of Felix's durations is over a second and not a whole number of seconds.",
+    explanation: "Native CRDs store `1500ms` as it is. Calico's API server and calicoctl write it back as `1.5s`, and \
+                  the pattern in the CRD that they store it in takes no fraction. Whole seconds work everywhere.",
+    fires: manifest!("FelixConfiguration", "default", "routeRefreshInterval: 1500ms"),
+    passes: manifest!("FelixConfiguration", "default", "routeRefreshInterval: 2000ms"),
+    check: Check::Resource(&[Kind::FelixConfiguration], fractional_duration),
+    ..LINT
+};
+
+fn fractional_duration(resource: &Resource, report: &mut Report) {
+    let has_pattern = |field: &Field| {
+        let shape = Schema::of(resource.release, resource.kind).and_then(|schema| schema.root().at(&field.path()));
+        shape.is_some_and(|shape| shape.keywords.contains_key("pattern"))
+    };
+    for (field, text) in resource.texts(FELIX_DURATIONS) {
+        let Ok(seconds) = parse_duration(text) else { continue };
+        let milliseconds = (seconds * 1000.0).round();
+        if milliseconds > 1000.0 && milliseconds % 1000.0 != 0.0 && has_pattern(&field) {
+            let message = format!("calicoctl and Calico's API server cannot store {}", quoted(text));
+            report
+                .add(resource.document, &field, message)
+                .help(format!("use whole seconds, such as `{}s`", seconds.ceil()));
         }
     }
 }

@@ -42,6 +42,10 @@ fn invalid_calico_name(resource: &Resource, report: &mut Report) {
     let (message, help) = match resource.kind {
         Kind::Tier if dots > 0 => ("a tier's name cannot have a dot", "use dashes instead"),
         Kind::Tier if name.len() > MAX_TIER_NAME => ("a tier's name has at most 63 characters", "shorten it"),
+        Kind::StagedNetworkPolicy if resource.release < Release::V3_32 && name.starts_with("knp.default.") => (
+            "this name is kept for the policies of Kubernetes",
+            "stage one of those as a StagedKubernetesNetworkPolicy",
+        ),
         kind if dots > 1 && Kind::POLICIES.contains(&kind) && !is_converted() => {
             ("a policy's name has at most one dot", "use dashes instead")
         }
@@ -93,10 +97,11 @@ const RESERVED_LABEL: Rule = Rule {
 };
 
 fn reserved_label(resource: &Resource, report: &mut Report) {
-    let label = resource.document.metadata().get("labels").get("projectcalico.org/namespace");
-    if label.is_present() {
+    let (labels, key) = (resource.document.metadata().get("labels"), "projectcalico.org/namespace");
+    // Go reads a null as an empty value, so the key alone counts.
+    if labels.as_map().is_some_and(|labels| labels.contains_key(key)) {
         report
-            .add(resource.document, &label, "only Calico may set the label `projectcalico.org/namespace`")
+            .add(resource.document, labels.get(key), format!("only Calico may set the label `{key}`"))
             .at_key()
             .help("remove it; a NetworkSet belongs to the namespace that it is created in");
     }

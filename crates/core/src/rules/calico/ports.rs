@@ -1,7 +1,7 @@
 //! Ports and protocols.
 
-use super::{CALICO_ERROR, EVERY_KIND};
-use crate::check::{Check, Report, Resource, Rule, Side};
+use super::{CALICO_ERROR, EVERY_KIND, as_lint};
+use crate::check::{Check, Finding, Report, Resource, Rule, Side};
 use crate::field::Field;
 use crate::kind::Kind;
 use crate::net::{Port, PortError, Protocol, ProtocolError, check_port_name};
@@ -38,23 +38,24 @@ fn invalid_port(resource: &Resource, report: &mut Report) {
 }
 
 fn check_port(resource: &Resource, report: &mut Report, field: &Field, port: &Result<Port, PortError>) {
-    match port {
-        Ok(Port::Name(name)) => check_name(resource, report, field, name),
-        Ok(Port::Number(0) | Port::Range(0, _)) => not_a_port(resource, report, field, PortError::OutOfRange),
-        Ok(_) => {}
-        Err(error) => not_a_port(resource, report, field, *error),
-    }
+    let error = match port {
+        Ok(Port::Name(name)) => return check_name(resource, report, field, name),
+        Ok(Port::Number(0) | Port::Range(0, _)) => PortError::OutOfRange,
+        Ok(_) => return,
+        Err(error) => *error,
+    };
+    not_a_port(resource, report, field, error);
 }
 
-fn not_a_port(resource: &Resource, report: &mut Report, field: &Field, error: PortError) {
-    let Some(value) = field.value() else { return };
+fn not_a_port<'r>(resource: &Resource, report: &'r mut Report, field: &Field, error: PortError) -> &'r mut Finding {
+    let written = field.value().map(shown).unwrap_or_default();
     let text = field.as_str().unwrap_or_default();
     let help = if text.contains(',') {
         Some("give each port an entry of its own")
     } else {
         text.contains('/').then_some("the protocol goes in the rule's `protocol`")
     };
-    report.add(resource.document, field, format!("{} is not a port: {error}", shown(value))).help_if(help);
+    report.add(resource.document, field, format!("{written} is not a port: {error}")).help_if(help)
 }
 
 fn check_name(resource: &Resource, report: &mut Report, field: &Field, name: &str) {
@@ -84,7 +85,13 @@ fn kubernetes_ports(resource: &Resource, report: &mut Report) {
     for entry in resource.fields(&["ingress[].ports[]", "egress[].ports[]"]) {
         let (first, last) = (entry.get("port"), entry.get("endPort"));
         match (first.value().map(Port::from_value), last.as_i64()) {
-            (Some(Err(error)), _) => not_a_port(resource, report, &first, error),
+            // As text, a negative number passes for a name.
+            (Some(Err(error)), None) if first.as_i64().is_some_and(|number| number < 0) => {
+                as_lint(not_a_port(resource, report, &first, error));
+            }
+            (Some(Err(error)), _) => {
+                not_a_port(resource, report, &first, error);
+            }
             (Some(Ok(port)), Some(end)) => {
                 if let Err(error) = Port::parse(&format!("{port}:{end}")) {
                     report.add(
