@@ -7,6 +7,7 @@ import json
 import os
 
 import pytest
+
 from judges import RealCrds, errors_of_each, without_descriptions
 from mutation import KINDS, SEEDS, Mutator, crds_of, manifest_of
 
@@ -37,7 +38,9 @@ def test_the_crd_layer_agrees_with_the_api_server(calicogen, server, upstream, r
 def test_the_rust_rules_agree_with_the_cel_they_mirror(calicogen, upstream, release, tmp_path):
     crds = crds_of(upstream, release)
     bundle = tmp_path / "crds.yaml"
-    bundle.write_text("".join(f"--- {json.dumps(without_descriptions(c))}\n" for c in crds.values()))
+    bundle.write_text(
+        "".join(f"--- {json.dumps(without_descriptions(c))}\n" for c in crds.values())
+    )
 
     manifests = Mutator(crds, f"{SEED} {release} CEL").manifests(COUNT)
     theirs = crd_errors(calicogen, manifests, "--release", release, "--crds", bundle)
