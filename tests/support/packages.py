@@ -1,9 +1,12 @@
 """The packages that `cargo xtask dist` wrote."""
 
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+
+from support.machine import run
 
 
 @dataclass(frozen=True)
@@ -44,3 +47,9 @@ class Dist:
     def collection(self) -> Path:
         """The Ansible collection's tarball."""
         return self.find("calicogen-calico-*.tar.gz")
+
+    def install_wheel(self, folder: Path) -> Path:
+        """Install the wheel in a folder for PYTHONPATH, and return that folder."""
+        install = ("install", "--no-index", "--disable-pip-version-check", "--target", folder)
+        run(sys.executable, "-m", "pip", *install, self.wheel)
+        return folder

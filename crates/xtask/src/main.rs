@@ -1,6 +1,7 @@
 //! Maintainers' tasks, run as `cargo xtask TASK`.
 
 mod bench;
+mod dist;
 mod docs;
 mod generated;
 mod process;
@@ -19,6 +20,8 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 enum Task {
     /// Write schemas/ from Calico's CRDs
     Schemas(schemas::Args),
+    /// Build the binary, the wheel, the gem, the Puppet module and the Ansible collection
+    Dist(dist::Args),
     /// Write the rule reference in docs/
     Docs(docs::Args),
     /// Measure calicogen beside its peers
@@ -28,6 +31,7 @@ enum Task {
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Schemas(args) => schemas::run(&args),
+        Task::Dist(args) => dist::run(&args),
         Task::Docs(args) => docs::run(&args),
         Task::Bench(args) => bench::run(&args),
     };

@@ -1,0 +1,17 @@
+namespace: calicogen
+name: calico
+version: 0.1.0
+readme: README.md
+authors:
+  - The calicogen project
+description: Renders, checks and applies Calico manifests, and installs Calico
+license:
+  - Apache-2.0
+tags:
+  - calico
+  - kubernetes
+  - networking
+dependencies: {}
+build_ignore:
+  - .ansible
+  - .ansible-lint

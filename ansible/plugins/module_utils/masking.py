@@ -1,0 +1,49 @@
+"""Keeps secrets out of a file's diff. It runs on targets, which may have no YAML parser."""
+
+import json
+import re
+from typing import List, Optional, Tuple
+
+_SECRET_KIND = re.compile(r"""^\s*"?kind"?: ["']?Secret["']?,?\s*$""", re.MULTILINE)
+_SEPARATOR = re.compile(r"^(---\s*\n)", re.MULTILINE)
+_KIND = re.compile(r"^kind: (\S+)", re.MULTILINE)
+_METADATA = re.compile(r"^metadata:\n((?: .*\n)*)", re.MULTILINE)
+_NAME_PART = re.compile(r"^  (?:namespace|name): .*", re.MULTILINE)
+
+Identity = Optional[Tuple[str, ...]]
+
+
+def holds_secret(text: str, secrets: List[str]) -> bool:
+    """Whether the text has a Secret in it, or one of these strings however it was quoted."""
+    if _SECRET_KIND.search(text):
+        return True
+    lines = (line.strip() for secret in secrets for line in secret.splitlines())
+    forms = (form for line in lines for form in (line, json.dumps(line, ensure_ascii=False)[1:-1]))
+    return any(form and form in text for form in forms)
+
+
+def mask(before: str, after: str, secrets: List[str]) -> Tuple[str, str]:
+    """Both sides of a diff, with a note in place of each manifest that holds a secret.
+
+    A manifest is hidden on both sides, since its old text holds the old secret.
+    """
+    old, new = _SEPARATOR.split(before), _SEPARATOR.split(after)
+    hidden = {_identity(part) for part in old + new if holds_secret(part, secrets)}
+
+    def shown(part: str) -> str:
+        identity = _identity(part)
+        # What cannot be told apart from the others may be any of them.
+        is_hidden = identity in hidden or (hidden and (identity is None or None in hidden))
+        if not is_hidden or not part or _SEPARATOR.match(part):
+            return part
+        state = "" if part in old else ", new or changed"
+        return f"# {identity[0] if identity else 'content'}: hidden, as it holds a secret{state}\n"
+
+    return "".join(map(shown, old)), "".join(map(shown, new))
+
+
+def _identity(manifest: str) -> Identity:
+    kind, metadata = _KIND.search(manifest), _METADATA.search(manifest)
+    if not kind or not metadata:
+        return None
+    return (kind.group(1), *sorted(_NAME_PART.findall(metadata.group(1))))

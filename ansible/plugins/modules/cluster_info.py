@@ -1,0 +1,70 @@
+#!/usr/bin/python
+# SPDX-License-Identifier: Apache-2.0
+# The code is in action/cluster_info.py, which takes its options from here.
+
+DOCUMENTATION = r"""
+module: cluster_info
+short_description: Read how Calico runs on a cluster
+description:
+  - Returns what C(calicogen status) shows, and if asked, the cluster as an inventory. It writes nothing.
+options:
+  wait:
+    description:
+      - Wait until Calico is ready, and fail if it does not become so.
+    type: bool
+    default: false
+  import_inventory:
+    description:
+      - Also return the shortest inventory that describes the cluster, as C(calicogen import --live) prints it.
+    type: bool
+    default: false
+attributes:
+  diff_mode:
+    support: N/A
+    details: It changes nothing.
+extends_documentation_fragment:
+  - calicogen.calico.options.cluster
+  - calicogen.calico.options.binary
+  - calicogen.calico.options.attributes
+author: The calicogen project
+"""
+
+EXAMPLES = r"""
+- name: Read the cluster as an inventory
+  calicogen.calico.cluster_info:
+    kubeconfig: /etc/kubernetes/admin.conf
+    import_inventory: true
+  register: calico
+"""
+
+RETURN = r"""
+ready:
+  description: Whether every component is ready.
+  returned: success
+  type: bool
+mode:
+  description: V(operator) or V(manifest), or null where Calico is not installed.
+  returned: success
+  type: str
+version:
+  description: The Calico version that runs.
+  returned: success
+  type: str
+api:
+  description: The API through which Calico's resources are written.
+  returned: success
+  type: str
+components:
+  description: Each component's C(name), C(ready) and C(message).
+  returned: success
+  type: list
+  elements: dict
+summary:
+  description: All of that in one line.
+  returned: success
+  type: str
+inventory:
+  description: The cluster as an inventory.
+  returned: with O(import_inventory)
+  type: dict
+"""

@@ -1,0 +1,149 @@
+"""The base of every action plugin here: it checks the options, asks calicogen, and reports."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from ansible.errors import AnsibleActionFail
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+from ansible.plugins.action import ActionBase
+
+from . import controller, options, protocol, values
+
+Result = dict[str, Any]
+
+
+class ModuleFailed(Exception):
+    """A module that the action ran on the target failed; its result is the task's."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__()
+        self.result = result
+
+
+class Action(ActionBase):  # type: ignore[misc]
+    """Subclasses implement `act`. Their options are those that modules/NAME.py documents."""
+
+    _supports_check_mode = True
+
+    def act(self, arguments: dict[str, Any]) -> Result:
+        """Do the task. `arguments` are plain data, with defaults, and `secrets` is complete."""
+        raise NotImplementedError
+
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> Result:
+        """Ansible's entry point."""
+        result: Result = super().run(tmp, task_vars)
+        self._task_vars = task_vars or {}
+        self._warnings: list[protocol.Diagnostic] = []
+        try:
+            result |= self.act(self._arguments())
+        except protocol.InvalidInventory as invalid:
+            self._warnings = []
+            result |= {
+                "failed": True,
+                "msg": str(invalid),
+                "diagnostics": _plain(invalid.diagnostics),
+            }
+        except protocol.Error as error:
+            result |= self.report(error.result or {}) | {"failed": True, "msg": str(error)}
+        except ModuleFailed as failure:
+            result |= failure.result
+        finally:
+            self._remove_tmp_path(self._connection._shell.tmpdir)
+
+        for warning in self._warnings:
+            self._display.warning(str(warning), formatted=True)
+        return {"changed": False, "diagnostics": _plain(self._warnings)} | result
+
+    def ask_controller(self, op: str, fields: Mapping[str, object]) -> Any:
+        """The result of an operation that needs nothing from the target."""
+        return self._accept(controller.ask(op, fields))
+
+    def ask_target(self, op: str, fields: Mapping[str, object]) -> Any:
+        """The result of an operation run on the task's host, under its `become` and `environment`.
+
+        A field `binary` names the calicogen to run there. Without it, one of the collection's
+        version is looked for, and failing that the collection's own is sent along for this task.
+        """
+        request = {name: value for name, value in fields.items() if name != "binary"}
+        call: dict[str, object] = {"request": protocol.encode(op, request)}
+        if fields.get("binary"):
+            call["command"] = [fields["binary"]]
+        elif self._connection.transport == "local":
+            call["command"] = controller.command()
+        else:
+            call["version"] = controller.VERSION
+
+        reply = self.run_module("call", call)
+        if "answer" not in reply:
+            reply = self.run_module("call", call | {"command": [self._send_binary(reply)]})
+        return self._accept(protocol.decode(reply["answer"]))
+
+    def write_files(
+        self, dest: str, files: list[dict[str, Any]], secrets: list[str], **settings: object
+    ) -> Result:
+        """Write files under a folder on the target. modules/files.py has the settings."""
+        payload = json.dumps({"files": files, "secrets": secrets})
+        given = {name: value for name, value in settings.items() if value is not None}
+        return self.run_module("files", {"dest": dest, "payload": payload, **given})
+
+    def run_module(self, name: str, arguments: Mapping[str, object]) -> Result:
+        """Run one of this collection's modules on the target. Its failure ends the task."""
+        result: Result = self._execute_module(
+            module_name=f"calicogen.calico.{name}",
+            module_args=dict(arguments),
+            task_vars=self._task_vars,
+        )
+        result.pop("invocation", None)
+        if result.get("failed"):
+            raise ModuleFailed(result)
+        return result
+
+    def report(self, outcome: Mapping[str, Any]) -> Result:
+        """An operation's `changed`, `summary`, `diff` and the rest, as a task's result."""
+        result = {name: value for name, value in outcome.items() if name not in ("diff", "dry_run")}
+        if self._task.diff and outcome.get("diff"):
+            result["diff"] = {"prepared": outcome["diff"]}
+        return result
+
+    def _arguments(self) -> dict[str, Any]:
+        documented = options.documented_options(type(self).__module__.rpartition(".")[2])
+        # Vault values are found first, since checking the options may convert them.
+        given = values.request_fields(self._task.args)
+        secrets = given.pop("secrets")
+        checked = ArgumentSpecValidator(options.argument_spec(documented)).validate(given)
+        if checked.error_messages:
+            raise AnsibleActionFail("; ".join(checked.error_messages))
+
+        arguments = {**checked.validated_parameters, "secrets": secrets}
+        for name, option in documented.items():
+            value = arguments.get(name)
+            if option["type"] == "path" and value:
+                arguments[name] = self._remote_expand_user(value)
+            elif option["type"] == "str" and not isinstance(value or "", str):
+                raise AnsibleActionFail(f"`{name}` must be a string: put {value} in quotes")
+        return arguments
+
+    def _accept(self, answer: protocol.Answer) -> Any:
+        self._warnings += [found for found in answer.warnings if found not in self._warnings]
+        return answer.result
+
+    def _send_binary(self, platform: Result) -> str:
+        binary = controller.bundled_binary(platform["system"], platform["machine"])
+        if not binary:
+            raise protocol.Error(
+                f"the target has no calicogen {controller.VERSION}, and this copy of the collection "
+                f"has none for {platform['system']} on {platform['machine']}: install it there, "
+                "name another with `binary`, or run the task with `delegate_to: localhost`"
+            )
+        folder = self._connection._shell.tmpdir or self._make_tmp_path()
+        remote: str = self._connection._shell.join_path(folder, "calicogen")
+        self._transfer_file(binary, remote)
+        self._fixup_perms2((folder, remote), execute=True)
+        return remote
+
+
+def _plain(diagnostics: list[protocol.Diagnostic]) -> list[dict[str, Any]]:
+    return [dict(found) for found in diagnostics]

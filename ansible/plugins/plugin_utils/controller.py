@@ -1,0 +1,68 @@
+"""calicogen on the controller: the wheel where it is installed, and else a binary."""
+
+from __future__ import annotations
+
+import os
+import platform
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from . import protocol
+
+VERSION = "0.1.0"
+_BINARIES = Path(__file__).parents[2] / "bin"
+_PROCESSORS = {"x86_64": "amd64", "aarch64": "arm64"}
+
+
+def ask(op: str, fields: Mapping[str, object]) -> protocol.Answer:
+    """Answer a request in this process, or in a child of it."""
+    call = _wheel() or _run_command
+    return protocol.decode(call(protocol.encode(op, fields)))
+
+
+def command() -> list[str]:
+    """The command line that starts calicogen on the controller."""
+    if _wheel():
+        return [sys.executable, "-m", "calicogen"]
+    binary = (
+        os.environ.get("CALICOGEN_BIN")
+        or bundled_binary(platform.system(), platform.machine())
+        or shutil.which("calicogen")
+    )
+    if not binary:
+        raise protocol.Error(
+            f"calicogen is not on the controller: install its wheel for {sys.executable}, "
+            "or put the calicogen binary on PATH"
+        )
+    return [binary]
+
+
+def bundled_binary(system: str, machine: str) -> str | None:
+    """The collection's own binary for a platform as `uname` names it, if it has one."""
+    path = _BINARIES / f"{system.lower()}-{_PROCESSORS.get(machine, machine)}" / "calicogen"
+    return str(path) if path.is_file() else None
+
+
+def _wheel() -> Callable[[str], str] | None:
+    if os.environ.get("CALICOGEN_BIN"):
+        return None
+    try:
+        from calicogen._native import call
+    except ImportError:
+        return None
+    return call
+
+
+def _run_command(request: str) -> str:
+    arguments = [*command(), "call"]
+    try:
+        done = subprocess.run(arguments, input=request, capture_output=True, encoding="utf-8")
+    except OSError as error:
+        raise protocol.Error(f"cannot run {arguments[0]}: {error.strerror}") from None
+    if done.returncode != 0:
+        reason = done.stderr.strip()
+        raise protocol.Error(f"{arguments[0]} ended with status {done.returncode}: {reason}")
+    return done.stdout

@@ -1,0 +1,1 @@
+../../../bindings/python/python/calicogen/_protocol.py

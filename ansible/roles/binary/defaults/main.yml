@@ -1,0 +1,2 @@
+calicogen_binary: /usr/local/bin/calicogen
+calicogen_binary_source: ""

@@ -1,0 +1,32 @@
+- name: Find the host's platform
+  ansible.builtin.command: uname -sm
+  register: calicogen_uname
+  changed_when: false
+  check_mode: false
+
+- name: Provide the calicogen binary
+  vars:
+    calicogen_binary_file: "{{ calicogen_binary_source or calicogen_uname.stdout | calicogen.calico.binary }}"
+  block:
+    - name: Install the calicogen binary
+      ansible.builtin.copy:
+        src: "{{ calicogen_binary_file }}"
+        dest: "{{ calicogen_binary }}"
+        mode: "0755"
+      diff: false
+      register: calicogen_copied
+      when: calicogen_binary_file | length > 0
+
+    - name: Look for a binary that something else installed
+      ansible.builtin.stat:
+        path: "{{ calicogen_binary }}"
+        get_checksum: false
+      register: calicogen_installed
+      when: calicogen_binary_file | length == 0
+
+    - name: Stop without a binary
+      ansible.builtin.fail:
+        msg: >-
+          This copy of the collection has no binary for {{ calicogen_uname.stdout }}:
+          set calicogen_binary_source, or install {{ calicogen_binary }} yourself.
+      when: calicogen_binary_file | length == 0 and not calicogen_installed.stat.exists
