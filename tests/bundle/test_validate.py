@@ -62,6 +62,11 @@ EMBEDDED = {
 # For each field: its schema, a value that the server accepts, and those that it refuses.
 FIELDS = {
     "optional": (ruled(box(a=NUMBER), "self.?a.orValue(1) > 0"), {}, {"a": 0}),
+    "chain": (
+        ruled(box(a=box(b=NUMBER)), "self.?a.b.orValue(1) > 0 && self.?a.?b.orValue(1) > 0"),
+        {"a": {}},
+        {"a": {"b": 0}},
+    ),
     "absent": (ruled(box(a=NUMBER), "self.a > 0"), {"a": 1}, {}),
     "absorbed": (ruled(box(a=NUMBER, b=NUMBER), "self.a > 0 || self.b > 0"), {"b": 1}, {"b": 0}),
     "defaulted": (ruled(box(a={**NUMBER, "default": 2}), "self.a == 2"), {}, {"a": 3}),
@@ -95,6 +100,14 @@ FIELDS = {
     "range": (ruled({**TEXT, "maxLength": 43}, "cidr(self).prefixLength() > 8"), "10.0.0.0/9", "x"),
     "amount": (ruled({**TEXT, "maxLength": 9}, "quantity(self).isInteger()"), "1Ki", "1m"),
     "choice": ({**box(a=TEXT, b=TEXT), "oneOf": [{"required": ["a"]}]}, {"a": ""}, {"b": ""}),
+    "settled": (
+        {
+            **box(a={**TEXT, "default": "x"}),
+            "oneOf": [{"properties": {"a": {"enum": [value]}}} for value in "xy"],
+        },
+        {},
+        {"a": "z"},
+    ),
     "embedded": (EMBEDDED, {"apiVersion": "v1", "kind": "A", "b": 1}, {"kind": "A"}),
     "host": (formatted("hostname"), "a.example.org", "a b"),
     "link": (formatted("uri"), "https://example.org/a", "example"),
@@ -152,7 +165,7 @@ def test_a_failed_rule_has_its_own_message_and_line(work):
 
 
 def test_what_could_not_be_checked_is_said(work):
-    field = ruled(NUMBER, "cel.bind(twice, self * 2, twice > 0)")
+    field = ruled(NUMBER, "[self].sortBy(item, -item)[0] > 0")
     versions = [version(schema=spec_schema(a=field)), version("v0", storage=False, deprecated=True)]
     work.write("crd.yaml", definition := crd(versions=versions))
     work.write(

@@ -25,7 +25,9 @@ pub fn paths(paths: &[PathBuf]) -> Result<Inputs, ReadError> {
     let mut inputs = Inputs::default();
     for path in paths {
         if path.is_dir() {
-            add_folder(&mut inputs, path)?;
+            for file in inputs_under(path)? {
+                add(&mut inputs, &file, Inputs::add_found_file)?;
+            }
         } else {
             add(&mut inputs, path, Inputs::add_file)?;
         }
@@ -71,27 +73,31 @@ fn add(inputs: &mut Inputs, path: &Path, add: fn(&mut Inputs, &str, Vec<u8>)) ->
     Ok(())
 }
 
-fn add_folder(inputs: &mut Inputs, folder: &Path) -> Result<(), ReadError> {
+/// The YAML and JSON files in and below a folder, in path order.
+pub(crate) fn inputs_under(folder: &Path) -> Result<Vec<PathBuf>, ReadError> {
+    files_under(folder, |path| {
+        path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)))
+    })
+}
+
+/// The wanted files in and below a folder, in path order.
+pub(crate) fn files_under(folder: &Path, is_wanted: fn(&Path) -> bool) -> Result<Vec<PathBuf>, ReadError> {
     // Hidden entries are `.git`, editors' lock files, and the second copy that a mounted ConfigMap keeps.
     let is_visible = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-    let is_ours = |path: &Path| {
-        path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)))
-    };
+    let mut files = Vec::new();
     for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible) {
         match entry {
-            Ok(entry) if entry.file_type().is_file() && is_ours(entry.path()) => {
-                add(inputs, entry.path(), Inputs::add_found_file)?
-            }
+            Ok(entry) if entry.file_type().is_file() && is_wanted(entry.path()) => files.push(entry.into_path()),
             Ok(_) => {}
             Err(error) => {
                 let path = error.path().unwrap_or(folder).to_owned();
                 // A link that loops, or that dangles and is no input, hides nothing.
-                let hides_input = |source: &io::Error| source.kind() != io::ErrorKind::NotFound || is_ours(&path);
+                let hides_input = |source: &io::Error| source.kind() != io::ErrorKind::NotFound || is_wanted(&path);
                 if let Some(source) = error.into_io_error().filter(hides_input) {
                     return Err(ReadError { path, source });
                 }
             }
         }
     }
-    Ok(())
+    Ok(files)
 }

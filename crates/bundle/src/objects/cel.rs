@@ -11,10 +11,11 @@ use calicogen_core::check::Report;
 use calicogen_core::{Document, Path, Step};
 use kube_cel::KubeCelExt;
 use kube_cel::cel::objects::OptionalValue;
-use kube_cel::cel::parser::{Expression, Parser};
+use kube_cel::cel::parser::Expression;
 use kube_cel::cel::{self, Context, ExecutionError};
 use serde_json::Value;
 
+use super::cel_syntax;
 use super::cel_value::{Converter, child_schema};
 use crate::crd::{entries, items, text};
 use crate::rules;
@@ -117,7 +118,7 @@ impl Rules {
         if let Some(known) = self.parsed.get(source) {
             return known.clone();
         }
-        let parsed = Parser::new().enable_optional_syntax(true).parse(source).ok().map(|expression| {
+        let parsed = cel_syntax::parse(source).map(|expression| {
             Rc::new(Parsed { reads_old_object: expression.references().has_variable("oldSelf"), expression })
         });
         self.parsed.insert(source.to_owned(), parsed.clone());

@@ -1,6 +1,7 @@
 //! Checks custom resources against any CRDs, as kube-apiserver does on a create.
 
 mod cel;
+mod cel_syntax;
 mod cel_value;
 
 use std::collections::BTreeMap;

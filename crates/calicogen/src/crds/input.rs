@@ -7,7 +7,6 @@ use calicogen_bundle::spec::ALL;
 use calicogen_bundle::{Bundle, Conflict, Crd, Spec, read_crds, rules};
 use calicogen_core::Diagnostic;
 
-use super::fetch::manifests_under;
 use super::{Error, Fetcher, Result, SpecFile};
 use crate::download::{Location, ReleaseFile};
 use crate::load;
@@ -80,7 +79,7 @@ impl Loading<'_> {
         let name = location.to_string();
         match &location {
             Location::Path(folder) if folder.is_dir() => {
-                let paths = manifests_under(folder).map_err(failed)?.into_iter().map(Location::Path);
+                let paths = load::inputs_under(folder).map_err(failed)?.into_iter().map(Location::Path);
                 let files = paths.map(|file| Ok((file.to_string(), self.fetcher.read(&file)?)));
                 self.add_files(&name, files.collect::<Result<Vec<_>>>()?)
             }

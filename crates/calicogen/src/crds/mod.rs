@@ -23,8 +23,6 @@ pub use apply::{Action, Applied, ApplyOptions, Changed, apply};
 pub use calicogen_bundle::compare::{Change, ChangeKind, Effect, Upgrade};
 pub use calicogen_bundle::spec::ALL;
 pub use calicogen_bundle::{Bundle, Crd, Lock};
-#[cfg(feature = "cluster")]
-pub use calicogen_cluster::{Cluster, Target};
 pub use error::{Error, Result};
 pub use input::Loaded;
 pub use locking::{Locking, Update};

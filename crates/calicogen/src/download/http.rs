@@ -1,5 +1,6 @@
 //! One GET request, tried again while that can help.
 
+use std::env;
 use std::io::{self, Read};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -62,11 +63,16 @@ fn agent(url: &Url, limits: &Limits, time_left: Duration) -> Agent {
         .timeout_global(Some(time_left))
         .timeout_connect(Some(limits.silence))
         .timeout_per_read(Some(limits.silence));
-    // As in kubectl and helm, a proxy from the environment does not apply to this machine itself.
-    if url.is_loopback() {
+    if !wants_proxy(url) {
         config = config.proxy(None);
     }
     config.build().new_agent()
+}
+
+/// As in kubectl and helm, a proxy is for one scheme, and does not apply to this machine itself.
+fn wants_proxy(url: &Url) -> bool {
+    let is_set = |name: &str| [name, &name.to_uppercase()].iter().any(|name| env::var_os(name).is_some());
+    !url.is_loopback() && (is_set("all_proxy") || is_set(if url.is_https() { "https_proxy" } else { "http_proxy" }))
 }
 
 fn retry_after(response: &Response<Body>) -> Option<Duration> {

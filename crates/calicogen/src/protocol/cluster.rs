@@ -89,7 +89,7 @@ fn options(request: &Request<'_>) -> Result<Options, Failure> {
     })
 }
 
-fn target(request: &Request<'_>) -> Result<Target, Failure> {
+pub(super) fn target(request: &Request<'_>) -> Result<Target, Failure> {
     let timeout = request.get::<u32>("timeout")?.map(|seconds| Duration::from_secs(seconds.into()));
     Ok(Target {
         kubeconfig: request.get("kubeconfig")?,

@@ -34,11 +34,7 @@ pub(super) fn apply(request: &Request<'_>) -> Outcome {
         allow: request.get("allow")?.unwrap_or_default(),
         dry_run: request.flag("dry_run")?,
     };
-    let target = crds::Target {
-        kubeconfig: request.get("kubeconfig")?,
-        context: request.get("context")?,
-        timeout: std::time::Duration::from_secs(request.get("timeout")?.unwrap_or(300)),
-    };
+    let target = super::cluster::target(request)?;
     let apply = |loaded: Loaded| crds::apply(&calicogen_cluster::Cluster::connect(&target)?, &loaded, &options);
     answer(load(request)?.and_then(apply), |applied| {
         Ok(Answer { result: serde_json::to_value(&applied)?, diagnostics: applied.warnings })
@@ -67,6 +63,6 @@ fn answer<T>(outcome: crds::Result<T>, finish: impl FnOnce(T) -> Outcome) -> Out
         Ok(value) => finish(value),
         Err(error) if error.could_not_run() => Err(error.into()),
         Err(Error::Findings(findings)) => Ok(Answer::refusing(findings)),
-        Err(error) => Err(error.into()),
+        Err(Error::Failed(message)) => Err(message.into()),
     }
 }

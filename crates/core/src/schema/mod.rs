@@ -33,6 +33,8 @@ pub struct SchemaError(String);
 #[derive(Debug)]
 pub struct Schema {
     root: Shape,
+    /// Whether a default can decide a verdict, as under `oneOf`. In the built-in schemas it cannot, which saves a copy.
+    defaults_matter: bool,
 }
 
 impl Schema {
@@ -41,7 +43,7 @@ impl Schema {
         let root = Shape::parse(&openapi.to_string())?;
         root.parse_all()?;
         json_schema::compile(&root, Depth::All)?;
-        Ok(Self { root })
+        Ok(Self { root, defaults_matter: true })
     }
 
     /// The shape of the whole object.
@@ -63,8 +65,8 @@ impl Schema {
         let Some(object) = document.value.as_object() else { return };
         let mut walk = Walk::new(&mut checker);
         walk.object(object, &self.root);
-        let value =
-            if walk.found_nulls() { Cow::Owned(self.stored(&document.value)) } else { Cow::Borrowed(&document.value) };
+        let as_stored = walk.found_nulls() || self.defaults_matter;
+        let value = if as_stored { Cow::Owned(self.stored(&document.value)) } else { Cow::Borrowed(&document.value) };
 
         // Each field of `spec` has a validator of its own, so that only the fields in use are ever compiled.
         checker.validate(&self.root, Depth::Object, &value, &[]);

@@ -10,11 +10,11 @@ use calicogen_core::wording::{did_you_mean, listed};
 use calicogen_core::yaml::Reader;
 use calicogen_core::{Node, Source};
 
-use super::local::files_under;
 use super::tool::scratch;
 use super::{Fetch, Fetched, File};
 use crate::crds::{Error, Result};
 use crate::download::{self, Location, Sha256};
+use crate::load::files_under;
 
 /// How many of a repository's versions or charts a message lists.
 const NAMES_SHOWN: usize = 5;
@@ -37,7 +37,7 @@ impl Fetch<'_> {
     }
 
     fn chart_in_folder(&self, chart: &Chart, folder: &Path) -> Result<Fetched> {
-        let paths = files_under(folder).map_err(|error| self.unavailable(error.to_string()))?;
+        let paths = files_under(folder, |_| true).map_err(|error| self.unavailable(error.to_string()))?;
         let tree = self.local_tree(&chart.chart, &paths)?;
         match self.already_rendered()? {
             Some(fetched) => Ok(fetched),
@@ -114,7 +114,7 @@ impl Fetch<'_> {
         }
         helm.args(["--", reference]);
         self.run_tool(helm)?;
-        let pulled = files_under(folder.path()).ok().and_then(|mut paths| paths.pop());
+        let pulled = files_under(folder.path(), |_| true).ok().and_then(|mut paths| paths.pop());
         let bytes = self.read(&pulled.ok_or_else(|| self.unavailable("`helm pull` wrote no archive"))?)?;
         let bytes = download::verify(bytes, &location, expected.as_ref()).map_err(|error| self.failed(&error))?;
         Ok(File { location, bytes })

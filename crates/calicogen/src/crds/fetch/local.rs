@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use calicogen_bundle::{LockedFile, sha256};
-use walkdir::{DirEntry, WalkDir};
 
 use super::{Fetch, Fetched, File};
 use crate::crds::Result;
 use crate::download::Location;
+use crate::load;
 
 impl Fetch<'_> {
     pub(super) fn local_files(&self, written: &str) -> Result<Fetched> {
@@ -16,7 +16,7 @@ impl Fetch<'_> {
             return self.read_files(vec![self.local_file(written)?], None);
         }
         self.refuse_sha256_of_folder()?;
-        let paths = manifests_under(&root).map_err(|error| self.unavailable(error.to_string()))?;
+        let paths = load::inputs_under(&root).map_err(|error| self.unavailable(error.to_string()))?;
         let read = |path: &PathBuf| {
             let location = format!("{}/{}", written.trim_end_matches('/'), portable(path, &root));
             Ok(File { location, bytes: self.read(path)? })
@@ -70,23 +70,6 @@ impl Fetch<'_> {
         };
         Err(self.source.stale(&reason).into())
     }
-}
-
-/// The YAML and JSON files in and below a folder, in path order.
-pub(in crate::crds) fn manifests_under(folder: &Path) -> walkdir::Result<Vec<PathBuf>> {
-    let is_manifest =
-        |extension: &std::ffi::OsStr| ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known));
-    let mut paths = files_under(folder)?;
-    paths.retain(|path| path.extension().is_some_and(is_manifest));
-    Ok(paths)
-}
-
-/// The files in and below a folder, in path order, without hidden ones such as `.git`.
-pub(super) fn files_under(folder: &Path) -> walkdir::Result<Vec<PathBuf>> {
-    let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown);
-    let entries = walk.collect::<walkdir::Result<Vec<DirEntry>>>()?;
-    Ok(entries.into_iter().filter(|entry| entry.file_type().is_file()).map(DirEntry::into_path).collect())
 }
 
 /// The way from `root` to `path`, written the same on every machine.

@@ -17,8 +17,6 @@ use calicogen_bundle::spec::{Base, Location as SourceLocation, Source};
 use calicogen_bundle::{Bundle, Crd, LockedFile, LockedSource, read_crds, rules};
 use calicogen_core::wording::listed;
 
-pub(super) use local::manifests_under;
-
 use super::{Error, Result};
 use crate::download::{self, Downloader, Location, Sha256};
 
@@ -170,7 +168,11 @@ impl Fetch<'_> {
 
     fn cached_crd(&self, digest: &str) -> Result<Option<Crd>> {
         let bytes = self.cached(self.digest(digest)?)?;
-        Ok(bytes.and_then(|bytes| Crd::new(serde_json::from_slice(&bytes).ok()?).ok()))
+        // A float of many digits may not read back as it was written. Such a CRD is made anew instead.
+        let read = |bytes: Vec<u8>| {
+            Crd::new(serde_json::from_slice(&bytes).ok()?).ok().filter(|crd| crd.canonical().as_bytes() == bytes)
+        };
+        Ok(bytes.and_then(read))
     }
 
     /// A new lock promises offline builds, so it needs the cache. Anything else can do without.

@@ -2,7 +2,7 @@
 
 pub(super) mod calicoctl;
 pub(super) mod converge;
-mod progress;
+pub(super) mod progress;
 pub(super) mod status;
 
 use std::path::PathBuf;
@@ -44,7 +44,7 @@ fn seconds(text: &str) -> Result<Duration, String> {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Output {
+pub(super) enum Output {
     Text,
     Json,
 }
@@ -56,6 +56,6 @@ pub(super) fn import(connection: &Connection) -> Outcome {
     Ok(Status::Clean)
 }
 
-fn print_json(result: serde_json::Value) -> std::io::Result<()> {
+pub(super) fn print_json(result: serde_json::Value) -> std::io::Result<()> {
     terminal::print(&format!("{result:#}\n"))
 }

@@ -9,7 +9,7 @@ use calicogen::download;
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
 
 /// Shows what `work` reports, and clears the line when it is done.
-pub(super) fn during<T>(work: impl FnOnce(Option<Observer>) -> T) -> T {
+pub(crate) fn during<T>(work: impl FnOnce(Option<Observer>) -> T) -> T {
     if !std::io::stderr().is_terminal() {
         return work(None);
     }

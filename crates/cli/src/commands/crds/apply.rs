@@ -1,12 +1,11 @@
 //! `calicogen crds apply`.
 
-use std::path::PathBuf;
-use std::time::Duration;
-
-use calicogen::crds::{self, Applied, ApplyOptions, Cluster, Fetcher, Target};
+use calicogen::cluster::{self, Observer};
+use calicogen::crds::{self, Applied, ApplyOptions, Error, Fetcher};
 use clap::ValueHint;
 
 use super::{FetchArgs, Format, print_json, stop};
+use crate::commands::cluster::Connection;
 use crate::{Outcome, Status, terminal};
 
 #[derive(Debug, clap::Args)]
@@ -35,40 +34,30 @@ pub(crate) struct Args {
     #[arg(short, long, value_enum, value_name = "FORMAT", default_value_t = Format::Text)]
     output: Format,
 
-    /// The kubeconfig
-    #[arg(long)]
-    kubeconfig: Option<PathBuf>,
-    /// Its context
-    #[arg(long)]
-    context: Option<String>,
-    /// The limit on each wait
-    #[arg(long, default_value_t = 300)]
-    timeout: u64,
+    #[command(flatten)]
+    connection: Connection,
 
     #[command(flatten)]
     fetch: FetchArgs,
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    let applied = match apply(args, &args.fetch.fetcher()?) {
+    let applied = match args.fetch.fetching(|fetcher, observer| apply(args, &fetcher, observer)) {
         Ok(applied) => applied,
         Err(error) => return stop(error, Status::Findings),
     };
     terminal::diagnostics(&applied.warnings);
     match args.output {
         Format::Text => terminal::print(&format!("{}{}\n", applied.diff, applied.summary))?,
-        Format::Json => print_json(&serde_json::to_value(&applied)?)?,
+        Format::Json => print_json(serde_json::to_value(&applied)?)?,
     }
     Ok(Status::Clean)
 }
 
-fn apply(args: &Args, fetcher: &Fetcher) -> crds::Result<Applied> {
+fn apply(args: &Args, fetcher: &Fetcher, observer: Option<Observer>) -> crds::Result<Applied> {
     let loaded = fetcher.load(&args.inputs, args.target.as_deref())?;
     let options = ApplyOptions { create_only: args.create_only, allow: args.allow.clone(), dry_run: args.dry_run };
-    let target = Target {
-        kubeconfig: args.kubeconfig.clone(),
-        context: args.context.clone(),
-        timeout: Duration::from_secs(args.timeout),
-    };
-    crds::apply(&Cluster::connect(&target)?, &loaded, &options)
+    let cluster =
+        cluster::connect(&args.connection.target(), observer).map_err(|error| Error::Failed(error.to_string()))?;
+    crds::apply(&cluster, &loaded, &options)
 }

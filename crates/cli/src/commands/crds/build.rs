@@ -37,8 +37,8 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    let fetcher = Fetcher { repair: false, ..args.fetch.fetcher()? };
-    let bundle = match SpecFile::open(&args.spec, &fetcher).and_then(|spec| spec.build(&args.target)) {
+    let build = |fetcher, _| SpecFile::open(&args.spec, &Fetcher { repair: false, ..fetcher })?.build(&args.target);
+    let bundle = match args.fetch.fetching(build) {
         Ok(bundle) => bundle,
         Err(error) => return stop(error, if args.check { Status::Failed } else { Status::Findings }),
     };

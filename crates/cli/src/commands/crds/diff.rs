@@ -43,15 +43,15 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    let upgrade =
-        match args.fetch.fetcher()?.compare(&args.old, &args.new, args.target.as_deref(), args.spec.as_deref()) {
-            Ok(upgrade) => upgrade,
-            Err(error) => return stop(error, Status::Failed),
-        };
+    let (target, spec) = (args.target.as_deref(), args.spec.as_deref());
+    let upgrade = match args.fetch.fetching(|fetcher, _| fetcher.compare(&args.old, &args.new, target, spec)) {
+        Ok(upgrade) => upgrade,
+        Err(error) => return stop(error, Status::Failed),
+    };
     match args.output {
         Format::Text if args.all => terminal::print(&format!("{upgrade:#}"))?,
         Format::Text => terminal::print(&upgrade.to_string())?,
-        Format::Json => print_json(&serde_json::to_value(&upgrade)?)?,
+        Format::Json => print_json(serde_json::to_value(&upgrade)?)?,
     }
     Ok(if upgrade.reaches(args.fail_on) { Status::Findings } else { Status::Clean })
 }

@@ -32,7 +32,7 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    let (locking, path) = match lock(args, &args.fetch.fetcher()?) {
+    let (locking, path) = match args.fetch.fetching(|fetcher, _| lock(args, &fetcher)) {
         Ok(done) => done,
         Err(error) => return stop(error, if args.dry_run { Status::Failed } else { Status::Findings }),
     };

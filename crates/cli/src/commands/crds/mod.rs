@@ -4,12 +4,13 @@ mod apply;
 mod build;
 mod diff;
 mod lock;
-mod progress;
 
-use calicogen::crds::{Error, Fetcher};
-use calicogen::download::{self, Downloader, Location};
-use clap::{Subcommand, ValueEnum};
+use calicogen::cluster::{Observer, Step};
+use calicogen::crds::{self, Error, Fetcher};
+use calicogen::download::{Downloader, Location};
+use clap::Subcommand;
 
+use super::cluster::{Output as Format, print_json, progress};
 use crate::{Outcome, Status, terminal};
 
 #[derive(Debug, Subcommand)]
@@ -35,12 +36,6 @@ impl Command {
     }
 }
 
-#[derive(Debug, Clone, Copy, ValueEnum)]
-enum Format {
-    Text,
-    Json,
-}
-
 /// How sources are fetched.
 #[derive(Debug, clap::Args)]
 struct FetchArgs {
@@ -54,11 +49,18 @@ struct FetchArgs {
 }
 
 impl FetchArgs {
-    fn fetcher(&self) -> Result<Fetcher, download::Error> {
+    /// Does `work` behind a line of progress.
+    fn fetching<T>(&self, work: impl FnOnce(Fetcher, Option<Observer>) -> crds::Result<T>) -> crds::Result<T> {
         // Parsed here, since clap would quote a bad value with its password.
-        let mirror = self.source.as_deref().map(Location::parse).transpose()?;
-        let downloader = Downloader::new().offline(self.offline).on_progress(progress::downloads());
-        Ok(Fetcher { downloader, mirror, repair: true })
+        let mirror = self.source.as_deref().map(Location::parse).transpose();
+        let mirror = mirror.map_err(|error| Error::Failed(error.to_string()))?;
+        progress::during(|observer| {
+            let mut downloader = Downloader::new().offline(self.offline);
+            if let Some(observer) = observer.clone() {
+                downloader = downloader.on_progress(move |progress| observer(Step::Download(progress)));
+            }
+            work(Fetcher { downloader, mirror, repair: true }, observer)
+        })
     }
 }
 
@@ -70,8 +72,4 @@ pub(super) fn stop(error: Error, invalid: Status) -> Outcome {
         failure => return Err(failure.into()),
     }
     Ok(status)
-}
-
-fn print_json(value: &serde_json::Value) -> std::io::Result<()> {
-    terminal::print(&format!("{value:#}\n"))
 }
