@@ -45,7 +45,7 @@ pub(crate) fn content(object: &Value) -> Value {
             content[key] = value.clone();
         }
     }
-    if object.calico_kind().is_some_and(|kind| Kind::POLICIES.contains(&kind)) {
+    if object.is_policy() {
         drop_empty_sides(&mut content);
     }
     content

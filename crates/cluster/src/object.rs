@@ -66,6 +66,11 @@ pub(crate) trait Object {
         Kind::of(self.api_version(), self.kind())
     }
 
+    /// Whether this is one of Calico's own policies, enforced or staged.
+    fn is_policy(&self) -> bool {
+        self.calico_kind().is_some_and(|kind| Kind::POLICIES.contains(&kind))
+    }
+
     fn name(&self) -> &str {
         self.text_at("/metadata/name")
     }

@@ -2,7 +2,7 @@
 //!
 //! Labels and annotations move into one annotation, as JSON. Up to 3.31 a policy's stored name begins with its tier.
 
-use calicogen_core::{CALICO_API, Kind, Release, STORAGE_API, Version};
+use calicogen_core::{CALICO_API, Release, STORAGE_API, Version};
 use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -42,7 +42,7 @@ pub(crate) fn decode(stored: &Value) -> Value {
             object.set_entry(&format!("/metadata/{map}"), key, value.as_str());
         }
     }
-    if is_policy(stored) {
+    if stored.is_policy() {
         *object.make("/metadata/name") = packed["name"].as_str().unwrap_or_else(|| short_name(stored)).into();
     }
     object
@@ -51,11 +51,11 @@ pub(crate) fn decode(stored: &Value) -> Value {
 /// A policy's name without the prefix of the default tier.
 pub(crate) fn short_name(object: &Value) -> &str {
     let short = object.name().strip_prefix("default.");
-    short.filter(|_| is_policy(object) && tier(object) == DEFAULT_TIER).unwrap_or(object.name())
+    short.filter(|_| object.is_policy() && tier(object) == DEFAULT_TIER).unwrap_or(object.name())
 }
 
 fn stored_name(object: &Value, version: Version) -> String {
-    let prefixed = is_policy(object) && version.release() <= Release::V3_31 && !object.name().contains('.');
+    let prefixed = object.is_policy() && version.release() <= Release::V3_31 && !object.name().contains('.');
     if prefixed { format!("{}.{}", tier(object), object.name()) } else { object.name().to_owned() }
 }
 
@@ -64,7 +64,7 @@ fn packed_metadata(object: &Value, live: Option<&Value>, version: Version) -> St
     let before = live.map_or_else(|| json!({}), unpack);
     let mut packed = before.clone();
     let keeps_name =
-        version.release() >= Release::V3_32 || (is_policy(object) && version >= FIRST_TO_KEEP_POLICY_NAMES);
+        version.release() >= Release::V3_32 || (object.is_policy() && version >= FIRST_TO_KEEP_POLICY_NAMES);
     if keeps_name {
         packed["name"] = object.name().into();
     }
@@ -91,10 +91,6 @@ fn unpack(stored: &Value) -> Value {
 /// Calico's and the operator's own labels and annotations are also set on the stored object itself.
 fn is_calicos(key: &str) -> bool {
     key.contains("projectcalico.org/") || key.contains("operator.tigera.io/")
-}
-
-fn is_policy(object: &Value) -> bool {
-    object.calico_kind().is_some_and(|kind| Kind::POLICIES.contains(&kind))
 }
 
 fn now() -> String {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 pub use calicogen_cluster::{
     Action, CalicoApi, Changes, Cluster, Error, Mode, ObjectChange, Progress, Status, Survey, Target, rules::guards,
 };
-use calicogen_cluster::{Job, Upstream, rules};
+use calicogen_cluster::{Job, Recheck, Upstream, rules};
 use calicogen_core::rules::input::INVALID_VALUE;
 use calicogen_core::{Path, names};
 use serde_json::Value;
@@ -235,6 +235,8 @@ fn finish(
     // Kapitan's form has an Installation that nobody asked for. Applied, it would empty the cluster's real one.
     let documents: Vec<&Document> =
         run.checked.outputs().filter(|document| document.provenance != Provenance::Implied).collect();
+    let kinds: Vec<_> = calicogen_policy::LIVE_KINDS.iter().map(|live| (live.api_version, live.kind)).collect();
+    let check = |live: &[Document]| calicogen_policy::expect::check(project, live);
     let job = Job {
         project,
         documents: &documents,
@@ -244,7 +246,7 @@ fn finish(
         dry_run: options.dry_run,
         wait: options.wait,
         secrets: &options.secrets,
-        recheck: None,
+        recheck: project.section("expect").map(|_| Recheck { kinds: &kinds, check: &check }),
     };
     let outcome = cluster.converge(&job, survey);
     run.checked.diagnostics.extend(outcome.diagnostics);

@@ -60,7 +60,9 @@ pub(crate) fn unsupported(installation: &Value) -> Vec<(Path, Option<&'static st
         let written = path.to_string();
         let is_above = |known: &str| known.strip_prefix(&written).is_some_and(|rest| rest.starts_with('.'));
         if value.is_null() || CARRIED.contains(&written.as_str()) {
-        } else if let Some(&(_, only)) = FIXED.iter().find(|(fixed, _)| *fixed == written) {
+            return;
+        }
+        if let Some(&(_, only)) = FIXED.iter().find(|(fixed, _)| *fixed == written) {
             found.extend((value != only).then_some((path, Some(only))));
         } else if FIXED.iter().any(|(fixed, _)| is_above(fixed)) {
             value.entries_at("").for_each(|(key, inner)| visit(inner, path.join(key.as_str()), found));

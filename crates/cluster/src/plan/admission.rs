@@ -1,63 +1,72 @@
 //! What Calico's own validator checks against the other objects of a cluster, and the CRDs do not.
 
+use std::collections::{HashMap, HashSet};
+
 use calicogen_core::Kind;
 use serde_json::Value;
 
 use super::Change;
 use super::findings::Findings;
+use super::predict::is_inside_exact;
 use super::removal::BUILT_IN_TIERS;
 use super::snapshot::Snapshot;
 use super::wanted::Wishes;
-use crate::compare::meaning;
+use crate::compare::{meaning, same};
 use crate::defaults::tier;
 use crate::object::Object;
 use crate::survey::Survey;
 use crate::{ownership, pools, rules};
 
-pub(crate) fn check(
-    survey: &Survey,
+/// A policy needs its tier. Where the tiers cannot be read, it gets the benefit of the doubt.
+pub(crate) fn check_tiers_exist(
     wishes: &Wishes<'_>,
     snapshot: &Snapshot,
     changes: &[Change<'_>],
     findings: &mut Findings<'_>,
 ) {
-    let is_deleted =
-        |object: &Value| changes.iter().any(|change| change.after.is_none() && change.title == object.title());
+    let Some(shelf) = snapshot.shelf(Kind::Tier) else { return };
+    let mut tiers: HashSet<&str> = BUILT_IN_TIERS.into();
+    tiers.extend(shelf.objects.iter().map(|live| live.raw.name()));
+    tiers.extend(wishes.of_kind(Kind::Tier).map(|wanted| wanted.value.name()));
     for change in changes {
-        match (change.before.as_ref(), change.after.as_ref()) {
-            (_, Some(policy)) if is_policy(policy) && !has_tier(wishes, snapshot, tier(policy)) => {
-                let message = format!("the tier `{}` does not exist, so this policy would never apply", tier(policy));
-                findings.add(
-                    &rules::MISSING_ON_CLUSTER,
-                    &change.subject.field("spec.tier"),
-                    message,
-                    "define it under `tiers`",
-                );
+        let policy = change.after.as_ref().filter(|object| object.is_policy());
+        if let Some(missing) = policy.map(tier).filter(|tier| !tiers.contains(tier)) {
+            let message = format!("the tier `{missing}` does not exist, so this policy would never apply");
+            let subject = change.subject.field("spec.tier");
+            findings.add(&rules::MISSING_ON_CLUSTER, &subject, message, "define it under `tiers`");
+        }
+    }
+}
+
+/// A tier can go only once it is empty.
+pub(crate) fn check_tiers_are_empty(snapshot: &Snapshot, changes: &[Change<'_>], findings: &mut Findings<'_>) {
+    let afterwards: HashMap<String, Option<&Value>> =
+        changes.iter().filter_map(|change| Some((change.before.as_ref()?.title(), change.after.as_ref()))).collect();
+    for change in changes.iter().filter(|change| change.after.is_none()) {
+        let Some(doomed) = change.before.as_ref().filter(|object| object.calico_kind() == Some(Kind::Tier)) else {
+            continue;
+        };
+        let live = Kind::POLICIES.iter().flat_map(|&kind| snapshot.all(kind)).map(|live| live.view());
+        let mut staying = live.filter_map(|policy| afterwards.get(&policy.title()).copied().unwrap_or(Some(policy)));
+        if let Some(policy) = staying.find(|policy| tier(policy) == doomed.name()) {
+            let message = format!("{} would be deleted, but it still holds {}", change.title, policy.title());
+            let help = "remove its policies first, or keep the tier";
+            findings.add(&rules::REFUSED_BY_CLUSTER, &change.subject, message, help);
+        }
+    }
+}
+
+/// A new pool may share no address with a live one.
+pub(crate) fn check_overlaps(survey: &Survey, changes: &[Change<'_>], findings: &mut Findings<'_>) {
+    for change in changes.iter().filter(|change| change.before.is_none()) {
+        let pool = change.after.as_ref().filter(|object| object.calico_kind() == Some(Kind::IPPool));
+        let Some(range) = pool.and_then(|pool| pools::range(&pool["spec"])) else { continue };
+        for live in &survey.pools {
+            if let Some(taken) = pools::range(&live["spec"]).filter(|taken| taken.overlaps(range)) {
+                let message = format!("the pool {range} overlaps the live pool `{}`, which is {taken}", live.name());
+                let help = "give the new pool a range of its own, or use the live pool's name to manage that one";
+                findings.add(&rules::REFUSED_BY_CLUSTER, &change.subject.field("spec.cidr"), message, help);
             }
-            (None, Some(pool)) if pool.calico_kind() == Some(Kind::IPPool) => {
-                check_overlap(survey, pool, change, findings)
-            }
-            (Some(old), None) if old.calico_kind() == Some(Kind::Tier) => {
-                let policies = Kind::POLICIES.iter().flat_map(|&kind| snapshot.all(kind)).map(|live| live.view());
-                let moves = |policy: &Value| {
-                    changes.iter().any(|change| {
-                        change.title == policy.title()
-                            && change.after.as_ref().is_some_and(|after| tier(after) != old.name())
-                    })
-                };
-                let mut staying =
-                    policies.filter(|policy| tier(policy) == old.name() && !is_deleted(policy) && !moves(policy));
-                if let Some(policy) = staying.next() {
-                    let message = format!("{} would be deleted, but it still holds {}", change.title, policy.title());
-                    findings.add(
-                        &rules::REFUSED_BY_CLUSTER,
-                        &change.subject,
-                        message,
-                        "remove its policies first, or keep the tier",
-                    );
-                }
-            }
-            _ => {}
         }
     }
 }
@@ -66,42 +75,16 @@ pub(crate) fn check(
 pub(crate) fn report_foreign_fields(wishes: &Wishes<'_>, snapshot: &Snapshot, findings: &mut Findings<'_>) {
     for wanted in wishes.objects.iter().filter(|wanted| wanted.document.is_some()) {
         let Some(live) = wanted.value.calico_kind().and_then(|_| snapshot.find(&wanted.value)) else { continue };
-        if ownership::foreign(&live.raw, &wanted.value).is_empty() {
-            continue;
-        }
-        let (implied, actual) = (meaning(&wanted.value), meaning(live.view()));
         for (path, manager) in ownership::foreign(&live.raw, &wanted.value) {
             let pointer = format!("/{}", path.to_string().replace('.', "/"));
-            let (implied, actual) = (implied.at(&pointer), actual.at(&pointer));
-            if crate::compare::same(implied, actual) || super::predict::is_inside_exact(&wanted.value, &pointer) {
+            let is_default = same(meaning(&wanted.value).at(&pointer), meaning(live.view()).at(&pointer));
+            if is_default || is_inside_exact(&wanted.value, &pointer) {
                 continue;
             }
             let message =
                 format!("`{manager}` has set `{path}` of {}, which the input leaves open", wanted.value.title());
             let help = "it stays as it is: set it in the input, or remove it from the cluster";
             findings.add(&rules::FOREIGN_FIELD, &wanted.subject(), message, help);
-        }
-    }
-}
-
-fn is_policy(object: &Value) -> bool {
-    object.calico_kind().is_some_and(|kind| Kind::POLICIES.contains(&kind))
-}
-
-/// Where the tiers cannot be read, the policy gets the benefit of the doubt.
-fn has_tier(wishes: &Wishes<'_>, snapshot: &Snapshot, name: &str) -> bool {
-    BUILT_IN_TIERS.contains(&name)
-        || wishes.of_kind(Kind::Tier).any(|wanted| wanted.value.name() == name)
-        || snapshot.shelf(Kind::Tier).is_none_or(|shelf| shelf.objects.iter().any(|live| live.raw.name() == name))
-}
-
-fn check_overlap(survey: &Survey, pool: &Value, change: &Change<'_>, findings: &mut Findings<'_>) {
-    let Some(range) = pools::range(&pool["spec"]) else { return };
-    for live in &survey.pools {
-        if let Some(taken) = pools::range(&live["spec"]).filter(|taken| taken.overlaps(range)) {
-            let message = format!("the pool {range} overlaps the live pool `{}`, which is {taken}", live.name());
-            let help = "give the new pool a range of its own, or use the live pool's name to manage that one";
-            findings.add(&rules::REFUSED_BY_CLUSTER, &change.subject.field("spec.cidr"), message, help);
         }
     }
 }

@@ -4,24 +4,26 @@ mod admission;
 mod findings;
 mod guards;
 mod order;
+mod pool_guards;
 mod predict;
 mod removal;
 mod snapshot;
 mod wanted;
 
 use std::cell::Cell;
+use std::cmp::Reverse;
 
+use calicogen_core::check::Rule;
 use calicogen_core::{CALICO_API, Diagnostic, Kind, OPERATOR_API, Severity};
 use findings::{Findings, Subject};
 use futures::{StreamExt, TryStreamExt, stream};
-use guards::Guards;
 use order::Circumstances;
 pub(crate) use order::Stage;
 use predict::{Prediction, Predictor};
 pub(crate) use removal::BUILT_IN_TIERS;
 use serde_json::{Value, json};
 use snapshot::Snapshot;
-use wanted::{Role, Wanted, Wishes, is_the_installation};
+use wanted::{Role, Wanted, Wishes, is_foundation, is_namespace, is_the_installation};
 
 use crate::client::{Api, CONCURRENCY, Progress};
 use crate::error::{Error, Result};
@@ -89,6 +91,8 @@ struct Planner<'a, 'p> {
     survey: &'p Survey,
     wishes: &'p Wishes<'a>,
     snapshot: &'p Snapshot,
+    /// The wanted namespaces and CRDs, which the run makes before all else.
+    foundations: Vec<&'p Value>,
     /// Whether newer CRDs are on their way, so that a field which the live ones lack is no fault yet.
     upgrading: bool,
 }
@@ -98,16 +102,21 @@ impl<'a> Plan<'a> {
         let mut findings = Findings::new(&job.project.settings);
         let mut wishes = Wishes::new(job, survey, &mut findings);
         let snapshot = Snapshot::take(api, survey, &mut wishes, job.prune || job.absent).await?;
-        let planner = Planner { api, job, survey, wishes: &wishes, snapshot: &snapshot, upgrading };
+        let foundations =
+            wishes.objects.iter().map(|wanted| &wanted.value).filter(|object| is_foundation(object)).collect();
+        let planner = Planner { api, job, survey, wishes: &wishes, snapshot: &snapshot, foundations, upgrading };
 
         let mut changes = if job.absent { Vec::new() } else { planner.writes(&mut findings).await? };
-        changes.extend(planner.removals().await?);
-        changes.sort_by_key(|change| (change.is_removal, change.stage as i8 * if change.is_removal { -1 } else { 1 }));
+        changes.sort_by_key(|change| change.stage);
+        let mut removals = planner.removals().await?;
+        removals.sort_by_key(|change| Reverse(change.stage));
+        changes.append(&mut removals);
 
-        Guards { job, survey, wishes: &wishes, findings: &mut findings, doomed: Vec::new() }
-            .check(api, &changes)
-            .await?;
-        admission::check(survey, &wishes, &snapshot, &changes, &mut findings);
+        guards::check(job, survey, &wishes, &changes, &mut findings);
+        pool_guards::check(api, survey, &wishes, &changes, &mut findings).await?;
+        admission::check_tiers_exist(&wishes, &snapshot, &changes, &mut findings);
+        admission::check_tiers_are_empty(&snapshot, &changes, &mut findings);
+        admission::check_overlaps(survey, &changes, &mut findings);
         if !job.absent {
             admission::report_foreign_fields(&wishes, &snapshot, &mut findings);
         }
@@ -222,7 +231,9 @@ impl<'a> Planner<'a, '_> {
         let Error::Refused { status, message, .. } = &refusal else { return Err(refusal) };
         let namespace = wanted.value.namespace();
         match status {
-            404 if message.starts_with("namespaces ") && !self.wishes.has_namespace(namespace) => {
+            404 if message.starts_with("namespaces ")
+                && !self.foundations.iter().any(|object| is_namespace(object, namespace)) =>
+            {
                 let message = format!("the namespace `{namespace}` does not exist");
                 let help = "create it first, or list a Namespace under `manifests`";
                 findings.add(&rules::MISSING_ON_CLUSTER, &wanted.subject().field("metadata.namespace"), message, help);
@@ -247,9 +258,7 @@ impl<'a> Planner<'a, '_> {
             crd.at("/spec/names/kind") == kind && api_version.split('/').next() == crd.at("/spec/group").as_str()
         };
         let is_calicos = [CALICO_API, OPERATOR_API].contains(&api_version);
-        if self.wishes.objects.iter().any(|other| defines_it(&other.value))
-            || (is_calicos && self.job.upstream.is_some())
-        {
+        if self.foundations.iter().any(|object| defines_it(object)) || (is_calicos && self.job.upstream.is_some()) {
             return;
         }
         let message = format!("the cluster does not serve {kind} in {api_version}");
@@ -257,7 +266,7 @@ impl<'a> Planner<'a, '_> {
         if !is_calicos {
             findings.add(&rules::MISSING_ON_CLUSTER, &wanted.subject(), message, "install its CRD first");
         } else if self.job.dry_run && is_new {
-            let rule = calicogen_core::check::Rule { severity: Severity::Warning, ..rules::MISSING_ON_CLUSTER };
+            let rule = Rule { severity: Severity::Warning, ..rules::MISSING_ON_CLUSTER };
             findings.add(&rule, &wanted.subject(), message, "`calicogen install` brings it");
         }
     }

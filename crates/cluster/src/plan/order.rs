@@ -23,12 +23,12 @@ pub(crate) enum Stage {
     Installation,
     Whisker,
     Pools,
-    /// The plain manifest's pods, which make a pool of their own if they find none.
-    Nodes,
     Filters,
     /// Before the BGPConfiguration, which may turn the mesh off.
     Peers,
     Configuration,
+    /// The plain manifest's pods, which make a pool of their own if they find none.
+    Nodes,
     DnsPolicies,
     AllowingPolicies,
     /// Those that allow something, yet shut a direction or end in a Deny for everything.

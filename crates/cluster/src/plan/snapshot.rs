@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use calicogen_core::Kind;
+use calicogen_core::{Kind, Release};
 use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::Value;
 
@@ -14,7 +14,6 @@ use crate::object::Object;
 use crate::route::{Live, Route};
 use crate::storage::short_name;
 use crate::survey::{CalicoApi, Survey};
-use calicogen_core::Release;
 
 /// The objects of one kind.
 #[derive(Debug)]

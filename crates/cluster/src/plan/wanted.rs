@@ -6,7 +6,7 @@ use calicogen_core::{Document, Kind, OPERATOR_API, Path, Release, STORAGE_API, V
 use serde_json::{Value, json};
 
 use super::findings::{Findings, Subject};
-use crate::compare::{content, drop_nulls};
+use crate::compare::{content, drop_nulls, overlay};
 use crate::install::manifest::{self, Settings};
 use crate::install::{self, OPERATOR, workload};
 use crate::job::{Job, Upstream};
@@ -88,10 +88,6 @@ impl<'a> Wishes<'a> {
         self.objects.iter().filter(move |wanted| wanted.value.calico_kind() == Some(kind))
     }
 
-    pub(crate) fn has_namespace(&self, name: &str) -> bool {
-        self.objects.iter().any(|wanted| wanted.value.kind() == "Namespace" && wanted.value.name() == name)
-    }
-
     fn prepare_for_operator(&mut self, upstream: Option<&Upstream>, survey: &Survey) {
         let mut spec = survey.installation.as_ref().map(|live| live["spec"].clone());
         if let Some(wanted) = self.objects.iter_mut().find(|wanted| is_the_installation(&wanted.value)) {
@@ -113,7 +109,8 @@ impl<'a> Wishes<'a> {
         }
         let has_operator = self.mode.is_some() || self.installation.is_some();
         let needs_namespace = self.objects.iter().any(|wanted| wanted.value.namespace() == CALICO_NAMESPACE);
-        if has_operator && needs_namespace && !self.has_namespace(CALICO_NAMESPACE) {
+        let has_namespace = self.objects.iter().any(|wanted| is_namespace(&wanted.value, CALICO_NAMESPACE));
+        if has_operator && needs_namespace && !has_namespace {
             self.objects.push(Wanted::unwritten(bare("v1", "Namespace", CALICO_NAMESPACE), Role::Implied));
         }
     }
@@ -161,7 +158,7 @@ impl<'a> Wishes<'a> {
                 .objects
                 .extract_if(.., |wanted| wanted.value.kind() == published.kind() && wanted.value.title() == title)
             {
-                crate::compare::overlay(&mut object, &own.value);
+                overlay(&mut object, &own.value);
                 object.set_entry("/metadata/labels", INVENTORY_LABEL, None);
             }
             self.objects.push(Wanted::unwritten(object, Role::Calico));
@@ -171,12 +168,16 @@ impl<'a> Wishes<'a> {
 
 /// Whether a run may ever delete an object. Namespaces and CRDs take everything in them along.
 pub(crate) fn is_removable(object: &Value) -> bool {
-    !is_shared(object) && object.calico_kind() != Some(Kind::Installation)
+    !is_foundation(object) && object.calico_kind() != Some(Kind::Installation)
 }
 
-/// Several inventories may well need the same one, so these get no owner.
-fn is_shared(object: &Value) -> bool {
+/// Whether other objects depend on this one. Several inventories may need the same, so it gets no owner.
+pub(crate) fn is_foundation(object: &Value) -> bool {
     matches!(object.kind(), "Namespace" | "CustomResourceDefinition")
+}
+
+pub(crate) fn is_namespace(object: &Value, name: &str) -> bool {
+    object.kind() == "Namespace" && object.name() == name
 }
 
 pub(crate) fn is_the_installation(object: &Value) -> bool {
@@ -206,7 +207,7 @@ fn from_input<'a>(document: &'a Document, owner: Option<&str>) -> Wanted<'a> {
     if document.is_secret() {
         encode_string_data(&mut value);
     }
-    let owner = owner.filter(|_| !is_shared(&value));
+    let owner = owner.filter(|_| !is_foundation(&value));
     value.set_entry("/metadata/labels", INVENTORY_LABEL, owner);
     Wanted { value, role: Role::Input, document: Some(document) }
 }

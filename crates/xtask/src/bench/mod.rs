@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: calicogen beside its peers, on this machine. docs/performance.md has the method.
 
+mod apply;
 mod measure;
 mod render;
 mod ruby;
@@ -21,6 +22,7 @@ enum Benchmark {
     Render,
     Validate,
     Ruby,
+    Apply,
 }
 
 #[derive(Debug, clap::Args)]
@@ -61,6 +63,7 @@ pub(crate) fn run(args: &Args) -> Result {
         match benchmark {
             Benchmark::Render => render::run(&mut bench)?,
             Benchmark::Validate => validate::run(&mut bench)?,
+            Benchmark::Apply => apply::run(&mut bench)?,
             Benchmark::Ruby => ruby::run(&mut bench)?,
         }
     }

@@ -1,0 +1,196 @@
+//! The guards on IP pools. Pools of either form are compared as complete items of `ipPools`.
+
+use std::net::IpAddr;
+
+use calicogen_core::check::Rule;
+use calicogen_core::net::Cidr;
+use calicogen_core::{Kind, Path};
+use serde_json::Value;
+
+use super::findings::{Findings, Subject};
+use super::wanted::{Role, Wishes, is_the_installation};
+use super::{Change, Write};
+use crate::client::{Api, Filter, Resource};
+use crate::compare::same;
+use crate::error::{Result, unless};
+use crate::object::{Object, text};
+use crate::pools::{self, POOLS};
+use crate::rules;
+use crate::survey::{Survey, crd_api};
+
+/// A setting of a pool that a guard watches.
+struct Watched {
+    rule: &'static Rule,
+    /// Its key in an item of `ipPools`.
+    field: &'static str,
+    /// Its key in an inventory.
+    key: &'static str,
+    /// Its name in a sentence.
+    words: &'static str,
+}
+
+const WATCHED: [Watched; 4] = [
+    Watched { rule: &rules::POOL_CIDR, field: "cidr", key: "cidr", words: "CIDR" },
+    Watched { rule: &rules::BLOCK_SIZE, field: "blockSize", key: "block_size", words: "block size" },
+    Watched { rule: &rules::ENCAPSULATION, field: "encapsulation", key: "encapsulation", words: "encapsulation" },
+    Watched { rule: &rules::NAT_OUTGOING, field: "natOutgoing", key: "nat_outgoing", words: "outgoing NAT" },
+];
+
+/// Which of its two forms a pool was written in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Form {
+    Item,
+    IpPool,
+}
+
+struct PoolGuards<'a, 'f> {
+    survey: &'a Survey,
+    wishes: &'a Wishes<'a>,
+    findings: &'a mut Findings<'f>,
+    /// The ranges of the pools that would be deleted.
+    doomed: Vec<(Cidr, Subject<'a>)>,
+}
+
+pub(crate) async fn check<'a>(
+    api: &Api,
+    survey: &'a Survey,
+    wishes: &'a Wishes<'a>,
+    changes: &[Change<'a>],
+    findings: &'a mut Findings<'_>,
+) -> Result<()> {
+    let mut guards = PoolGuards { survey, wishes, findings, doomed: Vec::new() };
+    if let Some(settings) = &wishes.settings
+        && let Some(after) = settings.pools_afterwards()
+    {
+        guards.check_list(&settings.running, after);
+    }
+    for change in changes {
+        match (&change.before, &change.after) {
+            (before, Some(after)) if is_the_installation(after) => guards.check_installation(before.as_ref(), after),
+            (Some(pool), _) if pool.calico_kind() == Some(Kind::IPPool) => guards.check_ip_pool(pool, change),
+            _ => {}
+        }
+    }
+    guards.check_doomed(api).await
+}
+
+impl<'a> PoolGuards<'a, '_> {
+    fn check_ip_pool(&mut self, pool: &Value, change: &Change<'a>) {
+        if matches!(change.write, Write::Delete { .. } | Write::Replace { .. }) {
+            self.doomed.extend(pools::range(&pool["spec"]).map(|range| (range, change.subject.clone())));
+        }
+        // The Installation's own pools have been checked as a list.
+        let is_input = change.wanted.is_some_and(|index| self.wishes.objects[index].role == Role::Input);
+        if let Some(after) = change.after.as_ref().filter(|_| is_input) {
+            let subject = change.subject.field("spec");
+            self.check_pool(&pools::as_item(pool), &pools::as_item(after), &subject, Form::IpPool);
+        }
+    }
+
+    fn check_installation(&mut self, before: Option<&Value>, after: &Value) {
+        if before.is_some_and(|before| before.at(POOLS) == after.at(POOLS)) {
+            return;
+        }
+        let live: Vec<Value> = self.survey.pools.iter().map(pools::as_item).collect();
+        let listed = |installation| pools::completed(installation, &live, self.wishes.version).unwrap_or_default();
+        let (mut old, new) = (before.map(listed).unwrap_or_default(), listed(after));
+        for range in old.iter().filter(|pool| same_range(&new, pool).is_none()).filter_map(pools::range) {
+            self.doomed.push((range, self.list()));
+        }
+        // A pool that the Installation did not list runs all the same, and must be described as it is.
+        for pool in &live {
+            let is_replaced = before.is_none() && replacement(pool, &live, &new).is_some();
+            if same_range(&old, pool).is_none() && (is_replaced || same_range(&new, pool).is_some()) {
+                old.push(pool.clone());
+            }
+        }
+        self.check_list(&old, &new);
+    }
+
+    /// Where the input lists the Installation's pools.
+    fn list(&self) -> Subject<'a> {
+        match self.wishes.installation {
+            Some(document) => Subject::Written(document, Path::parse("spec.calicoNetwork.ipPools")),
+            None => Subject::Titled("Installation/default".to_owned()),
+        }
+    }
+
+    fn check_list(&mut self, before: &[Value], after: &[Value]) {
+        let list = self.list();
+        for pool in before {
+            if let Some(index) = same_range(after, pool).or_else(|| replacement(pool, before, after)) {
+                self.check_pool(pool, &after[index], &list.item(index), Form::Item);
+            } else {
+                let range = text(&pool["cidr"]);
+                let message = format!("the Installation no longer lists the pool {range}, which would be deleted");
+                self.findings.guard(&rules::DROP_POOLS, &list, message, "list it under `ip_pools` again");
+            }
+        }
+    }
+
+    fn check_pool(&mut self, before: &Value, after: &Value, subject: &Subject<'a>, form: Form) {
+        let shown = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        for Watched { rule, field, key, words } in WATCHED {
+            if same(&before[field], &after[field]) || (field == "cidr" && pools::range(before) == pools::range(after)) {
+                continue;
+            }
+            let (name, old, new) = (text(&before["name"]), shown(&before[field]), shown(&after[field]));
+            let (ipip, vxlan) = pools::modes(before);
+            let (field, setting) = match (form, field) {
+                (Form::IpPool, "encapsulation") => {
+                    let field = if ipip == pools::modes(after).0 { "vxlanMode" } else { "ipipMode" };
+                    (field, format!("`ipip_mode: {ipip}` and `vxlan_mode: {vxlan}`"))
+                }
+                (Form::IpPool, "natOutgoing") => (field, format!("`{key}: {}`", old == "Enabled")),
+                _ => (field, format!("`{key}: {old}`")),
+            };
+            let message = format!("the {words} of the live pool `{name}` is {old}, and this would change it to {new}");
+            self.findings.guard(rule, &subject.field(field), message, &format!("to keep it, set {setting}"));
+        }
+    }
+
+    async fn check_doomed(&mut self, api: &Api) -> Result<()> {
+        if self.findings.is_lifted(&rules::POOL_IN_USE) {
+            return Ok(());
+        }
+        for (range, subject) in &self.doomed {
+            let state = match addresses_in_use(api, self.survey, *range).await {
+                Ok(0) => continue,
+                Ok(1) => "one of its addresses is in use".to_owned(),
+                Ok(count) => format!("{count} of its addresses are in use"),
+                Err(error) if error.status() == Some(403) => format!("whether it is in use is not known: {error}"),
+                Err(error) => return Err(error),
+            };
+            let message = format!("the pool {range} would be deleted, and {state}");
+            self.findings.guard(&rules::POOL_IN_USE, subject, message, "disable the pool and restart its pods first");
+        }
+        Ok(())
+    }
+}
+
+fn same_range(pools: &[Value], pool: &Value) -> Option<usize> {
+    pools.iter().position(|other| pools::range(other) == pools::range(pool))
+}
+
+/// The new pool of `after` that takes the place of `pool`: one of its name, or else of its family.
+fn replacement(pool: &Value, before: &[Value], after: &[Value]) -> Option<usize> {
+    let new = || after.iter().enumerate().filter(|(_, other)| same_range(before, other).is_none());
+    let named = new().find(|(_, other)| other["name"] == pool["name"]);
+    named.or_else(|| new().find(|(_, other)| pools::is_v6(other) == pools::is_v6(pool))).map(|(index, _)| index)
+}
+
+/// By Calico's IPAM, or else by the pods themselves, since other IPAM plugins keep no blocks.
+async fn addresses_in_use(api: &Api, survey: &Survey, range: Cidr) -> Result<usize> {
+    let blocks = Resource::known(crd_api(survey.api), "IPAMBlock", "ipamblocks", false);
+    let blocks = unless(&[404], api.list(&blocks, Filter::default()).await)?;
+    let inside = blocks.iter().filter(|block| pools::range(&block["spec"]).is_some_and(|block| range.contains(block)));
+    let allocated = inside.flat_map(|block| block.list_at("/spec/allocations")).filter(|slot| !slot.is_null()).count();
+    if allocated > 0 {
+        return Ok(allocated);
+    }
+    let pods = api.list(&Resource::known("v1", "Pod", "pods", true), Filter::default()).await?;
+    let running = pods.iter().filter(|pod| !matches!(pod.text_at("/status/phase"), "Succeeded" | "Failed"));
+    let entries = running.flat_map(|pod| pod.list_at("/status/podIPs"));
+    let addresses = entries.filter_map(|entry| text(&entry["ip"]).parse::<IpAddr>().ok());
+    Ok(addresses.filter(|&address| range.contains_address(address)).count())
+}

@@ -1,0 +1,52 @@
+"""Clusters for the tests of diff, apply, install, status and import."""
+
+import itertools
+from dataclasses import replace
+
+import pytest
+
+pytest.register_assert_rewrite("site_under_test")
+
+from proxy import Proxy  # noqa: E402
+from site_under_test import EXAMPLE, Site  # noqa: E402
+from support.standin import StandIn  # noqa: E402
+
+NUMBERS = itertools.count()
+
+
+@pytest.fixture
+def empty(calicogen, apiservers, releases):
+    """A cluster of the test's own, with nothing on it."""
+    server = apiservers()
+    yield Site(calicogen, server, releases.url)
+    server.stop()
+
+
+@pytest.fixture(scope="session")
+def example(calicogen, apiservers, releases, upstream):
+    """An empty cluster after one `install` of the example: Calico 3.33 with native CRDs.
+
+    Tests share it. Each keeps to names of its own, and leaves the example's objects as they were.
+    """
+    site = Site(calicogen, apiservers(), releases.url)
+    site.operator = StandIn(site.server, upstream)
+    with site.operator.running():
+        site.first_run = site.changes("install", EXAMPLE, "--wait")
+        site.operator.settle()
+    return site
+
+
+@pytest.fixture
+def own(example):
+    """A name for one test's objects on the shared cluster, and a namespace of that name."""
+    name = f"test-{next(NUMBERS)}"
+    example.server.add_namespaces(name)
+    return name
+
+
+@pytest.fixture
+def proxied(example, tmp_path):
+    """The shared cluster through a proxy, and that proxy."""
+    proxy = Proxy(example.server, tmp_path / "proxied")
+    yield replace(example, kubeconfig=proxy.kubeconfig), proxy
+    proxy.stop()

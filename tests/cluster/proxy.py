@@ -1,0 +1,114 @@
+"""A proxy on loopback in front of a test's own API server, to watch requests and to break them."""
+
+import http.client
+import json
+import ssl
+import threading
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
+
+HANG_UP = object()
+
+
+@dataclass
+class Request:
+    method: str
+    target: str
+    body: bytes
+
+    @property
+    def name(self):
+        return urlsplit(self.target).path.rsplit("/", 1)[1]
+
+    @property
+    def writes(self):
+        is_dry = "dryRun=All" in self.target or b'"dryRun":["All"]' in self.body
+        return self.method != "GET" and not is_dry
+
+
+def refusal(code, message, **headers):
+    return code, {"kind": "Status", "status": "Failure", "message": message, "code": code}, headers
+
+
+class Listener(ThreadingHTTPServer):
+    request_queue_size = 128
+
+    def handle_error(self, request, client_address):
+        """A client that a test killed is no news."""
+
+
+class Proxy:
+    """`intercept(request)` may return an answer, HANG_UP, or None to let the request through."""
+
+    def __init__(self, server, kubeconfig):
+        self.server = server
+        self.kubeconfig = kubeconfig
+        self.intercept = lambda request: None
+        self.requests = []
+        answer = self._answer
+
+        class Handler(BaseHTTPRequestHandler):
+            protocol_version = "HTTP/1.1"
+            disable_nagle_algorithm = True
+
+            def do_GET(self):
+                answer(self)
+
+            do_POST = do_PUT = do_PATCH = do_DELETE = do_GET
+
+            def log_message(self, *_):
+                pass
+
+        self._listener = Listener(("127.0.0.1", 0), Handler)
+        threading.Thread(target=self._listener.serve_forever, args=(0.05,), daemon=True).start()
+        config = {
+            "clusters": [{"name": "a", "cluster": {"server": self.url}}],
+            "contexts": [{"name": "a", "context": {"cluster": "a"}}],
+            "current-context": "a",
+        }
+        kubeconfig.write_text(json.dumps(config))
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self._listener.server_port}"
+
+    @property
+    def written(self):
+        return [request.name for request in self.requests if request.writes]
+
+    def stop(self):
+        self._listener.shutdown()
+        self._listener.server_close()
+
+    def _answer(self, handler):
+        body = handler.rfile.read(int(handler.headers.get("Content-Length", 0)))
+        request = Request(handler.command, handler.path, body)
+        self.requests.append(request)
+        answer = self.intercept(request) or self._forward(request, handler)
+        if answer is HANG_UP:
+            handler.close_connection = True
+            return
+        status, content, headers = answer
+        data = content if isinstance(content, bytes) else json.dumps(content).encode()
+        handler.send_response(status)
+        for name, value in {"Content_Length": len(data), **headers}.items():
+            handler.send_header(name.replace("_", "-"), str(value))
+        handler.end_headers()
+        handler.wfile.write(data)
+
+    def _forward(self, request, handler):
+        context = ssl.create_default_context(cafile=self.server.ca_file)
+        connection = http.client.HTTPSConnection(urlsplit(self.server.url).netloc, context=context)
+        headers = {
+            "Authorization": f"Bearer {self.server.token}",
+            "Content-Type": handler.headers.get("Content-Type", "application/json"),
+        }
+        try:
+            connection.request(request.method, request.target, request.body or None, headers)
+            response = connection.getresponse()
+            return response.status, response.read(), {}
+        except (OSError, http.client.HTTPException):
+            return HANG_UP
+        finally:
+            connection.close()

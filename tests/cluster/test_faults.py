@@ -1,0 +1,181 @@
+"""Each fault ends in a clear message or a successful retry, and the next run converges."""
+
+import json
+import subprocess
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from proxy import HANG_UP, refusal
+from site_under_test import V3, allow
+from support.machine import wait_for
+
+DNS = {"action": "Allow", "ports": ["53/UDP"]}
+
+
+@pytest.fixture
+def policies(own):
+    """Written with the default-denies first, which is the wrong order to apply them in."""
+    entries = {
+        "a-deny": {"selector": "all()", "types": ["Ingress", "Egress"]},
+        "a-deny-but-dns": {"selector": "all()", "types": ["Ingress", "Egress"], "egress": [DNS]},
+        **{f"web-{port}": allow(port) for port in range(1, 13)},
+        "z-dns": {"selector": "all()", "egress": [DNS]},
+    }
+    return {"name": own, "namespace": own, "network_policies": entries}
+
+
+def landed(site, own):
+    return {policy["metadata"]["name"] for policy in site.server.items(V3, "NetworkPolicy", own)}
+
+
+def assert_next_run_converges(site, proxy, policies):
+    proxy.intercept = lambda request: None
+    site.run("apply", policies)
+    assert landed(site, policies["name"]) == policies["network_policies"].keys()
+    assert site.changes("apply", policies) == {}
+
+
+def test_a_default_deny_lands_last_and_goes_first(proxied, policies):
+    site, proxy = proxied
+    site.run("apply", policies)
+    assert proxy.written[0] == "z-dns"
+    assert proxy.written[-2:] == ["a-deny-but-dns", "a-deny"]
+    proxy.requests.clear()
+    site.run("apply", policies, "--absent")
+    assert proxy.written[:2] == ["a-deny", "a-deny-but-dns"]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        refusal(409, "the object has been modified"),
+        refusal(429, "too many requests", Retry_After=1),
+        refusal(503, "shutting down"),
+        refusal(500, "etcdserver: leader changed"),
+        HANG_UP,
+    ],
+    ids=["409", "429", "503", "etcd", "hang-up"],
+)
+def test_a_passing_fault_is_retried(proxied, policies, own, answer):
+    site, proxy = proxied
+    times = []
+
+    def intercept(request):
+        if request.writes and request.name == "web-7":
+            times.append(time.monotonic())
+            return answer if len(times) == 1 else None
+        return None
+
+    proxy.intercept = intercept
+    site.run("apply", policies)
+    assert landed(site, own) == policies["network_policies"].keys()
+    assert times[1] - times[0] >= (1 if answer is not HANG_UP and answer[0] == 429 else 0)
+
+
+@pytest.mark.parametrize(
+    ("answer", "words", "retried"),
+    [
+        (refusal(403, "not this one"), "403 Forbidden: not this one", False),
+        (refusal(500, "failed to create typed patch object"), "500 Internal Server Error", False),
+        (refusal(409, "the object has been modified"), "keeps changing the object", True),
+        (refusal(429, "too many requests"), "429 Too Many Requests", True),
+        (HANG_UP, "cannot reach the API server", True),
+    ],
+    ids=["403", "500", "409", "429", "gone"],
+)
+def test_a_lasting_fault_ends_the_run_before_the_default_deny(
+    proxied, policies, own, answer, words, retried
+):
+    site, proxy = proxied
+    proxy.intercept = lambda request: answer if request.writes and request.name == "web-7" else None
+    done = site.run("apply", policies, "--timeout", "6", "-o", "json", status=2)
+    assert words in done.stderr
+    assert (proxy.written.count("web-7") > 1) == retried
+    reported = {each["resource"].rsplit("/", 1)[1] for each in json.loads(done.stdout)["objects"]}
+    assert reported == landed(site, own)
+    assert not reported & {"a-deny", "a-deny-but-dns"}
+    assert_next_run_converges(site, proxy, policies)
+
+
+def test_an_edit_between_read_and_update_is_not_lost_sight_of(proxied, own):
+    site, proxy = proxied
+    inventory = {"global_network_sets": {own: {"nets": ["192.0.2.0/24"]}}}
+    site.run("apply", inventory)
+    live = site.server.get(V3, "GlobalNetworkSet", own)
+    site.server.patch(live, {"spec": {"nets": ["192.0.2.0/24", "0.0.0.0/0"]}})
+
+    def intercept(request):
+        if request.writes and len(proxy.written) == 1:
+            site.server.patch(live, {"spec": {"nets": ["192.0.2.0/24", "0.0.0.0/0", "::/0"]}})
+
+    proxy.requests.clear()
+    proxy.intercept = intercept
+    site.run("apply", inventory)
+    assert site.server.get(V3, "GlobalNetworkSet", own)["spec"] == live["spec"]
+
+
+def test_a_killed_run(proxied, policies, own, tmp_path):
+    site, proxy = proxied
+    file = tmp_path / "policies.json"
+    file.write_text(json.dumps(policies))
+    killed = threading.Event()
+
+    def intercept(request):
+        if request.writes and request.name == "web-7":
+            killed.wait()
+            return HANG_UP
+        return None
+
+    proxy.intercept = intercept
+    with subprocess.Popen([site.calicogen, *site.arguments("apply", file)]) as process:
+        wait_for("the run to be half done", lambda: len(landed(site, own)) > 5)
+        process.kill()
+    killed.set()
+    assert "a-deny" not in landed(site, own)
+    assert_next_run_converges(site, proxy, policies)
+
+
+def test_two_runs_at_once(example, policies, own):
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda _: example.run("apply", policies, "--prune"), range(2)))
+    assert landed(example, own) == policies["network_policies"].keys()
+    example.assert_quiet("apply", policies)
+
+
+def test_a_server_that_restarts_mid_run(proxied, policies, own):
+    """It comes back on another port, which the proxy hides."""
+    site, proxy = proxied
+    restart = threading.Thread(target=lambda: (site.server.stop(), site.server.start()))
+    serving = site.server.url
+
+    def intercept(request):
+        if request.writes and request.name == "web-7" and restart.ident is None:
+            restart.start()
+        return HANG_UP if restart.ident and site.server.url == serving else None
+
+    proxy.intercept = intercept
+    done = site.run("apply", policies, status=None)
+    restart.join()
+    # On a busy machine the restart can outlast the retries.
+    assert done.returncode == 0 or "cannot reach the API server" in done.stderr, done.stderr
+    assert done.returncode == 0 or "a-deny" not in landed(site, own)
+    assert_next_run_converges(site, proxy, policies)
+
+
+def test_a_server_that_is_down_silent_or_something_else(proxied, policies):
+    site, proxy = proxied
+    proxy.intercept = lambda request: (200, b"<html>It works!</html>", {})
+    assert "not answer like a Kubernetes" in site.run("diff", policies, status=2).stderr
+    proxy.intercept = lambda request: time.sleep(3) or HANG_UP
+    assert "no answer in 1 s" in site.run("diff", policies, "--timeout", "1", status=2).stderr
+
+    proxy.stop()
+    said = site.run("apply", policies, "--timeout", "1", status=2).stderr
+    assert f"cannot reach the API server at {proxy.url}" in said
+    assert (
+        "unknown-key"
+        in site.run("apply", {"tiers": {"a": {"odrer": 1}}}, "--timeout", "1", status=1).stderr
+    )
