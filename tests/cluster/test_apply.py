@@ -64,6 +64,7 @@ def test_the_commands_in_the_manual(example, calicogen, tmp_path):
     (adopted,) = documents((tmp_path / "adopted.yml").read_bytes())
     assert adopted["bgp_peers"].keys() == SITE["bgp_peers"].keys()
     assert "variant" not in adopted["installation"]
+    assert adopted["bgp_configurations"] == SITE["bgp_configurations"]
     site = {key: adopted[key] for key in ("installation", "bgp_peers", "bgp_configurations")}
     example.assert_quiet("apply", {"name": "site", **site})
 
@@ -316,7 +317,7 @@ def test_status_and_wait_follow_the_operator(example):
     assert (status["mode"], status["version"], status["api"]) == ("operator", "3.33.0", "native")
     assert "drift" in example.run("status", with_network(mtu=1300), status=1).stdout
 
-    stale = example.run("apply", with_network(mtu=1300), "--wait", "--timeout", "5", status=2)
+    stale = example.run("apply", with_network(mtu=1300), "--wait", "--timeout", "2", status=2)
     assert "has not seen the last change" in stale.stderr
     assert "updated Installation/default" in stale.stdout
     example.operator.degraded = ("InvalidConfigurationError", "that will not do")

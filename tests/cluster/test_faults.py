@@ -91,7 +91,7 @@ def test_a_lasting_fault_ends_the_run_before_the_default_deny(
 ):
     site, proxy = proxied
     proxy.intercept = lambda request: answer if request.writes and request.name == "web-7" else None
-    done = site.run("apply", policies, "--timeout", "6", "-o", "json", status=2)
+    done = site.run("apply", policies, "--timeout", "3", "-o", "json", status=2)
     assert words in done.stderr
     assert (proxy.written.count("web-7") > 1) == retried
     reported = {each["resource"].rsplit("/", 1)[1] for each in json.loads(done.stdout)["objects"]}
@@ -169,8 +169,8 @@ def test_a_server_that_is_down_silent_or_something_else(proxied, policies):
     site, proxy = proxied
     proxy.intercept = lambda request: (200, b"<html>It works!</html>", {})
     assert "not answer like a Kubernetes" in site.run("diff", policies, status=2).stderr
-    proxy.intercept = lambda request: time.sleep(3) or HANG_UP
-    assert "no answer in 1 s" in site.run("diff", policies, "--timeout", "1", status=2).stderr
+    proxy.intercept = lambda request: time.sleep(8) or HANG_UP
+    assert "no answer in 5 s" in site.run("diff", policies, "--timeout", "1", status=2).stderr
 
     proxy.stop()
     said = site.run("apply", policies, "--timeout", "1", status=2).stderr

@@ -24,7 +24,7 @@ def test_an_empty_cluster_gets_3_29_2_and_is_then_left_alone(empty, upstream):
     assert "not installed" in empty.run("status", status=1).stdout
     assert (
         "run `calicogen install`"
-        in empty.run("apply", inventory, "--timeout", "3", status=2).stderr
+        in empty.run("apply", inventory, "--timeout", "2", status=2).stderr
     )
 
     kubeadm = {
@@ -40,7 +40,7 @@ def test_an_empty_cluster_gets_3_29_2_and_is_then_left_alone(empty, upstream):
 
     before = empty.versions()
     planned = empty.changes("install", inventory, "--dry-run", "--wait-for-node", "cp1")
-    late = empty.run("install", inventory, "--wait-for-node", "cp1", "--timeout", "3", status=2)
+    late = empty.run("install", inventory, "--wait-for-node", "cp1", "--timeout", "2", status=2)
     assert "waiting for the node `cp1`" in late.stderr
     assert empty.versions() == before
 

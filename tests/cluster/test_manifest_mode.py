@@ -173,7 +173,7 @@ def test_a_policy_is_stored_as_calicoctl_stores_it(plain):
 def test_status_follows_the_rollout(plain):
     assert (
         "calico-node"
-        in plain.run("install", inventory(), "--wait", "--timeout", "5", status=2).stderr
+        in plain.run("install", inventory(), "--wait", "--timeout", "2", status=2).stderr
     )
     start_node_pods(plain.server)
     assert "Calico 3.29.2 in manifest mode is ready" in plain.run("status", None, "--wait").stdout

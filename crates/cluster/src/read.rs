@@ -1,6 +1,7 @@
 //! Reads a cluster's objects back as a user would have written them.
 
 use calicogen_core::operator::without_defaults;
+use calicogen_core::schema::Schema;
 use calicogen_core::{Kind, OPERATOR_API, Release, Version};
 use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::{Value, json};
@@ -97,7 +98,14 @@ fn as_written(live: &Value, version: Version) -> Option<Value> {
     for key in by_operator.iter().filter(|key| key.starts_with("operator.tigera.io/")) {
         object.set_entry("/metadata/annotations", key, None);
     }
-    match live.calico_kind()? {
+    let kind = live.calico_kind()?;
+    if let Some(schema) = Schema::of(version.release(), kind).filter(|_| !kind.is_operator()) {
+        let default = |key: &str| schema.spec().property(key)?.default.as_ref();
+        if let Some(spec) = object.get_mut("spec").and_then(Value::as_object_mut) {
+            spec.retain(|key, value| default(key) != Some(value));
+        }
+    }
+    match kind {
         Kind::Installation => {
             let mut shortest = without_defaults(&object["spec"], version);
             keep_own_fields(&mut shortest, live);
@@ -116,9 +124,9 @@ fn as_written(live: &Value, version: Version) -> Option<Value> {
 /// Puts back the defaults that an inventory spelled out, since leaving them out now would be a change. The pools are
 /// always sent complete, so theirs tell nothing.
 fn keep_own_fields(spec: &mut Value, live: &Value) {
-    for keys in ownership::stale(live, &json!({"spec": spec})).iter().filter(|keys| keys[0] == "spec") {
+    for keys in ownership::stale(live, &json!({"spec": spec})) {
         let pointer = format!("/{}", keys[1..].join("/"));
-        if !live["spec"].at(&pointer).is_null() && !pointer.is_empty() && pointer != "/" {
+        if keys[0] == "spec" && !live["spec"].at(&pointer).is_null() {
             *spec.make(&pointer) = live["spec"].at(&pointer).clone();
         }
     }
@@ -126,10 +134,11 @@ fn keep_own_fields(spec: &mut Value, live: &Value) {
 
 fn is_felix_default(live: &Value, key: &str, value: &Value) -> bool {
     let at_start = json!({
-        "bpfLogLevel": "", "logSeverityScreen": "Info", "reportingInterval": "0s", "healthPort": 9099, "vxlanVNI": 4096, "vxlanPort": 4789,
+        "bpfLogLevel": "", "logSeverityScreen": "Info", "reportingInterval": "0s",
+        "healthPort": 9099, "vxlanVNI": 4096, "vxlanPort": 4789,
     });
-    let is_default =
-        at_start[key] == *value || defaults::FELIX.iter().any(|(name, default)| *name == key && value == default);
-    ownership::others_set(live, key)
-        && (is_default || (FELIX_BY_CALICO.contains(&key) && ownership::is_shared_with_calico(live)))
+    let is_calicos =
+        at_start[key] == *value || (FELIX_BY_CALICO.contains(&key) && ownership::is_shared_with_calico(live));
+    let is_calicoctls = defaults::FELIX.iter().any(|(name, default)| *name == key && value == default);
+    is_calicoctls || (is_calicos && ownership::others_set(live, key))
 }

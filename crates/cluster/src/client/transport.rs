@@ -20,6 +20,8 @@ const FIRST_PATIENCE: Duration = Duration::from_secs(5);
 const CONFLICT_PATIENCE: Duration = Duration::from_secs(1);
 /// The API server itself gives up on a write after 34 s.
 const LONGEST_ATTEMPT: Duration = Duration::from_secs(40);
+/// A short timeout is meant for the waits, and must not fail requests to a busy server.
+const SHORTEST_ATTEMPT: Duration = Duration::from_secs(5);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
@@ -102,7 +104,7 @@ impl Transport {
     }
 
     async fn attempt(&self, request: &Request) -> std::result::Result<Value, Failure> {
-        let limit = self.timeout.clamp(Duration::from_secs(1), LONGEST_ATTEMPT);
+        let limit = self.timeout.clamp(SHORTEST_ATTEMPT, LONGEST_ATTEMPT);
         let response = match tokio::time::timeout(limit, self.exchange(request)).await {
             Ok(Ok(response)) => response,
             Ok(Err(error @ kube::Error::Auth(_))) => return Err(Failure::lasting(unusable_credentials(&error))),

@@ -245,7 +245,12 @@ impl<'a> Planner<'a, '_> {
             500 if !is_unknown_to_schema(&refusal) && !message.contains("typed patch") => return Err(refusal),
             _ => {
                 let message = format!("the API server refuses {}: {message}", wanted.value.title());
-                findings.add(&rules::REFUSED_BY_CLUSTER, &wanted.subject(), message, "nothing has been written");
+                findings.add(
+                    &rules::REFUSED_BY_CLUSTER,
+                    &wanted.subject(),
+                    message,
+                    "that was a dry run; the object is as it was",
+                );
             }
         }
         Ok(())
