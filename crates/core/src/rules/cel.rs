@@ -15,17 +15,7 @@ const CLAIMS: &[(&str, &[&str])] = &[
     ("budget-with-both-bounds", &["fb781c62905a"]),
     (
         "built-in-tier-changed",
-        &[
-            "8ce2bfd7b4ad",
-            "ba5accf6ba1e",
-            "f98d4723f4ab",
-            "dfc09c9cc1d8",
-            "20eb1aee249e",
-            "e8079a51bf48",
-            "4373a734c0d4",
-            "4031826e8435",
-            "633fa6336ddc",
-        ],
+        &["dfc09c9cc1d8", "20eb1aee249e", "e8079a51bf48", "4373a734c0d4", "4031826e8435", "633fa6336ddc"],
     ),
     ("cidr-host-bits", &["bba8d9f79d43"]),
     ("felix-scope", &["d14a2df085d1"]),
