@@ -21,6 +21,15 @@ def without_descriptions(schema):
     return [without_descriptions(item) for item in schema] if isinstance(schema, list) else schema
 
 
+def as_kubectl_sends(manifest):
+    """kubectl writes `1450.0` as `1450`. Sent as it is, such a number fails any CEL rule that reads it."""
+
+    def number(text):
+        return int(float(text)) if float(text).is_integer() else float(text)
+
+    return json.loads(json.dumps(manifest), parse_float=number)
+
+
 class RealCrds:
     """A release's CRDs on a real API server, in a group of their own so that releases can share it."""
 
@@ -38,7 +47,8 @@ class RealCrds:
     def refusal(self, manifest):
         """Why the server refuses to create a manifest, or None."""
         api_version = f"{self.group}/{self.specs[manifest['kind']]['versions'][0]['name']}"
-        response = self.server.create({**manifest, "apiVersion": api_version}, dry_run=True)
+        sent = as_kubectl_sends({**manifest, "apiVersion": api_version})
+        response = self.server.create(sent, dry_run=True)
         assert response.status in (201, 400, 422), response.body
         return None if response.ok else response.body["message"]
 

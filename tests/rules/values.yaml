@@ -38,3 +38,14 @@ names:
   [default, overlay, tigera-secure, node.node1, kube-admin, kube-baseline, adminnetworkpolicy, baselineadminnetworkpolicy,
    other, default.web, security.web, a.b.c, knp.default.a.b, ossg.default.a, ossg.a, Web, a_b, a..b, -a, ""]
 keys: [app, example.com/app, Example.com/app, a/b/c, "a b", -a, projectcalico.org/namespace, cpu, memory, eth0, ""]
+metadata:
+  generateName: [a-, A-, "-", a., Web-]
+  finalizers: [[example.com/keep], [a b], [orphan], [orphan, foregroundDeletion]]
+  creationTimestamp: [null, "2024-01-01T00:00:00Z", today]
+  ownerReferences:
+    - [&owner {apiVersion: v1, kind: Node, name: a, uid: u, controller: true}]
+    - [*owner, *owner]
+    - [*owner, {<<: *owner, uid: v}]
+    - [{<<: *owner, uid: ""}]
+    - [{<<: *owner, apiVersion: a/b/c}]
+    - [{<<: *owner, kind: Event}]

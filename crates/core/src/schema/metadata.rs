@@ -32,8 +32,7 @@ pub fn check(document: &Document, namespaced: bool, report: &mut Report) {
     }
     let prefix = metadata.get("generateName");
     if let Some(text) = prefix.as_str().filter(|text| !text.is_empty())
-        && let Err(error) =
-            names::check_subdomain(&text.strip_suffix('-').map_or(text.to_owned(), |rest| format!("{rest}a")))
+        && let Err(error) = names::check_subdomain(&with_dash_masked(text))
     {
         invalid_name(document, &prefix, "name prefix", &error, report);
     }
@@ -41,6 +40,12 @@ pub fn check(document: &Document, namespaced: bool, report: &mut Report) {
         check_namespace(document, report);
     }
     check_labels(document, report);
+}
+
+/// A name prefix may end in a dash. The API server allows for that by putting one letter in place of its last two bytes.
+fn with_dash_masked(prefix: &str) -> String {
+    let kept = prefix.strip_suffix('-').and_then(|rest| rest.get(..rest.len().checked_sub(1)?));
+    kept.map_or_else(|| prefix.to_owned(), |kept| format!("{kept}a"))
 }
 
 /// Like [`check`], for a kind whose rules for names are not known, such as a Role.
@@ -68,9 +73,54 @@ fn check_common(document: &Document, report: &mut Report) {
         report.raise(&rules::MISSING_FIELD, document, "metadata.name", "the object has no name");
     }
     check_annotations(document, report);
-    for finalizer in metadata.get("finalizers").items() {
+    check_finalizers(document, &metadata.get("finalizers"), report);
+    check_owners(document, &metadata.get("ownerReferences"), report);
+}
+
+fn check_finalizers(document: &Document, finalizers: &Field<'_>, report: &mut Report) {
+    for finalizer in finalizers.items() {
         if let Some(Err(error)) = finalizer.as_str().map(names::check_qualified) {
             invalid_name(document, &finalizer, "finalizer", &error, report);
+        }
+    }
+    if ["orphan", "foregroundDeletion"].iter().all(|name| finalizers.as_list().iter().any(|item| item == name)) {
+        let message = "the finalizers `orphan` and `foregroundDeletion` exclude each other";
+        report.raise(&rules::MALFORMED_VALUE, document, finalizers, message);
+    }
+}
+
+fn check_owners(document: &Document, owners: &Field<'_>, report: &mut Report) {
+    let mut controller = None;
+    for owner in owners.items() {
+        for field in ["apiVersion", "kind", "name", "uid"].map(|key| owner.get(key)).iter().filter(|field| field.is(""))
+        {
+            report.raise(
+                &rules::MISSING_FIELD,
+                document,
+                field,
+                format!("an owner's `{}` cannot be empty", field.name()),
+            );
+        }
+        let api_version = owner.get("apiVersion");
+        if api_version.as_str().is_some_and(|text| text.ends_with('/') || text.matches('/').count() > 1) {
+            report.raise(
+                &rules::MALFORMED_VALUE,
+                document,
+                &api_version,
+                "`apiVersion` is `VERSION` or `GROUP/VERSION`",
+            );
+        }
+        if api_version.is("v1") && owner.get("kind").is("Event") {
+            report.raise(&rules::MALFORMED_VALUE, document, owner.get("kind"), "an Event cannot be an owner");
+        }
+        // The API server drops an exact repeat before it counts.
+        if owner.get("controller").is_true() && *controller.get_or_insert(owner.value()) != owner.value() {
+            report.raise(
+                &rules::MALFORMED_VALUE,
+                document,
+                owner.get("controller"),
+                "only one owner can be the controller",
+            );
         }
     }
 }
