@@ -5,7 +5,8 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from support.machine import ROOT, need, need_root, run
+from support.machine import ROOT, need, run
+from support.overlay import Overlay
 
 NODE_NAME = "node.test"
 UNCHANGED, FAILED_TO_COMPILE, CHANGED, FAILED, CHANGED_AND_FAILED = 0, 1, 2, 4, 6
@@ -17,15 +18,6 @@ LIKE_PUPPET_8 = (
     "--no-preprocess_deferred",
 )
 
-_PRIVATE = ("etc", "usr/local", "opt")
-_ENTER = """
-set -e
-for folder in $PRIVATE; do
-  mount -t overlay overlay "/$folder" \
-    -o "lowerdir=/$folder,upperdir=$NODE/root/$folder,workdir=$NODE/work/$folder"
-done
-exec "$@"
-"""
 _FACTS = f"""\
 --- !ruby/object:Puppet::Node::Facts
 name: {NODE_NAME}
@@ -62,34 +54,21 @@ def install_module(tarball: Path, folder: Path) -> Path:
     return modules
 
 
-class Node:
+class Node(Overlay):
     """What its commands write to /etc, /usr/local and /opt lands under `root`, and stays there.
 
     Its facts are fixed and Facter's cloud probes are blocked, so nothing leaves the machine.
     """
 
     def __init__(self, folder: Path, modules: Path) -> None:
-        need_root()
-        need("puppet", "unshare")
+        need("puppet")
+        super().__init__(folder)
         self.folder = folder
         self.modules = modules
-        self.root = folder / "root"
         self.confdir = folder / "puppet"
         self._data: dict[str, object] = {}
-        for private in _PRIVATE:
-            (self.root / private).mkdir(parents=True)
-            (folder / "work" / private).mkdir(parents=True)
         self.write("/etc/facter/facter.conf", (ROOT / "puppet/spec/facter.conf").read_text())
         self._configure()
-
-    def path(self, absolute: str) -> Path:
-        """Where a file that the node wrote really is."""
-        return self.root / absolute.lstrip("/")
-
-    def write(self, absolute: str, content: str) -> None:
-        """Put a file on the node. Call it only while none of the node's commands runs."""
-        self.path(absolute).parent.mkdir(parents=True, exist_ok=True)
-        self.path(absolute).write_text(content)
 
     def hiera(self, values: dict[str, object]) -> None:
         """Add to the data that `puppet apply` looks class parameters up in."""
@@ -101,10 +80,12 @@ class Node:
     def run(self, *command: object, **options: Any) -> subprocess.CompletedProcess[str]:
         """Run a command on the node. The options are those of `machine.run`."""
         __tracebackhide__ = True
-        env = {"NODE": self.folder, "PRIVATE": " ".join(_PRIVATE)}
-        env |= {"XDG_CACHE_HOME": self.folder / "cache"}
-        env |= {"CALICOGEN_BIN": None, "CALICOGEN_BACKEND": None, **options.pop("env", {})}
-        return run("unshare", "--mount", "sh", "-c", _ENTER, "sh", *command, env=env, **options)
+        env = {
+            "XDG_CACHE_HOME": self.folder / "cache",
+            "CALICOGEN_BIN": None,
+            "CALICOGEN_BACKEND": None,
+        }
+        return run(*self.prefix, *command, env=env | options.pop("env", {}), **options)
 
     def apply(self, manifest: str, *flags: object, status: int = CHANGED, **options: Any) -> str:
         """`puppet apply`, which must end in this detailed exit code. Returns its log."""
@@ -129,7 +110,7 @@ class Node:
         facts.mkdir(parents=True)
         (facts / f"{NODE_NAME}.yaml").write_text(_FACTS % run("uname", "-m").stdout.strip())
         folders = ("codedir", "vardir", "ssldir", "logdir", "rundir", "publicdir")
-        settings = {name: self.confdir / name for name in folders}
+        settings: dict[str, object] = {name: self.confdir / name for name in folders}
         settings |= {"certname": NODE_NAME, "facts_terminus": "yaml"}
         settings |= {"manage_internal_file_permissions": "false"}
         lines = [f"{name} = {value}" for name, value in settings.items()]

@@ -2,6 +2,8 @@
 
 mod build;
 mod collection;
+mod gem;
+mod puppet;
 mod stage;
 mod tools;
 mod wheel;
@@ -32,6 +34,8 @@ enum Package {
     Binary,
     Wheel,
     Collection,
+    Gem,
+    Puppet,
 }
 
 impl Package {
@@ -41,6 +45,8 @@ impl Package {
             Self::Binary => stage::copy(&builder.binary()?, &out.join("calicogen")),
             Self::Wheel => wheel::build(builder, out),
             Self::Collection => collection::build(builder, out),
+            Self::Gem => gem::build(builder, out),
+            Self::Puppet => puppet::build(builder, out),
         }
     }
 }
