@@ -22,6 +22,7 @@ mod resolve;
 
 pub use checked::{Checked, from_value, read};
 pub use firewall::RuleOrder;
+pub use ipnet::Ipv4Net;
 
 /// The architectures that the CNI plugins are installed for, as their release names them.
 pub const ARCHITECTURES: [&str; 2] = ["amd64", "arm64"];

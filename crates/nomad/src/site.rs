@@ -237,14 +237,6 @@ impl Site {
         self.agents.keys().chain(ingress_hosts).map(String::as_str)
     }
 
-    /// Every address that takes tunnel traffic.
-    pub fn tunnel_ends(&self) -> BTreeSet<Ipv4Addr> {
-        let ingress_hosts = self.ingress.iter().flat_map(|ingress| ingress.hosts.values());
-        let hosts = self.agents.values().chain(ingress_hosts).map(|host| host.address);
-        let peers = self.networks.iter().flat_map(|network| network.peers.iter().copied());
-        hosts.chain(peers).chain(self.ingress.as_ref().map(|ingress| ingress.vip.addr())).collect()
-    }
-
     /// The MTU inside the networks.
     pub fn container_mtu(&self) -> u32 {
         self.mtu - TUNNEL_OVERHEAD

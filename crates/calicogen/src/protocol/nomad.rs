@@ -52,7 +52,13 @@ pub(super) fn host(request: &Request<'_>) -> Outcome {
 pub(super) fn up(request: &Request<'_>) -> Outcome {
     let dry_run = request.flag("dry_run")?;
     on_host(request, |_, host| {
-        let host::Outcome { changes, diagnostics } = host::up(host, None, dry_run)?;
+        let host::Outcome { changes, diagnostics } = match host::up(host, None, dry_run) {
+            // A door's dry run has not installed the packages either.
+            Err(missing @ host::Error::NotInstalled { .. }) if dry_run => {
+                host::Outcome { changes: vec![missing.to_string()], diagnostics: Vec::new() }
+            }
+            outcome => outcome?,
+        };
         let summary = format!("{}{}", if dry_run || changes.is_empty() { "" } else { "mended: " }, changes.join("; "));
         Ok(Answer { result: json!({"changed": !changes.is_empty(), "summary": summary}), diagnostics })
     })

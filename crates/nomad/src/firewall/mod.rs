@@ -103,7 +103,12 @@ impl Rules {
 pub(crate) fn rules(host: &Host) -> Vec<Rule> {
     let mut rules = Rules::default();
     input(host, &mut rules);
-    isolation(host, &mut rules);
+    if host.site.firewall.cut_off {
+        cut_off(host, &mut rules);
+    }
+    if host.site.firewall.vxlan {
+        tunnel_guard(host, &mut rules);
+    }
     forward(host, &mut rules);
     postrouting(host, &mut rules);
     rules.0
@@ -125,21 +130,9 @@ fn input(host: &Host, rules: &mut Rules) {
 }
 
 /// Matches on the device that a packet came through, since a container can forge its source address.
-fn isolation(host: &Host, rules: &mut Rules) {
+fn cut_off(host: &Host, rules: &mut Rules) {
     let firewall = &host.site.firewall;
     let order = &firewall.order;
-    if firewall.vxlan {
-        // NAT would give such a packet a member's address, and it could carry a frame into any network.
-        let matches = [
-            Match::InDevice(all_devices(host)),
-            Match::Destination(host.site.tunnel_ends().into_iter().map(Ipv4Net::from).collect()),
-            Match::UdpPort(host.site.port),
-        ];
-        rules.add(Chain::Isolation, &order.jump, "VXLAN from containers", &matches, Verdict::Drop);
-    }
-    if !firewall.cut_off {
-        return;
-    }
     rules.add(Chain::Isolation, &order.accept, "mapped ports", &[Match::Published], Verdict::Return);
     let reaches = |from: &Network, to: &Network| {
         let connects = |group: &BTreeSet<String>| group.contains(&from.name) && group.contains(&to.name);
@@ -154,6 +147,16 @@ fn isolation(host: &Host, rules: &mut Rules) {
             rules.add(Chain::Isolation, number, purpose, &matches, verdict);
         }
     }
+}
+
+/// NAT would give a container's VXLAN packet a member's address, and it could then carry a frame into any network.
+fn tunnel_guard(host: &Host, rules: &mut Rules) {
+    let number = &host.site.firewall.order.drop;
+    let tunnel = Match::UdpPort(host.site.port);
+    let inside = [Match::Destination(subnets(host.site.networks.iter())), tunnel.clone()];
+    let outward = [Match::InDevice(all_devices(host)), tunnel];
+    rules.add(Chain::Isolation, number, "VXLAN among containers", &inside, Verdict::Return);
+    rules.add(Chain::Isolation, number, "VXLAN from containers", &outward, Verdict::Drop);
 }
 
 /// Lets the networks work on a host that drops forwarded traffic by default.
@@ -204,5 +207,6 @@ fn tunnel_peers(host: &Host) -> Vec<Ipv4Net> {
     if let (Some(ingress), None) = (&host.site.ingress, host.ingress) {
         peers.extend(ingress.hosts.values().map(|ingress_host| ingress_host.address));
     }
-    peers.into_iter().map(Ipv4Net::from).collect()
+    // iptables tries one rule after the other, so neighbouring addresses share one.
+    Ipv4Net::aggregate(&peers.into_iter().map(Ipv4Net::from).collect())
 }

@@ -9,8 +9,8 @@ use calicogen_core::{Diagnostic, Source};
 use ipnet::{Ipv4Net, Ipv6Net};
 use serde_json::Value;
 
-use super::Root;
 use super::words::Words;
+use super::{Known, Root};
 use crate::rules::IMPORT_CONFLICT;
 
 const NETWORKS: &str = "opt/cni/vxlan/unicast.d";
@@ -21,6 +21,8 @@ type Read<T> = Result<T, Box<Diagnostic>>;
 
 pub(super) struct OldHost {
     pub(super) name: String,
+    /// As the user gave it, or as keepalived has it. Otherwise an agent's is where its tunnels end.
+    pub(super) address: Option<Ipv4Addr>,
     pub(super) networks: BTreeMap<String, OldNetwork>,
     pub(super) vip: Option<Ipv4Net>,
     pub(super) rule_order: Option<String>,
@@ -47,7 +49,6 @@ pub(super) struct Slot {
 }
 
 pub(super) struct Vrrp {
-    pub(super) source: Option<Ipv4Addr>,
     pub(super) peers: Vec<Ipv4Addr>,
     pub(super) interface: Option<String>,
     pub(super) router_id: Option<u32>,
@@ -82,7 +83,7 @@ fn words(path: &Path) -> Read<Words> {
     Ok(words)
 }
 
-pub(super) fn read(root: &Root) -> Read<OldHost> {
+pub(super) fn read(root: &Root, known: &Known) -> Read<OldHost> {
     let parameters = words(&root.path.join("opt/cni/params.conf"))?;
     let mut networks = BTreeMap::new();
     for path in network_files(&root.path)? {
@@ -93,10 +94,12 @@ pub(super) fn read(root: &Root) -> Read<OldHost> {
     let instance = keepalived.section(&["Nomad_Ingress"], &["vrrp_instance"]);
     let vip = first_address(&instance.section(&["virtual_ipaddress"], &["}"])).or(first_address(&parameters));
     let rule_order = Words::new(&text(&root.path.join(RULE_ORDER))?);
+    let name = name(root)?;
     Ok(OldHost {
-        name: name(root)?,
+        address: known.addresses.get(&name).copied().or(instance.after("unicast_src_ip")),
+        name,
         networks,
-        vip,
+        vip: known.vip.or(vip),
         rule_order: rule_order.all::<String>().find(|word| word.parse::<u32>().is_ok()).map(first_rule),
         vrrp: instance.contains(|_| true).then(|| vrrp(&instance)),
     })
@@ -201,7 +204,6 @@ fn slot(conflist: &Value, cidr: Ipv4Net, host: Ipv4Addr) -> Option<Slot> {
 
 fn vrrp(instance: &Words) -> Vrrp {
     Vrrp {
-        source: instance.after("unicast_src_ip"),
         peers: instance.section(&["unicast_peer"], &["}"]).all().collect(),
         interface: instance.after("interface"),
         router_id: instance.after("virtual_router_id"),

@@ -13,6 +13,7 @@ use std::path::PathBuf;
 use calicogen_core::Diagnostic;
 use calicogen_core::wording::listed;
 use indexmap::IndexMap;
+use ipnet::Ipv4Net;
 
 use crate::RuleOrder;
 use crate::rules::{IMPORT_CONFLICT, IMPORT_GAP};
@@ -28,6 +29,15 @@ pub struct Root {
     pub name: Option<String>,
 }
 
+/// What the user knows, for where the files do not say it.
+#[derive(Debug, Clone, Default)]
+pub struct Known {
+    /// The hosts' own addresses, by name.
+    pub addresses: BTreeMap<String, Ipv4Addr>,
+    /// The virtual IP, with its prefix length.
+    pub vip: Option<Ipv4Net>,
+}
+
 /// The result of an import.
 #[derive(Debug, Clone)]
 pub struct Imported {
@@ -38,11 +48,11 @@ pub struct Imported {
 }
 
 /// Reads the hosts' files into one spec, and checks it.
-pub fn import(roots: &[Root]) -> Result<Imported, Vec<Diagnostic>> {
+pub fn import(roots: &[Root], known: &Known) -> Result<Imported, Vec<Diagnostic>> {
     let mut importer = Importer::default();
     let mut hosts = BTreeMap::new();
     for root in roots {
-        match files::read(root) {
+        match files::read(root, known) {
             Ok(host) if hosts.contains_key(&host.name) => {
                 let message = format!("two folders are those of host `{}`", host.name);
                 importer.conflict(message, "name each one, as in `nomad01=DIR`");
@@ -127,9 +137,9 @@ impl Importer {
 
     fn agent(&mut self, host: &OldHost) -> Option<HostSpec> {
         let locals = host.networks.values().map(|network| (host, network.local));
-        let Some(address) = self.agreed("the tunnels' local address", locals) else {
+        let Some(address) = host.address.or_else(|| self.agreed("the tunnels' local address", locals)) else {
             let message = format!("no script of `{}` says where its tunnels end", host.name);
-            self.conflict(message, "copy all of /opt/cni/vxlan from the host");
+            self.conflict(message, "copy all of its /opt/cni/vxlan, or give `--address NAME=ADDRESS`");
             return None;
         };
         let slots: Vec<_> = host.networks.iter().filter_map(|(name, old)| Some((name, old.slot?.number))).collect();
@@ -201,7 +211,7 @@ impl Importer {
             self.agreed("the virtual IP", hosts.iter().map(|&host| (host, host.vip.map(|vip| vip.addr()))))
         else {
             if !hosts.is_empty() {
-                self.conflict("no file names the virtual IP".to_owned(), "copy /opt/cni/params.conf from the hosts");
+                self.conflict("no file names the virtual IP".to_owned(), "copy /opt/cni/params.conf, or give `--vip`");
             }
             return None;
         };
@@ -209,21 +219,29 @@ impl Importer {
         let routers = || hosts.iter().filter_map(|&host| Some((host, host.vrrp.as_ref()?)));
         let mut ingress_hosts = IndexMap::new();
         for host in hosts.iter().filter(|host| host.is_ingress()) {
-            match host.vrrp.as_ref().and_then(|vrrp| Some((vrrp.source?, vrrp.interface.clone()))) {
-                Some((address, interface)) => {
+            match host.address {
+                Some(address) => {
+                    let interface = host.vrrp.as_ref().and_then(|vrrp| vrrp.interface.clone());
                     ingress_hosts
                         .insert(host.name.clone(), IngressHostSpec { address: address.to_string(), interface });
                 }
                 None => self.conflict(
                     format!("no file of the ingress host `{}` gives its own address", host.name),
-                    "copy its /etc/keepalived/keepalived.conf, which must have `unicast_src_ip`",
+                    "copy its /etc/keepalived/keepalived.conf, or give `--address NAME=ADDRESS`",
                 ),
             }
         }
-        let is_imported = |peer: &Ipv4Addr| routers().any(|(_, vrrp)| vrrp.source == Some(*peer));
+        let is_imported = |peer: &Ipv4Addr| routers().any(|(host, _)| host.address == Some(*peer));
         if ingress_hosts.is_empty() || !routers().flat_map(|(_, vrrp)| &vrrp.peers).all(is_imported) {
             let help = "import the files of all of them, before you apply the spec to any";
             self.gap("the spec lacks ingress hosts", help);
+        }
+        if !ingress_hosts.is_empty() && routers().next().is_none() {
+            let help = "copy their /etc/keepalived/keepalived.conf, or set `ingress.router_id` and `ingress.password`";
+            self.gap(
+                "the ingress hosts' VRRP settings are unknown, so old and new ones would not see each other",
+                help,
+            );
         }
         let passwords: BTreeSet<_> = routers().map(|(_, vrrp)| vrrp.password.clone()).collect();
         if passwords.len() > 1 {

@@ -53,10 +53,11 @@ pub(super) fn repair_interval(spec: &Spec, faults: &mut Faults) -> String {
 pub(super) fn firewall(spec: &Spec, faults: &mut Faults) -> Firewall {
     let written = spec.firewall.clone().unwrap_or_default();
     let provider = written.provider.unwrap_or_default();
-    let cut_off = written.cut_off.unwrap_or(false);
-    if cut_off && provider == Provider::None {
-        let message = "with `provider: none` there are no rules, so the cut-off would isolate nothing";
-        faults.add(&INVALID_VALUE, &["firewall", "cut_off"], message, "choose `iptables` or `nftables`");
+    for (key, switch) in [("nat", written.nat), ("vxlan", written.vxlan), ("cut_off", written.cut_off)] {
+        if switch == Some(true) && provider == Provider::None {
+            let message = format!("with `provider: none` there are no rules, so `{key}` would do nothing");
+            faults.add(&INVALID_VALUE, &["firewall", key], message, "choose `iptables` or `nftables`");
+        }
     }
     let order = written.rule_order.as_deref().map_or(Ok(RuleOrder::default()), RuleOrder::parse);
     let order = order.unwrap_or_else(|reason| {
@@ -67,7 +68,7 @@ pub(super) fn firewall(spec: &Spec, faults: &mut Faults) -> Firewall {
         provider,
         nat: written.nat.unwrap_or(true),
         vxlan: written.vxlan.unwrap_or(true),
-        cut_off,
+        cut_off: written.cut_off.unwrap_or(false),
         connect: written.connect.iter().flatten().map(|group| connected(spec, group, faults)).collect(),
         order,
     }

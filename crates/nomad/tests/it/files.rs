@@ -66,3 +66,12 @@ fn a_program_path_that_a_unit_would_misread_is_refused() {
         assert!(path.parse::<Program>().is_err(), "{path}");
     }
 }
+
+#[test]
+fn a_list_of_specs_merges_in_order_and_a_null_sets_nothing() {
+    let overlay = json!({"mtu": null, "ingress": {"password": "secret"}, "networks": {"db": {"hosts": ["nomad01"]}}});
+    let site = calicogen_nomad::from_value(&json!([STORED, null, overlay])).unwrap().site;
+    assert_eq!((site.mtu, site.ingress.unwrap().password.as_deref()), (9000, Some("secret")));
+    assert_eq!(site.networks[0].members.keys().collect::<Vec<_>>(), ["nomad01"]);
+    assert_eq!(site.firewall.order.jump, "090");
+}

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use calicogen_core::Diagnostic;
-use calicogen_nomad::import::{Imported, Root, import};
+use calicogen_nomad::import::{Imported, Known, Root, import};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -69,7 +69,10 @@ fn old_site() -> TempDir {
 }
 
 fn import_hosts(site: &TempDir, hosts: &[&str]) -> Result<Imported, Vec<Diagnostic>> {
-    import(&hosts.iter().map(|host| Root { path: site.path().join(host), name: None }).collect::<Vec<_>>())
+    import(
+        &hosts.iter().map(|host| Root { path: site.path().join(host), name: None }).collect::<Vec<_>>(),
+        &Known::default(),
+    )
 }
 
 #[test]
@@ -130,4 +133,18 @@ fn damaged_and_disagreeing_files_are_refused() {
     }
     let errors = import_hosts(&old_site(), &["nowhere"]).unwrap_err();
     assert!(errors[0].message.contains("no networks of nomad_cni"));
+}
+
+#[test]
+fn what_the_files_do_not_show_can_be_given() {
+    let site = old_site();
+    for path in ["params.conf", "vxlan/unicast.d/cni1.sh", "vxlan/unicast.d/cni2.sh"] {
+        std::fs::remove_file(site.path().join("nomad01/opt/cni").join(path)).unwrap();
+    }
+    let errors = format!("{:?}", import_hosts(&site, &["nomad01"]).unwrap_err());
+    assert!(errors.contains("`--vip`") && errors.contains("`--address NAME=ADDRESS`"));
+
+    let known = Known { addresses: [("a".into(), [10, 90, 0, 11].into())].into(), vip: "10.90.0.20/24".parse().ok() };
+    let spec = import(&[Root { path: site.path().join("nomad01"), name: Some("a".into()) }], &known).unwrap().spec;
+    assert_eq!((&*spec.hosts["a"].address, &*spec.ingress.unwrap().vip), ("10.90.0.11", "10.90.0.20/24"));
 }

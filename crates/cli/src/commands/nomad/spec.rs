@@ -1,8 +1,9 @@
 //! `calicogen nomad plan` and `import`: the commands that write a spec.
 
+use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
 
-use calicogen::nomad::import::Root;
+use calicogen::nomad::import::{Known, Root};
 use calicogen::nomad::site::{Network, Site};
 use calicogen::{files, load, nomad};
 use clap::ValueHint;
@@ -26,6 +27,19 @@ pub(crate) struct ImportArgs {
     /// For each host, the folder that stands for its /. Without NAME, its /etc/hostname or the folder names it
     #[arg(value_name = "[NAME=]DIR", default_value = "/", value_hint = ValueHint::DirPath)]
     roots: Vec<String>,
+
+    /// A host's own address, if its files do not show it
+    #[arg(long, value_name = "NAME=ADDRESS", value_parser = named_address)]
+    address: Vec<(String, Ipv4Addr)>,
+
+    /// The virtual IP, if the files do not show it
+    #[arg(long, value_name = "CIDR")]
+    vip: Option<nomad::Ipv4Net>,
+}
+
+fn named_address(text: &str) -> Result<(String, Ipv4Addr), &'static str> {
+    let pair = text.split_once('=').and_then(|(name, address)| Some((name.to_owned(), address.parse().ok()?)));
+    pair.ok_or("write a name and an IPv4 address, as in nomad01=10.90.0.11")
 }
 
 pub(super) fn plan(args: &PlanArgs) -> Outcome {
@@ -68,7 +82,8 @@ pub(super) fn import(args: &ImportArgs) -> Outcome {
         Some((name, path)) if !Path::new(argument).exists() => Root { path: path.into(), name: Some(name.to_owned()) },
         _ => Root { path: argument.into(), name: None },
     };
-    let imported = nomad::import::import(&args.roots.iter().map(root).collect::<Vec<_>>()).map_err(Refused)?;
+    let known = Known { addresses: args.address.iter().cloned().collect(), vip: args.vip };
+    let imported = nomad::import::import(&args.roots.iter().map(root).collect::<Vec<_>>(), &known).map_err(Refused)?;
     terminal::diagnostics(&imported.warnings);
     terminal::print(&imported.spec.to_yaml())?;
     Ok(Status::Clean)
