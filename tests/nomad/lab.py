@@ -36,6 +36,8 @@ rm -rf /opt/cni /etc/calicogen /etc/nomad.d /usr/local/bin/calicogen /var/lib/cn
 chmod 755 /usr/local /usr/local/bin
 echo "$2" > /proc/sys/kernel/hostname
 echo 0 > /proc/sys/net/ipv4/ip_forward
+# Puppet goes by the name of the first process when it picks a provider for services.
+printf systemd > /proc/self/comm
 """
 
 
@@ -65,7 +67,7 @@ class Machine(Namespace):
     """Namespaces that live until their first process loses its standard input."""
 
     def __init__(self, address, unshare, enter, setup="", arguments=()):
-        script = f"{setup}\nip link set lo up\necho ready\nexec cat"
+        script = f"{setup}\nip link set lo up\necho ready\nread -r _ || :"
         command = ["unshare", *unshare, "sh", "-ec", script, "sh", *arguments]
         self.holder = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True

@@ -1,0 +1,50 @@
+"""Sets up a Nomad host's container networks."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..plugin_utils.action import Action, Result
+
+
+class ActionModule(Action):
+    """modules/nomad.py has the options."""
+
+    def act(self, arguments: dict[str, Any]) -> Result:
+        wanted = self.ask_target("nomad_host", arguments | {"inspect": True})
+        common = arguments | {"dry_run": self._task.check_mode}
+        plugins = {"changed": False}
+        if wanted["role"] == "agent":
+            plugins = self.ask_target("nomad_plugins", common | {"plugins": wanted["plugins"]})
+        written = self._write(wanted["files"], arguments["secrets"])
+        networks = self.ask_target("nomad_up", common)
+
+        changed = [file for file in wanted["files"] if file["path"] in written["changed_files"]]
+        reload = {file["reader"] for file in changed} - {"calicogen"}
+        # `up` may have removed a conflist.
+        if wanted["role"] == "agent" and (plugins["changed"] or networks["changed"]):
+            reload.add("nomad")
+        return {
+            "changed": any(step["changed"] for step in (plugins, written, networks)),
+            "summary": "; ".join(
+                str(step["summary"]) for step in (plugins, networks) if step["changed"]
+            ),
+            "changed_files": written["changed_files"],
+            "reload": sorted(reload),
+            "diff": written["diff"],
+        }
+
+    def _write(self, files: list[dict[str, Any]], secrets: list[str]) -> Result:
+        payload = [
+            {
+                "path": file["path"].lstrip("/"),
+                "content": file["content"],
+                "mode": "0600" if file["secret"] else "0644",
+            }
+            for file in files
+        ]
+        written = self.write_files("/", payload, secrets, owner="root", group="root")
+        # Masking would hide the new password, but not the one that it replaces.
+        hidden = {file["path"] for file in files if file["secret"]}
+        shown = [diff for diff in written["diff"] if diff["after_header"] not in hidden]
+        return written | {"diff": shown}
