@@ -1,5 +1,6 @@
 """Fixtures for every suite. docs/development.md lists them."""
 
+import importlib
 import os
 from contextlib import ExitStack
 from pathlib import Path
@@ -64,6 +65,14 @@ def dist():
 def calicogen(dist):
     """The binary in CALICOGEN_BIN, or else the packaged one."""
     return Calicogen(Path(os.environ.get("CALICOGEN_BIN") or dist.binary).resolve())
+
+
+@pytest.fixture(scope="session")
+def python_package(dist, tmp_path_factory):
+    """The module `calicogen`, from the wheel as installed outside the checkout."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(dist.install_wheel(tmp_path_factory.mktemp("wheel")))
+        return importlib.import_module("calicogen")
 
 
 @pytest.fixture(scope="session")

@@ -1,3 +1,4 @@
+import json
 import shutil
 import tempfile
 from pathlib import Path
@@ -5,6 +6,27 @@ from pathlib import Path
 import pytest
 
 from support.ansible import Controller, SshTarget
+
+
+class Vault:
+    """Encrypts with one password, which `flags` give to a playbook."""
+
+    def __init__(self, ansible, folder):
+        (folder / "password").write_text("open sesame")
+        self.ansible = ansible
+        self.flags = ("--vault-password-file", folder / "password")
+
+    def encrypt(self, text):
+        return self.ansible.run("ansible-vault", "encrypt", *self.flags, "--output=-", stdin=text)
+
+    def inline(self, text):
+        """A `!vault` value on one line."""
+        return f"!vault {json.dumps(self.encrypt(text))}"
+
+
+@pytest.fixture(scope="session")
+def vault(ansible, tmp_path_factory):
+    return Vault(ansible, tmp_path_factory.mktemp("vault"))
 
 
 @pytest.fixture(scope="session")
@@ -21,10 +43,18 @@ def ansible_with_wheel(dist, tmp_path_factory):
     return controller
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def target():
     # Not under tmp_path, which is too long a place for SSH's socket.
     with tempfile.TemporaryDirectory() as folder:
         host = SshTarget(Path(folder))
         yield host
         host.close()
+
+
+@pytest.fixture
+def cluster(apiservers):
+    """An empty cluster."""
+    server = apiservers()
+    yield server
+    server.stop()

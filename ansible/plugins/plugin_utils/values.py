@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from jinja2 import Undefined
@@ -10,13 +12,12 @@ from jinja2 import Undefined
 from . import protocol
 
 try:
-    # From 2.19, a value remembers that it was encrypted. Ansible has no public way to ask.
-    from ansible._internal._datatag._tags import SourceWasEncrypted, VaultedValue
-
-    _VAULT_TAGS: tuple[Any, ...] = (SourceWasEncrypted, VaultedValue)
+    # From 2.19, a value remembers where it came from. Ansible has no public way to ask.
+    from ansible._internal._datatag._tags import Origin, VaultedValue
 except ImportError:
-    _VAULT_TAGS = ()
+    Origin = VaultedValue = None
 
+_VAULT_HEADER = b"$ANSIBLE_VAULT"
 # The classes of a `!vault` value that is not yet decrypted, and of `omit`, change with the release.
 _ENCRYPTED_TYPES = ("EncryptedString", "AnsibleVaultEncryptedUnicode")
 _OMIT_TYPE = "_OmitType"
@@ -45,4 +46,19 @@ def request_fields(fields: Mapping[str, object]) -> dict[str, Any]:
 
 
 def _was_decrypted(value: object) -> bool:
-    return isinstance(value, str) and any(tag.is_tagged_on(value) for tag in _VAULT_TAGS)
+    if not isinstance(value, str) or not Origin:
+        return False
+    origin = Origin.get_tag(value)
+    return bool(VaultedValue.is_tagged_on(value) or (origin and _is_vault_file(origin.path)))
+
+
+@cache
+def _is_vault_file(path: str | None) -> bool:
+    # Opening a pipe, such as `-e @<(...)` gives, again would block.
+    if not path or not os.path.isfile(path):
+        return False
+    try:
+        with open(path, "rb") as file:
+            return file.read(len(_VAULT_HEADER)) == _VAULT_HEADER
+    except OSError:
+        return False

@@ -1,0 +1,177 @@
+"""Installing in each mode, upgrading, taking over, and what can go wrong on the way."""
+
+import json
+import socket
+
+import pytest
+
+from steps import OPERATOR, STORED, role, task
+from support.ansible import FAILED
+from support.cases import documents
+from support.manual import example
+from support.overlay import Overlay
+from support.snapshot import versions
+from support.standin import StandIn
+
+
+@pytest.fixture
+def host(cluster, tmp_path):
+    """A control plane node as kubeadm leaves it."""
+    overlay = Overlay(tmp_path / "host")
+    overlay.write("/etc/kubernetes/admin.conf", cluster.kubeconfig.read_text())
+    return overlay
+
+
+def container(cluster, kind, name, namespace):
+    workload = cluster.get("apps/v1", kind, name, namespace)
+    return workload["spec"]["template"]["spec"]["containers"][0]
+
+
+def test_manifest_mode_on_an_empty_cluster(ansible, host, cluster, releases):
+    settings = {
+        "version": "v3.29.2",
+        "operator": False,
+        "source": releases.url,
+        "node_name": "node.test",
+        "cidr": "10.244.0.0/16",
+        "mtu": 1400,
+        "registry": "mirror.example/",
+        "inventory": {"network_policies": {"default/api": {"ingress": [{"action": "Allow"}]}}},
+    }
+    empty = versions(cluster)
+    assert "node.test" in ansible.play(role(**settings, timeout=1), behind=host, status=FAILED).log
+    assert versions(cluster) == empty
+
+    cluster.apply({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "node.test"}})
+    ansible.play(role(**settings), behind=host)
+    node = container(cluster, "DaemonSet", "calico-node", "kube-system")
+    assert node["image"] == "mirror.example/calico/node:v3.29.2"
+    assert {"name": "CALICO_IPV4POOL_CIDR", "value": "10.244.0.0/16"} in node["env"]
+    config = cluster.get("v1", "ConfigMap", "calico-config", "kube-system")
+    assert config["data"]["veth_mtu"] == "1400"
+    # calicoctl stores a policy under its tier's name, with its types filled in.
+    assert cluster.get(STORED, "NetworkPolicy", "default.api")["spec"]["types"] == ["Ingress"]
+    assert not host.path("/etc/kubernetes/calico-custom-resources.yaml").exists()
+
+    before = versions(cluster, (STORED, "NetworkPolicy"))
+    assert ansible.play(role(**settings), behind=host).changed == 0
+    assert versions(cluster, (STORED, "NetworkPolicy")) == before
+
+
+def test_taking_over_a_plain_manifest_install(ansible, host, cluster, upstream, releases):
+    manifest = upstream / "calico-3.29/calico.yaml"
+    cluster.load_crds(manifest)
+    for document in documents(manifest.read_bytes()):
+        if document["kind"] != "CustomResourceDefinition":
+            cluster.apply(document, "kubectl-client-side-apply")
+    # What calico-node makes of that manifest on a kubeadm cluster.
+    spec = {"cidr": "172.16.0.0/16", "blockSize": 26, "ipipMode": "Always", "natOutgoing": True}
+    pool = {"apiVersion": STORED, "kind": "IPPool", "metadata": {"name": "default-ipv4-ippool"}}
+    spec = cluster.apply(pool | {"spec": spec}, "calico-node")["spec"]
+    settings = {"version": "3.29.2", "operator": False, "source": releases.url, "calicoctl": False}
+
+    before = versions(cluster)
+    log = ansible.play(role(**settings), behind=host, status=FAILED).log
+    assert "guard-encapsulation" in log
+    assert "IPIP" in log
+    assert versions(cluster) == before
+
+    ansible.play(role(**settings, encapsulation="IPIP"), behind=host)
+    assert cluster.get(STORED, "IPPool", "default-ipv4-ippool")["spec"] == spec
+    assert not host.path("/usr/local/bin/calicoctl").exists()
+
+
+def test_the_manuals_playbook_then_each_upgrade(ansible, host, cluster, upstream, releases):
+    playbook = example("docs/ansible.md", "yaml", "role: calicogen.calico.install")
+    hosts = {"control_plane": {"ansible_connection": "local", "ansible_become": False}}
+
+    def run(version):
+        variables = json.dumps({"calicogen_source": releases.url, "calicogen_version": version})
+        ran = ansible.playbook(playbook, "-e", variables, hosts=hosts, behind=host)
+        operator.settle()
+        return ran
+
+    def upgrade(release):
+        inventory = "{{ lookup('file', '/etc/kubernetes/calico-custom-resources.yaml') }}"
+        options = {"kubeconfig": str(cluster.kubeconfig), "source": releases.url, "name": "calico"}
+        return task(release, "install", inventory=inventory, release=release, wait=True, **options)
+
+    def operator_image():
+        return container(cluster, "Deployment", "tigera-operator", "tigera-operator")["image"]
+
+    with StandIn(cluster, upstream).running() as operator:
+        run("3.29.2")
+        assert operator_image().endswith(":v1.36.5")
+        before = versions(cluster, (OPERATOR, "Installation"))
+        assert run("3.29.2").changed == 0
+        assert versions(cluster, (OPERATOR, "Installation")) == before
+
+        ansible.play([upgrade("3.30.7"), upgrade("3.31.7")], behind=host)
+        run("3.32.1")
+    assert operator_image().endswith(":v1.42.3")
+    assert "v3.32.1" in host.path("/usr/local/bin/calicoctl").read_text()
+
+
+def test_faults_end_in_a_clear_message(ansible, cluster, file_server, tmp_path):
+    def kubeconfig(name, old, new):
+        (tmp_path / name).write_text(cluster.kubeconfig.read_text().replace(old, new))
+        return str(tmp_path / name)
+
+    account = {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "nobody"}}
+    cluster.apply(account)
+    token = cluster.request("POST", f"{cluster.path_of(account)}/token", {}).json()["status"][
+        "token"
+    ]
+    file_server.routes["/v3.31.7/manifests/calico.yaml"] = b"<html>Sign in</html>"
+    file_server.routes["/v3.31.7/calicoctl-linux-arm64"] = b"<html>Sign in</html>"
+    download = {"release": "3.31.7", "source": file_server.url}
+    calicoctl = tmp_path / "calicoctl"
+    empty = versions(cluster)
+
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        nowhere = f"https://127.0.0.1:{closed.getsockname()[1]}"
+        tasks = [
+            task(
+                "unreachable",
+                "apply",
+                inventory={},
+                kubeconfig=kubeconfig("a", cluster.url, nowhere),
+                timeout=1,
+            ),
+            task(
+                "forbidden", "apply", inventory={}, kubeconfig=kubeconfig("b", cluster.token, token)
+            ),
+            task(
+                "error page",
+                "install",
+                inventory={},
+                kubeconfig=str(cluster.kubeconfig),
+                mode="manifest",
+                **download,
+            ),
+            task(
+                "checksum",
+                "calicoctl",
+                dest=str(calicoctl),
+                arch="arm64",
+                sha256="a" * 64,
+                **download,
+            ),
+            task("no binary", "apply", inventory={}, binary="/no/such/calicogen"),
+        ]
+        cache = {"CALICOGEN_CACHE_DIR": str(tmp_path / "cache")}
+        ran = ansible.play([{"block": tasks, "ignore_errors": True, "environment": cache}])
+
+    words = {
+        "unreachable": nowhere.removeprefix("https://"),
+        "forbidden": "forbidden",
+        "error page": "calico.yaml",
+        "checksum": "a" * 64,
+        "no binary": "cannot run /no/such/calicogen",
+    }
+    for name, word in words.items():
+        assert ran[name]["failed"], name
+        assert word in ran[name]["msg"]
+    assert versions(cluster) == empty
+    assert not calicoctl.exists()
