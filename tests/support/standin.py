@@ -247,7 +247,7 @@ class StandIn:
                 "Degraded": not ready,
             }.items()
         ]
-        for name in ("calico", "ippools"):
+        for name in ("calico", "ippools", *self._optional_components()):
             status = {
                 "apiVersion": OPERATOR_API,
                 "kind": "TigeraStatus",
@@ -257,6 +257,14 @@ class StandIn:
             found = found or self.server.apply({**status, "spec": {}}, MANAGER)
             self._set_status(found, {"conditions": conditions})
         self._set_status(installation, {"calicoVersion": f"v{VERSIONS[release]}"})
+
+    def _optional_components(self) -> list[str]:
+        """Those that the user asked for with a resource of their own."""
+        names = ("apiserver", "goldmane", "whisker")
+        found = {
+            name: self.server.request("GET", f"/apis/{OPERATOR_API}/{name}s") for name in names
+        }
+        return [name for name, response in found.items() if response.ok and response.body["items"]]
 
     def _set_status(self, live: Manifest, status: Manifest) -> None:
         if not status.items() <= live.get("status", {}).items():
