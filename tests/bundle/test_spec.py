@@ -45,6 +45,7 @@ def test_every_ordinary_form_builds_the_same(work, form):
         ("{file: a.yaml, sha256: abc}", "64 hexadecimal digits"),
         ("{file: a.yaml, mirror: b}", "only with `calico`"),
         ("{file: a.yaml, labels: {a: b c}}", "cannot be a label"),
+        ("{file: a.yaml, annotations: {a: }}", "`a` has no value"),
         ("{file: a.yaml, include: a}", "expected a list"),
         ("{helm: {repo: r, chart: c, version: 1.x}}", "exact `version`"),
         ("{helm: {chart: c, value: {}}}", "did you mean `values`?"),

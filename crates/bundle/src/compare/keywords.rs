@@ -161,7 +161,7 @@ impl<'a> Node<'a, '_> {
             ("allOf", !is_subset(&new_parts, &old_parts)),
             ("anyOf", !new_choices.is_empty() && fewer_choices),
             // A further branch can match together with an old one, so for `oneOf` any difference counts.
-            ("oneOf", !new_one.is_empty() && !(is_subset(old_one, new_one) && is_subset(new_one, old_one))),
+            ("oneOf", !new_one.is_empty() && !same_items(old_one, new_one)),
             ("not", !self.new["not"].is_null() && self.old["not"] != self.new["not"]),
         ];
         for (keyword, _) in tighter.into_iter().filter(|(_, is_tighter)| *is_tighter) {
@@ -182,8 +182,7 @@ impl<'a> Node<'a, '_> {
             }
         }
         let (old, new) = self.both("x-kubernetes-list-map-keys");
-        let same_keys = is_subset(items(old), items(new)) && is_subset(items(new), items(old));
-        if old.is_array() && new.is_array() && !same_keys {
+        if old.is_array() && new.is_array() && !same_items(items(old), items(new)) {
             self.add(ChangeKind::ListKeysChanged).between(old.clone(), new.clone());
         }
     }
@@ -226,6 +225,10 @@ fn same(one: &Value, other: &Value) -> bool {
 
 fn is_subset(part: &[Value], whole: &[Value]) -> bool {
     part.iter().all(|item| whole.contains(item))
+}
+
+fn same_items(one: &[Value], other: &[Value]) -> bool {
+    is_subset(one, other) && is_subset(other, one)
 }
 
 /// The values that pass every `enum`. controller-gen moves them into `allOf` when a field and its type both have one.

@@ -152,7 +152,9 @@ fn write_list<'a>(f: &mut fmt::Formatter<'_>, changes: impl Iterator<Item = &'a 
         }
         let place = change.place();
         let separator = if place.is_empty() { "" } else { ": " };
-        writeln!(f, "    {place}{separator}{} [{}]", change.describe(), change.change)?;
+        // Field names and values come from the CRDs, and must not reach a terminal as control sequences.
+        let line = format!("{place}{separator}{}", change.describe()).replace(char::is_control, "\u{fffd}");
+        writeln!(f, "    {line} [{}]", change.change)?;
     }
     Ok(())
 }

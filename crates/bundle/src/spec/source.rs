@@ -101,13 +101,15 @@ impl Source {
         let mut faults = Vec::new();
         for (section, marks) in self.marks() {
             for (key, value) in marks {
+                let at = Path::parse(section).join(key.as_str());
+                let is_null = self.spec.written(&path(&self.name, &at)).is_some_and(Node::is_null);
                 let message = match (names::check_qualified(key), names::check_label_value(value)) {
+                    _ if is_null => format!("{} has no value; for an empty one, write \"\"", quoted(key)),
                     (Err(error), _) => format!("{} cannot be a key of `{section}`: {error}", quoted(key)),
                     (_, Err(error)) if section == "labels" => format!("{} cannot be a label: {error}", quoted(value)),
                     _ => continue,
                 };
-                let place = place(&self.spec, &self.name, Path::parse(section).join(key.as_str()));
-                faults.push(Diagnostic::new(&INVALID_VALUE, message).at(place));
+                faults.push(Diagnostic::new(&INVALID_VALUE, message).at(place(&self.spec, &self.name, at)));
             }
         }
         faults

@@ -60,10 +60,8 @@ pub(super) fn run(args: &Args) -> Outcome {
             terminal::passed_over(&checked);
             if diagnostics.is_empty() {
                 let resources = counted(checked.outputs().count(), "resource");
-                let against = match args.crds.as_slice() {
-                    [] => format!("Calico {}", checked.project.release()),
-                    _ => "the given CRDs".to_owned(),
-                };
+                let own = if args.crds.is_empty() { "" } else { "the given CRDs and " };
+                let against = format!("{own}Calico {}", checked.project.release());
                 terminal::note(format_args!("no findings in {resources} for {against}"));
             }
         }
