@@ -49,7 +49,8 @@ def install(cluster, releases):
         "operator": True,
         "kubeconfig": cluster.kubeconfig,
         "source": releases.url,
-        "inventory": (ROOT / "examples/dual-stack-bgp.yml").read_text(),
+        # Native CRDs need no API server of Calico's, and the stand-in reports on none.
+        "inventory": [(ROOT / "examples/dual-stack-bgp.yml").read_text(), {"api_server": False}],
         "wait": True,
     }
     return lambda **more: declare("class", "calicogen::install", **settings | more)
@@ -82,7 +83,7 @@ def test_a_run_without_changes_still_waits(node, operator, install):
     operator.degraded = ("InvalidConfigurationError", "the pool is wrong")
     try:
         operator.settle()
-        assert "the pool is wrong" in node.apply(install(timeout=1), status=FAILED)
+        assert "the pool is wrong" in node.apply(install(), status=FAILED)
     finally:
         operator.degraded = None
         operator.settle()

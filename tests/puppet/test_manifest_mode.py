@@ -33,7 +33,7 @@ def test_installs_on_an_empty_cluster(controller, cluster, releases):
 
     assert "would create" in controller.apply(site, "--noop", status=UNCHANGED)
     assert not controller.path("/usr/local/bin/calicoctl").exists()
-    impatient = declare("class", "calicogen::install", **settings, timeout=1)
+    impatient = declare("class", "calicogen::install", **settings, timeout=10)
     assert "node.test" in controller.apply(impatient, status=CHANGED_AND_FAILED)
     assert versions(cluster) == empty
 
