@@ -3,20 +3,20 @@
 import pytest
 import yaml
 
-from support.cases import render_cases
+from support.cases import findings, render_cases
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
-
-
-def findings(diagnostics):
-    return sorted((found["severity"], found["code"], found["path"] or "") for found in diagnostics)
 
 
 @pytest.mark.parametrize("case", render_cases(), ids=str)
 def test_python_agrees_with_the_command(case, python_package, calicogen):
     printed = calicogen("render", case.path, status=1 if "error" in case.expected else 0).stdout
-    expected_findings = findings(calicogen.diagnostics(case.path))
+    expected = calicogen.diagnostics(case.path)
+    expected_findings = findings(expected)
     text = case.path.read_text()
+    assert [found.code for found in python_package.validate(text)] == [
+        found["code"] for found in expected
+    ]
     for inventory in (text, yaml.safe_load(text)):
         assert findings(python_package.validate(inventory)) == expected_findings
         if "error" in case.expected:

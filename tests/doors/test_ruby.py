@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from support.cases import render_cases
+from support.cases import findings, render_cases
 from support.ruby import InstalledGem
 
 FORMS = {"text": str, "data": yaml.safe_load}
@@ -29,10 +29,6 @@ def outcomes(dist, tmp_path_factory):
         )
         found[answer["backend"]] = answer["outcomes"]
     return found
-
-
-def findings(diagnostics):
-    return sorted((found["severity"], found["code"], found["path"] or "") for found in diagnostics)
 
 
 @pytest.mark.parametrize("case", render_cases(), ids=str)

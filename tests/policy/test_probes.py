@@ -3,6 +3,7 @@
 import json
 
 import pytest
+
 from support import cases
 
 CASES = pytest.mark.parametrize("case", cases.load("policy.jsonl"), ids=lambda case: case["name"])

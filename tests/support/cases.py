@@ -32,6 +32,14 @@ def render_cases() -> list[RenderCase]:
     ]
 
 
+def findings(diagnostics: list[dict[str, Any]]) -> list[tuple[str, str, str]]:
+    """What every door must agree on: each finding's severity, layer and place.
+
+    Not its code: where text is wanted, `true` is a wrong word in a file and a wrong type in data.
+    """
+    return sorted((found["severity"], found["layer"], found["path"] or "") for found in diagnostics)
+
+
 def load(name: str) -> Any:
     """A .json file of cases, or the list of the lines of a .jsonl file."""
     data = (CASES / name).read_bytes()
