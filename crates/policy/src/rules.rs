@@ -53,7 +53,7 @@ pub(crate) const INVALID_KUBERNETES_POLICY: Rule = Rule {
     summary: "A Kubernetes NetworkPolicy or ClusterNetworkPolicy has a field that the API server refuses.",
     explanation: "These policies take part in every verdict, so a misspelt field or a bad port cannot be passed over. \
                   A lenient client drops an unknown field, and a rule that has lost its `from` or its `ports` allows \
-                  more than was meant.",
+                  more than was meant. In a staged policy the fault is stored, and a warning.",
     fires: "\
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy

@@ -10,7 +10,7 @@ mod terms;
 mod workloads;
 
 use calicogen_core::check::Report;
-use calicogen_core::{Document, Field, Kind, Path, Project};
+use calicogen_core::{Document, Field, Kind, Layer, Path, Project, Severity};
 use compact_str::CompactString;
 
 pub(crate) use inventory::{Keys, text_of};
@@ -94,7 +94,12 @@ impl State {
                 state.put(object);
             }
             for Fault { path, message, help } in reader.faults() {
-                report.raise(&INVALID_KUBERNETES_POLICY, document, path, message).help_if(help.as_deref());
+                let finding =
+                    report.raise(&INVALID_KUBERNETES_POLICY, document, path, message).help_if(help.as_deref());
+                // A staged policy is a custom resource, which the API server checks against its CRD only.
+                if document.kind().is_some() {
+                    finding.layer(Layer::Lint).severity(Severity::Warning);
+                }
             }
         }
         state.remove_replaced(stored, ours);

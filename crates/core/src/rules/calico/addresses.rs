@@ -35,9 +35,6 @@ fn loose_ranges(kind: Kind) -> &'static [&'static str] {
     }
 }
 
-/// The ranges of a staged Kubernetes policy, which Calico's validator does not look at.
-const IP_BLOCKS: &[&str] = &["*[].*[].ipBlock.cidr", "*[].*[].ipBlock.except[]"];
-
 const INVALID_CIDR: Rule = Rule {
     code: "invalid-cidr",
     summary: "A range of addresses does not parse.",
@@ -70,13 +67,6 @@ fn invalid_cidr(resource: &Resource, report: &mut Report) {
         && let Some(Err(error)) = super::pools::parse_cidr(resource)
     {
         not_a_cidr(resource, report, &resource.spec.get("cidr"), error).layer(resource.crd_since(Release::V3_33));
-    }
-    if resource.kind == Kind::StagedKubernetesNetworkPolicy {
-        for (field, text) in resource.texts(IP_BLOCKS) {
-            if let Err(error) = Cidr::parse(text) {
-                as_lint(not_a_cidr(resource, report, &field, error));
-            }
-        }
     }
 }
 

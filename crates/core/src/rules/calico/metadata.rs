@@ -121,7 +121,8 @@ const INVALID_RULE_ANNOTATION: Rule = Rule {
 fn invalid_rule_annotation(resource: &Resource, report: &mut Report) {
     for annotations in resource.detailed_rules().map(|rule| rule.field.dig("metadata.annotations")) {
         let mut size = 0;
-        for (key, field) in annotations.entries() {
+        for key in annotations.as_map().into_iter().flat_map(|map| map.keys()) {
+            let field = annotations.get(key);
             size += key.len() + field.as_str().map_or(0, str::len);
             if let Err(error) = check_qualified(&key.to_lowercase()) {
                 report

@@ -1,7 +1,7 @@
 //! Ports and protocols.
 
-use super::{CALICO_ERROR, EVERY_KIND, as_lint};
-use crate::check::{Check, Finding, Report, Resource, Rule, Side};
+use super::{CALICO_ERROR, EVERY_KIND};
+use crate::check::{Check, Report, Resource, Rule, Side};
 use crate::field::Field;
 use crate::kind::Kind;
 use crate::net::{Port, PortError, Protocol, ProtocolError, check_port_name};
@@ -47,7 +47,7 @@ fn check_port(resource: &Resource, report: &mut Report, field: &Field, port: &Re
     not_a_port(resource, report, field, error);
 }
 
-fn not_a_port<'r>(resource: &Resource, report: &'r mut Report, field: &Field, error: PortError) -> &'r mut Finding {
+fn not_a_port(resource: &Resource, report: &mut Report, field: &Field, error: PortError) {
     let written = field.value().map(shown).unwrap_or_default();
     let text = field.as_str().unwrap_or_default();
     let help = if text.contains(',') {
@@ -55,7 +55,7 @@ fn not_a_port<'r>(resource: &Resource, report: &'r mut Report, field: &Field, er
     } else {
         text.contains('/').then_some("the protocol goes in the rule's `protocol`")
     };
-    report.add(resource.document, field, format!("{written} is not a port: {error}")).help_if(help)
+    report.add(resource.document, field, format!("{written} is not a port: {error}")).help_if(help);
 }
 
 fn check_name(resource: &Resource, report: &mut Report, field: &Field, name: &str) {
@@ -86,9 +86,7 @@ fn kubernetes_ports(resource: &Resource, report: &mut Report) {
         let (first, last) = (entry.get("port"), entry.get("endPort"));
         match (first.value().map(Port::from_value), last.as_i64()) {
             // As text, a negative number passes for a name.
-            (Some(Err(error)), None) if first.as_i64().is_some_and(|number| number < 0) => {
-                as_lint(not_a_port(resource, report, &first, error));
-            }
+            (Some(Err(_)), None) if first.as_i64().is_some_and(|number| number < 0) => {}
             (Some(Err(error)), _) => {
                 not_a_port(resource, report, &first, error);
             }
