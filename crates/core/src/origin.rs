@@ -2,12 +2,13 @@
 
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
+use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::Place;
-use crate::node::{Data, Node};
+use crate::node::{Data, Entry, Node};
 use crate::path::{Path, Step};
 use crate::source::{Source, Span};
 
@@ -16,11 +17,44 @@ pub(crate) type Moves = FxHashMap<Path, Path>;
 
 type LazyMoves = LazyLock<Moves, Box<dyn FnOnce() -> Moves + Send>>;
 
+/// Up to this many keys, a map is searched from its start.
+const SMALL_MAP: usize = 64;
+
+/// What the origins of one tree have in common.
+struct Shared {
+    sources: Arc<[Source]>,
+    /// By a large map's address. Without these, placing a fault at each of its keys would take quadratic time.
+    indexes: Mutex<FxHashMap<usize, KeyIndex>>,
+}
+
+struct KeyIndex {
+    /// Keeps the address from being used again.
+    _map: Arc<[Entry]>,
+    positions: FxHashMap<CompactString, usize>,
+}
+
+impl Shared {
+    /// Like [`Node::child`].
+    fn child<'n>(&self, node: &'n Node, step: &Step) -> Option<(Span, &'n Node)> {
+        let (map, key) = match (&node.data, step) {
+            (Data::Map(map), Step::Key(key)) if map.len() > SMALL_MAP => (map, key),
+            _ => return node.child(step),
+        };
+        let mut indexes = self.indexes.lock().unwrap_or_else(PoisonError::into_inner);
+        let index = indexes.entry(map.as_ptr().addr()).or_insert_with(|| KeyIndex {
+            _map: map.clone(),
+            positions: map.iter().map(|entry| entry.key.clone()).zip(0..).collect(),
+        });
+        let entry = map.get(*index.positions.get(key)?)?;
+        Some((entry.key_span, &entry.value))
+    }
+}
+
 /// Where a document, or a part of an inventory, was written.
 #[derive(Clone)]
 pub struct Origin {
     id: u64,
-    sources: Arc<[Source]>,
+    shared: Arc<Shared>,
     prefix: Path,
     key_span: Span,
     node: Node,
@@ -35,7 +69,8 @@ fn fresh_id() -> u64 {
 impl Origin {
     /// The origin of a whole tree that was read from `sources`.
     pub fn new(sources: Arc<[Source]>, node: Node) -> Self {
-        Self { id: fresh_id(), sources, prefix: Path::root(), key_span: node.span, node, moves: None }
+        let shared = Arc::new(Shared { sources, indexes: Mutex::default() });
+        Self { id: fresh_id(), shared, prefix: Path::root(), key_span: node.span, node, moves: None }
     }
 
     /// The origin of data that nobody wrote, such as an object from a cluster. Its places have a path and no line.
@@ -46,8 +81,8 @@ impl Origin {
     /// The origin of `node`, which stands under `step` at `key_span`.
     #[must_use]
     pub fn child(&self, step: impl Into<Step>, key_span: Span, node: &Node) -> Self {
-        let (sources, prefix) = (self.sources.clone(), self.prefix.join(step));
-        Self { id: fresh_id(), sources, prefix, key_span, node: node.clone(), moves: None }
+        let (shared, prefix) = (self.shared.clone(), self.prefix.join(step));
+        Self { id: fresh_id(), shared, prefix, key_span, node: node.clone(), moves: None }
     }
 
     /// The origin of the value under `key`, unless that is absent or null.
@@ -101,13 +136,13 @@ impl Origin {
     /// What the user wrote for the value at `path`, if anything.
     pub fn written(&self, path: &Path) -> Option<&Node> {
         let path = self.written_path(path);
-        path.steps().iter().try_fold(&self.node, |node, step| node.child(step).map(|(_, child)| child))
+        path.steps().iter().try_fold(&self.node, |node, step| self.shared.child(node, step).map(|(_, child)| child))
     }
 
     /// The place of a span in one of the sources, under a written path.
     pub(crate) fn place_of_span(&self, span: Span, path: &Path) -> Place {
         let path = self.prefix.concat(path.steps());
-        Place { path, ..Place::of_span(self.sources.get(span.source as usize), span) }
+        Place { path, ..Place::of_span(self.shared.sources.get(span.source as usize), span) }
     }
 
     pub(crate) fn key_span(&self) -> Span {
@@ -129,7 +164,7 @@ impl Origin {
     fn locate(&self, path: &Path, at_key: bool) -> Place {
         let (mut key_span, mut node) = (self.key_span, &self.node);
         for step in path.steps() {
-            match node.child(step) {
+            match self.shared.child(node, step) {
                 Some(child) => (key_span, node) = child,
                 None => return self.place_of_span(key_span, path),
             }

@@ -13,6 +13,9 @@ pub const MAX_BYTES: u64 = 1 << 30;
 /// How many characters of a long line an excerpt shows on each side of the fault.
 const EXCERPT_MARGIN: usize = 100;
 
+/// How many characters lie between two of [`Lines::marks`].
+const STRIDE: usize = 64;
+
 /// Where a key or value was written.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Span {
@@ -37,7 +40,10 @@ pub struct Source {
 #[derive(Debug)]
 struct Lines {
     starts: Vec<usize>,
-    ascii: bool,
+    /// The offset of every [`STRIDE`]th character, so that finding a column does not read a long line from its start.
+    marks: Vec<usize>,
+    /// The lines (from 1) that name a Secret.
+    secret_lines: Vec<usize>,
     holds_secret: bool,
 }
 
@@ -109,14 +115,15 @@ impl Source {
 
     /// The line that holds `span`, cut to the part around it where it is long.
     pub fn excerpt(&self, span: Span) -> Option<Excerpt> {
+        let line = self.line(span.line)?;
+        let lines = self.lines();
         // Compact JSON has a Secret's data on the same line as its neighbours.
-        let line = self.line(span.line).filter(|line| !(self.holds_secret() && line.contains("Secret")))?;
-        let offset = |from: usize, characters: usize| {
-            if self.lines().ascii {
-                return (from + characters).min(line.len());
-            }
-            line[from..].char_indices().nth(characters).map_or(line.len(), |(offset, _)| from + offset)
-        };
+        if lines.holds_secret && lines.secret_lines.binary_search(&(span.line as usize)).is_ok() {
+            return None;
+        }
+        let line_start = lines.starts[span.line as usize - 1];
+        let offset =
+            |from: usize, characters: usize| (self.advance(line_start + from, characters) - line_start).min(line.len());
         let before = (span.column as usize).saturating_sub(1);
         let skipped = before.saturating_sub(EXCERPT_MARGIN);
         let first = offset(0, skipped);
@@ -127,14 +134,30 @@ impl Source {
         Some(Excerpt { text: line[first..last].to_owned(), highlight })
     }
 
+    /// The offset that lies so many characters after `from`, or the end of the text.
+    fn advance(&self, from: usize, characters: usize) -> usize {
+        let marks = &self.lines().marks;
+        let before = marks.partition_point(|&mark| mark <= from).saturating_sub(1);
+        let Some(&mark) = marks.get(before) else { return self.text.len() };
+        let wanted = before * STRIDE + self.text[mark..from].chars().count() + characters;
+        let Some(&mark) = marks.get(wanted / STRIDE) else { return self.text.len() };
+        self.text[mark..].char_indices().nth(wanted % STRIDE).map_or(self.text.len(), |(offset, _)| mark + offset)
+    }
+
     fn lines(&self) -> &Lines {
         self.lines.get_or_init(|| {
             let bytes = self.text.as_bytes();
             let ends_line = |at: usize| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
             let later = (0..bytes.len()).filter(|&at| ends_line(at)).map(|at| at + 1);
-            let is_kind = |(at, _)| self.text[..at].trim_end_matches([' ', ':', '"', '\'']).ends_with("kind");
-            let holds_secret = self.text.match_indices("Secret").any(is_kind);
-            Lines { starts: std::iter::once(0).chain(later).collect(), ascii: self.text.is_ascii(), holds_secret }
+            let starts: Vec<usize> = std::iter::once(0).chain(later).collect();
+            let secrets: Vec<usize> = self.text.match_indices("Secret").map(|(at, _)| at).collect();
+            let is_kind = |&at: &usize| self.text[..at].trim_end_matches([' ', ':', '"', '\'']).ends_with("kind");
+            Lines {
+                marks: self.text.char_indices().step_by(STRIDE).map(|(at, _)| at).collect(),
+                secret_lines: secrets.iter().map(|&at| starts.partition_point(|&start| start <= at)).collect(),
+                holds_secret: secrets.iter().any(is_kind),
+                starts,
+            }
         })
     }
 }
