@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+/// What to say where the engine is not known.
+pub(crate) const UNFILLED: &str = "this is a template that has not been filled in";
+
 /// A placeholder and what to say about it.
 pub(crate) struct Placeholder {
     pub(crate) range: Range<usize>,
@@ -26,8 +29,8 @@ const FORMS: [(&str, &str, bool, &str, &str); 5] = [
         "this Kapitan secret reference has not been revealed",
         "pipe the inventory through `kapitan refs --reveal -f -` first",
     ),
-    ("{{", "}}", false, "this is a template that has not been filled in", "let Ansible or Helm fill it in first"),
-    ("<%", "%>", false, "this is a template that has not been filled in", "let Puppet fill it in first"),
+    ("{{", "}}", false, UNFILLED, "let Ansible or Helm fill it in first"),
+    ("<%", "%>", false, UNFILLED, "let Puppet fill it in first"),
     ("%{", "}", false, "this Hiera lookup has not been filled in", "pass the inventory through Puppet's `lookup`"),
 ];
 

@@ -33,7 +33,8 @@ pub fn read<T: DeserializeOwned>(name: &str, bytes: Vec<u8>) -> Result<Typed<T>,
     let Some(tree) = trees.next() else {
         return Err(vec![Diagnostic::new(&input::INVALID_VALUE, "the file is empty").in_file(name)]);
     };
-    let mut faults: Vec<Diagnostic> = tree.faults.into_iter().map(|fault| fault.diagnostic).collect();
+    let faults = tree.faults.into_iter().filter(|fault| !fault.only_for_kubectl);
+    let mut faults: Vec<Diagnostic> = faults.map(|fault| fault.diagnostic).collect();
     faults.extend(trees.map(|extra| {
         let place = Origin::new(sources.clone(), extra.root).place(&Path::root());
         Diagnostic::new(&input::INVALID_VALUE, "a second document starts here, and this file takes one").at(place)

@@ -105,6 +105,7 @@ fn lists_are_their_items() {
     let typed =
         "apiVersion: projectcalico.org/v3\nkind: TierList\nitems: [{metadata: {name: security}, spec: {order: 200}}]";
     assert_eq!(render(typed), render(TIER));
+    assert_eq!(render(&format!("apiVersion: v1\nkind: list\nitems:\n- {item}")), render(TIER));
     assert_eq!(check("apiVersion: v1\nkind: List\nitems: []\n").diagnostics, []);
 }
 
@@ -133,15 +134,18 @@ fn other_files_in_a_folder_are_passed_over() {
         ("chart/values.yaml", "installation: {enabled: true}\ntigeraOperator: {version: v1.40.0}\n"),
         ("chart/templates/service.yaml", "metadata:\n  name: {{ .Release.Name }}\n"),
         ("package.json", r#"{"name": "site", "version": "1.0.0"}"#),
+        ("galaxy.yml", "version: 3.40.0\ndependencies: {}\n"),
         ("play.yml", "- hosts: all\n  tasks: []\n"),
         ("app.yaml", "apiVersion: v1\nkind: Service\nmetadata: {name: a, name: a}\n"),
         ("settings.yml", "version: \"3.31\"\n"),
         ("tiers.yml", INVENTORY),
     ]);
     assert_eq!(checked.diagnostics, []);
-    assert_eq!((checked.project.files_passed_over, checked.foreign_manifests(), checked.outputs().count()), (4, 1, 1));
+    assert_eq!((checked.project.files_passed_over, checked.foreign_manifests(), checked.outputs().count()), (5, 1, 1));
     assert_eq!(checked.project.release().minor(), 31);
     assert!(in_folder(&[("tiers.yml", "tiers: [\n")]).has_errors());
+    let misspelled = in_folder(&[("tiers.yml", "version: '3.31'\ntires: {}\n")]);
+    assert_eq!(misspelled.diagnostics[0].code, "unknown-key");
     assert!(in_folder(&[("tiers.yml", "tiers: {}\ntires: {}\n")]).has_errors());
 }
 

@@ -196,8 +196,13 @@ mod ports {
 
     #[test]
     fn protocols_in_any_case_or_by_number() {
-        assert_eq!(split("[53/udp, 123/UDP, 69/17]"), json!([["UDP", [53, 123, 69]]]));
+        assert_eq!(split("[53/udp, 123/UDP]"), json!([["UDP", [53, 123]]]));
         assert_eq!(split("[53/17]"), json!([[17, [53]]]));
+    }
+
+    #[test]
+    fn a_protocols_number_and_its_name_get_a_rule_each() {
+        assert_eq!(split("[443, 53/TCP, 8080]\nprotocol: 6"), json!([[6, [443, 8080]], ["TCP", [53]]]));
     }
 
     #[test]
@@ -315,6 +320,14 @@ mod yaml_1_1_and_kapitan {
             &render("api_server: {annotations: {a: '\\${x}', b: '{{ x }}'}}")[0]["metadata"]["annotations"];
         assert_eq!(*annotations, json!({"a": "${x}", "b": "{{ x }}"}));
     }
+}
+
+#[test]
+fn what_kapitan_has_resolved_holds_no_reference() {
+    let text = kapitan("installation: {annotations: {command: 'echo ${HOME}'}}");
+    assert!(check(&text).has_errors());
+    let resolved = text + "  _reclass_: {environment: base}\nclasses: [calico]\nexports: {}\n";
+    assert_eq!(render(&resolved)[0]["metadata"]["annotations"]["command"], "echo ${HOME}");
 }
 
 mod crashes {

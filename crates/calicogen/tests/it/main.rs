@@ -5,6 +5,7 @@
 mod import;
 mod inputs;
 mod inventory;
+mod mistakes;
 mod protocol;
 mod releases;
 mod report;

@@ -22,7 +22,7 @@ fn says_which_releases_have_it() {
     );
     assert_eq!(
         message("version: v3.30.2\ninstallation: {kubernetes_provider: Kind}"),
-        "Calico 3.30 has no value `Kind` for `kubernetesProvider`; Calico 3.31, 3.32 and 3.33 have it"
+        "Calico 3.30 has no value `Kind` for `kubernetes_provider`; Calico 3.31, 3.32 and 3.33 have it"
     );
     assert_eq!(
         message("version: 3.29\ngoldmane: true"),

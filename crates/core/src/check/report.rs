@@ -8,9 +8,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Rule;
 use crate::diagnostic::{Diagnostic, Label, Layer, Place, Severity};
 use crate::document::Document;
+use crate::node::Node;
 use crate::origin::Origin;
 use crate::path::{Path, Step};
+use crate::placeholder;
 use crate::rules::input;
+use crate::rules::schema::UNKNOWN_FIELD;
 
 /// This error points at a name without finding fault with it, so it must not hide one that does.
 const DUPLICATE_RESOURCE: &str = "duplicate-resource";
@@ -22,6 +25,8 @@ pub struct Finding {
     origin: Origin,
     path: Path,
     written: Path,
+    /// The written path that a misspelled key was meant to be.
+    meant: Option<Path>,
 }
 
 impl Finding {
@@ -55,6 +60,32 @@ impl Finding {
     pub fn label(&mut self, place: Place, message: impl Into<String>) -> &mut Self {
         self.diagnostic.labels.push(Label { place, message: message.into() });
         self
+    }
+
+    /// Says which key this misspelled one stands for, so that the other is not reported as missing too.
+    pub(crate) fn stands_for(&mut self, key: &str) -> &mut Self {
+        let mut meant = self.written.clone();
+        meant.pop();
+        self.meant = Some(meant.join(key));
+        self
+    }
+
+    /// Leaves out the user's line, which holds a secret.
+    pub(crate) fn without_excerpt(&mut self) -> &mut Self {
+        self.diagnostic.excerpt = None;
+        self
+    }
+
+    /// Where a value was refused because a template is left in it, says that instead of what it fails to be.
+    fn blame_template(&mut self) {
+        let diagnostic = &mut self.diagnostic;
+        if diagnostic.layer == Layer::Input || !diagnostic.is_error() || diagnostic.code == UNKNOWN_FIELD.code {
+            return;
+        }
+        if self.origin.written(&self.path).and_then(Node::as_str).and_then(placeholder::find).is_some() {
+            diagnostic.message = placeholder::UNFILLED.to_owned();
+            diagnostic.help = Some("fill it in first, and check the result".to_owned());
+        }
     }
 
     /// Points at the key instead of its value.
@@ -130,13 +161,13 @@ impl Report {
         let place = origin.place(&path);
         let written = place.path.clone();
         let diagnostic = Diagnostic::new(rule, message).at(place);
-        self.findings.push_mut(Finding { diagnostic, origin: origin.clone(), path, written })
+        self.findings.push_mut(Finding { diagnostic, origin: origin.clone(), path, written, meant: None })
     }
 
     /// Adds a finding that is already complete.
     pub fn push(&mut self, diagnostic: Diagnostic) {
         let (path, written) = (Path::root(), Path::root());
-        self.findings.push(Finding { diagnostic, origin: Origin::unwritten(), path, written });
+        self.findings.push(Finding { diagnostic, origin: Origin::unwritten(), path, written, meant: None });
     }
 
     /// Drops whatever is reported from now on about `document` in `layer`, because a better judge has spoken.
@@ -164,7 +195,9 @@ impl Report {
         let mut failed = Failed::default();
         let mut seen = FxHashSet::default();
         let mut diagnostics = Vec::new();
-        for (index, Finding { mut diagnostic, origin, written, .. }) in self.findings.into_iter().enumerate() {
+        for (index, mut finding) in self.findings.into_iter().enumerate() {
+            finding.blame_template();
+            let Finding { mut diagnostic, origin, written, meant, .. } = finding;
             if self.settled.get(&(origin.id(), diagnostic.layer)).is_some_and(|&count| index >= count) {
                 continue;
             }
@@ -173,6 +206,9 @@ impl Report {
                 continue;
             }
             failed.note(field, &diagnostic);
+            if let Some(meant) = meant {
+                failed.note((origin.id(), meant), &diagnostic);
+            }
             match checks.get(diagnostic.code).filter(|_| input::is_adjustable(diagnostic.code)) {
                 Some(None) => continue,
                 Some(Some(severity)) => diagnostic.severity = *severity,

@@ -4,9 +4,10 @@ use serde_json::Value;
 
 use super::merge;
 use super::settings::{SETTING_KEYS, is_inventory_key};
-use crate::node::Node;
+use crate::node::{Entry, Node};
 use crate::release::Version;
-use crate::render::SECTIONS;
+use crate::render::{SECTIONS, Section};
+use crate::wording::nearest;
 
 pub(super) enum Class<'a> {
     /// A list, or a `List` object with its items under `key`.
@@ -31,12 +32,14 @@ pub(super) fn classify<'a>(node: &'a Node, in_list_object: bool, found: Option<&
         return if found.is_some() || node.is_null() { Class::Foreign } else { Class::Unusable };
     }
     let kind = node.get("kind").and_then(Node::as_str);
-    if kind.is_some_and(|kind| kind.ends_with("List"))
-        && let Some(items) = node.entry("items")
+    // To kubectl any object with a list of `items` is a List.
+    if let Some((kind, items)) = kind.zip(node.entry("items"))
+        && (kind.ends_with("List") || items.value.as_list().is_some())
     {
         return Class::Several { items: items.value.as_list().unwrap_or_default(), key: Some("items") };
     }
-    if in_list_object || node.entry("apiVersion").is_some() || node.entry("kind").is_some() {
+    let names_type = |entry: &Entry| ["apiVersion", "kind"].iter().any(|key| entry.key.eq_ignore_ascii_case(key));
+    if in_list_object || node.as_map().unwrap_or_default().iter().any(names_type) {
         return Class::Manifest;
     }
     if found.is_none_or(|name| shows_itself_an_inventory(node, name)) { Class::Inventory } else { Class::Foreign }
@@ -51,10 +54,13 @@ fn shows_itself_an_inventory(node: &Node, file: &str) -> bool {
         return false;
     }
     let is_telling = |key: &str| is_inventory_key(key) && !SETTING_KEYS.contains(&key);
+    // Other people's files have a `version` too.
+    let is_slip = |key: &str| nearest(key, SECTIONS.iter().map(|section| section.key)).is_some();
     let version = node.get("version").and_then(Node::as_str);
     merge::kapitan_sections(node).is_some()
         || keys().any(is_telling)
-        || version.is_some_and(|version| version.parse::<Version>().is_ok())
+        || (version.is_some_and(|version| version.parse::<Version>().is_ok())
+            && (!has_strangers || keys().any(is_slip)))
         || (!has_strangers && version.is_none() && keys().next().is_some())
 }
 
@@ -62,7 +68,7 @@ fn shows_itself_an_inventory(node: &Node, file: &str) -> bool {
 pub(super) fn may_be_ours(text: &str) -> bool {
     let starts_section = |line: &str| {
         let key = line.trim_start().split(':').next().unwrap_or_default();
-        ["calico", "workloads", "expect"].contains(&key) || SECTIONS.iter().any(|section| section.key == key)
+        ["calico", "workloads", "expect"].contains(&key) || Section::is_key(key)
     };
     ["projectcalico.org", "tigera.io", "NetworkPolicy"].iter().any(|word| text.contains(word))
         || text.lines().any(starts_section)

@@ -13,6 +13,9 @@ use crate::source::Source;
 /// The top-level keys of a Kapitan class or target, and of what `kapitan inventory` prints.
 const KAPITAN_KEYS: [&str; 6] = ["parameters", "classes", "applications", "exports", "environment", "__reclass__"];
 
+/// The parameters that Kapitan adds when it resolves an inventory.
+const RESOLVED_MARKS: [&str; 2] = ["_reclass_", "_kapitan_"];
+
 /// The inventories so far.
 #[derive(Debug, Default)]
 pub(super) struct Merged {
@@ -20,6 +23,7 @@ pub(super) struct Merged {
     layers: Vec<Node>,
     /// The last `parameters` that has a `namespace`.
     parameters: Option<Node>,
+    has_parameters: bool,
     is_kapitan: bool,
 }
 
@@ -35,16 +39,26 @@ pub(super) fn section_path(path: &Path) -> Path {
 }
 
 impl Merged {
-    pub(super) fn add(&mut self, inventory: &Node) {
+    /// Takes in one inventory, and says whether it held anything of ours.
+    pub(super) fn add(&mut self, inventory: &Node) -> bool {
         let Some(parameters) = inventory.get("parameters").filter(|parameters| parameters.as_map().is_some()) else {
-            return self.layers.push(inventory.clone());
+            self.layers.push(inventory.clone());
+            return true;
         };
+        self.has_parameters = true;
+        let earlier = self.layers.len();
         if parameters.entry("namespace").is_some() {
             self.parameters = Some(parameters.clone());
         }
         if let Some(sections) = kapitan_sections(inventory) {
             self.is_kapitan = true;
-            let data = if sections.value.is_null() { Data::Map(Arc::default()) } else { sections.value.data.clone() };
+            let data = match &sections.value.data {
+                Data::Null => Data::Map(Arc::default()),
+                _ if RESOLVED_MARKS.iter().any(|mark| parameters.entry(mark).is_some()) => {
+                    literal(&sections.value).data
+                }
+                written => written.clone(),
+            };
             self.layers.push(Node { data, span: sections.key_span });
         }
         let entries = inventory.as_map().unwrap_or_default().iter();
@@ -53,6 +67,12 @@ impl Merged {
         if !beside.is_empty() {
             self.layers.push(Node { data: Data::Map(beside), span: inventory.span });
         }
+        self.layers.len() > earlier
+    }
+
+    /// Whether any input had Kapitan's `parameters`, with our sections or without.
+    pub(super) fn has_parameters(&self) -> bool {
+        self.has_parameters
     }
 
     pub(super) fn is_kapitan(&self) -> bool {
@@ -73,6 +93,21 @@ impl Merged {
         let parameters = self.parameters.as_ref()?;
         Some(Origin::new(sources.clone(), Node::default()).child("parameters", parameters.span, parameters))
     }
+}
+
+/// Escapes each `${` again. In what Kapitan has resolved, one that is left was written `\${` and is meant as text.
+fn literal(node: &Node) -> Node {
+    let data = match &node.data {
+        Data::Plain(text) | Data::Text(text) if node.span.line > 0 && text.contains("${") => {
+            Data::Text(text.replace("${", "\\${").into())
+        }
+        Data::List(items) => Data::List(items.iter().map(literal).collect()),
+        Data::Map(entries) => {
+            Data::Map(entries.iter().map(|entry| Entry { value: literal(&entry.value), ..entry.clone() }).collect())
+        }
+        other => other.clone(),
+    };
+    Node { data, span: node.span }
 }
 
 /// Merges all layers in one pass, so that a thousand small files cost no more than one large one.

@@ -102,7 +102,11 @@ impl Inputs {
             let defaults = Defaults { version, namespace: &namespace, implies_installation: merged.is_kapitan() };
             documents = render::render(inventory, defaults, report);
         } else if !found_any && was_given_input && report.count() == earlier {
-            let diagnostic = Diagnostic::new(&inventory::NO_INPUT, "the input holds no inventory and no manifest");
+            let mut diagnostic = Diagnostic::new(&inventory::NO_INPUT, "the input holds no inventory and no manifest");
+            if merged.has_parameters() {
+                diagnostic =
+                    diagnostic.help("in Kapitan's form the sections stand under `parameters.generators.calico`");
+            }
             report.push(if let [only] = &*sources { diagnostic.in_file(only.name()) } else { diagnostic });
         }
         documents.append(&mut manifests);
@@ -175,11 +179,12 @@ impl Loader<'_> {
             }
             Class::Manifest => self.manifest(node, list, take_faults(faults, at)),
             Class::Inventory => {
-                for Fault { path, mut diagnostic } in take_faults(faults, at) {
+                let faults = take_faults(faults, at).into_iter().filter(|fault| !fault.only_for_kubectl);
+                for Fault { path, mut diagnostic, .. } in faults {
                     diagnostic.path = Some(merge::section_path(&path).to_string());
                     self.report.push(diagnostic);
                 }
-                self.merged.add(node);
+                return self.merged.add(node);
             }
             Class::Foreign => return false,
             Class::Unusable => {
@@ -200,7 +205,7 @@ impl Loader<'_> {
         let document = Document::new(value, Origin::new(self.sources.clone(), node.clone()), Provenance::Manifest);
         // Other people's charts repeat keys often enough, and those objects are not ours to judge.
         if document.kind().is_some() || document.kind_name().ends_with("NetworkPolicy") {
-            for Fault { path, mut diagnostic } in faults {
+            for Fault { path, mut diagnostic, .. } in faults {
                 (diagnostic.path, diagnostic.resource) = (Some(path.to_string()), Some(document.resource()));
                 if diagnostic.code == input::YAML_TAG.code {
                     diagnostic.severity = Severity::Warning;
@@ -218,7 +223,7 @@ fn take_faults(faults: &mut Vec<Fault>, at: &Path) -> Vec<Fault> {
     let mut taken = Vec::new();
     while let Some(fault) = faults.pop_if(|fault| fault.path.steps() < at || fault.path.steps().starts_with(at)) {
         if let Some(inner) = fault.path.steps().strip_prefix(at) {
-            taken.push(Fault { path: inner.iter().cloned().collect(), diagnostic: fault.diagnostic });
+            taken.push(Fault { path: inner.iter().cloned().collect(), ..fault });
         }
     }
     taken

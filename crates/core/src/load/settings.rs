@@ -4,16 +4,19 @@ use std::collections::BTreeMap;
 
 use ipnet::IpNet;
 
+use super::merge;
 use crate::check::{Finding, Report, Rule};
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::kind::Kind;
 use crate::net::Cidr;
-use crate::node::Data;
+use crate::node::{Data, Entry};
 use crate::origin::Origin;
 use crate::path::Path;
 use crate::project::{ClusterFacts, Settings};
 use crate::release::{Release, Version};
-use crate::render::SECTIONS;
+use crate::render::{SECTIONS, Section, spelling};
 use crate::rules::{input, inventory};
+use crate::schema::Schema;
 use crate::wording::{did_you_mean, listed, quoted};
 use crate::{names, placeholder};
 
@@ -121,11 +124,29 @@ fn known_keys(origin: &Origin, keys: &[&str], report: &mut Report) {
         if entry.key.starts_with("x-") {
             continue;
         }
-        let near = did_you_mean(&entry.key, keys.iter().copied());
+        let near = did_you_mean(&entry.key, keys.iter().copied()).or_else(|| misplaced(entry, keys));
         let help = near.unwrap_or_else(|| format!("the keys are {}", listed(keys, "and")));
         let (path, message) = (Path::root().join(entry.key.as_str()), format!("unknown key {}", quoted(&entry.key)));
         report.raise_at(&input::UNKNOWN_KEY, origin, path, message).at_key().help(help);
     }
+}
+
+/// Where an inventory's key belongs, if it stands a level too high or too low.
+fn misplaced(entry: &Entry, keys: &[&str]) -> Option<String> {
+    if !keys.contains(&"installation") {
+        return None;
+    }
+    let inner = entry.value.as_map().unwrap_or_default();
+    let installation = Schema::of(Release::NEWEST, Kind::Installation)?;
+    Some(if merge::kapitan_sections(&entry.value).is_some() {
+        "this is a Kapitan target: pick it with `kapitan inventory -t TARGET`".to_owned()
+    } else if spelling::field_for(&entry.key, installation.spec()).is_some() {
+        "it belongs under `installation`".to_owned()
+    } else if inner.iter().any(|inner| inner.key == "calico" || Section::is_key(&inner.key)) {
+        "the sections stand at the top level, or under `parameters.generators.calico`".to_owned()
+    } else {
+        return None;
+    })
 }
 
 fn text(origin: &Origin, report: &mut Report) -> Option<String> {

@@ -15,7 +15,7 @@ use crate::path::Path;
 use crate::release::Version;
 use crate::rules::{input, inventory};
 use crate::schema::{Schema, Shape, metadata};
-use crate::wording::{did_you_mean, listed, quoted};
+use crate::wording::{did_you_mean, listed, nearest, quoted};
 
 /// The fields whose flat key is skipped when it is empty, as the kadet generator does.
 pub(crate) const SKIPPED_WHEN_EMPTY: [&str; 7] = [
@@ -199,7 +199,7 @@ impl Job {
                 continue;
             }
             let known = self.spec_shapes().find_map(|shape| spelling::field_for(key, shape));
-            let Some(field) = known.map(CompactString::new).or_else(|| self.unknown_key(key, converter)) else {
+            let Some(field) = known.map(CompactString::new).or_else(|| self.unknown_key(key, entry, converter)) else {
                 continue;
             };
             if written.value.is_null() {
@@ -222,11 +222,19 @@ impl Job {
     }
 
     /// Reports a key that sets no field. A release newer than ours may have the field, so there it is still rendered.
-    fn unknown_key(&self, key: &str, converter: &mut Converter<'_>) -> Option<CompactString> {
+    fn unknown_key(&self, key: &str, entry: &Node, converter: &mut Converter<'_>) -> Option<CompactString> {
+        // A manifest in an entry's place is one fault, which is reported at `apiVersion`.
+        if ["kind", "metadata"].contains(&key) && entry.entry("apiVersion").is_some() {
+            return None;
+        }
         let help = self.help_for(key);
         let finding =
             converter.raise_under(key, &input::UNKNOWN_KEY, format!("{} has no key {}", self.kind, quoted(key)));
         finding.at_key().help_if(help);
+        let field = self.spec_shapes().next().and_then(|spec| nearest(key, spec.property_names()));
+        if let Some(meant) = field.map(spelling::snake_case).filter(|meant| entry.entry(meant).is_none()) {
+            finding.stands_for(&meant);
+        }
         self.version.is_unknown().then(|| {
             finding.severity(Severity::Warning);
             spelling::camel_case(key).into()
@@ -242,6 +250,13 @@ impl Job {
             "name" => return Some("the entry's key is its name".to_owned()),
             "namespace" => return Some(format!("a {} belongs to no namespace", self.kind)),
             "metadata" => return Some("write `labels` and `annotations` directly in the entry".to_owned()),
+            "apiVersion" | "kind" => {
+                return Some("an entry takes `spec` and flat keys; a whole manifest goes under `manifests`".to_owned());
+            }
+            "enabled" => return Some("to leave it out, write `false` in place of all its keys".to_owned()),
+            "encapsulation" if self.kind == Kind::IPPool => {
+                return Some("write `vxlan_mode` or `ipip_mode`; only an Installation's pool has this key".to_owned());
+            }
             _ => {}
         }
         let keys: Vec<String> =

@@ -19,11 +19,13 @@ pub(crate) use selectors::KEYS as SELECTOR_KEYS;
 use crate::check::Report;
 use crate::document::{Document, Provenance};
 use crate::kind::Kind;
-use crate::node::Data;
+use crate::node::{Data, Entry, Node};
 use crate::origin::Origin;
 use crate::path::Path;
 use crate::release::Version;
 use crate::rules::{input, inventory};
+use crate::schema::Schema;
+use crate::wording::quoted;
 use entry::Job;
 
 /// What the renderer needs to know besides the sections.
@@ -92,6 +94,13 @@ fn named(origin: &Origin, section: &Section, defaults: Defaults<'_>, report: &mu
         let help = "write each entry as `NAME:` with its keys below, and without a leading `-`";
         report.raise_at(&input::INVALID_VALUE, origin, Path::root(), message).help(help);
     }
+    if let Some(key) = field_for_a_name(origin.node(), section, defaults) {
+        let message =
+            format!("{} is a key of one {}, and here it stands where a name belongs", quoted(key), section.kind);
+        let help = format!("`{}` maps names to entries: indent the keys below a line `NAME:`", section.key);
+        report.raise_at(&input::INVALID_VALUE, origin, Path::root().join(key), message).at_key().help(help);
+        return;
+    }
     for (key, entry) in origin.entries() {
         let node = entry.node();
         if node.as_map().is_some() {
@@ -106,4 +115,15 @@ fn named(origin: &Origin, section: &Section, defaults: Defaults<'_>, report: &mu
             report.raise_at(&input::INVALID_VALUE, &entry, Path::root(), message);
         }
     }
+}
+
+/// A key of a section that cannot be an entry and is a field of one, so a name is missing or the indentation is off.
+fn field_for_a_name<'n>(entries: &'n Node, section: &Section, defaults: Defaults<'_>) -> Option<&'n str> {
+    let is_entry = |node: &Node| node.is_null() || node.as_map().is_some() || node.as_bool() == Some(false);
+    let is_field = |entry: &&Entry| {
+        let schema = Schema::of(defaults.version.release(), section.kind);
+        schema.is_some_and(|schema| spelling::field_for(&entry.key, schema.spec()).is_some())
+    };
+    let stray = entries.as_map()?.iter().filter(|entry| !is_entry(&entry.value)).find(is_field)?;
+    Some(&stray.key)
 }

@@ -82,7 +82,8 @@ fn groups(written: &Node, fallback: &Value, converter: &mut Converter<'_>) -> Sm
     let mut add = |position: Option<usize>, item: &Node, this: &mut Converter<'_>| {
         let Some((port, suffix)) = item_of(item, this) else { return };
         let protocol = suffix.as_ref().unwrap_or(fallback);
-        match groups.iter_mut().find(|group| same_protocol(&group.protocol, protocol)) {
+        // `6` and `TCP` get a rule each, as they do from the kadet generator.
+        match groups.iter_mut().find(|group| group.protocol == *protocol) {
             Some(group) => group.ports.push((position, port)),
             None => groups.push(Group { protocol: protocol.clone(), ports: [(position, port)].into_iter().collect() }),
         }
@@ -118,7 +119,13 @@ fn item_of(item: &Node, converter: &mut Converter<'_>) -> Option<(Value, Option<
         let spelled_out = matches!(item.data, Data::Plain(_)).then(|| scalar::number(&text)?.as_u64()).flatten();
         return Some((digits(&text).or(spelled_out).map_or_else(|| text.into(), Value::from), None));
     };
-    let Some(protocol) = Protocol::parse_any_case(suffix).ok().filter(|protocol| protocol.has_ports()) else {
+    let with_ports = |name: &str| Protocol::parse_any_case(name).ok().filter(|protocol| protocol.has_ports());
+    if digits(port).is_none() && with_ports(port).is_some() && with_ports(suffix).is_none() {
+        let help = format!("write {}", quoted(&format!("{suffix}/{}", port.to_uppercase())));
+        converter.raise(&input::INVALID_VALUE, "in `ports` the protocol goes after the port").help(help);
+        return None;
+    }
+    let Some(protocol) = with_ports(suffix) else {
         let message = format!("{} is not a protocol that has ports", quoted(suffix));
         let finding = converter.raise(&input::INVALID_VALUE, message);
         finding.help("write TCP, UDP or SCTP after the `/`").within(&text, port.len() + 1..text.len());

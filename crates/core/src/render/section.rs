@@ -34,6 +34,11 @@ pub const SECTIONS: &[Section] = &[
 ];
 
 impl Section {
+    /// Whether some section has this key.
+    pub fn is_key(key: &str) -> bool {
+        SECTIONS.iter().any(|section| section.key == key)
+    }
+
     /// The section that renders a kind, enforced or staged.
     pub fn of(kind: Kind) -> Option<&'static Self> {
         SECTIONS.iter().find(|section| section.kind == kind || section.kind.twin() == Some(kind))

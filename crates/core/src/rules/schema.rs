@@ -4,6 +4,7 @@ use crate::check::{Check, Report, Rule};
 use crate::diagnostic::{Layer, Severity};
 use crate::document::{Document, Provenance};
 use crate::kind::{CALICO_API, Kind, OPERATOR_API, STORAGE_API};
+use crate::path::Path;
 use crate::project::Project;
 use crate::release::Releases;
 use crate::schema::{Schema, metadata, releases_where};
@@ -182,8 +183,13 @@ fn check_foreign(document: &Document, report: &mut Report) {
     let ours = [CALICO_API, OPERATOR_API, STORAGE_API].iter().any(|known| known.split('/').next() == Some(&group));
     let passed_through = document.provenance == Provenance::PassedThrough;
     let kind = Kind::from_name(kind_name);
+    let names_us =
+        document.root().entries().any(|(_, field)| matches!(field.as_str(), Some(CALICO_API | OPERATOR_API)));
 
-    if let Some(kind) = kind.filter(|_| ours || api_version.is_empty()) {
+    if let Some((key, meant)) = miscased_key(document).filter(|_| ours || kind.is_some() || names_us) {
+        let (path, message) = (Path::root().join(key), format!("unknown field {}", quoted(key)));
+        report.raise(&UNKNOWN_FIELD, document, path, message).at_key().help_if(did_you_mean(key, [meant]));
+    } else if let Some(kind) = kind.filter(|&kind| ours || is_meant_for(kind, api_version)) {
         let message = match api_version {
             "" => format!("this {kind} has no `apiVersion`"),
             _ => format!("there is no {kind} in {}", quoted(api_version)),
@@ -199,6 +205,22 @@ fn check_foreign(document: &Document, report: &mut Report) {
     } else if passed_through {
         metadata::check_foreign(document, report);
     }
+}
+
+/// A key that is `apiVersion` or `kind` in another letter case, and the one that it stands for.
+fn miscased_key(document: &Document) -> Option<(&str, &'static str)> {
+    let object = document.value.as_object()?;
+    let mut missing = ["apiVersion", "kind"].into_iter().filter(|&meant| !object.contains_key(meant));
+    missing.find_map(|meant| Some((object.keys().find(|key| key.eq_ignore_ascii_case(meant))?.as_str(), meant)))
+}
+
+/// Whether an `apiVersion` that is not Calico's cannot be another project's with a kind of the same name.
+fn is_meant_for(kind: Kind, api_version: &str) -> bool {
+    let Some((group, _)) = api_version.split_once('/') else { return true };
+    let is_near = |known: &str| strsim::osa_distance(group, known.split('/').next().unwrap_or_default()) <= 4;
+    is_near(kind.api_version())
+        || group == "calico.org"
+        || (group == "networking.k8s.io" && kind != Kind::NetworkPolicy)
 }
 
 /// Whether a name is within a typing slip of a checked kind, or is its plural.

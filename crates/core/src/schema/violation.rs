@@ -9,6 +9,7 @@ use crate::check::Rule;
 use crate::kind::STORAGE_API;
 use crate::node::Data;
 use crate::path::{Path, Step};
+use crate::render::SELECTOR_KEYS;
 use crate::rules::schema as rules;
 use crate::wording::{did_you_mean, listed, nearest, quoted, shown, type_of};
 
@@ -36,7 +37,7 @@ pub(super) fn report(
     let shape = shape.at(&inner).unwrap_or(Shape::anything());
     let mut path = base.concat(inner.steps());
     let found = error.instance().as_ref();
-    let name = quoted(path.last_key().unwrap_or("the document"));
+    let name = written_name(checker, &path);
 
     let (rule, message, help): (&Rule, _, _) = match error.kind() {
         Failed::Type { .. } => {
@@ -50,7 +51,7 @@ pub(super) fn report(
         }
         Failed::Required { property } => {
             let field = property.as_str().unwrap_or_default();
-            // A misspelling of the field has been reported, and only the native CRDs ask for a `spec`.
+            // A misspelling of the field, or a key that fell out of it, has been reported, and only the native CRDs ask for a `spec`.
             let stored = path.steps().is_empty() && checker.document.api_version() == STORAGE_API;
             if stored || is_misspelled(field, found, shape) {
                 return;
@@ -80,7 +81,19 @@ pub(super) fn report(
             }
         },
     };
-    checker.report.raise(rule, checker.document, path, message).help_if(help);
+    let is_password = path.last_key().is_some_and(|key| key.to_lowercase().ends_with("password")) && !found.is_object();
+    let finding = checker.report.raise(rule, checker.document, path, message).help_if(help);
+    if is_password {
+        finding.without_excerpt();
+    }
+}
+
+/// The field's name in backticks, in snake_case if that is how the user wrote it.
+fn written_name(checker: &Checker<'_>, path: &Path) -> String {
+    let Some(field) = path.last_key() else { return "the document".to_owned() };
+    let place = checker.document.place(path);
+    let is_same = |key: &&str| key.replace('_', "").eq_ignore_ascii_case(field);
+    quoted(place.path.last_key().filter(is_same).unwrap_or(field))
 }
 
 /// A JSON pointer does not say whether `0` is a key or a position; the value does.
@@ -101,7 +114,8 @@ fn path_in(mut value: &Value, pointer: &str) -> Path {
 
 fn is_misspelled(field: &str, map: &Value, shape: &Shape) -> bool {
     let mut unknown = map.as_object().into_iter().flat_map(|map| map.keys()).filter(|key| shape.under(key).is_none());
-    !shape.open && unknown.any(|key| nearest(key, shape.property_names()) == Some(field))
+    let belongs_in_it = |key: &str| shape.property(field).is_some_and(|inner| inner.property(key).is_some());
+    !shape.open && unknown.any(|key| nearest(key, shape.property_names()) == Some(field) || belongs_in_it(key))
 }
 
 fn bound(failed: &Failed) -> Option<String> {
@@ -141,6 +155,13 @@ fn type_help(checker: &Checker<'_>, path: &Path, found: &Value, shape: &Shape) -
         }
         (Type::Integer | Type::Number, Value::String(text)) if text.parse::<f64>().is_ok() => "remove the quotes",
         (Type::Boolean, Value::String(text)) if matches!(text.as_str(), "true" | "false") => "remove the quotes",
+        (Type::String, Value::Object(_)) if path.last_key().is_some_and(|key| SELECTOR_KEYS.contains(&key)) => {
+            "Calico's selectors are expressions, such as `app == 'web' && has(stage)`"
+        }
+        (Type::Object, Value::String(text)) if is_key_and_value(text, shape) => "a key needs a space after its colon",
+        (Type::Array, Value::String(text)) if text.starts_with(['-', '\u{2013}', '\u{2014}']) => {
+            "an item starts with a plain `-` and a space"
+        }
         (Type::Array, Value::Object(_)) => "start each item with `- `",
         (Type::Array, _) => "put it between `[` and `]`",
         (Type::Object, _) => {
@@ -152,6 +173,11 @@ fn type_help(checker: &Checker<'_>, path: &Path, found: &Value, shape: &Shape) -
         _ => return None,
     };
     Some(help.to_owned())
+}
+
+/// Whether a text such as `mtu:1400` starts with a field of `shape`.
+fn is_key_and_value(text: &str, shape: &Shape) -> bool {
+    text.split_once(':').is_some_and(|(key, _)| nearest(key, shape.property_names()).is_some())
 }
 
 fn pattern_help(pattern: &str) -> String {
@@ -175,7 +201,7 @@ fn elsewhere(checker: &Checker<'_>, test: impl Fn(&Shape) -> bool) -> Option<(St
 }
 
 fn not_allowed(checker: &Checker<'_>, path: &Path, found: &Value, allowed: &[Value]) -> (String, String) {
-    let name = quoted(path.last_key().unwrap_or_default());
+    let name = written_name(checker, path);
     let choices = format!("set it to {}", listed(allowed.iter().map(shown), "or"));
     let takes_it = |root: &Shape| root.at(path).and_then(Shape::allowed).is_some_and(|values| values.contains(found));
     if let Some((release, others)) = elsewhere(checker, takes_it) {
@@ -197,9 +223,14 @@ pub(super) fn unknown_field(
         return (format!("Calico {release} has no field {} here; {others}", quoted(name)), Some(help.to_owned()));
     }
     let one_level_down = || {
-        let holds_it = |&(_, shape): &(&str, &Shape)| shape.property(name).is_some();
-        let holders: Vec<String> = parent.properties().filter(holds_it).map(|(holder, _)| quoted(holder)).collect();
-        (!holders.is_empty()).then(|| format!("it belongs under {}", listed(holders, "or")))
+        let inner = nearest(name, parent.properties().flat_map(|(_, shape)| shape.property_names()))?;
+        let holders = parent.properties().filter(|(_, shape)| shape.property(inner).is_some());
+        let holders = listed(holders.map(|(holder, _)| quoted(holder)), "or");
+        Some(if inner == name {
+            format!("it belongs under {holders}")
+        } else {
+            format!("did you mean `{inner}`, under {holders}?")
+        })
     };
     let all = || {
         let fields: Vec<String> = parent.property_names().map(quoted).collect();

@@ -42,6 +42,8 @@ pub struct Fault {
     pub path: Path,
     /// The finding, with its line.
     pub diagnostic: Diagnostic,
+    /// Whether only kubectl objects, so that it is no fault in a file that calicogen alone reads.
+    pub only_for_kubectl: bool,
 }
 
 /// How many values a node stands for once its aliases are expanded, and how deep they go.
@@ -114,6 +116,10 @@ impl<'a> Reader<'a> {
                 (Event::DocumentStart(_), _) => self.anchors.clear(),
                 (event, span) => {
                     let (root, _) = self.node(event, span, 0)?;
+                    // A slip in the first key makes one text of the lines up to a syntax error. That error says more.
+                    if root.as_str().is_some() {
+                        self.event()?;
+                    }
                     let faults = std::mem::take(&mut self.faults);
                     if !root.is_null() {
                         return Ok(Some(Tree { root, faults }));
@@ -186,7 +192,7 @@ impl<'a> Reader<'a> {
             },
             Some(tag) => {
                 let diagnostic = syntax::stray_tag(self.source, span, &tag.to_string(), &text);
-                self.faults.push(Fault { path: self.path.clone(), diagnostic });
+                self.note(self.path.clone(), diagnostic);
                 Data::Text(CompactString::new(text))
             }
         };
@@ -195,8 +201,12 @@ impl<'a> Reader<'a> {
 
     fn check_typography(&mut self, plain: &str, span: Span, is_key: bool) {
         if let Some(diagnostic) = syntax::typography(self.source, plain, span, is_key) {
-            self.faults.push(Fault { path: self.path.clone(), diagnostic });
+            self.note(self.path.clone(), diagnostic);
         }
+    }
+
+    fn note(&mut self, path: Path, diagnostic: Diagnostic) {
+        self.faults.push(Fault { path, diagnostic, only_for_kubectl: false });
     }
 
     fn list(&mut self, span: Span, depth: usize) -> Read<(Node, Weight)> {
@@ -209,6 +219,9 @@ impl<'a> Reader<'a> {
             }
             self.path.push(self.items.len() - first);
             let (item, item_weight) = self.node(event, item_span, depth)?;
+            if let Some(diagnostic) = syntax::leading_colon(self.source, &item, span) {
+                self.faults.push(Fault { path: self.path.clone(), diagnostic, only_for_kubectl: true });
+            }
             self.path.pop();
             weight.add(item_weight);
             self.items.push(item);
@@ -270,18 +283,27 @@ impl<'a> Reader<'a> {
             return;
         }
         let mut positions: FxHashMap<CompactString, usize> = FxHashMap::default();
+        let mut in_second_manifest = false;
         for entry in self.entries.split_off(first) {
             let position = *positions.entry(entry.key.clone()).or_insert(self.entries.len());
             let Some(earlier) = self.entries.get(position) else {
                 self.entries.push(entry);
                 continue;
             };
-            let message = format!("{} stands twice in this map, so the first one would be lost", quoted(&entry.key));
-            let diagnostic = self
-                .finding(&input::DUPLICATE_KEY, entry.key_span, message)
-                .label(Place::of_span(Some(self.source), earlier.key_span), "first written here")
-                .help("join the two, or rename one");
-            self.faults.push(Fault { path: self.path.join(entry.key.as_str()), diagnostic });
+            let first_place = Place::of_span(Some(self.source), earlier.key_span);
+            let diagnostic = if entry.key == "apiVersion" && self.path.steps().is_empty() {
+                in_second_manifest = true;
+                let message = "a second manifest starts here in the same document, so the first one would be lost";
+                Some(self.finding(&input::DUPLICATE_KEY, entry.key_span, message).help("put a line `---` between them"))
+            } else {
+                let message =
+                    format!("{} stands twice in this map, so the first one would be lost", quoted(&entry.key));
+                let diagnostic = self.finding(&input::DUPLICATE_KEY, entry.key_span, message);
+                Some(diagnostic.help("join the two, or rename one")).filter(|_| !in_second_manifest)
+            };
+            if let Some(diagnostic) = diagnostic {
+                self.note(self.path.join(entry.key.as_str()), diagnostic.label(first_place, "first written here"));
+            }
             self.entries[position] = entry;
         }
     }

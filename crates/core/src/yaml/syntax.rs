@@ -3,6 +3,8 @@
 use saphyr_parser::ScanError;
 
 use crate::diagnostic::{Diagnostic, Place};
+use crate::node::{Data, Node};
+use crate::placeholder;
 use crate::rules::input;
 use crate::source::{Source, Span};
 use crate::wording::quoted;
@@ -22,29 +24,39 @@ struct Slip {
     help: &'static str,
 }
 
+impl Slip {
+    fn at(&self, place: Place) -> Diagnostic {
+        Diagnostic::new(&input::YAML_SYNTAX, self.message).at(place).help(self.help)
+    }
+
+    fn in_line(&self, source: &Source, line: u32) -> Option<Diagnostic> {
+        let text = source.line(line)?;
+        Some(self.at(place(source, line, text, (self.find)(&code_of(text))?, 1)))
+    }
+}
+
+const HARD_SPACE: Slip = Slip {
+    find: |line| line.find(HARD_SPACES),
+    message: "this is a non-breaking space, which YAML does not count as a space",
+    help: "type an ordinary space; such characters come from pasted web pages and documents",
+};
+
+const CURLY_QUOTE: Slip = Slip {
+    find: |line| line.find(CURLY_QUOTES),
+    message: "this is a curly quote, which YAML does not count as a quote",
+    help: "type a straight \" or '",
+};
+
 const SLIPS: &[Slip] = &[
     Slip {
         find: |line| line.find('\t').filter(|&at| line[..at].trim_start_matches([' ', '-']).is_empty()),
         message: "a tab indents this line, and YAML allows only spaces",
         help: "replace the tab with spaces",
     },
+    HARD_SPACE,
+    CURLY_QUOTE,
     Slip {
-        find: |line| line.find(HARD_SPACES),
-        message: "this is a non-breaking space, which YAML does not count as a space",
-        help: "type an ordinary space; such characters come from pasted web pages and documents",
-    },
-    Slip {
-        find: |line| line.find(CURLY_QUOTES),
-        message: "this is a curly quote, which YAML does not count as a quote",
-        help: "type a straight \" or '",
-    },
-    Slip {
-        find: |line| line.find("[::").map(|at| at + 1).or_else(|| line.find(", ::").map(|at| at + 2)),
-        message: "an address that starts with `::` cannot stand unquoted between `[` and `]`",
-        help: "put it in quotes, as in [\"::/0\"]",
-    },
-    Slip {
-        find: |line| line.find(": !").map(|at| at + 2),
+        find: |line| line.find(": !").map(|at| at + 2).filter(|&at| !line[at..].starts_with("!!")),
         message: "a value that starts with `!` is read as a YAML tag",
         help: "put the whole value in quotes",
     },
@@ -53,6 +65,29 @@ const SLIPS: &[Slip] = &[
         message: "this is the marker of an unresolved merge conflict",
         help: "resolve the conflict",
     },
+    Slip {
+        find: |line| line.trim_start().starts_with("```").then(|| line.find('`')).flatten(),
+        message: "this is a Markdown code fence",
+        help: "remove the line",
+    },
+    Slip {
+        find: |line| {
+            (line.starts_with("--") && line.trim_end() != "---" && line.trim_matches(['-', ' ']).is_empty())
+                .then_some(0)
+        },
+        message: "documents are separated by exactly three dashes",
+        help: "write `---`",
+    },
+    Slip {
+        find: |line| line.trim_start().starts_with("//").then(|| line.find('/')).flatten(),
+        message: "neither YAML nor JSON has `//` comments",
+        help: "start it with `#`, or remove it",
+    },
+    Slip {
+        find: colon_without_space,
+        message: "this colon has no space after it, so YAML sees no key here",
+        help: "add a space",
+    },
 ];
 
 fn place(source: &Source, line: u32, text: &str, offset: usize, length: u32) -> Place {
@@ -60,26 +95,50 @@ fn place(source: &Source, line: u32, text: &str, offset: usize, length: u32) -> 
     Place::of_span(Some(source), Span { source: 0, line, column, length })
 }
 
-/// The part of a line before its comment.
-fn code_of(line: &str) -> &str {
-    if line.trim_start().starts_with('#') { "" } else { line.split(" #").next().unwrap_or_default() }
+/// The colon of a line such as `mtu:1400`.
+fn colon_without_space(line: &str) -> Option<usize> {
+    let (key, value) = line.trim_start().split_once(':')?;
+    // An IPv6 address and a URL have such colons too.
+    let is_key = key.starts_with(char::is_alphabetic) && key.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let is_value = value.starts_with(|c: char| !c.is_whitespace() && c != '/') && !value.contains(':');
+    line.find(':').filter(|_| is_key && is_value)
+}
+
+/// The part of a line that can break the syntax: without its comment, and with blanks for what is between quotes.
+fn code_of(line: &str) -> String {
+    let (mut code, mut rest) = (String::with_capacity(line.len()), line);
+    while let Some(c) = rest.chars().next() {
+        let starts_word = code.is_empty() || code.ends_with([' ', '\t', '[', '{', ',']);
+        if c == '#' && starts_word {
+            break;
+        }
+        code.push(c);
+        rest = &rest[c.len_utf8()..];
+        if starts_word
+            && matches!(c, '"' | '\'')
+            && let Some(length) = rest.find(c)
+        {
+            code.extend(std::iter::repeat_n(' ', length).chain([c]));
+            rest = &rest[length + 1..];
+        }
+    }
+    code
 }
 
 fn template_in(source: &Source, line: u32) -> Option<Diagnostic> {
-    let text = code_of(source.line(line)?);
-    let opens = |(open, close): (&str, &str)| text.find(open).filter(|&at| text[at..].contains(close));
+    let text = source.line(line)?;
+    let code = code_of(text);
+    // `${name}` is plain text, except between brackets.
+    let breaks = |at: usize| !code[at..].starts_with('$') || code[..at].contains('[') || code[..at].contains(" {");
+    let opens = |(open, close): (&str, &str)| code.find(open).filter(|&at| code[at..].contains(close) && breaks(at));
     let offset = [("{{", "}}"), ("{%", "%}"), ("<%", "%>"), ("%{", "}"), ("${", "}")].into_iter().find_map(opens)?;
-    let diagnostic = Diagnostic::new(&input::UNRENDERED_TEMPLATE, "this is a template that has not been filled in");
+    let diagnostic = Diagnostic::new(&input::UNRENDERED_TEMPLATE, placeholder::UNFILLED);
     let help = "render it first and pipe the result in, for example `helm template CHART | calicogen validate -`";
     Some(diagnostic.at(place(source, line, text, offset, 2)).help(help))
 }
 
 fn slip_in(source: &Source, line: u32) -> Option<Diagnostic> {
-    let text = code_of(source.line(line)?);
-    SLIPS.iter().find_map(|slip| {
-        let place = place(source, line, text, (slip.find)(text)?, 1);
-        Some(Diagnostic::new(&input::YAML_SYNTAX, slip.message).at(place).help(slip.help))
-    })
+    SLIPS.iter().find_map(|slip| slip.in_line(source, line))
 }
 
 pub(super) fn explain(source: &Source, error: &ScanError, lines_above: usize) -> Diagnostic {
@@ -97,10 +156,8 @@ pub(super) fn explain(source: &Source, error: &ScanError, lines_above: usize) ->
     // The parser names a tab by the start of the scalar before it.
     let below = error.info().contains("tab").then_some(span.line + 1);
     let mut near = (span.line.saturating_sub(LOOK_BACK)..=span.line).rev().chain(below);
-    near.find_map(|line| template_in(source, line).or_else(|| slip_in(source, line))).unwrap_or_else(|| {
-        let diagnostic = Diagnostic::new(&input::YAML_SYNTAX, format!("this is not valid YAML: {}", error.info()));
-        Diagnostic { help: general_help(error.info()).map(str::to_owned), ..diagnostic.at(here) }
-    })
+    near.find_map(|line| template_in(source, line).or_else(|| slip_in(source, line)))
+        .unwrap_or_else(|| reword(error.info()).at(here))
 }
 
 /// Finds the slips that still leave valid YAML: a non-breaking space that was meant to indent or to follow a colon,
@@ -109,24 +166,89 @@ pub(super) fn typography(source: &Source, plain: &str, span: Span, is_key: bool)
     if plain.is_ascii() {
         return None;
     }
-    let curly = plain.starts_with(CURLY_QUOTES) && plain.ends_with(CURLY_QUOTES);
-    let misplaced = |(at, _)| is_key || at == 0 || plain[..at].ends_with([':', '-']);
-    if !curly && !plain.match_indices(HARD_SPACES).any(misplaced) {
-        return None;
+    let at = |offset: usize| {
+        let before = u32::try_from(plain[..offset].chars().count()).unwrap_or(u32::MAX);
+        Place::of_span(Some(source), Span { column: span.column.saturating_add(before), length: 1, ..span })
+    };
+    if plain.starts_with(CURLY_QUOTES) && plain.ends_with(CURLY_QUOTES) {
+        return Some(CURLY_QUOTE.at(at(0)));
     }
-    slip_in(source, span.line).or_else(|| slip_in(source, span.line + 1))
+    let misplaced = |&offset: &usize| is_key || offset == 0 || plain[..offset].ends_with([':', '-']);
+    let offset = plain.match_indices(HARD_SPACES).map(|(offset, _)| offset).find(misplaced)?;
+    let on_one_line = span.length < u32::MAX;
+    if on_one_line {
+        return Some(HARD_SPACE.at(at(offset)));
+    }
+    HARD_SPACE.in_line(source, span.line).or_else(|| HARD_SPACE.in_line(source, span.line + 1))
 }
 
-fn general_help(complaint: &str) -> Option<&'static str> {
-    let helps = [
-        ("mapping values are not allowed", "check the indentation, and quote a value that holds `: `"),
-        ("did not find expected key", "check the indentation, and that no text follows a closing quote"),
-        ("expected ',' or", "a bracket is still open, or a comma is missing"),
-        ("quoted scalar", "check that each quote is closed"),
-        ("unknown anchor", "define the anchor earlier in the same document, or quote a value that starts with `*`"),
-        ("anchor or alias", "quote a value that starts with `*` or `&`"),
-    ];
-    helps.into_iter().find(|(words, _)| complaint.contains(words)).map(|(_, help)| help)
+/// Some words of the parser's complaint, what it means, and the fix.
+const COMPLAINTS: &[(&str, &str, &str)] = &[
+    (
+        "mapping values are not allowed",
+        "a key cannot start here",
+        "check the indentation, and quote a value that holds `: `",
+    ),
+    (
+        "did not find expected key",
+        "this does not line up with the keys above it",
+        "check the indentation, and that no text follows a closing quote",
+    ),
+    (
+        "expected '-' indicator",
+        "this lines up with neither the list above it nor the keys of its last item",
+        "put a key right below the item's first key, or start a new item with `- `",
+    ),
+    ("simple key", "a line here or just above is neither `key: value` nor `- item`", "check for a missing colon"),
+    ("expected ',' or", "a `,` or a closing bracket is missing before this", "check that each bracket is closed"),
+    (
+        "indentation in quoted scalar",
+        "this quote is not closed on the lines that are indented below its key",
+        "close it, or indent its further lines more than the key",
+    ),
+    (
+        "trailing content after",
+        "text follows a closing quote",
+        "quote the whole value, with the kind of quote that it does not hold",
+    ),
+    (
+        "unknown escape",
+        "between double quotes a `\\` starts an escape, and this is none",
+        "use single quotes, or write `\\\\`",
+    ),
+    ("quoted scalar", "a quote is still open here", "check that each quote is closed"),
+    ("indentation for anchor", "this anchor is not indented", "indent it below its key"),
+    (
+        "invalid indentation",
+        "a bracket is still open here, and this line is not indented below its key",
+        "close the bracket, or indent the lines inside it more than the key",
+    ),
+    ("comments must be separated", "a comment needs a space before its `#`", "add one"),
+    (
+        "unknown anchor",
+        "no anchor has this name",
+        "define the anchor earlier in the same document, or quote a value that starts with `*`",
+    ),
+    ("anchor or alias", "this is read as an anchor or an alias", "quote a value that starts with `*` or `&`"),
+];
+
+fn reword(complaint: &str) -> Diagnostic {
+    let invalid = |cause: &str| Diagnostic::new(&input::YAML_SYNTAX, format!("this is not valid YAML: {cause}"));
+    match COMPLAINTS.iter().find(|(words, ..)| complaint.contains(words)) {
+        Some(&(_, cause, help)) => invalid(cause).help(help),
+        None => invalid(complaint),
+    }
+}
+
+/// YAML 1.2 takes `[::/0]`, and kubectl does not. `list` is where the item's list starts.
+pub(super) fn leading_colon(source: &Source, item: &Node, list: Span) -> Option<Diagnostic> {
+    if !matches!(&item.data, Data::Plain(text) if text.starts_with(':')) {
+        return None;
+    }
+    source.excerpt(list).filter(|opening| opening.text[opening.highlight.start..].starts_with('['))?;
+    let message = "kubectl cannot read an unquoted value that starts with `:` between `[` and `]`";
+    let diagnostic = Diagnostic::new(&input::YAML_SYNTAX, message).at(Place::of_span(Some(source), item.span));
+    Some(diagnostic.help("put it in quotes, as in [\"::/0\"]"))
 }
 
 /// `{{ name }}` is valid YAML: a map whose key is a map.
