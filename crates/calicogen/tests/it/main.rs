@@ -6,6 +6,7 @@ mod import;
 mod inputs;
 mod inventory;
 mod mistakes;
+mod mutations;
 mod protocol;
 mod releases;
 mod report;
