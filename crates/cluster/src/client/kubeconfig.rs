@@ -3,7 +3,9 @@
 use std::env;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-use calicogen_core::yaml;
+use calicogen_core::Source;
+use calicogen_core::rules::input::YAML_SYNTAX;
+use calicogen_core::yaml::Reader;
 use kube::Config;
 use kube::config::{KubeConfigOptions, Kubeconfig};
 
@@ -56,11 +58,17 @@ fn read(file: &Path) -> Result<Vec<Kubeconfig>> {
     let name = file.display().to_string();
     let unreadable = |cause: String| Error::Kubeconfig(format!("cannot read the kubeconfig {name}: {cause}"));
     let bytes = std::fs::read(file).map_err(|error| unreadable(error.to_string()))?;
-    let documents = yaml::read_values(&name, bytes).map_err(|fault| unreadable(fault.to_string()))?;
+    let source = Source::decode(&name, bytes).map_err(|fault| unreadable(fault.to_string()))?;
 
     let mut configs = Vec::new();
-    for document in documents.into_iter().filter(|document| !document.is_null()) {
-        let mut config = serde_json::from_value(document).map_err(|error| unreadable(without_value(&error)))?;
+    for tree in Reader::new(&source, 0) {
+        let tree = tree.map_err(|fault| unreadable(fault.to_string()))?;
+        // Curly quotes and non-breaking spaces. The other faults would quote a value, which may be a token.
+        if let Some(slip) = tree.faults.iter().find(|fault| fault.diagnostic.code == YAML_SYNTAX.code) {
+            return Err(unreadable(slip.diagnostic.to_string()));
+        }
+        let mut config =
+            serde_json::from_value(tree.root.to_value()).map_err(|error| unreadable(without_value(&error)))?;
         anchor_paths(&mut config, file.parent().unwrap_or(Path::new("")));
         configs.push(config);
     }
