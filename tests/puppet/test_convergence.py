@@ -4,9 +4,10 @@ import copy
 
 import pytest
 
-from puppet_site import OPERATOR, V3, installation, register_node, versions
+from puppet_site import OPERATOR, V3, installation, register_node
 from support.machine import ROOT
 from support.puppet import FAILED, LIKE_PUPPET_8, UNCHANGED, Node, data, declare
+from support.snapshot import versions
 from support.standin import StandIn
 
 KINDS = [
@@ -49,7 +50,7 @@ def install(cluster, releases):
         "operator": True,
         "kubeconfig": cluster.kubeconfig,
         "source": releases.url,
-        # Native CRDs need no API server of Calico's, and the stand-in reports on none.
+        # Native CRDs need no API server of Calico's.
         "inventory": [(ROOT / "examples/dual-stack-bgp.yml").read_text(), {"api_server": False}],
         "wait": True,
     }

@@ -2,9 +2,9 @@
 
 import json
 
-from puppet_site import example
 from support.cases import documents
 from support.machine import ROOT
+from support.manual import example
 from support.puppet import FAILED, UNCHANGED
 
 SPEC = "sources: {backups: {file: backups.json}}\ntargets: {bootstrap: [backups]}\n"
@@ -21,7 +21,7 @@ def test_crds_are_bootstrapped_and_guarded(node, cluster, calicogen):
     node.write("/etc/kubernetes/admin.conf", cluster.kubeconfig.read_text())
     node.write("/etc/kubernetes/crds/crds.yml", SPEC)
     publish()
-    bootstrap = example("bundles.md", "puppet", "calicogen_crds")
+    bootstrap = example("docs/bundles.md", "puppet", "calicogen_crds")
     assert f"would create {name}" in node.apply(bootstrap, "--noop", status=UNCHANGED)
     assert f"created {name}" in node.apply(bootstrap)
 

@@ -5,9 +5,11 @@ import socket
 
 import yaml
 
-from puppet_site import STORED, example, mode, pod, register_node, versions
+from puppet_site import STORED, mode, pod, register_node
 from support.cases import documents
+from support.manual import example
 from support.puppet import CHANGED_AND_FAILED, FAILED, UNCHANGED, declare
+from support.snapshot import versions
 
 # As much of kubeinstall as the replacement class touches.
 KUBEINSTALL = """
@@ -85,7 +87,7 @@ def test_takes_over_from_kubeinstall(controller, cluster, upstream, tmp_path):
     assert "IPIP" in log
     assert versions(cluster) == before
 
-    controller.hiera(yaml.safe_load(example("migrating.md", "yaml", "kubeinstall::")))
+    controller.hiera(yaml.safe_load(example("docs/migrating.md", "yaml", "kubeinstall::")))
     controller.apply(site)
     controller.apply(site, status=UNCHANGED)
     assert cluster.get(STORED, "IPPool", "default-ipv4-ippool")["spec"] == pool["spec"]

@@ -1,21 +1,15 @@
 """docs/puppet.md, followed from an empty cluster to an upgraded one."""
 
-from puppet_site import (
-    OPERATOR,
-    STORED,
-    example,
-    installation,
-    operator_image,
-    register_node,
-    versions,
-)
+from puppet_site import OPERATOR, STORED, installation, operator_image, register_node
 from support.cases import documents
+from support.manual import example
 from support.puppet import FAILED_TO_COMPILE, UNCHANGED
+from support.snapshot import versions
 from support.standin import StandIn
 
 
 def manual(containing, language="puppet"):
-    return example("puppet.md", language, containing)
+    return example("docs/puppet.md", language, containing)
 
 
 def test_the_function_example_writes_its_file(node):

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from puppet_site import OPERATOR, installation, mode, operator_image, register_node, versions
+from puppet_site import OPERATOR, installation, mode, operator_image, register_node
 from support.machine import TOOLS, need, run
 from support.puppet import FAILED_TO_COMPILE, UNCHANGED, data, declare
+from support.snapshot import versions
 from support.standin import StandIn
 
 INVENTORY = {"installation": {"annotations": {"site": "Zürich"}}, "api_server": True}
