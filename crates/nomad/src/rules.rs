@@ -16,6 +16,7 @@ pub const RULES: &[&Rule] = &[
     &MACVLAN_WITHOUT_INGRESS,
     &NOMAD_ON_INGRESS,
     &UNPINNED,
+    &CONNECT_WITHOUT_ROUTE,
     &UNVERIFIED_PLUGINS,
     &CANNOT_PIN,
     &OLDEST_LAYOUT,
@@ -212,6 +213,32 @@ networks:
   cni1: {cidr: 192.168.3.0/24, slots: 8}
 ",
     passes: TWO_HOSTS,
+    ..WARNING
+};
+
+pub(crate) const CONNECT_WITHOUT_ROUTE: Rule = Rule {
+    code: "nomad-connect-without-route",
+    summary: "Two container networks are connected, and a host that carries one does not carry the other.",
+    explanation: "With the bridge attachment a container's own host routes for it, and a host has routes only to the \
+                  networks that it carries. Its containers can neither reach the other network nor answer it.",
+    fires: "\
+hosts:
+  nomad01: {address: 10.90.0.11, slot: 0}
+  nomad02: {address: 10.90.0.12, slot: 1}
+networks:
+  web: {cidr: 192.168.3.0/24, slots: 8}
+  db: {cidr: 192.168.4.0/24, slots: 8, hosts: [nomad01]}
+firewall: {cut_off: true, connect: [[web, db]]}
+",
+    passes: "\
+hosts:
+  nomad01: {address: 10.90.0.11, slot: 0}
+  nomad02: {address: 10.90.0.12, slot: 1}
+networks:
+  web: {cidr: 192.168.3.0/24, slots: 8}
+  db: {cidr: 192.168.4.0/24, slots: 8}
+firewall: {cut_off: true, connect: [[web, db]]}
+",
     ..WARNING
 };
 

@@ -33,6 +33,7 @@ pub(crate) fn resolve(spec: &Spec) -> (Option<Site>, Faults) {
         repair_interval: settings::repair_interval(spec, faults),
         plugins: settings::plugins(spec, faults),
     };
+    networks::check_connections(&site, faults);
     ((!found.has_errors()).then_some(site), found)
 }
 

@@ -9,8 +9,8 @@ use super::hosts::Underlay;
 use super::{is_known, listed, slots, values};
 use crate::fault::Faults;
 use crate::ids::{self, MAX_VNI};
-use crate::rules::{ID_CLASH, INVALID_VALUE, MACVLAN_WITHOUT_INGRESS, OVERLAPPING_NETWORKS};
-use crate::site::{Member, Network};
+use crate::rules::{CONNECT_WITHOUT_ROUTE, ID_CLASH, INVALID_VALUE, MACVLAN_WITHOUT_INGRESS, OVERLAPPING_NETWORKS};
+use crate::site::{Member, Network, Site};
 use crate::spec::{Attachment, NetworkSpec, Spec};
 
 /// The versions of the CNI specification that have chained plugins.
@@ -143,6 +143,24 @@ fn check_id(network: &Network, written: &NetworkSpec, earlier: &[Network], fault
             format!("networks `{}` and `{name}` share the VXLAN id {vni}, so they would be one network", other.name),
             "give the newer one a `vni` of its own; `calicogen nomad plan` picks one for a network that has none",
         );
+    }
+}
+
+pub(super) fn check_connections(site: &Site, faults: &mut Faults) {
+    for group in &site.firewall.connect {
+        let connected = || site.networks.iter().filter(|network| group.contains(&network.name));
+        for (from, to) in connected().flat_map(|from| connected().map(move |to| (from, to))) {
+            let routers = from.members.iter().filter(|(_, member)| member.attachment == Attachment::Bridge);
+            let stranded = routers.map(|(host, _)| host.as_str()).filter(|host| !to.members.contains_key(*host));
+            if stranded.clone().next().is_some() {
+                faults.add(
+                    &CONNECT_WITHOUT_ROUTE,
+                    &["firewall", "connect"],
+                    format!("containers of `{}` have no route to `{}` on {}", from.name, to.name, listed(stranded)),
+                    format!("let those hosts carry `{}` too", to.name),
+                );
+            }
+        }
     }
 }
 

@@ -5,6 +5,7 @@ mod spec;
 
 use std::path::{Path, PathBuf};
 
+use calicogen::cluster::Step;
 use calicogen::download::Downloader;
 use calicogen::nomad::render::Program;
 use calicogen::nomad::{self, Checked, paths};
@@ -12,6 +13,7 @@ use calicogen::wording::counted;
 use calicogen::{Diagnostic, load};
 use clap::{Subcommand, ValueHint};
 
+use super::cluster::progress;
 use crate::{Outcome, Status, terminal};
 
 #[derive(Debug, Subcommand)]
@@ -120,8 +122,13 @@ fn render(args: &RenderArgs) -> Outcome {
 
 fn plugins(args: &PluginsArgs) -> Outcome {
     let release = read(&args.spec)?.site.plugins;
-    let installed =
-        nomad::plugins::install(&release, args.arch.as_deref(), &args.dest, args.dry_run, &Downloader::new())?;
+    let installed = progress::during(|observer| {
+        let mut downloader = Downloader::new();
+        if let Some(observer) = observer {
+            downloader = downloader.on_progress(move |progress| observer(Step::Download(progress)));
+        }
+        nomad::plugins::install(&release, args.arch.as_deref(), &args.dest, args.dry_run, &downloader)
+    })?;
     terminal::print(&format!("{}\n", installed.summary))?;
     Ok(status_of_change(installed.changed, args.dry_run))
 }
