@@ -18,6 +18,7 @@ from support.machine import CNI_PLUGINS, run
 CLONE_NEWNET = 0x40000000
 SPEC = "/etc/calicogen/nomad.yml"
 PROGRAM = "/usr/local/bin/calicogen"
+NEEDED_PLUGINS = ["bridge", "firewall", "host-local", "loopback", "macvlan", "portmap"]
 # How long to wait for what must arrive, and for what must not.
 PATIENCE = 20
 SILENCE = 0.4

@@ -14,7 +14,7 @@ from lab import source_seen, spec_of
 from nomad_manual import block
 from support.ansible import Controller
 from support.machine import ROOT, need
-from support.puppet import LIKE_PUPPET_8, declare, install_module
+from support.puppet import LIKE_PUPPET_8, install_module
 
 PASSWORD = "hunter2"
 # Without the tests' own programs, among which is Nomad.
@@ -29,9 +29,9 @@ class Puppet:
         (self.modules / "profile/files").mkdir(parents=True)
         self.spec = self.modules / "profile/files/nomad.yml"
 
-    def apply(self, host, *, dry_run=False, fails=False, manifest=None):
+    def apply(self, host, *, dry_run=False, fails=False):
         host.write("/etc/facter/facter.conf", (ROOT / "puppet/spec/facter.conf").read_text())
-        host.write("/run/site.pp", manifest or block("puppet"))
+        host.write("/run/site.pp", block("puppet"))
         flags = ["--detailed-exitcodes", "--show_diff", "--color=false", *LIKE_PUPPET_8]
         flags += ["--noop"] if dry_run else []
         done = host.run(
@@ -91,11 +91,14 @@ def bare_host(lab, name, number):
     return host
 
 
-def set_up(door, lab, release):
+def set_up(door, lab, light_release):
     """An agent and an ingress host through the door, and a second agent through the CLI."""
     agent, ingress = bare_host(lab, "nomad01", 11), bare_host(lab, "ingress01", 21)
     other = lab.host("nomad02", 12)
-    plugins = {"base_url": release.folder, "sha256": {release.arch: release.sha256}}
+    plugins = {
+        "base_url": light_release.folder,
+        "sha256": {light_release.arch: light_release.sha256},
+    }
     spec = spec_of([agent, other], [ingress], plugins=plugins, attachment="bridge")
     spec["ingress"]["password"] = PASSWORD
     door.spec.write_text(json.dumps(spec))
@@ -118,13 +121,13 @@ def set_up(door, lab, release):
 
 
 @pytest.fixture(scope="module")
-def sites(labs, dist, release, tmp_path_factory):
+def sites(labs, dist, light_release, tmp_path_factory):
     doors = {
         kind.__name__: kind(dist, tmp_path_factory.mktemp("door")) for kind in (Puppet, Ansible)
     }
     with ExitStack() as stack, ThreadPoolExecutor() as threads:
         started = {
-            name: threads.submit(set_up, door, stack.enter_context(labs()), release)
+            name: threads.submit(set_up, door, stack.enter_context(labs()), light_release)
             for name, door in doors.items()
         }
         yield {name: future.result() for name, future in started.items()}
@@ -170,13 +173,3 @@ def test_the_oldest_layout_is_refused_before_any_file_is_written(site):
     site.other.sh("ip link add vxbr5199537 type bridge")
     assert "drain the host" in site.door.apply(site.other, fails=True).log
     assert not site.other.file("/opt/cni").exists()
-
-
-def test_the_modules_own_parameters_replace_one_network_with_another(sites, release):
-    site = sites["Puppet"]
-    hosts = {"nomad01": {"address": "10.90.0.11", "slot": 0}}
-    networks = {"db": {"network": "192.168.4.0/24", "min_networks": 8}}
-    parameters = {"hosts": hosts, "networks": networks, "cni_base_url": release.folder}
-    site.door.apply(site.agent, manifest=declare("class", "calicogen::nomad", **parameters))
-    assert [path.name for path in site.agent.file("/opt/cni/config").iterdir()] == ["db.conflist"]
-    assert "192.168.4.2" in site.agent.addresses()

@@ -8,7 +8,7 @@ import threading
 
 import pytest
 
-PLUGINS = ["bridge", "firewall", "host-local", "loopback", "macvlan", "portmap"]
+from lab import NEEDED_PLUGINS as PLUGINS
 
 
 def archive(label, names=PLUGINS):

@@ -4,9 +4,9 @@ from lab import source_seen
 from nomad_manual import block
 
 
-def test_setting_up_a_site(lab, release, calicogen, tmp_path):
+def test_setting_up_a_site(lab, light_release, calicogen, tmp_path):
     spec = tmp_path / "nomad.yml"
-    spec.write_text(block("yaml") + f"plugins: {{base_url: {release.folder}}}\n")
+    spec.write_text(block("yaml") + f"plugins: {{base_url: {light_release.folder}}}\n")
     command, *table = block("console").splitlines()
     assert calicogen(*command.split()[2:], cwd=tmp_path).stdout.splitlines() == table
 
