@@ -1,6 +1,6 @@
 //! What counts as a difference between two objects.
 
-use calicogen_core::{Kind, Path};
+use calicogen_core::{Field, Kind, Path};
 use serde_json::{Map, Value};
 
 use crate::defaults;
@@ -83,11 +83,9 @@ pub(crate) fn same(one: &Value, other: &Value) -> bool {
             one.len() == other.len() && one.iter().zip(other).all(|(one, other)| same(one, other))
         }
         (Value::Object(one), Value::Object(other)) => {
-            let lacks = |map: &Map<String, Value>, key: &str, value: &Value| {
-                !map.contains_key(key) && !(is_side(key) && is_empty_map(value))
-            };
-            one.iter().all(|(key, value)| other.get(key).map_or(!lacks(other, key, value), |twin| same(value, twin)))
-                && !other.iter().any(|(key, value)| lacks(one, key, value))
+            let may_lack = |key: &str, value: &Value| is_side(key) && is_empty_map(value);
+            one.iter().all(|(key, value)| other.get(key).map_or_else(|| may_lack(key, value), |twin| same(value, twin)))
+                && other.iter().all(|(key, value)| one.contains_key(key) || may_lack(key, value))
         }
         _ => one == other,
     }
@@ -111,14 +109,21 @@ pub(crate) fn overlay(base: &mut Value, top: &Value) {
     }
 }
 
-/// Removes null fields: a create drops them, and an apply refuses them.
-pub(crate) fn drop_nulls(value: &mut Value) {
+/// Removes null fields, which a create drops and an apply refuses, and writes `64512.0` as `64512`, as kubectl does:
+/// the CRDs' CEL rules cannot read the former as an integer.
+pub(crate) fn make_sendable(value: &mut Value) {
     match value {
         Value::Object(fields) => {
             fields.retain(|_, field| !field.is_null());
-            fields.values_mut().for_each(drop_nulls);
+            fields.values_mut().for_each(make_sendable);
         }
-        Value::Array(items) => items.iter_mut().for_each(drop_nulls),
+        Value::Array(items) => items.iter_mut().for_each(make_sendable),
+        Value::Number(_) => {
+            let whole = Field::root(value).as_i64();
+            if let Some(whole) = whole {
+                *value = whole.into();
+            }
+        }
         _ => {}
     }
 }
@@ -202,6 +207,13 @@ mod tests {
             changed_fields(&meaning(&before), &meaning(&after)),
             ["spec.egress[0].action", "spec.egress[1].action"]
         );
+    }
+
+    #[test]
+    fn sends_no_null_and_no_whole_float() {
+        let mut spec = json!({"asNumber": 64512.0, "order": 1.5, "rules": [{"port": 80.0, "nets": null}]});
+        make_sendable(&mut spec);
+        assert_eq!(spec.to_string(), r#"{"asNumber":64512,"order":1.5,"rules":[{"port":80}]}"#);
     }
 
     #[test]

@@ -6,7 +6,7 @@ use calicogen_core::{Document, Kind, OPERATOR_API, Path, Release, STORAGE_API, V
 use serde_json::{Value, json};
 
 use super::findings::{Findings, Subject};
-use crate::compare::{content, drop_nulls, overlay};
+use crate::compare::{content, make_sendable, overlay};
 use crate::install::manifest::{self, Settings};
 use crate::install::{self, OPERATOR, workload};
 use crate::job::{Job, Upstream};
@@ -146,7 +146,7 @@ impl<'a> Wishes<'a> {
     fn add_calico(&mut self, upstream: &Upstream, configure: impl Fn(&mut Value)) {
         for published in &upstream.objects {
             let mut object = content(published);
-            drop_nulls(&mut object);
+            make_sendable(&mut object);
             // The server stores no `false` here, so it would look like a difference.
             object.remove("/spec", "preserveUnknownFields");
             configure(&mut object);
@@ -192,7 +192,7 @@ fn from_input<'a>(document: &'a Document, owner: Option<&str>) -> Wanted<'a> {
     let written = &document.value;
     let mut value =
         if written.api_version() == STORAGE_API { content(&storage::decode(written)) } else { content(written) };
-    drop_nulls(&mut value);
+    make_sendable(&mut value);
     if let Some(kind) = document.kind() {
         value.fill("/spec", json!({}));
         if kind.is_namespaced() {
