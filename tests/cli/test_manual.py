@@ -11,7 +11,7 @@ from support.machine import ROOT, run
 
 PAGES = [
     "README.md",
-    *(f"docs/{name}.md" for name in ["inventory", "cli", "architecture", "migrating"]),
+    *(f"docs/{name}.md" for name in ["inventory", "cli", "architecture", "migrating", "checking"]),
 ]
 MARKDOWN = run("git", "ls-files", "*.md", cwd=ROOT).stdout.splitlines()
 
