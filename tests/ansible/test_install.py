@@ -117,13 +117,17 @@ def test_faults_end_in_a_clear_message(ansible, cluster, file_server, tmp_path):
         (tmp_path / name).write_text(cluster.kubeconfig.read_text().replace(old, new))
         return str(tmp_path / name)
 
-    account = {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "nobody"}}
+    account = {
+        "apiVersion": "v1",
+        "kind": "ServiceAccount",
+        "metadata": {"name": "nobody", "namespace": "default"},
+    }
     cluster.apply(account)
     token = cluster.request("POST", f"{cluster.path_of(account)}/token", {}).json()["status"][
         "token"
     ]
     file_server.routes["/v3.31.7/manifests/calico.yaml"] = b"<html>Sign in</html>"
-    file_server.routes["/v3.31.7/calicoctl-linux-arm64"] = b"<html>Sign in</html>"
+    file_server.routes["/v3.31.7/calicoctl-linux-arm64"] = b"another program"
     download = {"release": "3.31.7", "source": file_server.url}
     calicoctl = tmp_path / "calicoctl"
     empty = versions(cluster)
@@ -140,7 +144,10 @@ def test_faults_end_in_a_clear_message(ansible, cluster, file_server, tmp_path):
                 timeout=1,
             ),
             task(
-                "forbidden", "apply", inventory={}, kubeconfig=kubeconfig("b", cluster.token, token)
+                "forbidden",
+                "apply",
+                inventory={"manifests": [account]},
+                kubeconfig=kubeconfig("b", cluster.token, token),
             ),
             task(
                 "error page",
@@ -165,8 +172,8 @@ def test_faults_end_in_a_clear_message(ansible, cluster, file_server, tmp_path):
 
     words = {
         "unreachable": nowhere.removeprefix("https://"),
-        "forbidden": "forbidden",
-        "error page": "calico.yaml",
+        "forbidden": "system:serviceaccount:default:nobody",
+        "error page": "calico.yaml is a web page",
         "checksum": "a" * 64,
         "no binary": "cannot run /no/such/calicogen",
     }

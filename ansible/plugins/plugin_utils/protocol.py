@@ -1,1 +1,189 @@
-../../../bindings/python/python/calicogen/_protocol.py
+"""Requests and answers of calicogen's JSON protocol.
+
+The wheel ships this file too, through a link, so it imports only the standard library. The link is
+on that side because ansible-galaxy leaves one dangling when it installs from git.
+"""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+PROTOCOL = 1
+# Past the library's own limit, so only a value that contains itself ends here first.
+MAX_DEPTH = 160
+# What a converter returns for a value that is to be left out of its dict or list.
+OMIT = object()
+
+_FIELDS = (
+    *("severity", "code", "layer", "message", "help"),
+    *("resource", "path", "file", "line", "column"),
+)
+
+
+class Diagnostic(dict[str, Any]):
+    """One finding: the dict that `calicogen validate -o json` prints, with its keys as attributes.
+
+    Fields that do not apply are None. `str()` gives the finding as it is shown to people.
+    """
+
+    severity: str
+    code: str
+    layer: str
+    message: str
+    help: str | None
+    resource: str | None
+    path: str | None
+    file: str | None
+    line: int | None
+    column: int | None
+
+    def __init__(self, fields: Mapping[str, Any], text: str) -> None:
+        super().__init__({name: fields.get(name) for name in _FIELDS})
+        self.__dict__.update(self)
+        self._text = text
+
+    def __str__(self) -> str:
+        return self._text
+
+
+class Error(Exception):
+    """calicogen could not run, or could not finish. The base of every error raised here."""
+
+    #: What a run against a cluster wrote before it stopped, if anything.
+    result: Any = None
+
+
+class InvalidInventory(Error):
+    """The inventory has at least one error. `diagnostics` has every finding, warnings included."""
+
+    def __init__(self, diagnostics: list[Diagnostic]) -> None:
+        super().__init__(diagnostics)
+        self.diagnostics = diagnostics
+
+    def __str__(self) -> str:
+        return "\n\n".join(str(found) for found in self.diagnostics if found.severity == "error")
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The library's reply to a request that it found no error in."""
+
+    result: Any
+    warnings: list[Diagnostic]
+
+
+def encode(
+    op: str, fields: Mapping[str, object], convert: Callable[[object], object] | None = None
+) -> str:
+    """The text of a request. `convert` sees every value first, and may replace it."""
+    return json.dumps({**plain(fields, convert), "protocol": PROTOCOL, "op": op})
+
+
+def plain(
+    fields: Mapping[str, object], convert: Callable[[object], object] | None = None
+) -> dict[str, Any]:
+    """A request's fields in the types that JSON has, less those that are None.
+
+    Raises InvalidInventory for any other type: `json.dumps` would quote a number used as a key
+    without a word, and name no place for the rest.
+    """
+    copier = _Copier(convert)
+    copies = {name: copier.copy(value) for name, value in fields.items()}
+    if copier.faults:
+        raise InvalidInventory(copier.faults)
+    if isinstance(copies.get("inventory"), str):
+        copies["inventory"] = [copies["inventory"]]
+    return {name: copy for name, copy in copies.items() if copy is not None and copy is not OMIT}
+
+
+def decode(text: str) -> Answer:
+    """Read an answer. Raises InvalidInventory for errors in the input, and Error for the rest."""
+    try:
+        answer = json.loads(text)
+    except ValueError:
+        # The parser's error holds the text, which may hold a secret.
+        raise Error("calicogen did not answer in JSON") from None
+    if not isinstance(answer, dict) or answer.get("protocol") != PROTOCOL:
+        raise Error(f"this calicogen does not speak protocol {PROTOCOL}")
+    if answer.get("error"):
+        error = Error(answer["error"])
+        error.result = answer.get("result")
+        raise error
+
+    findings = zip(answer["diagnostics"], answer["messages"])
+    diagnostics = [Diagnostic(fields, message.rstrip()) for fields, message in findings]
+    if not answer["ok"]:
+        raise InvalidInventory(diagnostics)
+    return Answer(answer.get("result"), diagnostics)
+
+
+class _Copier:
+    """Copies a value, and notes a fault with its path for each part that JSON lacks."""
+
+    def __init__(self, convert: Callable[[object], object] | None) -> None:
+        self.faults: list[Diagnostic] = []
+        self._convert = convert
+        self._path: list[str] = []
+
+    def copy(self, value: object) -> object:
+        if self._convert:
+            value = self._convert(value)
+        if isinstance(value, str):
+            return self._text(value)
+        if value is None or value is OMIT or isinstance(value, int):
+            return value
+        if isinstance(value, Mapping):
+            return self._mapping(value)
+        if isinstance(value, (list, tuple)):
+            items = (self._child(f"[{index}]", item) for index, item in enumerate(value))
+            return [item for item in items if item is not OMIT]
+        if not isinstance(value, float):
+            message = f"a value of type {_type_name(value)} has no form in a manifest"
+            self._refuse(message, "write it as a string, in quotes")
+        elif not math.isfinite(value):
+            self._refuse(f"{value} is not a finite number")
+        return value
+
+    def _mapping(self, mapping: Mapping[object, object]) -> dict[str, object]:
+        copy = {}
+        for key, value in mapping.items():
+            if not isinstance(key, str):
+                self._refuse(f"the key {key} is not a string", "put it in quotes")
+            elif (item := self._child(f".{key}", value)) is not OMIT:
+                copy[self._text(key)] = item
+        return copy
+
+    def _child(self, step: str, value: object) -> object:
+        if len(self._path) >= MAX_DEPTH:
+            # This ends the walk, because going on round a cycle could take for ever.
+            del self._path[3:]
+            self._refuse("this value nests too deeply, or contains itself")
+            raise InvalidInventory(self.faults)
+        self._path.append(step)
+        copy = self.copy(value)
+        self._path.pop()
+        return copy
+
+    def _text(self, text: str) -> str:
+        try:
+            text.encode()
+        except UnicodeEncodeError:
+            self._refuse("this string is not valid Unicode")
+        return text
+
+    def _refuse(self, message: str, fix: str | None = None) -> None:
+        path = "".join(self._path).removeprefix(".") or None
+        code = "unsupported-value"
+        fields = {"severity": "error", "code": code, "layer": "input", "message": message}
+        lines = [f"error[{code}]: {message}", path and f"  at {path}", fix and f"  help: {fix}"]
+        text = "\n".join(filter(None, lines))
+        self.faults.append(Diagnostic({**fields, "help": fix, "path": path}, text))
+
+
+def _type_name(value: object) -> str:
+    """The name of the nearest public class: Ansible wraps a date in a private subclass."""
+    return next(cls.__name__ for cls in type(value).__mro__ if not cls.__name__.startswith("_"))
