@@ -11,7 +11,10 @@ from support.machine import ROOT, run
 
 PAGES = [
     "README.md",
-    *(f"docs/{name}.md" for name in ["inventory", "cli", "architecture", "migrating", "checking"]),
+    *(
+        f"docs/{name}.md"
+        for name in ["inventory", "cli", "architecture", "migrating", "checking", "policy"]
+    ),
 ]
 MARKDOWN = run("git", "ls-files", "*.md", cwd=ROOT).stdout.splitlines()
 

@@ -16,3 +16,10 @@ pub fn load(inputs: Inputs, overrides: &Overrides, live: &[Document], staged: bo
     state.settings.staged = staged;
     (Checked { diagnostics: report.finish(&project.settings.checks), project }, state)
 }
+
+/// The objects of a cluster that verdicts depend on.
+#[cfg(feature = "cluster")]
+pub fn fetch(cluster: &calicogen_cluster::Cluster) -> Result<Vec<Document>, calicogen_cluster::Error> {
+    let kinds: Vec<_> = LIVE_KINDS.iter().map(|live| (live.api_version, live.kind)).collect();
+    Ok(cluster.list_live(&kinds)?.into_iter().map(Document::unwritten).collect())
+}

@@ -1,13 +1,11 @@
-//! What to fetch from a cluster, and how its objects differ from written ones.
+//! What to fetch from a cluster.
 
-use calicogen_core::{CALICO_API, Document, STORAGE_API};
-
-use crate::objects::{Name, Object, PolicyKey};
+use calicogen_core::CALICO_API;
 
 /// A kind of object that verdicts depend on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct LiveKind {
-    /// Its `apiVersion`. Calico's kinds may be fetched from `crd.projectcalico.org/v1` instead.
+    /// Its `apiVersion`. Calico's kinds are wanted as Calico shows them, whichever group holds them.
     pub api_version: &'static str,
     /// Its `kind`.
     pub kind: &'static str,
@@ -41,12 +39,3 @@ pub const LIVE_KINDS: &[LiveKind] = &[
     live(CALICO_API, "IPPool", "ippools"),
     live(CALICO_API, "FelixConfiguration", "felixconfigurations"),
 ];
-
-/// Before 3.32 Calico stores a policy as `TIER.NAME`. For such a one: its key, and the key without the tier.
-pub(super) fn stored_name(document: &Document, object: &Object) -> Option<(PolicyKey, PolicyKey)> {
-    let Object::Policy(policy) = object else { return None };
-    let key = &policy.key;
-    let written = key.name.name.strip_prefix(policy.tier.as_str())?.strip_prefix('.')?;
-    let written = PolicyKey { name: Name::new(&key.name.namespace, written), ..key.clone() };
-    (document.api_version() == STORAGE_API).then(|| (key.clone(), written))
-}

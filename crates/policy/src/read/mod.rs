@@ -16,7 +16,7 @@ use compact_str::CompactString;
 pub(crate) use inventory::{Keys, text_of};
 pub use live::{LIVE_KINDS, LiveKind};
 
-use crate::objects::{Labels, Name, Object, ObjectKey, PolicyKey, State};
+use crate::objects::{Labels, Name, Object, State};
 use crate::rules::INVALID_KUBERNETES_POLICY;
 use terms::Terms;
 
@@ -77,20 +77,12 @@ impl State {
     pub fn read(project: &Project, live: &[Document], report: &mut Report) -> Self {
         let mut state = Self { settings: settings::read(project, live), ..Self::default() };
         let mut reader = Reader::default();
-        let mut stored = Vec::new();
-        for document in live {
-            if let Some(object) = reader.read(document) {
-                stored.extend(live::stored_name(document, &object));
-                state.put(object);
-            }
-        }
-        let mut ours = Vec::new();
+        live.iter().filter_map(|document| reader.read(document)).for_each(|object| state.put(object));
         for (number, document) in project.documents.iter().enumerate() {
             if let Some(mut object) = reader.read(document) {
                 if let Object::Policy(policy) = &mut object {
                     policy.document = Some(number);
                 }
-                ours.extend((!stored.is_empty()).then(|| object.key()));
                 state.put(object);
             }
             for Fault { path, message, help } in reader.faults() {
@@ -102,22 +94,10 @@ impl State {
                 }
             }
         }
-        state.remove_replaced(stored, ours);
         if let Some(workloads) = project.section("workloads") {
             inventory::read_workloads(&workloads, &mut state, report);
         }
         state
-    }
-
-    /// Removes the live policies that are stored under another name than the one that replaces them.
-    fn remove_replaced(&mut self, stored: Vec<(PolicyKey, PolicyKey)>, ours: Vec<ObjectKey>) {
-        let ours: rustc_hash::FxHashSet<ObjectKey> = ours.into_iter().collect();
-        for (stored, written) in stored {
-            let stored = ObjectKey::Policy(stored);
-            if ours.contains(&ObjectKey::Policy(written)) && !ours.contains(&stored) {
-                self.remove(&stored);
-            }
-        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod apply;
 mod measure;
+mod policy;
 mod render;
 mod ruby;
 mod table;
@@ -23,6 +24,8 @@ enum Benchmark {
     Validate,
     Ruby,
     Apply,
+    PolicyMap,
+    PolicyScale,
 }
 
 #[derive(Debug, clap::Args)]
@@ -64,6 +67,8 @@ pub(crate) fn run(args: &Args) -> Result {
             Benchmark::Render => render::run(&mut bench)?,
             Benchmark::Validate => validate::run(&mut bench)?,
             Benchmark::Apply => apply::run(&mut bench)?,
+            Benchmark::PolicyMap => policy::map(&mut bench)?,
+            Benchmark::PolicyScale => policy::scale(&mut bench)?,
             Benchmark::Ruby => ruby::run(&mut bench)?,
         }
     }

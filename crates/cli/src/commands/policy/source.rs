@@ -4,6 +4,7 @@ use std::error::Error;
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
+use calicogen::cluster::{self, Target};
 use calicogen::policy::{self, State};
 use calicogen::{Document, load};
 use clap::{Args, ValueHint};
@@ -23,6 +24,14 @@ pub(super) struct SourceArgs {
     /// Count staged policies as if they were enforced, each in place of its twin
     #[arg(long)]
     staged: bool,
+
+    /// Read pods and policies from this cluster too; the inputs replace its objects of the same name
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Cluster")]
+    kubeconfig: Option<PathBuf>,
+
+    /// The kubeconfig's context. Without --kubeconfig, it is looked up in $KUBECONFIG or ~/.kube/config
+    #[arg(long, value_name = "NAME", help_heading = "Cluster")]
+    context: Option<String>,
 
     #[command(flatten)]
     overrides: OverrideArgs,
@@ -47,12 +56,16 @@ impl SourceArgs {
     }
 
     fn uses_cluster(&self) -> bool {
-        false
+        self.kubeconfig.is_some() || self.context.is_some()
     }
 
-    /// The objects of the cluster, if one was named.
+    /// The objects of the cluster, if one was named. A question about files never reaches one by itself.
     pub(super) fn live(&self) -> Result<Vec<Document>, Box<dyn Error>> {
-        Ok(Vec::new())
+        if !self.uses_cluster() {
+            return Ok(Vec::new());
+        }
+        let target = Target { kubeconfig: self.kubeconfig.clone(), context: self.context.clone(), ..Target::default() };
+        Ok(policy::fetch(&cluster::connect(&target, None)?)?)
     }
 }
 

@@ -1,0 +1,195 @@
+//! Each lint, where it speaks and where it must not.
+
+const DNS: &str = "{action: Allow, ports: [53/UDP]}";
+const DB: &str = "{action: Allow, destination: {selector: {app: db}}, ports: [5432]}";
+
+/// Asserts the code and the end of the path of each finding.
+#[track_caller]
+fn finds(yaml: &str, expected: &[(&str, &str)]) {
+    let found = crate::findings(yaml);
+    let shown: Vec<_> = found.iter().map(ToString::to_string).collect();
+    assert_eq!(found.len(), expected.len(), "{shown:#?}");
+    for (finding, (code, path)) in found.iter().zip(expected) {
+        assert!(finding.code == *code && finding.path.as_deref().unwrap().ends_with(path), "{shown:#?}");
+    }
+}
+
+fn policies(entries: &[&str]) -> String {
+    format!("network_policies:\n  {}\n", entries.join("\n  "))
+}
+
+fn global(body: &str) -> String {
+    format!("global_network_policies: {{g: {{{body}}}}}\n")
+}
+
+fn kubernetes(spec: &str) -> String {
+    format!(
+        "---\n{{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {{name: k, namespace: shop}}, spec: {spec}}}\n"
+    )
+}
+
+#[test]
+fn dns_is_cut_off() {
+    let api = |rules: &str| format!("shop/api: {{selector: {{app: api}}, order: 5, egress: [{rules}]}}");
+    let cut = [("dns-cut-off", "egress")];
+    finds(&policies(&[&api("{action: Allow, ports: [53/TCP]}")]), &cut);
+    finds(&policies(&[&api("{action: Deny, destination: {nets: [192.0.2.0/24]}}")]), &cut);
+    finds(&policies(&[&api("{action: Allow, destination: {selector: all()}}")]), &cut);
+    finds(
+        &policies(&[&api("{action: Allow, destination: {notNets: [10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16]}}")]),
+        &cut,
+    );
+    finds(&policies(&[&api(DB), &format!("shop/web: {{selector: {{app: web}}, egress: [{DNS}]}}")]), &cut);
+    finds(&policies(&[&api(DB), &format!("other/dns: {{egress: [{DNS}]}}")]), &cut);
+    finds(
+        &policies(&[&api(&format!("{DB}, {{action: Deny}}")), &format!("shop/dns: {{egress: [{DNS}]}}")]),
+        &[("dns-cut-off", "egress[1]")],
+    );
+    finds(&kubernetes("{podSelector: {}, policyTypes: [Egress]}"), &[("dns-cut-off", "spec.policyTypes")]);
+}
+
+#[test]
+fn dns_may_be_reached() {
+    let api = format!("shop/api: {{selector: {{app: api}}, egress: [{DB}]}}");
+    for helper in [
+        format!("shop/dns: {{egress: [{DNS}]}}"),
+        format!("shop/dns: {{selector: {{tier: backend}}, egress: [{DNS}]}}"),
+        "shop/dns: {egress: [{action: Allow, destination: {services: {name: kube-dns, namespace: kube-system}}}]}"
+            .into(),
+        "shop/dns: {egress: [{action: Allow, destination: {namespaceSelector: {name: kube-system}}}]}".into(),
+        "shop/dns: {egress: [{action: Allow, destination: {nets: [169.254.20.10/32]}, ports: [53/UDP]}]}".into(),
+        "shop/dns: {egress: [{action: Allow, ports: [5353/UDP]}]}".into(),
+        "shop/dns: {egress: [{action: Pass}]}".into(),
+    ] {
+        finds(&policies(&[&api, &helper]), &[]);
+    }
+    finds(&(policies(&[&api]) + &global(&format!("namespace_selector: has(team), egress: [{DNS}]"))), &[]);
+    finds(&policies(&["shop/quarantine: {selector: has(quarantine), egress: [{action: Deny}]}"]), &[]);
+    finds(&policies(&[&format!("shop/api: {{staged: true, egress: [{DB}]}}")]), &[]);
+    finds(&global(&format!("selector: has(kubernetes.io/hostname), egress: [{DB}]")), &[]);
+    finds(
+        &format!("tiers: {{t: {{order: 1, default_action: Pass}}}}\n{}", global(&format!("tier: t, egress: [{DB}]"))),
+        &[],
+    );
+}
+
+#[test]
+fn system_pods() {
+    let cut = [("system-pods-cut-off", "selector")];
+    finds(&global("selector: all(), ingress: [{action: Deny}]"), &cut);
+    finds(&global(&format!("selector: all(), egress: [{DNS}]")), &cut);
+    finds(&global("namespace_selector: \"projectcalico.org/name != 'ops'\", types: [Ingress]"), &cut);
+    finds(&policies(&["kube-system/deny: {types: [Ingress]}"]), &cut);
+    finds(&global("selector: \"projectcalico.org/namespace != 'kube-system'\", types: [Ingress]"), &[]);
+    finds(&global("namespace_selector: '!has(system)', types: [Ingress]"), &[]);
+    finds(&global(&format!("selector: all(), ingress: [{DNS}]")), &[]);
+    let open = policies(&["kube-system/open: {order: 1, ingress: [{action: Allow}], egress: [{action: Allow}]}"]);
+    finds(&(open + &global(&format!("types: [Ingress, Egress], egress: [{DNS}]"))), &[]);
+}
+
+#[test]
+fn unreachable_rules() {
+    let rules = |rules: &str| policies(&[&format!("shop/api: {{ingress: [{rules}]}}")]);
+    let second = [("unreachable-rule", "ingress[1]")];
+    finds(&rules("{action: Pass}, {action: Allow, ports: [80/TCP, 80/UDP]}"), &second);
+    finds(
+        &rules(
+            "{action: Deny, source: {selector: \"app in {'a', 'b'}\"}}, {action: Allow, source: {selector: {app: a, x: y}}}",
+        ),
+        &second,
+    );
+    finds(
+        &rules("{action: Deny, source: {namespaceSelector: all()}}, {action: Allow, source: {selector: has(a)}}"),
+        &second,
+    );
+    finds(&rules("{action: Log}, {action: Allow}"), &[]);
+    finds(&rules("{action: Deny, protocol: UDP}, {action: Allow, ports: [80/TCP, 80/UDP]}"), &[]);
+    finds(&rules("{action: Deny, source: {nets: [0.0.0.0/0]}}, {action: Allow}"), &[]);
+    finds(&rules("{action: Allow, http: {methods: [GET]}}, {action: Deny}"), &[]);
+}
+
+#[test]
+fn unreachable_policies() {
+    let api = "shop/api: {selector: {app: api}, order: 100, ingress: [{action: Allow, ports: [80]}, {action: Allow, ports: [81]}]}";
+    let first = |body: &str| policies(&[api, &format!("shop/first: {{order: 1, {body}}}")]);
+    finds(
+        &first("selector: \"app != 'web'\", ingress: [{action: Deny, protocol: TCP}]"),
+        &[("unreachable-policy", "order")],
+    );
+    finds(&first("ingress: [{action: Deny, ports: [81]}]"), &[("unreachable-rule", "ingress[1]")]);
+    finds(&first("selector: has(canary), ingress: [{action: Deny}]"), &[]);
+    finds(&first("ingress: [{action: Allow, ports: ['80:81']}]"), &[]);
+    let tiered = |rules: &str| first(&format!("tier: t, ingress: [{rules}]")) + "tiers: {t: {order: 1}}";
+    finds(&tiered("{action: Deny, ports: [22]}"), &[("unreachable-policy", "tier")]);
+    finds(&tiered("{action: Pass, ports: [80]}, {action: Deny}"), &[]);
+    let deny = policies(&["shop/first: {order: 1, ingress: [{action: Deny}]}"]);
+    finds(&(deny + &kubernetes("{podSelector: {}, ingress: [{}]}")), &[("unreachable-policy", "spec.ingress")]);
+}
+
+#[test]
+fn log_only_policies() {
+    let watch = "shop/watch: {order: 9, egress: [{action: Log}]}";
+    let allow = |selector| format!("shop/allow: {{order: 1, selector: {selector}, egress: [{DNS}]}}");
+    finds(&policies(&[watch]), &[("log-only-policy", "egress")]);
+    finds(&policies(&[watch, &allow("has(app)")]), &[("log-only-policy", "egress")]);
+    finds(&policies(&[watch, &allow("all()")]), &[]);
+}
+
+#[test]
+fn selectors_in_the_wrong_scope() {
+    let from = |source: &str, more: &str| {
+        policies(&[&format!("shop/api: {{ingress: [{{action: Allow, source: {{{source}}}}}]}}")]) + more
+    };
+    let wrong = [("selector-in-wrong-scope", "source.selector")];
+    let global_set = "global_network_sets: {s: {labels: {role: db}, nets: [192.0.2.0/24]}}\n";
+    let other_set = "network_sets: {ops/s: {labels: {role: db}, nets: [192.0.2.0/24]}}\n";
+    finds(&from("selector: {kubernetes.io/metadata.name: ops}", ""), &wrong);
+    finds(&from("selector: {projectcalico.org/namespace: ops}", ""), &wrong);
+    finds(&from("selector: {k8s-app: kube-dns}", ""), &wrong);
+    finds(
+        &from("namespaceSelector: {projectcalico.org/namespace: ops}", ""),
+        &[("selector-in-wrong-scope", "namespaceSelector")],
+    );
+    finds(&from("namespaceSelector: all(), selector: {role: db}", global_set), &wrong);
+    finds(&from("selector: {role: db}", other_set), &wrong);
+    finds(&from("namespaceSelector: all(), selector: {projectcalico.org/namespace: ops}", ""), &[]);
+    finds(&from("namespaceSelector: {team: ops}, selector: {role: db}", other_set), &[]);
+    finds(&from("selector: all()", global_set), &[]);
+    finds(&from("selector: {role: db}", &format!("{global_set}workloads: {{shop/db: {{labels: {{role: db}}}}}}")), &[]);
+}
+
+#[test]
+fn faults_of_kubernetes_policies_all_show_in_one_run() {
+    let rules = "[{form: []}, {ports: [{port: '80'}, {port: 70000}, {protocol: tcp}]}, {from: [{}, {ipBlock: {cidr: 10.0.0.0/8, except: [11.0.0.0/9]}}]}]";
+    let paths = [
+        "matchLabels.on-call",
+        "[0].form",
+        "ports[0].port",
+        "ports[1].port",
+        "ports[2].protocol",
+        "from[0]",
+        "except[0]",
+    ];
+    let spec = format!("{{podSelector: {{matchLabels: {{on-call: true}}}}, ingress: {rules}}}");
+    finds(&kubernetes(&spec), &paths.map(|path| ("invalid-kubernetes-policy", path)));
+}
+
+#[test]
+fn faults_of_workloads_and_expect_all_show_in_one_run() {
+    let inventory = "
+workloads:
+  shop/web: {lables: {}, ports: {http: 0}, addresses: [10.0.0.1, 10.0.0.2]}
+  a/b/c: {}
+  shop/api: {labels: {version: 1.10, debug: on}}
+network_policies: {shop/api: {selector: \"version == '1.10' && debug == 'on'\", types: [Ingress]}}
+expect:
+  - {from: shop/web, to: shop/api, port: 80, verdict: deny}
+  - {form: shop/web, to: 10.0.0.0/8, port: tcp, verdict: maybe}
+  - {from: shop/web, to: shop/api, port: tcp/80}
+  - {from: shop/web, to: 'fd00::1', port: tcp/80, verdict: deny}
+";
+    let (unknown, invalid) = ("unknown-key", "invalid-value");
+    let workloads = [(unknown, "lables"), (invalid, "ports.http"), (invalid, "addresses[1]"), (invalid, "a/b/c")];
+    let entry = [(unknown, "[1].form"), (invalid, "[1].to"), (invalid, "[1].port"), (invalid, "[1].verdict")];
+    finds(inventory, &[&workloads[..], &entry, &[(invalid, "[2].verdict"), (invalid, "expect[3]")]].concat());
+}

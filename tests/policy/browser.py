@@ -1,0 +1,97 @@
+"""Headless Chromium, driven through its DevTools pipe. It resolves no name, so it reaches no network."""
+
+import base64
+import json
+import os
+import select
+import signal
+import subprocess
+
+FLAGS = [
+    "--headless",
+    "--no-sandbox",
+    "--disable-gpu",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--window-size=1400,900",
+    "--remote-debugging-pipe",
+]
+
+
+class Browser:
+    def __init__(self, folder):
+        self.process = subprocess.Popen(
+            ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null', "sh", "chromium", *FLAGS, f"--user-data-dir={folder}"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env={**os.environ, "HOME": str(folder)},
+            start_new_session=True,
+        )
+        self.received, self.events, self.sent, self.session = b"", [], 0, {}
+        target = self.send("Target.createTarget", url="about:blank")
+        self.session = self.send("Target.attachToTarget", flatten=True, **target)
+        for domain in ("Page", "Runtime", "Log", "Network"):
+            self.send(f"{domain}.enable")
+
+    def close(self):
+        os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.communicate()
+
+    def receive(self):
+        while b"\0" not in self.received:
+            assert select.select([self.process.stdout], [], [], 180)[0], "Chromium does not answer"
+            chunk = os.read(self.process.stdout.fileno(), 1 << 20)
+            assert chunk, "Chromium has ended"
+            self.received += chunk
+        message, self.received = self.received.split(b"\0", 1)
+        return json.loads(message)
+
+    def send(self, method, **params):
+        self.sent += 1
+        request = {"id": self.sent, "method": method, "params": params, **self.session}
+        self.process.stdin.write(json.dumps(request).encode() + b"\0")
+        self.process.stdin.flush()
+        while (message := self.receive()).get("id") != self.sent:
+            self.events.append(message)
+        assert "error" not in message, message
+        return message["result"]
+
+    def seen(self, *methods):
+        return [event["params"] for event in self.events if event.get("method") in methods]
+
+    def open(self, path):
+        self.events.clear()
+        self.send("Page.navigate", url=path.as_uri())
+        while not self.seen("Page.loadEventFired"):
+            self.events.append(self.receive())
+
+    def faults(self):
+        """Script errors, and whatever the page's security policy refused."""
+        self.evaluate("0")
+        return self.seen("Runtime.exceptionThrown", "Log.entryAdded")
+
+    def evaluate(self, expression):
+        answer = self.send("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
+        assert "exceptionDetails" not in answer, answer
+        return answer["result"].get("value")
+
+    def texts(self, selector):
+        return self.evaluate(f"[...document.querySelectorAll({json.dumps(selector)})].map((found) => found.textContent)")
+
+    def fill(self, field, value):
+        script = "field.value = value; field.dispatchEvent(new Event('input', {bubbles: true}))"
+        self.evaluate(f"((field, value) => {{ {script} }})(document.getElementById('{field}'), {json.dumps(value)})")
+
+    def click(self, x, y):
+        for kind in ("mouseMoved", "mousePressed", "mouseReleased"):
+            self.send("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
+
+    def press(self, key):
+        self.send("Input.dispatchKeyEvent", type="keyDown", key=key)
+
+    def screenshot(self, path):
+        path.write_bytes(base64.b64decode(self.send("Page.captureScreenshot")["data"]))
