@@ -76,7 +76,9 @@ def their_packets(text: str) -> int:
     if text.startswith("All but "):
         return packets("all") & ~their_packets(text.removeprefix("All but "))
     bits = 0
-    for names, details in re.findall(r"\{protocols:(.*?)(?:,(?:dst_ports|icmp_type):(.*?))?\}", text):
+    for names, details in re.findall(
+        r"\{protocols:(.*?)(?:,(?:dst_ports|icmp_type):(.*?))?\}", text
+    ):
         protocols = names.lower().removeprefix("all but ").replace(" ", "").split(",")
         spans = [f"/{span}" for span in details.split(",")] if details else [""]
         listed = union(protocol + span for protocol in protocols for span in spans)

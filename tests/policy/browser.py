@@ -24,7 +24,15 @@ FLAGS = [
 class Browser:
     def __init__(self, folder):
         self.process = subprocess.Popen(
-            ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null', "sh", "chromium", *FLAGS, f"--user-data-dir={folder}"],
+            [
+                "sh",
+                "-c",
+                'exec "$@" 3<&0 4>&1 </dev/null >/dev/null',
+                "sh",
+                "chromium",
+                *FLAGS,
+                f"--user-data-dir={folder}",
+            ],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -72,19 +80,26 @@ class Browser:
     def faults(self):
         """Script errors, and whatever the page's security policy refused."""
         self.evaluate("0")
-        return self.seen("Runtime.exceptionThrown", "Log.entryAdded")
+        logged = [event for event in self.seen("Log.entryAdded") if event["entry"]["level"] == "error"]
+        return self.seen("Runtime.exceptionThrown") + logged
 
     def evaluate(self, expression):
-        answer = self.send("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
+        answer = self.send(
+            "Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True
+        )
         assert "exceptionDetails" not in answer, answer
         return answer["result"].get("value")
 
     def texts(self, selector):
-        return self.evaluate(f"[...document.querySelectorAll({json.dumps(selector)})].map((found) => found.textContent)")
+        return self.evaluate(
+            f"[...document.querySelectorAll({json.dumps(selector)})].map((found) => found.textContent)"
+        )
 
     def fill(self, field, value):
         script = "field.value = value; field.dispatchEvent(new Event('input', {bubbles: true}))"
-        self.evaluate(f"((field, value) => {{ {script} }})(document.getElementById('{field}'), {json.dumps(value)})")
+        self.evaluate(
+            f"((field, value) => {{ {script} }})(document.getElementById('{field}'), {json.dumps(value)})"
+        )
 
     def click(self, x, y):
         for kind in ("mouseMoved", "mousePressed", "mouseReleased"):

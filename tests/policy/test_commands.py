@@ -3,6 +3,7 @@
 import json
 
 import pytest
+
 from support.machine import ROOT
 
 SHOP = ROOT / "examples" / "shop.yml"
@@ -11,7 +12,10 @@ WORKLOADS = "workloads: {shop/web: {labels: {app: web}}, shop/api: {labels: {app
 
 
 def template(kind, name):
-    pod = {"metadata": {"labels": {"app": name}}, "spec": {"containers": [{"name": "main", "image": "x"}]}}
+    pod = {
+        "metadata": {"labels": {"app": name}},
+        "spec": {"containers": [{"name": "main", "image": "x"}]},
+    }
     metadata = {"name": name, "namespace": "shop"}
     return {"apiVersion": "apps/v1", "kind": kind, "metadata": metadata, "spec": {"template": pod}}
 
@@ -19,7 +23,12 @@ def template(kind, name):
 def closed(name):
     spec = {"podSelector": {"matchLabels": {"app": name}}}
     metadata = {"name": name, "namespace": "shop"}
-    return {"apiVersion": "networking.k8s.io/v1", "kind": "NetworkPolicy", "metadata": metadata, "spec": spec}
+    return {
+        "apiVersion": "networking.k8s.io/v1",
+        "kind": "NetworkPolicy",
+        "metadata": metadata,
+        "spec": spec,
+    }
 
 
 def stream(*documents):
@@ -31,31 +40,55 @@ def test_the_answer_names_tier_policy_rule_file_and_line(calicogen):
     (reason,) = answer["ingress"]["reasons"]
     (source,) = reason["sources"]
     assert (answer["verdict"], reason["tier"]) == ("allow", "default")
-    assert (source["policy"], source["rule"], source["file"]) == ("NetworkPolicy/shop/api", "ingress[0]", str(SHOP))
+    assert (source["policy"], source["rule"], source["file"]) == (
+        "NetworkPolicy/shop/api",
+        "ingress[0]",
+        str(SHOP),
+    )
     assert "{app: web}" in SHOP.read_text().splitlines()[source["line"] - 1]
 
 
 def test_a_rule_after_a_split_one_keeps_its_written_number(calicogen):
     rules = "[{action: Deny, ports: [53/UDP, 53/TCP]}, {action: Allow}]"
     inventory = f"{WORKLOADS}network_policies: {{shop/api: {{ingress: {rules}}}}}"
-    assert "rule ingress[1] " in calicogen("policy", "can-reach", "-", *WEB_TO_API, stdin=inventory).stdout
+    assert (
+        "rule ingress[1] "
+        in calicogen("policy", "can-reach", "-", *WEB_TO_API, stdin=inventory).stdout
+    )
 
 
 @pytest.mark.parametrize(
     ("policy", "flags", "status", "said"),
     [
-        ("ingress: [{action: Allow, http: {methods: [GET]}}]", [], 2, "undecided: shop/web -> shop/api"),
+        (
+            "ingress: [{action: Allow, http: {methods: [GET]}}]",
+            [],
+            2,
+            "undecided: shop/web -> shop/api",
+        ),
         ("ingress: [{action: Alow}]", [], 2, "Allow"),
         ("staged: true, types: [Ingress]", [], 0, "no policy selects"),
         ("staged: true, types: [Ingress]", ["--staged"], 1, "StagedNetworkPolicy/shop/api"),
         ("ingress: [{action: Allow, ipVersion: 4}]", ["--ipv6"], 1, "over IPv6"),
-        ("ingress: [{action: Allow, protocol: TCP, source: {ports: [7]}}]", ["--source-port", 7], 0, "allow:"),
-        ("ingress: [{action: Allow, source: {namespaceSelector: has(team)}}]", [], 1, "shop is not in the input"),
+        (
+            "ingress: [{action: Allow, protocol: TCP, source: {ports: [7]}}]",
+            ["--source-port", 7],
+            0,
+            "allow:",
+        ),
+        (
+            "ingress: [{action: Allow, source: {namespaceSelector: has(team)}}]",
+            [],
+            1,
+            "shop is not in the input",
+        ),
     ],
 )
 def test_can_reach_statuses(calicogen, policy, flags, status, said):
     inventory = f"{WORKLOADS}network_policies: {{shop/api: {{{policy}}}}}"
-    done = calicogen("policy", "can-reach", "-", *WEB_TO_API, *flags, stdin=inventory, status=status)
+    done = calicogen(
+        "policy", "can-reach", "-", *WEB_TO_API, *flags, stdin=inventory, status=status
+    )
     assert said in done.stdout + done.stderr
 
 
@@ -70,21 +103,31 @@ def test_can_reach_statuses(calicogen, policy, flags, status, said):
     ],
 )
 def test_a_bad_question_says_what_is_wrong(calicogen, source, port, said):
-    done = calicogen("policy", "can-reach", SHOP, "--from", source, "--to", "shop/api", "--port", port, status=2)
+    done = calicogen(
+        "policy", "can-reach", SHOP, "--from", source, "--to", "shop/api", "--port", port, status=2
+    )
     assert said in done.stderr
     assert done.stdout == ""
 
 
 def test_a_failed_expectation_stops_render_and_not_the_questions(calicogen):
-    inventory = WORKLOADS + "expect: [{from: shop/web, to: shop/api, port: tcp/3000, verdict: deny}]"
+    inventory = (
+        WORKLOADS + "expect: [{from: shop/web, to: shop/api, port: tcp/3000, verdict: deny}]"
+    )
     assert calicogen("render", "-", stdin=inventory, status=1).stdout == ""
     assert not calicogen.call("to_yaml", inventory=inventory)["ok"]
     calicogen("policy", "can-reach", "-", *WEB_TO_API, stdin=inventory)
 
 
 def test_workloads_come_from_templates(calicogen):
-    manifests = [template("Deployment", "web"), template("StatefulSet", "db"), template("DaemonSet", "agent")]
-    lines = calicogen("policy", "map", "-", stdin=stream(*manifests, closed("db"), closed("agent"))).stdout
+    manifests = [
+        template("Deployment", "web"),
+        template("StatefulSet", "db"),
+        template("DaemonSet", "agent"),
+    ]
+    lines = calicogen(
+        "policy", "map", "-", stdin=stream(*manifests, closed("db"), closed("agent"))
+    ).stdout
     assert [line for line in lines.splitlines() if "0.0.0.0/0" not in line] == [
         f"shop/{name} -> shop/web: all" for name in ("agent", "db", "web")
     ]
@@ -95,10 +138,17 @@ def test_the_map_groups_replicas_until_a_policy_tells_them_apart(calicogen):
         owner = {"kind": "StatefulSet", "name": "db", "controller": True}
         metadata = {"name": f"db-{number}", "namespace": "shop", "ownerReferences": [owner]}
         metadata["labels"] = {"app": f"db-{number}"}
-        return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "status": {"podIP": f"10.0.0.{number}"}}
+        return {
+            "apiVersion": "v1",
+            "kind": "Pod",
+            "metadata": metadata,
+            "status": {"podIP": f"10.0.0.{number}"},
+        }
 
     def rows(*more):
-        parties = calicogen.call("map", inventory=[replica(0), replica(1), *more])["result"]["parties"]
+        parties = calicogen.call("map", inventory=[replica(0), replica(1), *more])["result"][
+            "parties"
+        ]
         return {party["name"]: party["pods"] for party in parties if party["kind"] == "pods"}
 
     assert rows() == {"shop/db": ["db-0", "db-1"]}
@@ -107,24 +157,50 @@ def test_the_map_groups_replicas_until_a_policy_tells_them_apart(calicogen):
 
 def test_names_stay_text_in_dot_and_on_the_terminal(calicogen):
     inventory = json.dumps({"workloads": {'shop/a"] \\\x1b[2J\n': {}}})
-    assert '"shop/a\\"] \\\\\\\\u{1b}[2J\\\\n" -> ' in calicogen("policy", "map", "-", "-o", "dot", stdin=inventory).stdout
+    assert (
+        '"shop/a\\"] \\\\\\\\u{1b}[2J\\\\n" -> '
+        in calicogen("policy", "map", "-", "-o", "dot", stdin=inventory).stdout
+    )
     for command in ("map", "tables"):
         assert "\x1b" not in calicogen("policy", command, "-", stdin=inventory).stdout
 
 
 def test_a_map_past_the_limit_is_refused_until_namespaces_are_chosen(calicogen):
-    inventory = json.dumps({"workloads": {f"team-{number // 2}/app-{number}": {} for number in range(5001)}})
-    assert "choose some namespaces" in calicogen("policy", "map", "-", stdin=inventory, status=2).stderr
-    assert "team-7/app-14 -> team-7/app-15: all" in calicogen("policy", "map", "-", "-n", "team-7", stdin=inventory).stdout
+    inventory = json.dumps(
+        {"workloads": {f"team-{number // 2}/app-{number}": {} for number in range(5001)}}
+    )
+    assert (
+        "choose some namespaces"
+        in calicogen("policy", "map", "-", stdin=inventory, status=2).stderr
+    )
+    assert (
+        "team-7/app-14 -> team-7/app-15: all"
+        in calicogen("policy", "map", "-", "-n", "team-7", stdin=inventory).stdout
+    )
 
 
 def test_diff_takes_shared_inputs_and_tells_a_difference_by_its_status(calicogen, tmp_path):
-    files = {"pods": WORKLOADS, "old": stream(closed("api")), "new": stream(closed("web")), "bad": "tiers: 3"}
+    files = {
+        "pods": WORKLOADS,
+        "old": stream(closed("api")),
+        "new": stream(closed("web")),
+        "bad": "tiers: 3",
+    }
     for name, text in files.items():
         (tmp_path / name).write_text(text)
 
     def diff(after, status, *more):
-        return calicogen("policy", "diff", *more, "--before", "old", "--after", after, cwd=tmp_path, status=status)
+        return calicogen(
+            "policy",
+            "diff",
+            *more,
+            "--before",
+            "old",
+            "--after",
+            after,
+            cwd=tmp_path,
+            status=status,
+        )
 
     lines = diff("new", 1, "pods").stdout.splitlines()
     assert "+ opened shop/web -> shop/api: all" in lines
@@ -137,7 +213,9 @@ def test_diff_takes_shared_inputs_and_tells_a_difference_by_its_status(calicogen
 def test_the_operations_answer_as_the_commands_do(calicogen):
     inventory = SHOP.read_text()
     question = {"from": "shop/web", "to": "shop/db", "port": "tcp/5432"}
-    assert calicogen.call("can_reach", inventory=inventory, **question)["result"]["verdict"] == "deny"
+    assert (
+        calicogen.call("can_reach", inventory=inventory, **question)["result"]["verdict"] == "deny"
+    )
     assert "no pod or workload" in calicogen.call("can_reach", inventory={}, **question)["error"]
     mapped = json.loads(calicogen("policy", "map", SHOP, "-o", "json").stdout)
     assert calicogen.call("map", inventory=inventory)["result"] == mapped
@@ -146,11 +224,23 @@ def test_the_operations_answer_as_the_commands_do(calicogen):
 
 def test_pods_and_policies_come_from_a_cluster(calicogen, apiservers, upstream):
     server = apiservers()
-    server.load_crds(upstream / "calico-3.33" / "v3_projectcalico_org.yaml", kinds=["NetworkPolicy", "Tier"])
+    server.load_crds(
+        upstream / "calico-3.33" / "v3_projectcalico_org.yaml", kinds=["NetworkPolicy", "Tier"]
+    )
     server.add_namespaces("shop")
-    server.create({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "default", "namespace": "shop"}})
+    server.create(
+        {
+            "apiVersion": "v1",
+            "kind": "ServiceAccount",
+            "metadata": {"name": "default", "namespace": "shop"},
+        }
+    )
     for number, name in enumerate(["web", "api"], 1):
-        pod = {"apiVersion": "v1", "kind": "Pod", **template("Deployment", name)["spec"]["template"]}
+        pod = {
+            "apiVersion": "v1",
+            "kind": "Pod",
+            **template("Deployment", name)["spec"]["template"],
+        }
         pod["metadata"] |= {"name": name, "namespace": "shop"}
         assert server.create(pod).ok
         server.apply({**pod, "status": {"podIP": f"10.0.0.{number}"}}, subresource="status")

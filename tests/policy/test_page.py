@@ -4,6 +4,7 @@ import json
 import sys
 
 import pytest
+
 from browser import Browser
 from support.machine import ROOT, TOOLS, need, run
 
@@ -69,7 +70,11 @@ def test_a_click_shows_the_rules_at_both_ends(show):
 
 def test_cells_have_the_legends_colours_and_follow_the_port(show):
     page = show(SHOP)
-    pairs = [("edge/gateway", "monitoring/grafana"), ("shop/web", "shop/api"), ("shop/web", "shop/db")]
+    pairs = [
+        ("edge/gateway", "monitoring/grafana"),
+        ("shop/web", "shop/api"),
+        ("shop/web", "shop/db"),
+    ]
     assert [shade(page, *pair) for pair in pairs] == ["everything", "some ports", "denied"]
     page.fill("port", "tcp/3000")
     assert [shade(page, *pair) for pair in pairs] == ["allowed", "allowed", "denied"]
@@ -92,7 +97,12 @@ def test_names_stay_text(show):
     names = ["<script><!--", "<img src=x onerror=alert(1)>", "\"'&amp;@DATA@@SCRIPT@ é"]
     workloads = {f"<b>ns/{name}": {"labels": {"app": "x"}} for name in names}
     metadata = {"name": "</script><h1>policy", "namespace": "<b>ns"}
-    policy = {"apiVersion": "networking.k8s.io/v1", "kind": "NetworkPolicy", "metadata": metadata, "spec": {}}
+    policy = {
+        "apiVersion": "networking.k8s.io/v1",
+        "kind": "NetworkPolicy",
+        "metadata": metadata,
+        "spec": {},
+    }
     page = show("-", json.dumps({"workloads": workloads}) + "\n---\n" + json.dumps(policy))
     assert set(workloads) < set(page.texts("#rows div"))
     page.click(*locate(page, *list(workloads)[:2]))
@@ -106,11 +116,13 @@ def test_an_input_without_workloads_says_so(show):
 
 
 def test_a_thousand_workloads_scroll_and_agree_with_can_reach(calicogen, show):
-    cluster = run(sys.executable, TOOLS / "make_cluster.py", 5100, 1000).stdout
+    cluster = run(sys.executable, TOOLS / "make_cluster.py", 5400, 1000).stdout
     page = show("-", cluster)
     assert int(page.texts("#summary")[0].split()[0].replace(",", "")) >= 1000
     page.fill("port", "tcp/8080")
-    page.evaluate("byId('scroller').scrollTo(9000, 9000); new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+    page.evaluate(
+        "byId('scroller').scrollTo(9000, 9000); new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
+    )
     rows, columns = page.texts("#rows div"), page.texts("#columns div")
     assert len(rows) < 100
     assert "payments-prod-0/web-0" not in rows

@@ -3,7 +3,7 @@
 use calicogen_core::selector::{Operator, Selector};
 use compact_str::CompactString;
 
-use crate::objects::{Conjuncts, Selection, keys};
+use crate::objects::{Conjuncts, Selection, conjuncts, keys};
 
 /// How many of a selection's tests are drawn on, so that a huge selector costs no more than linear time.
 const MOST_FACTS: usize = 32;
@@ -14,6 +14,14 @@ pub(super) struct Facts<'a>(Conjuncts<'a>);
 impl<'a> Facts<'a> {
     pub(super) fn of(selection: &'a Selection) -> Self {
         Self(selection.conjuncts())
+    }
+
+    pub(super) fn of_term(term: &'a Selector) -> Self {
+        Self(conjuncts([term]))
+    }
+
+    pub(super) fn are_impossible(&self) -> bool {
+        self.known().any(|fact| self.known().any(|test| follows(fact, test) == Some(false)))
     }
 
     /// The same, for an object that is known to pass these tests too.

@@ -2,10 +2,11 @@
 
 use calicogen_core::Path;
 use calicogen_core::check::{Report, Rule};
+use calicogen_core::selector::Selector;
 
 use super::facts::Facts;
 use super::subjects::Shelf;
-use super::{Context, LINT};
+use super::{Context, LINT, subject_path};
 use crate::model::TierEnd;
 use crate::objects::{self, Action, Direction, Policy, PolicyKind, Selection, Side, Stage, rule_path};
 
@@ -14,7 +15,7 @@ const MOST_RULES: usize = 512;
 
 pub(crate) const UNREACHABLE_RULE: Rule = Rule {
     code: "unreachable-rule",
-    summary: "An earlier rule decides every packet that this rule matches.",
+    summary: "An earlier rule decides every packet that this rule matches, or its selector contradicts itself.",
     explanation: "The first Allow, Deny or Pass that matches is final, so a rule after a wider one has no effect. The \
                   earlier rule may be in the same policy, or in one that comes first and selects the same pods. Put \
                   the narrower rule first.",
@@ -39,7 +40,7 @@ network_policies:
 
 pub(crate) const UNREACHABLE_POLICY: Rule = Rule {
     code: "unreachable-policy",
-    summary: "Earlier policies or an earlier tier decide every packet that this policy's rules match.",
+    summary: "Earlier policies or tiers decide all that this policy's rules match, or its selector contradicts itself.",
     explanation: "Lower orders come first, a policy without an order comes last, and Kubernetes policies stand at \
                   1000. A tier that selects a pod drops whatever it neither allows nor passes, so later tiers see \
                   only what it passes.",
@@ -75,6 +76,9 @@ pub(super) fn check(context: &Context<'_>, report: &mut Report) {
         context.subjects.shelve(context.for_pods().filter(|(_, policy)| passes(policy)).map(|(number, _)| number))
     });
     for (number, policy) in context.written() {
+        if report_contradictions(context, policy, report) {
+            continue;
+        }
         let mut covering = if policy.stage == Stage::Normal { context.subjects.covering(number) } else { Vec::new() };
         covering.retain(|&other| other < number && can_hide(context, other, number));
         for (direction, passing) in Direction::BOTH.into_iter().zip(&passing) {
@@ -84,6 +88,31 @@ pub(super) fn check(context: &Context<'_>, report: &mut Report) {
             }
         }
     }
+}
+
+/// Reports the selectors that nothing can match, and gives whether there is one.
+fn report_contradictions(context: &Context<'_>, policy: &Policy, report: &mut Report) -> bool {
+    let help = "`&&` asks for both tests at once; for either, write `||` or `key in {'a', 'b'}`";
+    let before = report.count();
+    if contradicts_itself(&policy.subject) {
+        let message = "the policy applies to nothing: no labels can pass all the tests of its selector".to_owned();
+        context.raise(report, &UNREACHABLE_POLICY, policy, subject_path(policy), message).help(help);
+    }
+    for direction in Direction::BOTH {
+        let never_matches = |rule: &&objects::Rule| {
+            rule.sides().iter().filter_map(|side| side.selection.as_ref()).any(contradicts_itself)
+        };
+        for rule in policy.rules(direction).iter().filter(never_matches) {
+            let message = "a peer of this rule never matches: no labels can pass all the tests of its selector";
+            context.raise(report, &UNREACHABLE_RULE, policy, rule.path(direction), message.to_owned()).help(help);
+        }
+    }
+    report.count() > before
+}
+
+/// A selector at odds with its scope is in the wrong one, which is another fault.
+fn contradicts_itself(selection: &Selection) -> bool {
+    selection.terms().any(|term| matches!(term, Selector::And(_)) && Facts::of_term(term).are_impossible())
 }
 
 fn can_hide(context: &Context<'_>, earlier: usize, later: usize) -> bool {

@@ -9,6 +9,7 @@ use sha2::{Digest, Sha256};
 use super::output::label;
 use super::{Access, Cell, Map, Plane};
 use crate::model::{Numbered, Step, Walk};
+use crate::objects::Action;
 use crate::sets::Traffic;
 
 const PAGE: &str = include_str!("page/page.html");
@@ -32,13 +33,14 @@ fn data(map: &Map<'_>) -> Value {
     }
     let step = |step: &&Step| {
         let reason = map.model.reason(step);
-        json!([
-            reason.action,
-            reason.doubt.is_some(),
-            reason.text,
-            label(&step.traffic, &blocked),
-            bounds(&step.traffic)
-        ])
+        json!({
+            "action": reason.action,
+            "doubtful": reason.doubt.is_some(),
+            "guard": reason.tier.is_none() && step.action == Action::Deny && blocked.covers(&step.traffic),
+            "text": reason.text,
+            "traffic": label(&step.traffic, &blocked),
+            "bounds": bounds(&step.traffic),
+        })
     };
     let access = |(access, text): (&Access, String)| {
         let is_all = access.allowed.union(&blocked).is_everything();

@@ -11,5 +11,5 @@ pub use labels::Labels;
 pub(crate) use labels::{Identity, keys};
 pub use policy::{Action, Direction, Policy, PolicyKey, PolicyKind, Tier};
 pub(crate) use policy::{Ports, Rule, Side, Stage, rule_path};
-pub(crate) use selection::{Conjuncts, Selection, Term, selector_has};
+pub(crate) use selection::{Conjuncts, Selection, Term, conjuncts, selector_has};
 pub use state::{Object, ObjectKey, Settings, State};

@@ -32,18 +32,8 @@ impl Selection {
         [&self.scope, &self.labels, &self.rest].into_iter().flatten().map(Arc::as_ref)
     }
 
-    /// The tests that must all hold: the terms, with `&&` taken apart and `all()` left out.
     pub(crate) fn conjuncts(&self) -> Conjuncts<'_> {
-        fn collect<'s>(selector: &'s Selector, found: &mut Conjuncts<'s>) {
-            match selector {
-                Selector::All => {}
-                Selector::And(parts) => parts.iter().for_each(|part| collect(part, found)),
-                _ => found.push(selector),
-            }
-        }
-        let mut found = Conjuncts::new();
-        self.terms().for_each(|term| collect(term, &mut found));
-        found
+        conjuncts(self.terms())
     }
 
     /// Whether any test reads a key for which `wanted` holds.
@@ -69,4 +59,18 @@ impl fmt::Display for Selection {
 /// The term `has(key)`.
 pub(crate) fn selector_has(key: &'static str) -> Term {
     Arc::new(Selector::Has(compact_str::CompactString::const_new(key)))
+}
+
+/// The tests that must all hold: the terms, with `&&` taken apart and `all()` left out.
+pub(crate) fn conjuncts<'s>(terms: impl IntoIterator<Item = &'s Selector>) -> Conjuncts<'s> {
+    fn collect<'s>(selector: &'s Selector, found: &mut Conjuncts<'s>) {
+        match selector {
+            Selector::All => {}
+            Selector::And(parts) => parts.iter().for_each(|part| collect(part, found)),
+            _ => found.push(selector),
+        }
+    }
+    let mut found = Conjuncts::new();
+    terms.into_iter().for_each(|term| collect(term, &mut found));
+    found
 }

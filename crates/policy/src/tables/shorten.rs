@@ -30,7 +30,8 @@ fn without_shadowed(entries: Vec<Entry>, sets: &Sets<'_>) -> Vec<Entry> {
 
 /// Whether the `earlier` entries, nearest first, together decide every packet that `entry` matches.
 pub(super) fn is_shadowed<'e>(entry: &Entry, earlier: impl Iterator<Item = &'e Entry>, sets: &Sets<'_>) -> bool {
-    let whole = |filter: &Filter| filter.nets.clone().unwrap_or_else(|| entry.families.addresses());
+    let families = families_in_use(entry, sets);
+    let whole = |filter: &Filter| filter.nets.clone().unwrap_or_else(|| families.addresses());
     let mut open_traffic = entry.traffic.clone();
     let mut open_addresses = [whole(&entry.source), whole(&entry.destination)];
     for other in earlier.take(LOOK_BACK) {
@@ -45,7 +46,7 @@ pub(super) fn is_shadowed<'e>(entry: &Entry, earlier: impl Iterator<Item = &'e E
         }
         let covered =
             [covers(&other.source, &entry.source, sets), covers(&other.destination, &entry.destination, sets)];
-        if covered == [true, true] && other.families.covers(entry.families) {
+        if covered == [true, true] && other.families.covers(families) {
             open_traffic = open_traffic.without(&other.traffic);
         }
         for (side, filter) in [&other.source, &other.destination].into_iter().enumerate() {
@@ -60,6 +61,20 @@ pub(super) fn is_shadowed<'e>(entry: &Entry, earlier: impl Iterator<Item = &'e E
         }
     }
     false
+}
+
+/// The families of an entry that each of its sets has members of. A workload without an address may get either.
+fn families_in_use(entry: &Entry, sets: &Sets<'_>) -> Families {
+    let of_members =
+        |members: &Members| if members.unaddressed.is_empty() { members.addresses.families() } else { Families::BOTH };
+    let of_set = |&id: &Id| sets.get(id).members.iter().map(of_members).reduce(Families::union);
+    entry
+        .source
+        .sets
+        .iter()
+        .chain(&entry.destination.sets)
+        .filter_map(of_set)
+        .fold(entry.families, Families::intersection)
 }
 
 fn covers_ports(wide: &Option<Traffic>, narrow: &Option<Traffic>) -> bool {

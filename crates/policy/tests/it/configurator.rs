@@ -1,5 +1,6 @@
 //! Transactions, and what renderers are handed.
 
+use std::collections::HashMap;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Barrier};
 
@@ -154,23 +155,32 @@ fn a_series_of_commits_ends_where_one_resync_would() {
         let mut random = Random(seed);
         let mut configurator = Configurator::new(Options { parallel: seed % 2 == 0, ..Options::default() });
         let (changes, mut copy) = (record(&mut configurator, &[]), Tables::default());
-        let mut present: Vec<Value> = Vec::new();
+        let mut present = HashMap::new();
         for _ in 0..8 {
             let is_resync = random.one_in(6);
             let mut transaction = if is_resync { configurator.resync() } else { configurator.transaction() };
-            present.retain(|_| !is_resync);
+            present.retain(|_, _| !is_resync);
             for value in random.cluster() {
-                let (key, edit) = (object(&value).key(), random.below(4));
-                present.retain(|other| edit > 2 || object(other).key() != key);
-                match edit {
-                    0 => transaction.remove(key),
-                    1 | 2 => transaction.put(object(present.push_mut(value))),
+                let object = object(&value);
+                match random.below(4) {
+                    0 => {
+                        present.remove(&object.key());
+                        transaction.remove(object.key());
+                    }
+                    1 | 2 => {
+                        present.insert(object.key(), value);
+                        transaction.put(object);
+                    }
                     _ => {}
                 }
             }
             transaction.commit().unwrap();
             changes.try_iter().for_each(|change| copy.apply(&change));
-            assert_eq!(copy, Tables::compile(&Model::new(&state_of(&present)), None), "seed {seed}");
+            assert_eq!(
+                copy,
+                Tables::compile(&Model::new(&state_of(&Vec::from_iter(present.values().cloned()))), None),
+                "seed {seed}"
+            );
         }
     }
 }

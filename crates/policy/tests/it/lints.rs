@@ -102,6 +102,8 @@ fn unreachable_rules() {
         &rules("{action: Deny, source: {namespaceSelector: all()}}, {action: Allow, source: {selector: has(a)}}"),
         &second,
     );
+    finds(&rules("{action: Log}, {action: Allow, source: {selector: \"a == 'x' && a == 'y'\"}}"), &second);
+    finds(&rules("{action: Allow, source: {selector: \"a in {'x', 'y'} && a != 'y' && has(a)\"}}"), &[]);
     finds(&rules("{action: Log}, {action: Allow}"), &[]);
     finds(&rules("{action: Deny, protocol: UDP}, {action: Allow, ports: [80/TCP, 80/UDP]}"), &[]);
     finds(&rules("{action: Deny, source: {nets: [0.0.0.0/0]}}, {action: Allow}"), &[]);
@@ -117,6 +119,7 @@ fn unreachable_policies() {
         &[("unreachable-policy", "order")],
     );
     finds(&first("ingress: [{action: Deny, ports: [81]}]"), &[("unreachable-rule", "ingress[1]")]);
+    finds(&first("selector: '!has(a) && has(a)'"), &[("unreachable-policy", "selector")]);
     finds(&first("selector: has(canary), ingress: [{action: Deny}]"), &[]);
     finds(&first("ingress: [{action: Allow, ports: ['80:81']}]"), &[]);
     let tiered = |rules: &str| first(&format!("tier: t, ingress: [{rules}]")) + "tiers: {t: {order: 1}}";

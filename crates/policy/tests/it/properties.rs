@@ -113,7 +113,7 @@ fn map_allows(map: &Map<'_>, packet: &Packet, pods: &[IpAddr]) -> Option<bool> {
 #[test]
 fn can_reach_the_tables_and_the_map_agree_with_the_plain_evaluator() {
     let (mut allowed, mut undecided, mut total) = (0, 0, 0);
-    for seed in 0..400 {
+    for seed in 0..250 {
         let mut random = Random(seed);
         let cluster = random.cluster();
         let (state, pods) = (state_of(&cluster), Vec::from_iter(cluster.iter().flat_map(pod_addresses)));

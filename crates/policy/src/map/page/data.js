@@ -42,10 +42,7 @@ class Plane {
 
   // What happens at one end, given that end and its peer.
   steps(direction, own, peer) {
-    return map.walks[this[direction][own * this.parties.length + peer]].map((number) => {
-      const [action, doubtful, text, traffic, bounds] = map.steps[number];
-      return { action, doubtful, text, traffic, bounds };
-    });
+    return map.walks[this[direction][own * this.parties.length + peer]].map((number) => map.steps[number]);
   }
 }
 

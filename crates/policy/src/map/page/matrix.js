@@ -140,7 +140,8 @@ class Matrix {
 
 function partyLabel({ name, namespace }) {
   const prefix = namespace === null ? "" : `${namespace}/`;
-  const label = element("div", prefix ? "" : "outside", element("span", "namespace", prefix), name.slice(prefix.length));
+  const label = element("div", prefix ? "" : "outside", element("span", "namespace", prefix));
+  label.append(element("span", "", name.slice(prefix.length)));
   label.title = name;
   return label;
 }

@@ -26,7 +26,9 @@ function verdictOf(access) {
 
 function explainEnd(title, direction, own, peer) {
   const party = matrix.plane.parties[own];
-  const steps = matrix.plane.steps(direction, own, peer).filter(({ bounds }) => !packet || hasPacket(bounds, packet));
+  // What Calico drops from every pod is the same in every cell, so it shows only when asked for.
+  const matters = ({ bounds, guard }) => (packet ? hasPacket(bounds, packet) : !guard);
+  const steps = matrix.plane.steps(direction, own, peer).filter(matters);
   const item = ({ action, doubtful, text, traffic }) => {
     const heading = element("b", "", doubtful ? `may ${action}` : action);
     return element("li", doubtful ? "doubt" : action, heading, ` ${packet?.text ?? traffic}`, element("p", "quiet", text));
@@ -35,7 +37,10 @@ function explainEnd(title, direction, own, peer) {
   return [heading, element("p", "quiet", describeParty(party)), element("ol", "", ...steps.map(item))];
 }
 
-const pairName = ({ from, to }) => `${matrix.plane.parties[from].name} → ${matrix.plane.parties[to].name}`;
+function pairName(tag, { from, to }) {
+  const [source, destination] = [from, to].map((number) => matrix.plane.parties[number].name);
+  return element(tag, "pair", element("span", "", `${source} →`), " ", element("span", "", destination));
+}
 
 function explain() {
   if (!matrix.chosen) {
@@ -50,7 +55,7 @@ function explain() {
     ? [...explainEnd("Leaving", "egress", from, to), ...explainEnd("Arriving at", "ingress", to, from)]
     : [element("p", "quiet", "These packets neither leave nor reach a pod.")];
   const result = element("p", "verdict", element("b", tone, verdict), ` ${traffic}`);
-  byId("why").replaceChildren(element("h2", "", pairName(matrix.chosen)), result, ...ends);
+  byId("why").replaceChildren(pairName("h2", matrix.chosen), result, ...ends);
 }
 
 function choose(pair) {
@@ -65,7 +70,7 @@ function point(event) {
   tip.hidden = !pair;
   if (pair) {
     const [, verdict, traffic] = verdictOf(matrix.plane.access(pair.from, pair.to));
-    tip.replaceChildren(element("b", "", pairName(pair)), element("div", "", `${verdict} ${traffic}`));
+    tip.replaceChildren(pairName("b", pair), element("div", "", `${verdict} ${traffic}`));
     tip.style.left = `${Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 8)}px`;
     tip.style.top = `${Math.min(event.clientY + 18, innerHeight - tip.offsetHeight - 8)}px`;
   }
