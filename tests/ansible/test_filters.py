@@ -29,6 +29,7 @@ PLAYBOOK = """
     undefined: {installation: {registry: "{{ no_such_registry }}"}}
     unquoted: {tiers: {a: {labels: {since: 2024-01-01, 7: seven}}}}
     invalid: {installation: {calico_network: {mtu: large, bgp: Sometimes}}}
+    unmet: {workloads: {a/b: {}}, expect: [{from: a/b, to: 192.0.2.1, port: tcp/80, verdict: deny}]}
     secret_note: {tiers: {a: {order: 1, annotations: {note: "{{ vaulted }}"}}}}
     secret_fault: {global_network_sets: {a: {nets: ["{{ vaulted }}"]}}}
     braces: {tiers: {a: {order: 1, annotations: {note: !unsafe "{{ 6 * 7 }} é"}}}}
@@ -44,6 +45,7 @@ EXPRESSIONS = {
     "imported": "calico | calicogen.calico.to_yaml | calicogen.calico.import | calicogen.calico.render",
     "images": "{'installation': {'registry': 'r.example/'}} | calicogen.calico.images(release='3.31.7')",
     "invalid": "invalid | calicogen.calico.render",
+    "unmet": "unmet | calicogen.calico.render",
     "undefined": "undefined | calicogen.calico.render",
     "missing": "no_such_inventory | calicogen.calico.validate",
     "unquoted": "unquoted | calicogen.calico.render",
@@ -92,6 +94,11 @@ def test_validate_returns_what_render_fails_on(ran):
     assert {found["path"] for found in ran["findings"]["msg"]} == paths
     assert ran["invalid"]["failed"]
     assert all(path in ran["invalid"]["msg"] for path in paths)
+
+
+def test_an_expectation_that_does_not_hold_fails_the_task(ran):
+    assert ran["unmet"]["failed"]
+    assert "must be denied, but it is allowed" in ran["unmet"]["msg"]
 
 
 def test_import_gives_an_inventory_that_renders_the_same(ran):

@@ -80,7 +80,9 @@ class Browser:
     def faults(self):
         """Script errors, and whatever the page's security policy refused."""
         self.evaluate("0")
-        logged = [event for event in self.seen("Log.entryAdded") if event["entry"]["level"] == "error"]
+        logged = [
+            event for event in self.seen("Log.entryAdded") if event["entry"]["level"] == "error"
+        ]
         return self.seen("Runtime.exceptionThrown") + logged
 
     def evaluate(self, expression):

@@ -70,6 +70,13 @@ def test_what_kubeinstall_let_through_fails_the_catalog_at_the_call(node):
     assert "site.pp, line: 3, column: 6" in log
 
 
+def test_an_expectation_that_does_not_hold_fails_the_catalog(node):
+    entry = {"from": "a/b", "to": "192.0.2.1", "port": "tcp/80", "verdict": "deny"}
+    inventory = data({"workloads": {"a/b": {}}, "expect": [entry]})
+    log = node.apply(f"$x = calicogen::render({inventory})", status=FAILED_TO_COMPILE)
+    assert "must be denied, but it is allowed" in log
+
+
 def test_values_that_a_manifest_cannot_hold_are_refused_by_key(node):
     values = "a => default, b => /x/, c => Deferred('f'), d => File['/x'], e => {1 => 'x'}"
     log = node.apply(f"calicogen::api_server({{labels => {{{values}}}}})", status=FAILED_TO_COMPILE)
