@@ -119,16 +119,24 @@ def test_a_thousand_workloads_scroll_and_agree_with_can_reach(calicogen, show):
     cluster = run(sys.executable, TOOLS / "make_cluster.py", 5400, 1000).stdout
     page = show("-", cluster)
     assert int(page.texts("#summary")[0].split()[0].replace(",", "")) >= 1000
-    page.fill("port", "tcp/8080")
+    page.fill("port", "tcp/9090")
     page.evaluate(
         "byId('scroller').scrollTo(9000, 9000); new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
     )
     rows, columns = page.texts("#rows div"), page.texts("#columns div")
     assert len(rows) < 100
     assert "payments-prod-0/web-0" not in rows
-    by_shade = {shade(page, rows[9], column): column for column in columns[2:-2]}
+    pairs = [(row, column) for row in rows[2:10] for column in columns[2:18] if row != column]
+    by_shade = {shade(page, *pair): pair for pair in pairs}
     for colour, verdict, status in [("allowed", "Allowed", 0), ("denied", "Denied", 1)]:
-        page.click(*locate(page, rows[9], by_shade[colour]))
-        assert page.texts("#why .verdict") == [f"{verdict} tcp/8080"]
-        question = ["--from", rows[9], "--to", by_shade[colour], "--port", "tcp/8080"]
+        page.click(*locate(page, *by_shade[colour]))
+        assert page.texts("#why .verdict") == [f"{verdict} tcp/9090"]
+        question = [
+            "--from",
+            by_shade[colour][0],
+            "--to",
+            by_shade[colour][1],
+            "--port",
+            "tcp/9090",
+        ]
         calicogen("policy", "can-reach", "-", *question, stdin=cluster, status=status)
