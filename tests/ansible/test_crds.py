@@ -1,11 +1,11 @@
 """The module `crds`, with the options that docs/bundles.md shows."""
 
 import json
-import re
 
 from support.ansible import FAILED
 from support.cases import documents
 from support.machine import ROOT
+from support.manual import example
 
 SPEC = "sources: {backups: {file: backups.json}}\ntargets: {bootstrap: [backups]}\n"
 MODULE = "calicogen.calico.crds"
@@ -21,8 +21,7 @@ def test_crds_are_bootstrapped_and_guarded(ansible, apiservers, calicogen, tmp_p
         calicogen("crds", "lock", folder / "crds.yml")
         schema = crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
         schema["properties"]["spec"] = {"type": "object"}
-    page = (ROOT / "docs/bundles.md").read_text()
-    ((shown,),) = documents(re.search(r"```yaml\n(- name.*?)```", page, re.DOTALL)[1])
+    ((shown,),) = documents(example("docs/bundles.md", "yaml", MODULE))
     cluster = apiservers()
 
     def task(title, revision, keywords=None, **options):

@@ -4,19 +4,15 @@ import json
 import re
 import shlex
 import shutil
+from functools import partial
 
 from bundles import crd, names
 from support.cases import documents
 from support.machine import ROOT, need, run
+from support.manual import example
 
-PAGE = (ROOT / "docs" / "bundles.md").read_text()
-
-
-def manual(language, containing):
-    """The one code block of the page that holds this text."""
-    blocks = re.findall(rf"^```{language}\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL)
-    (block,) = [block for block in blocks if containing in block]
-    return block
+PAGE = "docs/bundles.md"
+manual = partial(example, PAGE)
 
 
 def test_the_first_commands(work, cluster, upstream):
@@ -77,5 +73,5 @@ def test_the_exceptions_apply(work, upstream):
 def test_the_table_of_effects_has_every_kind_of_change(work):
     work.spec({}, exceptions=[{"crd": "*", "change": "none"}])
     known = set(re.findall(r"`([a-z]+_[a-z_]+)`", work.lock(status=1).stderr))
-    table = PAGE.split("| effect | changes |")[1].split("\n\n")[0]
+    table = (ROOT / PAGE).read_text().split("| effect | changes |")[1].split("\n\n")[0]
     assert set(re.findall(r"`([a-z]+_[a-z_]+)`", table)) == known
