@@ -2,6 +2,10 @@
 
 use std::process::ExitCode;
 
+/// Reading and rendering are mostly small allocations.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     calicogen_cli::run(std::env::args_os()).into()
 }
