@@ -6,7 +6,6 @@
 
 pub mod compare;
 pub mod live;
-pub mod rules;
 pub mod spec;
 
 mod bundle;
@@ -18,6 +17,7 @@ mod protect;
 mod read;
 
 pub use bundle::{Bundle, Conflict, HEADER, KUSTOMIZATION};
+pub use calicogen_core::rules::bundle as rules;
 pub use crd::{API_VERSION, Crd, CrdVersion, KIND, Malformed};
 pub use lock::{Lock, LockedCrd, LockedFile, LockedSource};
 pub use objects::check_objects;

@@ -16,11 +16,9 @@ pub fn all() -> &'static [&'static Rule] {
     static ALL: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
         let mut rules: Vec<&Rule> = Vec::new();
         rules.extend(about_resources());
-        #[cfg(feature = "bundle")]
-        rules.extend(calicogen_bundle::rules::RULES);
+        rules.extend(calicogen_core::rules::bundle::RULES);
         rules.extend(calicogen_nomad::rules::RULES);
-        #[cfg(feature = "cluster")]
-        rules.extend(calicogen_cluster::rules::RULES);
+        rules.extend(calicogen_core::rules::cluster::RULES);
         rules
     });
     &ALL

@@ -1,9 +1,14 @@
 //! The rules about inventories and Calico resources.
+//!
+//! [`bundle`] and [`cluster`] are raised by those crates. They are declared here because the Ruby extension is built
+//! without them, and `checks:` must take the same codes through every door.
 
 mod across;
+pub mod bundle;
 pub mod calico;
 #[cfg(test)]
 mod cel;
+pub mod cluster;
 pub mod input;
 pub mod inventory;
 mod operator;
@@ -11,7 +16,7 @@ pub mod schema;
 
 use crate::check::Rule;
 
-/// Every rule of this crate.
+/// Every rule that this crate checks.
 pub fn all() -> impl Iterator<Item = &'static &'static Rule> {
     [input::RULES, inventory::RULES, schema::RULES]
         .into_iter()

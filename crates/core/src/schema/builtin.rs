@@ -14,7 +14,9 @@ impl Schema {
     /// The schema of a kind, unless the release lacks that kind.
     pub fn of(release: Release, kind: Kind) -> Option<&'static Self> {
         let index = FILES.iter().rposition(|&(minor, of, _)| minor == release.minor() && of == kind)?;
-        PARSED[index].get_or_init(|| Shape::parse(FILES[index].2).ok().map(|root| Self { root, defaults_matter: false })).as_ref()
+        PARSED[index]
+            .get_or_init(|| Shape::parse(FILES[index].2).ok().map(|root| Self { root, defaults_matter: false }))
+            .as_ref()
     }
 
     /// The kind's schema in each release that has it: that of `release` first, then the newest first.

@@ -1,7 +1,7 @@
 //! The faults that `crds` and `validate --crds` report. None can be shown by an inventory, so none has an example.
 
-use calicogen_core::check::{Check, Rule};
-use calicogen_core::{Layer, Releases, Severity};
+use crate::check::{Check, Rule};
+use crate::{Layer, Releases, Severity};
 
 /// The fix for a lock that no longer fits its spec.
 pub const UPDATE_HELP: &str = "run `calicogen crds lock --update`, which prints what the update would break";

@@ -1,0 +1,173 @@
+//! The faults that only a live cluster shows, and the guards.
+
+#![allow(missing_docs, reason = "each rule carries its own summary")]
+
+use crate::check::{Check, Rule};
+use crate::{Layer, Releases, Severity};
+
+/// All of them, for the one list of rules. No file can show them, so they have no examples.
+pub const RULES: &[&Rule] = &[
+    &POOL_CIDR,
+    &BLOCK_SIZE,
+    &ENCAPSULATION,
+    &NAT_OUTGOING,
+    &DATAPLANE,
+    &INSTALL_MODE,
+    &DROP_POOLS,
+    &POOL_IN_USE,
+    &DOWNGRADE,
+    &TAKEOVER,
+    &PRUNE_ALL,
+    &NEEDS_OPERATOR,
+    &REFUSED_BY_CLUSTER,
+    &MISSING_ON_CLUSTER,
+    &FOREIGN_FIELD,
+    &VERSION_NOTE,
+];
+
+const LIVE_ERROR: Rule = Rule {
+    code: "",
+    layer: Layer::Input,
+    severity: Severity::Error,
+    releases: Releases::ALL,
+    summary: "",
+    explanation: "",
+    fires: "",
+    passes: "",
+    check: Check::Elsewhere,
+};
+
+pub const POOL_CIDR: Rule = Rule {
+    code: "guard-pool-cidr",
+    summary: "A run would change the CIDR of a live pool.",
+    explanation: "The pool is deleted and another made, while running pods keep addresses that no pool covers. To move \
+                  a cluster, add the new pool, disable the old one, restart the pods, and then remove it. Only \
+                  `allow: [pool-cidr]` lifts this guard.",
+    ..LIVE_ERROR
+};
+
+pub const BLOCK_SIZE: Rule = Rule {
+    code: "guard-block-size",
+    summary: "A run would change the block size of a live pool.",
+    explanation: "Calico cannot resize the blocks that nodes already hold, so the pool has to be made anew. Only \
+                  `allow: [block-size]` lifts this guard.",
+    ..LIVE_ERROR
+};
+
+pub const ENCAPSULATION: Rule = Rule {
+    code: "guard-encapsulation",
+    summary: "A run would change the encapsulation of a live pool.",
+    explanation: "Connections between nodes break while they switch, and stay broken if the network drops the new \
+                  kind of packet. Only `allow: [encapsulation]` lifts this guard.",
+    ..LIVE_ERROR
+};
+
+pub const NAT_OUTGOING: Rule = Rule {
+    code: "guard-nat-outgoing",
+    summary: "A run would turn the outgoing NAT of a live pool on or off.",
+    explanation: "Pods then leave the cluster with other source addresses, which routers and firewalls may not know. \
+                  Only `allow: [nat-outgoing]` lifts this guard.",
+    ..LIVE_ERROR
+};
+
+pub const DATAPLANE: Rule = Rule {
+    code: "guard-dataplane",
+    summary: "A run would change the Linux dataplane of a live cluster.",
+    explanation: "Every node restarts into the new dataplane, which needs kube-proxy set up to match. Only \
+                  `allow: [dataplane]` lifts this guard.",
+    ..LIVE_ERROR
+};
+
+pub const INSTALL_MODE: Rule = Rule {
+    code: "guard-install-mode",
+    summary: "A run would move a cluster between the operator and the plain manifest.",
+    explanation: "The operator migrates a plain install by itself, and cannot go back. The other way, it has to be \
+                  removed first, or two copies of Calico run. Only `allow: [install-mode]` lifts this guard.",
+    ..LIVE_ERROR
+};
+
+pub const DROP_POOLS: Rule = Rule {
+    code: "guard-drop-pools",
+    summary: "A run would take a pool out of the Installation.",
+    explanation: "A pool that the Installation no longer lists is deleted, and new pods get no address from it. Only \
+                  `allow: [drop-pools]` lifts this guard.",
+    ..LIVE_ERROR
+};
+
+pub const POOL_IN_USE: Rule = Rule {
+    code: "guard-pool-in-use",
+    summary: "A run would delete a pool that holds allocated addresses.",
+    explanation: "The pods that have them lose their routes and their NAT. Disable the pool and restart those pods \
+                  first. Only `allow: [pool-in-use]` lifts this guard.",
+    ..LIVE_ERROR
+};
+
+pub const DOWNGRADE: Rule = Rule {
+    code: "guard-downgrade",
+    summary: "A run would install an older Calico than the one that runs.",
+    explanation: "Older CRDs drop the fields that they do not know, and older components may not read what newer ones \
+                  stored. Only `allow: [downgrade]` lifts this guard.",
+    ..LIVE_ERROR
+};
+
+pub const TAKEOVER: Rule = Rule {
+    code: "guard-takeover",
+    summary: "A run would change an object that Flux, Argo CD, Helm, the operator or another inventory owns.",
+    explanation: "The two would undo each other's changes on every run. Release the object there first. Only \
+                  `allow: [takeover]` lifts this guard.",
+    ..LIVE_ERROR
+};
+
+pub const PRUNE_ALL: Rule = Rule {
+    code: "guard-prune-all",
+    summary: "A run would prune everything, because the inventory holds no objects.",
+    explanation: "An empty inventory is more often a failed lookup or a wrong path than a wish. `--absent` removes an \
+                  inventory's objects on purpose. Only `allow: [prune-all]` lifts this guard.",
+    ..LIVE_ERROR
+};
+
+pub const NEEDS_OPERATOR: Rule = Rule {
+    code: "needs-operator",
+    summary: "A setting cannot take effect in manifest mode.",
+    explanation: "Without the operator, calicogen itself carries the Installation into the plain manifest: the pools, \
+                  MTU, BGP, address detection, registry and pull secrets. Nothing would read any other setting.",
+    ..LIVE_ERROR
+};
+
+pub const REFUSED_BY_CLUSTER: Rule = Rule {
+    code: "refused-by-cluster",
+    layer: Layer::Crd,
+    summary: "The cluster refuses an object, or Calico would refuse it beside those that the cluster holds.",
+    explanation: "Each change is tried as a dry run before the first write, so an admission policy, a field that \
+                  cannot change or an overlap with a live pool stops the run while nothing has changed yet.",
+    ..LIVE_ERROR
+};
+
+pub const MISSING_ON_CLUSTER: Rule = Rule {
+    code: "missing-on-cluster",
+    summary: "An object needs a kind, namespace or tier that neither the cluster nor the input has.",
+    explanation: "Add it to the input: a Namespace or a CRD goes under `manifests`, a tier under `tiers`. Calico's own \
+                  kinds come with `calicogen install`.",
+    ..LIVE_ERROR
+};
+
+pub const FOREIGN_FIELD: Rule = Rule {
+    code: "foreign-field",
+    layer: Layer::Lint,
+    severity: Severity::Warning,
+    summary: "Someone else has set a field that the input does not have.",
+    explanation: "An apply leaves such a field alone, so the object does not do just what the input says. Put the \
+                  field in the input to own it, or remove it from the cluster.",
+    ..LIVE_ERROR
+};
+
+/// The version in the input is not quite the one that the run works with.
+pub const VERSION_NOTE: Rule = Rule {
+    code: "version-differs",
+    layer: Layer::Lint,
+    severity: Severity::Warning,
+    summary: "The cluster runs, or would run, another version than the input names.",
+    explanation: "`diff` and `apply` check against the release that the cluster runs; only `install` changes it. A \
+                  version that Calico has not tagged yet is installed from its release branch.",
+    ..LIVE_ERROR
+};
