@@ -2,6 +2,8 @@
 //!
 //! Conversion and the exception classes live in Ruby, where the command-line fallback shares them.
 
+#![allow(missing_docs, reason = "`magnus::init` writes the entry point without a comment")]
+
 use magnus::{Error, Ruby, function, prelude::*};
 
 /// Answers one request. A panic, which Ruby could not rescue, comes back as an answer too.

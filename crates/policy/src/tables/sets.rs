@@ -61,9 +61,12 @@ impl Set {
     }
 }
 
+/// Address ranges, and the pods that have no address yet.
+type RangesAndNames = (Vec<(IpAddr, IpAddr)>, Vec<Name>);
+
 /// Collects members by their ports.
 #[derive(Default)]
-struct Gathered(BTreeMap<Traffic, (Vec<(IpAddr, IpAddr)>, Vec<Name>)>);
+struct Gathered(BTreeMap<Traffic, RangesAndNames>);
 
 impl Gathered {
     fn add_ranges(&mut self, ports: Traffic, addresses: &Addresses) {
