@@ -48,6 +48,7 @@ fn kapitan(bench: &Bench<'_>, generator: &Path, inventory: &Path, documents: usi
         &format!("{}  kapitan: {settings}\n", fs::read_to_string(inventory)?),
     )?;
     let project = bench.scratch.path().join(name);
+    fs::create_dir_all(project.join("inventory/classes"))?;
 
     let cost = measure::median(Command::new("kapitan").arg("compile").current_dir(&project), 3)?;
     let written = WalkDir::new(project.join("compiled"))
