@@ -7,8 +7,8 @@ import pytest
 
 pytest.register_assert_rewrite("site_under_test")
 
-from proxy import Proxy  # noqa: E402
 from site_under_test import EXAMPLE, Site  # noqa: E402
+from support.proxy import Proxy  # noqa: E402
 from support.standin import StandIn  # noqa: E402
 
 NUMBERS = itertools.count()

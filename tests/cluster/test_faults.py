@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from proxy import HANG_UP, refusal
 from site_under_test import V3, allow
 from support.machine import wait_for
+from support.proxy import HANG_UP, refusal
 
 DNS = {"action": "Allow", "ports": ["53/UDP"]}
 

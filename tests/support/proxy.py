@@ -4,63 +4,75 @@ import http.client
 import json
 import ssl
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
-HANG_UP = object()
+from support.apiserver import ApiServer
+
+# A status, a body as bytes or as data, and headers.
+Answer = tuple[int, object, dict[str, object]]
+HANG_UP: Answer = (0, b"", {})
 
 
 @dataclass
 class Request:
+    """What a client sent."""
+
     method: str
     target: str
     body: bytes
 
     @property
-    def name(self):
+    def name(self) -> str:
+        """The last part of the path, which for a write is the object's name."""
         return urlsplit(self.target).path.rsplit("/", 1)[1]
 
     @property
-    def writes(self):
+    def writes(self) -> bool:
+        """Whether it would change the cluster."""
         is_dry = "dryRun=All" in self.target or b'"dryRun":["All"]' in self.body
         return self.method != "GET" and not is_dry
 
 
-def refusal(code, message, **headers):
+def refusal(code: int, message: str, **headers: object) -> Answer:
+    """An error as the API server words it."""
     return code, {"kind": "Status", "status": "Failure", "message": message, "code": code}, headers
 
 
-class Listener(ThreadingHTTPServer):
+class _Listener(ThreadingHTTPServer):
     request_queue_size = 128
 
-    def handle_error(self, request, client_address):
+    def handle_error(self, request: Any, client_address: Any) -> None:
         """A client that a test killed is no news."""
 
 
 class Proxy:
     """`intercept(request)` may return an answer, HANG_UP, or None to let the request through."""
 
-    def __init__(self, server, kubeconfig):
+    def __init__(self, server: ApiServer, kubeconfig: Path) -> None:
         self.server = server
         self.kubeconfig = kubeconfig
-        self.intercept = lambda request: None
-        self.requests = []
+        self.intercept: Callable[[Request], Answer | None] = lambda request: None
+        self.requests: list[Request] = []
         answer = self._answer
 
         class Handler(BaseHTTPRequestHandler):
             protocol_version = "HTTP/1.1"
             disable_nagle_algorithm = True
 
-            def do_GET(self):
+            def do_GET(self) -> None:
                 answer(self)
 
             do_POST = do_PUT = do_PATCH = do_DELETE = do_GET
 
-            def log_message(self, *_):
+            def log_message(self, *_: object, **__: object) -> None:
                 pass
 
-        self._listener = Listener(("127.0.0.1", 0), Handler)
+        self._listener = _Listener(("127.0.0.1", 0), Handler)
         threading.Thread(target=self._listener.serve_forever, args=(0.05,), daemon=True).start()
         config = {
             "clusters": [{"name": "a", "cluster": {"server": self.url}}],
@@ -70,18 +82,21 @@ class Proxy:
         kubeconfig.write_text(json.dumps(config))
 
     @property
-    def url(self):
+    def url(self) -> str:
+        """Where it listens."""
         return f"http://127.0.0.1:{self._listener.server_port}"
 
     @property
-    def written(self):
+    def written(self) -> list[str]:
+        """The names that clients tried to write, in order."""
         return [request.name for request in self.requests if request.writes]
 
-    def stop(self):
+    def stop(self) -> None:
+        """Stop listening."""
         self._listener.shutdown()
         self._listener.server_close()
 
-    def _answer(self, handler):
+    def _answer(self, handler: BaseHTTPRequestHandler) -> None:
         body = handler.rfile.read(int(handler.headers.get("Content-Length", 0)))
         request = Request(handler.command, handler.path, body)
         self.requests.append(request)
@@ -97,7 +112,7 @@ class Proxy:
         handler.end_headers()
         handler.wfile.write(data)
 
-    def _forward(self, request, handler):
+    def _forward(self, request: Request, handler: BaseHTTPRequestHandler) -> Answer:
         context = ssl.create_default_context(cafile=self.server.ca_file)
         connection = http.client.HTTPSConnection(urlsplit(self.server.url).netloc, context=context)
         headers = {
