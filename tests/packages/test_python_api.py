@@ -156,7 +156,8 @@ def test_the_wheels_command_is_the_binary(site, calicogen):
 
 
 def test_ctrl_c_ends_the_command(site):
-    command = [site / "bin/calicogen", "render", "-"]
+    # A suite that runs in the background inherits an ignored SIGINT.
+    command = ["env", "--default-signal=INT", site / "bin/calicogen", "render", "-"]
     env = os.environ | {"PYTHONPATH": str(site)}
     with subprocess.Popen(command, stdin=subprocess.PIPE, env=env) as child:
         # Python catches the signal from before it loads the extension until main() lets go of it.

@@ -6,7 +6,14 @@ use super::{Schema, Shape};
 use crate::kind::Kind;
 use crate::release::Release;
 
-const FILES: &[(u32, Kind, &str)] = include!(concat!(env!("OUT_DIR"), "/schemas.rs"));
+// `FILES` has the minor release, the kind and the text of each schema. `PARTS` has the texts of their long fields.
+include!(concat!(env!("OUT_DIR"), "/schemas.rs"));
+
+/// The text of the long field that `json` refers to, if it is such a reference.
+pub(super) fn part(json: &str) -> Option<&'static str> {
+    let index: usize = json.strip_prefix("\"part ")?.strip_suffix('"')?.parse().ok()?;
+    PARTS.get(index).copied()
+}
 
 static PARSED: [OnceLock<Option<Schema>>; FILES.len()] = [const { OnceLock::new() }; FILES.len()];
 

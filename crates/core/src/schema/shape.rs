@@ -111,7 +111,7 @@ impl Unparsed {
     fn parse(&self) -> Result<Shape, SchemaError> {
         match self.text.get() {
             "true" | "false" => Ok(Shape { open: true, ..Shape::default() }),
-            text => Shape::parse(text),
+            text => Shape::parse(super::builtin::part(text).unwrap_or(text)),
         }
     }
 
