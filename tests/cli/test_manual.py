@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from support.machine import ROOT, run
+from support.manual import examples
 
 PAGES = [
     "README.md",
@@ -19,16 +20,12 @@ PAGES = [
 MARKDOWN = run("git", "ls-files", "*.md", cwd=ROOT).stdout.splitlines()
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
-
-
 @pytest.mark.parametrize("page", PAGES)
 def test_console_examples(calicogen, page, tmp_path):
     """`$ cat FILE` shows a file that later commands use. Any other command must print what follows it."""
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     env = {"PATH": f"{calicogen.path.parent}:{os.environ['PATH']}"}
-    steps = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console")), re.M)
+    steps = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(examples(page, "console")), re.M)
     assert steps
     for command, shown in steps:
         file = tmp_path / command.removeprefix("cat ")
@@ -39,7 +36,7 @@ def test_console_examples(calicogen, page, tmp_path):
 
 
 def test_the_inventory_page_starts_with_a_clean_inventory(calicogen):
-    assert calicogen.diagnostics("-", stdin=blocks("docs/inventory.md", "yaml")[0]) == []
+    assert calicogen.diagnostics("-", stdin=examples("docs/inventory.md", "yaml")[0]) == []
 
 
 def anchors(path):
