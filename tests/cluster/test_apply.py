@@ -54,7 +54,8 @@ def test_the_commands_in_the_manual(example, calicogen, tmp_path):
     (tmp_path / "calicogen").symlink_to(calicogen.path)
     # The manifests are in the cache since the first install.
     env = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "CALICOGEN_OFFLINE": 1}
-    converging, adopting = examples("docs/applying.md", "sh")
+    converging = examples("docs/applying.md", "sh")[0]
+    adopting = examples("docs/installing.md", "sh")[0]
     assert "is ready" in run("sh", "-ec", converging, cwd=tmp_path, env=env).stdout
     run("sh", "-ec", adopting, cwd=tmp_path, env=env, status=None)
     (adopted,) = documents((tmp_path / "adopted.yml").read_bytes())

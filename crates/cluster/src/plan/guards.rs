@@ -1,11 +1,11 @@
-//! The guards on Calico's install, on other owners' objects and on pruning.
+//! The guards on other owners' objects and on pruning.
 
 use serde_json::Value;
 
-use super::Change;
 use super::findings::{Findings, Subject};
 use super::wanted::{Role, Wishes, is_removable};
-use crate::job::{Job, Upstream};
+use super::{Change, install_guards};
+use crate::job::Job;
 use crate::survey::Survey;
 use crate::{ownership, rules};
 
@@ -17,7 +17,7 @@ pub(crate) fn check(
     findings: &mut Findings<'_>,
 ) {
     if let Some(upstream) = job.upstream {
-        check_install(survey, upstream, findings);
+        install_guards::check(survey, upstream, findings);
     }
     for change in changes {
         let wanted = change.wanted.map_or(&Value::Null, |index| &wishes.objects[index].value);
@@ -28,20 +28,6 @@ pub(crate) fn check(
     }
     if job.prune && !job.absent {
         check_prune_all(job.name().unwrap_or_default(), wishes, changes, findings);
-    }
-}
-
-fn check_install(survey: &Survey, upstream: &Upstream, findings: &mut Findings<'_>) {
-    let Some(running) = survey.mode else { return };
-    let Upstream { mode, version, .. } = *upstream;
-    let subject = Subject::Titled(format!("Calico {version}"));
-    if running != mode {
-        let message = format!("the cluster runs Calico in {running} mode, and this would install it in {mode} mode");
-        findings.guard(&rules::INSTALL_MODE, &subject, message, &format!("use the mode `{running}`"));
-    }
-    if let Some(newer) = survey.version.max(survey.reported).filter(|&running| running > version) {
-        let message = format!("the cluster runs Calico {newer}, and this would downgrade it to {version}");
-        findings.guard(&rules::DOWNGRADE, &subject, message, &format!("set `version` to {newer} or later"));
     }
 }
 

@@ -1,9 +1,11 @@
 //! Works out every change of a run, and everything that speaks against it, without writing.
 
 mod admission;
+mod calico;
 mod dataplane_guard;
 mod findings;
 mod guards;
+mod install_guards;
 mod order;
 mod pool_guards;
 mod predict;
