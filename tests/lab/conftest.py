@@ -1,0 +1,13 @@
+"""Tests that need programs which CI lacks. `tests/run lab` runs them."""
+
+import pytest
+
+pytest.register_assert_rewrite("cluster")
+
+from cluster.real_sites import *  # noqa: E402, F403
+from support.isolation import isolate  # noqa: E402
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_configure():
+    isolate()
