@@ -8,6 +8,7 @@ mod inventory;
 mod mistakes;
 mod mutations;
 mod protocol;
+mod released;
 mod releases;
 mod report;
 mod rules;

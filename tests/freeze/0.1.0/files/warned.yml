@@ -1,0 +1,3 @@
+installation: true
+whisker: true
+checks: {whisker-without-goldmane: warning}
