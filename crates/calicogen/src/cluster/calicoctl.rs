@@ -191,8 +191,13 @@ fn has_mode(_: &Path) -> bool {
 fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
-    let mut file = tempfile::Builder::new().prefix(".calicoctl-").tempfile_in(folder)?;
+    let staging = crate::files::Staging::begin(folder);
+    let mut file = staging.builder().tempfile_in(folder)?;
     file.write_all(content)?;
+    #[cfg(unix)]
+    if let Ok(replaced) = fs::symlink_metadata(path) {
+        crate::files::keep_owner(file.as_file(), &replaced);
+    }
     #[cfg(unix)]
     file.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(MODE))?;
     file.as_file().sync_all()?;

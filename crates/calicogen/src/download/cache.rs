@@ -62,7 +62,8 @@ impl Cache {
     fn write(&self, digest: &Sha256, bytes: &[u8]) -> io::Result<()> {
         let entries = self.entries();
         fs::create_dir_all(&entries)?;
-        let mut builder = tempfile::Builder::new();
+        let staging = crate::files::Staging::begin(&entries);
+        let mut builder = staging.builder();
         // Leave the mode to the umask, so that a cache filled in one CI step can be read by another user in the next.
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));

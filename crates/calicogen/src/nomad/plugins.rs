@@ -146,7 +146,8 @@ fn replace(folder: &Path, plugins: &[Unpacked], old: &Receipt, new: &Receipt) ->
     let at = |path: PathBuf| move |source| WriteError::Io { path, source };
     fs::create_dir_all(folder).map_err(at(folder.into()))?;
     // In a folder of its own, because Nomad runs every program that it finds beside the plugins.
-    let staging = tempfile::Builder::new().prefix(".calicogen-").tempdir_in(folder).map_err(at(folder.into()))?;
+    let writing = files::Staging::begin(folder);
+    let staging = writing.builder().tempdir_in(folder).map_err(at(folder.into()))?;
     for plugin in plugins {
         plugin.write(&staging.path().join(&plugin.name)).map_err(at(folder.join(&plugin.name)))?;
     }

@@ -1,11 +1,14 @@
 //! Writes files so that a reader sees the old content or the new, and never a part.
 
+mod staging;
+
 use std::collections::HashSet;
 use std::fs;
 use std::io::{self, Write as _};
 use std::path::{Component, Path, PathBuf};
 
 use serde::Serialize;
+pub(crate) use staging::Staging;
 use tempfile::{NamedTempFile, TempPath};
 
 /// A file to write inside a folder.
@@ -43,9 +46,10 @@ fn at(path: &Path) -> impl FnOnce(io::Error) -> WriteError {
     move |source| WriteError::Io { path, source }
 }
 
-/// Replaces one file and syncs it to disk. An existing file keeps its mode.
+/// Replaces one file and syncs it to disk. An existing file keeps its owner and mode.
 pub fn write(path: &Path, content: &[u8]) -> Result<(), WriteError> {
-    let staged = stage(path, content, false).map_err(at(path))?;
+    let staging = Staging::begin(folder_of(path));
+    let staged = stage(&staging, path, content, false).map_err(at(path))?;
     staged.as_file().sync_all().map_err(at(path))?;
     staged.persist(path).map(drop).map_err(|refused| at(path)(refused.error))
 }
@@ -70,13 +74,16 @@ pub fn check_paths(files: &[File]) -> Result<(), WriteError> {
 pub fn write_all(folder: &Path, files: &[File]) -> Result<usize, WriteError> {
     check_paths(files)?;
     fs::create_dir_all(folder).map_err(at(folder))?;
+    let targets: Vec<PathBuf> =
+        files.iter().map(|file| make_way(folder, Path::new(&file.path))).collect::<Result<_, _>>()?;
+    let folders: HashSet<&Path> = targets.iter().map(|target| folder_of(target)).chain([folder]).collect();
+    let staging = Staging::begin_below(folder, folders);
     let mut staged: Vec<(TempPath, PathBuf)> = Vec::new();
-    for file in files {
-        let target = make_way(folder, Path::new(&file.path))?;
+    for (file, target) in files.iter().zip(targets) {
         if fs::read(&target).is_ok_and(|present| present == file.content.as_bytes()) {
             continue;
         }
-        let ready = stage(&target, file.content.as_bytes(), file.secret).map_err(at(&target))?;
+        let ready = stage(&staging, &target, file.content.as_bytes(), file.secret).map_err(at(&target))?;
         staged.push((ready.into_temp_path(), target));
     }
     let changed = staged.len();
@@ -102,24 +109,37 @@ fn make_way(folder: &Path, relative: &Path) -> Result<PathBuf, WriteError> {
     Ok(folder.join(relative))
 }
 
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Gives a new file the owner and group of the one that it replaces, as far as this user may give files away.
+#[cfg(unix)]
+pub(crate) fn keep_owner(file: &fs::File, replaced: &fs::Metadata) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    let group = Some(replaced.gid());
+    let _ = fchown(file, Some(replaced.uid()), group).or_else(|_| fchown(file, None, group));
+}
+
 /// A temporary file beside `target` that holds `content`.
-fn stage(target: &Path, content: &[u8], secret: bool) -> io::Result<NamedTempFile> {
+fn stage(staging: &Staging, target: &Path, content: &[u8], secret: bool) -> io::Result<NamedTempFile> {
     let existing = match fs::symlink_metadata(target) {
         Ok(existing) if existing.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
         Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
         existing => existing.ok().filter(fs::Metadata::is_file),
     };
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(".calicogen-");
+    let mut builder = staging.builder();
     #[cfg(unix)]
     if !secret && existing.is_none() {
         // The umask narrows this, as it does for any new file.
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     }
-    let parent = target.parent().filter(|parent| !parent.as_os_str().is_empty());
-    let mut file = builder.tempfile_in(parent.unwrap_or(Path::new(".")))?;
+    let mut file = builder.tempfile_in(folder_of(target))?;
     file.write_all(content)?;
     if let Some(existing) = existing {
+        // A change of owner clears the set-user-ID bit, so it comes first.
+        #[cfg(unix)]
+        keep_owner(file.as_file(), &existing);
         file.as_file().set_permissions(existing.permissions())?;
     }
     Ok(file)
