@@ -31,7 +31,7 @@ pub use calicogen_core::import::to_yaml as inventory_to_yaml;
 pub use calicogen_core::load::{Inputs, Overrides};
 pub use calicogen_core::{
     ClusterFacts, Diagnostic, Document, Kind, Layer, Project, Provenance, Release, Settings, Severity, Version, net,
-    wording, yaml,
+    printable, wording, yaml,
 };
 pub use pipeline::{Checked, Format, check, inventory_schema};
 

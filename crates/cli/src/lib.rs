@@ -33,14 +33,14 @@ type Outcome = Result<Status, Box<dyn std::error::Error>>;
 
 /// Runs a command line, whose first word is the program's name, and returns the exit status.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
-    let status = match Cli::try_parse_from(arguments) {
+    let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
+    let status = match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli.command.run().unwrap_or_else(|error| {
             terminal::error(&error);
             Status::Failed
         }),
         Err(usage) => {
-            // Help that meets a closed pipe has been read as far as it was wanted.
-            let _ = usage.print();
+            terminal::usage(&usage, &arguments);
             if usage.use_stderr() { Status::Failed } else { Status::Clean }
         }
     };

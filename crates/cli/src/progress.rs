@@ -8,7 +8,7 @@ use std::time::Duration;
 
 pub(crate) use calicogen::cluster::downloader;
 use calicogen::cluster::{Observer, Progress, Step};
-use calicogen::download;
+use calicogen::{download, printable};
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
 
 const TICK: Duration = Duration::from_millis(120);
@@ -29,7 +29,7 @@ pub(crate) fn during<T>(work: impl FnOnce(Option<Observer>) -> T) -> T {
     let ticking = Once::new();
     let result = work(Some(Arc::new(move |step| {
         ticking.call_once(|| shown.enable_steady_tick(TICK));
-        shown.set_message(describe(step));
+        shown.set_message(printable::inline(&describe(step)).into_owned());
     })));
     line.finish_and_clear();
     result

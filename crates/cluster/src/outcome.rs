@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use calicogen_core::wording::first_few;
-use calicogen_core::{Diagnostic, yaml};
+use calicogen_core::{Diagnostic, printable, yaml};
 use serde::Serialize;
 use serde_json::Value;
 use similar::TextDiff;
@@ -105,17 +105,16 @@ impl ObjectChange {
 
     /// The resource, and for an update its fields: `Installation/default (spec.calicoNetwork.mtu)`.
     pub fn describe(&self) -> String {
-        if self.fields.is_empty() {
-            self.resource.clone()
-        } else {
-            format!("{} ({})", self.resource, first_few(&self.fields, MOST_NAMED))
-        }
+        let fields =
+            if self.fields.is_empty() { String::new() } else { format!(" ({})", first_few(&self.fields, MOST_NAMED)) };
+        printable::inline(&format!("{}{fields}", self.resource)).into_owned()
     }
 
     fn diff(&self) -> String {
         let text = |object: &Value| if object.is_null() { String::new() } else { yaml::write(object) };
         let (before, after) = (text(&self.before), text(&self.after));
-        let (live, wanted) = (format!("{} (live)", self.resource), format!("{} (wanted)", self.resource));
+        let resource = printable::inline(&self.resource);
+        let (live, wanted) = (format!("{resource} (live)"), format!("{resource} (wanted)"));
         let lines = TextDiff::from_lines(&before, &after).unified_diff().to_string();
         format!(
             "--- {live}\n+++ {wanted}\n{}",

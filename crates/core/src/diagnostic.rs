@@ -1,12 +1,13 @@
 //! Findings as plain data. The same fields reach the terminal, JSON, Ruby and Python.
 
-use std::fmt;
+use std::fmt::{self, Write as _};
 use std::ops::Range;
 
 use serde::Serialize;
 
 use crate::check::Rule;
 use crate::path::Path;
+use crate::printable;
 use crate::source::{Source, Span};
 
 /// Whether a finding stops the run.
@@ -201,21 +202,22 @@ impl fmt::Display for Layer {
 impl fmt::Display for Diagnostic {
     /// One line: place, path, message, fix and code. Puppet's and Ansible's logs show this form.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (&self.file, self.line, self.column) {
-            (Some(file), Some(line), Some(column)) => write!(f, "{file}:{line}:{column}: ")?,
-            (Some(file), ..) => write!(f, "{file}: ")?,
-            _ => {}
-        }
+        let mut line = match (&self.file, self.line, self.column) {
+            (Some(file), Some(line), Some(column)) => format!("{file}:{line}:{column}: "),
+            (Some(file), ..) => format!("{file}: "),
+            _ => String::new(),
+        };
         if let Some(path) = &self.path {
-            write!(f, "{path}: ")?;
+            write!(line, "{path}: ")?;
         }
-        f.write_str(&self.message)?;
+        line.push_str(&self.message);
         if let Some(help) = &self.help {
-            write!(f, "; {help}")?;
+            write!(line, "; {help}")?;
         }
         match &self.resource {
-            Some(resource) => write!(f, " [{} in {resource}]", self.code),
-            None => write!(f, " [{}]", self.code),
+            Some(resource) => write!(line, " [{} in {resource}]", self.code)?,
+            None => write!(line, " [{}]", self.code)?,
         }
+        f.write_str(&printable::lines(&printable::inline(&line)))
     }
 }

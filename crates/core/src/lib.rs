@@ -11,6 +11,7 @@ pub mod load;
 pub mod names;
 pub mod net;
 pub mod operator;
+pub mod printable;
 pub mod render;
 pub mod rules;
 pub mod schema;

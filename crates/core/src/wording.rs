@@ -4,13 +4,15 @@ use std::fmt::Display;
 
 use serde_json::Value;
 
+use crate::printable::is_unprintable;
+
 const LONGEST_QUOTE: usize = 60;
 
 /// A user's text in backticks, cut short where it is long, with invisible characters spelled out.
 pub fn quoted(text: &str) -> String {
     let mut shown = String::from("`");
     for c in text.chars().take(LONGEST_QUOTE) {
-        if c.is_control() || (c.is_whitespace() && c != ' ') || matches!(c, '\u{200b}'..='\u{200f}' | '\u{feff}') {
+        if is_unprintable(c) || (c.is_whitespace() && c != ' ') || matches!(c, '\u{200b}'..='\u{200f}' | '\u{feff}') {
             shown.extend(c.escape_default());
         } else {
             shown.push(c);

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use calicogen_core::printable;
 use serde::{Deserialize, Serialize};
 
 use super::{Change, ChangeKind, Effect};
@@ -139,7 +140,9 @@ fn write_rank(f: &mut fmt::Formatter<'_>, rank: &[Change], in_full: bool) -> Res
     for (kind, changes) in &common {
         let crds: BTreeSet<&str> = changes.iter().map(|change| change.crd.as_str()).collect();
         match crds.first() {
-            Some(only) if crds.len() == 1 => writeln!(f, "  {} x {kind}, in {only}", changes.len())?,
+            Some(only) if crds.len() == 1 => {
+                writeln!(f, "  {} x {kind}, in {}", changes.len(), printable::inline(only))?
+            }
             _ => writeln!(f, "  {} x {kind}, in {} CRDs", changes.len(), crds.len())?,
         }
     }
@@ -150,12 +153,12 @@ fn write_list<'a>(f: &mut fmt::Formatter<'_>, changes: impl Iterator<Item = &'a 
     let mut current = None;
     for change in changes {
         if current.replace(&change.crd) != Some(&change.crd) {
-            writeln!(f, "  {}", change.crd)?;
+            writeln!(f, "  {}", printable::inline(&change.crd))?;
         }
         let place = change.place();
         let separator = if place.is_empty() { "" } else { ": " };
         // Field names and values come from the CRDs, and must not reach a terminal as control sequences.
-        let line = format!("{place}{separator}{}", change.describe()).replace(char::is_control, "\u{fffd}");
+        let line = format!("{place}{separator}{}", change.describe()).replace(printable::is_unprintable, "\u{fffd}");
         writeln!(f, "    {line} [{}]", change.change)?;
     }
     Ok(())

@@ -137,7 +137,7 @@ fn answer_with(operate: fn(&Request<'_>) -> Outcome, request: &[u8]) -> String {
     let (Answer { result, mut diagnostics }, error) = match outcome {
         Ok(answer) => (answer, None),
         Err(failure) => {
-            let error = redact::text(&failure.to_string(), &secrets);
+            let error = crate::printable::lines(&redact::text(&failure.to_string(), &secrets)).into_owned();
             (failure.downcast::<Unfinished>().map(|unfinished| unfinished.answer).unwrap_or_default(), Some(error))
         }
     };

@@ -1,7 +1,7 @@
 //! Diagnostics as GitHub Actions' workflow commands, which show up on the lines of a pull request.
 
 use super::full_message;
-use crate::Diagnostic;
+use crate::{Diagnostic, printable};
 
 /// One `::error` or `::warning` line for each diagnostic.
 pub fn github(diagnostics: &[Diagnostic]) -> String {
@@ -24,5 +24,6 @@ fn command(diagnostic: &Diagnostic) -> String {
 }
 
 fn escape(text: &str) -> String {
-    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+    // The runner turns `%0A` back into a line break of the log, so the lines are made harmless first.
+    printable::lines(text).replace('%', "%25").replace('\n', "%0A")
 }

@@ -1,6 +1,7 @@
 //! Diagnostics in the style of rustc.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use calicogen_core::printable::{self, is_unprintable};
 use calicogen_core::wording::{counted, listed};
 use calicogen_core::{Diagnostic, Excerpt, Layer, Severity};
 
@@ -12,7 +13,7 @@ pub fn text(diagnostics: &[Diagnostic], colour: bool) -> String {
         |line: &&str| line.trim_end().trim_end_matches("\u{1b}[0m").ends_with("::: ") || line.trim() == ":::";
     let mut text = String::new();
     for diagnostic in diagnostics {
-        let rendered = renderer.render(&[group(diagnostic)]);
+        let rendered = renderer.render(&[group(&escaped(diagnostic))]);
         text.extend(rendered.lines().filter(|line| !is_empty_header(line)).flat_map(|line| [line, "\n"]));
         text.push('\n');
     }
@@ -49,13 +50,33 @@ fn group(diagnostic: &Diagnostic) -> Group<'_> {
         }
     }
     notes.extend(consequence(diagnostic));
-    let notes = notes.into_iter().map(|note| Level::NOTE.message(printable(&note)));
-    group.elements(notes).elements(diagnostic.help.as_deref().map(|help| Level::HELP.message(printable(help))))
+    let notes = notes.into_iter().map(|note| Level::NOTE.message(printable::inline(&note).into_owned()));
+    group.elements(notes).elements(diagnostic.help.as_deref().map(|help| Level::HELP.message(help)))
 }
 
-/// Names and keys come from the input, and must not reach a terminal as control sequences.
-fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
+/// Any part may come from the input or from a server, and must not reach a terminal as a control sequence or a new line.
+fn escaped(diagnostic: &Diagnostic) -> Diagnostic {
+    let mut shown = diagnostic.clone();
+    let mut texts = vec![&mut shown.message];
+    texts.extend([&mut shown.help, &mut shown.path, &mut shown.file].into_iter().flatten());
+    let mut excerpts = vec![&mut shown.excerpt];
+    for label in &mut shown.labels {
+        texts.extend([&mut label.message].into_iter().chain(&mut label.place.file));
+        excerpts.push(&mut label.place.excerpt);
+    }
+    texts.into_iter().for_each(|text| *text = printable::inline(text).into_owned());
+    excerpts.into_iter().flatten().for_each(escape_excerpt);
+    shown
+}
+
+/// One character stands in for another, so that the columns stay.
+fn escape_excerpt(excerpt: &mut Excerpt) {
+    let replaced = |text: &str| text.replace(|c| is_unprintable(c) && c != '\t', "\u{fffd}");
+    let moved = |offset: usize| excerpt.text.get(..offset).map_or(offset, |before| replaced(before).len());
+    let highlight = moved(excerpt.highlight.start)..moved(excerpt.highlight.end);
+    // A CI runner takes `##[` for a command anywhere in a line.
+    let text = replaced(&excerpt.text).replace("##[", "# [").replace("##vso[", "# vso[");
+    *excerpt = Excerpt { text, highlight };
 }
 
 /// What would happen to the resource.
@@ -89,7 +110,7 @@ impl<'a> Spot<'a> {
 
     fn snippet(&self, kind: AnnotationKind, label: Option<&str>) -> Option<Shown<'a>> {
         let (excerpt, line) = (self.excerpt.as_ref()?, self.line?);
-        let annotation = kind.span(excerpt.highlight.clone()).label(label.map(printable));
+        let annotation = kind.span(excerpt.highlight.clone()).label(label.map(str::to_owned));
         let snippet = Snippet::source(&excerpt.text).line_start(line as usize).annotation(annotation);
         // A snippet works out its own column, which is wrong where the start of a long line was cut.
         let shown_column = excerpt.text.get(..excerpt.highlight.start)?.chars().count() + 1;

@@ -15,6 +15,6 @@ pub(crate) struct Args {
 pub(super) fn run(args: &Args) -> Outcome {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "calicogen", &mut script);
-    terminal::print(&String::from_utf8_lossy(&script))?;
+    terminal::print_bytes(&script)?;
     Ok(Status::Clean)
 }

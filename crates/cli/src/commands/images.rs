@@ -51,11 +51,11 @@ pub(super) fn run(args: &Args) -> Outcome {
 
     let selection = Selection { all: args.all, operator_version: args.operator_version.as_deref() };
     let references = images::references(&checked, selection)?;
-    let lines = |line: fn(&Reference) -> String| references.iter().map(line).collect::<String>();
-    terminal::print(&match args.output {
-        Output::Text => lines(|Reference { image, .. }| format!("{image}\n")),
-        Output::Pairs => lines(|Reference { source, image }| format!("{source} {image}\n")),
-        Output::Json => serde_json::to_string_pretty(&references)? + "\n",
-    })?;
+    let lines = |line: fn(&Reference) -> String| terminal::print_lines(references.iter().map(line));
+    match args.output {
+        Output::Text => lines(|Reference { image, .. }| image.to_string())?,
+        Output::Pairs => lines(|Reference { source, image }| format!("{source} {image}"))?,
+        Output::Json => terminal::print_json(&serde_json::to_value(&references)?)?,
+    }
     Ok(Status::Clean)
 }

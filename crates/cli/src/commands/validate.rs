@@ -61,7 +61,7 @@ pub(super) fn run(args: &Args) -> Outcome {
     match args.output {
         Output::Text => show(&checked, args),
         Output::Json => terminal::print(&report::json(diagnostics))?,
-        Output::Github => terminal::print(&report::github(diagnostics))?,
+        Output::Github => terminal::print_annotations(diagnostics)?,
         Output::Sarif => terminal::print(&report::sarif(diagnostics))?,
     }
     let failed = checked.has_errors() || (args.deny_warnings && !diagnostics.is_empty());

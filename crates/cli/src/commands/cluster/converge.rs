@@ -1,7 +1,5 @@
 //! `calicogen diff`, `apply` and `install`.
 
-use std::io::Write;
-
 use anstyle::{AnsiColor, Style};
 use calicogen::cluster::{self, Changes, Digests, Install, Mode, Options, Run};
 use calicogen::download::Location;
@@ -189,19 +187,11 @@ fn listing(changes: &Changes) -> String {
 }
 
 fn print_diff(diff: &str) -> std::io::Result<()> {
-    if anstream::AutoStream::choice(&std::io::stdout()) == anstream::ColorChoice::Never {
-        return terminal::print(diff);
-    }
-    let mut coloured = Vec::new();
-    for line in diff.lines() {
-        let style = match line.chars().next() {
-            _ if line.starts_with("--- ") || line.starts_with("+++ ") => Style::new().bold(),
-            Some('-') => AnsiColor::Red.on_default(),
-            Some('+') => AnsiColor::Green.on_default(),
-            Some('@') => AnsiColor::Cyan.on_default(),
-            _ => Style::new(),
-        };
-        writeln!(coloured, "{style}{line}{style:#}")?;
-    }
-    terminal::print(&String::from_utf8_lossy(&coloured))
+    terminal::print_styled(diff, |line| match line.chars().next() {
+        _ if line.starts_with("--- ") || line.starts_with("+++ ") => Style::new().bold(),
+        Some('-') => AnsiColor::Red.on_default(),
+        Some('+') => AnsiColor::Green.on_default(),
+        Some('@') => AnsiColor::Cyan.on_default(),
+        _ => Style::new(),
+    })
 }

@@ -1,6 +1,5 @@
 //! `calicogen status`.
 
-use std::fmt::Write;
 use std::path::PathBuf;
 
 use calicogen::cluster::{self, CalicoApi, Changes, Options};
@@ -58,12 +57,12 @@ pub(crate) fn run(args: &Args) -> Outcome {
         result["drift"] = serde_json::to_value(&drift)?;
         terminal::print_json(&result)?;
     } else {
-        terminal::print(&table(&status, drift.as_ref())?)?;
+        terminal::print_lines(table(&status, drift.as_ref()))?;
     }
     Ok(if status.ready && !drift.is_some_and(|drift| drift.changed) { Status::Clean } else { Status::Findings })
 }
 
-fn table(status: &cluster::Status, drift: Option<&Changes>) -> Result<String, std::fmt::Error> {
+fn table(status: &cluster::Status, drift: Option<&Changes>) -> Vec<String> {
     let api = match status.api {
         Some(CalicoApi::Native) => "projectcalico.org/v3, as CRDs",
         Some(CalicoApi::Aggregated) => "projectcalico.org/v3, through Calico's API server",
@@ -74,9 +73,6 @@ fn table(status: &cluster::Status, drift: Option<&Changes>) -> Result<String, st
     rows.extend(status.components.iter().map(|component| (component.name.as_str(), component.message.as_str())));
     rows.extend(drift.map(|drift| ("drift", drift.summary.as_str())));
     let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or_default();
-    let mut text = format!("{}\n", status.summary);
-    for (name, value) in rows {
-        writeln!(text, "  {name:width$}  {value}")?;
-    }
-    Ok(text)
+    let rows = rows.iter().map(|(name, value)| format!("  {name:width$}  {value}"));
+    std::iter::once(status.summary.clone()).chain(rows).collect()
 }
