@@ -19,6 +19,7 @@ pub fn all() -> &'static [&'static Rule] {
         rules.extend(calicogen_core::rules::bundle::RULES);
         rules.extend(calicogen_nomad::rules::RULES);
         rules.extend(calicogen_core::rules::cluster::RULES);
+        rules.push(&crate::protocol::UNKNOWN_REQUEST_FIELD);
         rules
     });
     &ALL

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::defaults;
 use crate::object::{Object, text};
+use crate::survey::Survey;
 
 /// Where an Installation lists its pools.
 pub(crate) const POOLS: &str = "/spec/calicoNetwork/ipPools";
@@ -21,6 +22,14 @@ const ENCAPSULATIONS: [(&str, &str, &str); 5] = [
 ];
 /// The fields that both forms spell alike.
 const SHARED: [&str; 5] = ["cidr", "blockSize", "nodeSelector", "allowedUses", "assignmentMode"];
+
+impl Survey {
+    /// The ranges of the cluster's IPPools, and of those that its Installation asks the operator for.
+    pub fn pool_ranges(&self) -> Vec<Cidr> {
+        let listed = self.installation.iter().flat_map(|installation| installation.list_at(POOLS));
+        self.pools.iter().map(|pool| &pool["spec"]).chain(listed).filter_map(range).collect()
+    }
+}
 
 /// The range of a pool's item or `spec`, without host bits.
 pub(crate) fn range(pool: &Value) -> Option<Cidr> {

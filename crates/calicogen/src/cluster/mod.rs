@@ -84,9 +84,14 @@ pub struct Run {
 ///
 /// Invalid input is reported even if the cluster cannot be reached.
 pub fn converge(inputs: Inputs, options: &Options) -> Run {
+    converge_for(|_| inputs, options)
+}
+
+/// Like [`converge`], for inputs that depend on what the cluster runs.
+pub(crate) fn converge_for(inputs: impl FnOnce(Option<&Survey>) -> Inputs, options: &Options) -> Run {
     let reached = reach(options);
     let survey = reached.as_ref().ok().map(|(_, survey)| survey);
-    let mut run = Run { checked: check(inputs, options, survey), changes: None, error: None };
+    let mut run = Run { checked: check(inputs(survey), options, survey), changes: None, error: None };
     if !run.checked.has_errors() {
         let finished =
             reached.map_err(Into::into).and_then(|(cluster, survey)| finish(&mut run, &cluster, survey, options));

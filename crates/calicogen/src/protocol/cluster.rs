@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::{Answer, Failure, Outcome, Request, Unfinished};
+use super::{Answer, Failure, Outcome, Request, Unfinished, default_pool};
 use crate::cluster::{self, Cluster, Digests, Install, Options, Run, Target, calicoctl};
 use crate::download::Location;
 
@@ -69,7 +69,7 @@ fn converge(request: &Request<'_>, options: &Options) -> Outcome {
     if !request.has("inventory") {
         return Err("the request has no `inventory`".into());
     }
-    let Run { checked, changes, error } = cluster::converge(request.inputs("inventory"), options);
+    let Run { checked, changes, error } = cluster::converge_for(default_pool::inputs(request)?, options);
     let answer = Answer { result: serde_json::to_value(changes)?, diagnostics: checked.diagnostics };
     match error {
         Some(error) => Err(Box::new(Unfinished { answer, error })),

@@ -7,6 +7,9 @@
 mod cluster;
 #[cfg(feature = "bundle")]
 mod crds;
+#[cfg(feature = "cluster")]
+mod default_pool;
+mod fields;
 mod images;
 mod manifests;
 mod nomad;
@@ -19,6 +22,7 @@ use std::panic::{self, AssertUnwindSafe};
 use serde::Serialize;
 use serde_json::Value;
 
+pub(crate) use fields::UNKNOWN_REQUEST_FIELD;
 pub use request::Request;
 
 use crate::Diagnostic;
@@ -126,10 +130,11 @@ pub fn call_bytes(request: &[u8]) -> String {
 }
 
 fn answer_with(operate: fn(&Request<'_>) -> Outcome, request: &[u8]) -> String {
-    let mut secrets = Vec::new();
+    let (mut secrets, mut warnings) = (Vec::new(), Vec::new());
     let run = AssertUnwindSafe(|| {
         let request = Request::parse(str::from_utf8(request).map_err(|_| "the request is not UTF-8")?)?;
         secrets = request.secrets()?;
+        warnings = fields::check(&request)?;
         operate(&request)
     });
     let outcome =
@@ -141,6 +146,7 @@ fn answer_with(operate: fn(&Request<'_>) -> Outcome, request: &[u8]) -> String {
             (failure.downcast::<Unfinished>().map(|unfinished| unfinished.answer).unwrap_or_default(), Some(error))
         }
     };
+    diagnostics.append(&mut warnings);
     diagnostics.iter_mut().for_each(|diagnostic| redact::diagnostic(diagnostic, &secrets));
     let ok = error.is_none() && !diagnostics.iter().any(Diagnostic::is_error);
     let messages = diagnostics.iter().map(Diagnostic::to_string).collect();

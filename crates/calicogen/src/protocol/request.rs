@@ -59,6 +59,11 @@ impl<'a> Request<'a> {
         self.fields.get(name).is_some_and(|raw| raw.get() != "null")
     }
 
+    /// The names of the fields that are there and not null.
+    pub(super) fn field_names(&self) -> impl Iterator<Item = &str> {
+        self.fields.keys().map(String::as_str).filter(|name| self.has(name))
+    }
+
     /// A field that must be there.
     pub fn require<T: DeserializeOwned>(&self, name: &str) -> Result<T, Failure> {
         self.get(name)?.ok_or_else(|| format!("the request has no `{name}`").into())
@@ -94,21 +99,10 @@ impl<'a> Request<'a> {
     /// The inputs under `name`: an inventory, a manifest, YAML text, or a list of those. Absent, there are none.
     pub fn inputs(&self, name: &str) -> Inputs {
         let mut inputs = Inputs::default();
-        let data = match self.data(name) {
-            Some(Ok(data)) => data,
-            Some(Err(refusal)) => {
-                inputs.add_refusal(refusal);
-                return inputs;
-            }
-            None => return inputs,
-        };
-        let items = data.as_list().unwrap_or(std::slice::from_ref(&data));
-        for (index, item) in items.iter().enumerate() {
-            let label = if data.as_list().is_some() { format!("<{name}[{index}]>") } else { format!("<{name}>") };
-            match &item.data {
-                Data::Text(text) => inputs.add_file(&label, text.as_bytes().to_vec()),
-                _ => inputs.add_data(item.clone()),
-            }
+        match self.data(name) {
+            Some(Ok(data)) => return inputs_of(name, &data),
+            Some(Err(refusal)) => inputs.add_refusal(refusal),
+            None => {}
         }
         inputs
     }
@@ -132,6 +126,20 @@ impl<'a> Request<'a> {
         }
         Ok(crate::check(self.inputs("inventory"), &self.overrides()?))
     }
+}
+
+/// The inputs in the data of the field `name`.
+pub(super) fn inputs_of(name: &str, data: &Node) -> Inputs {
+    let mut inputs = Inputs::default();
+    let items = data.as_list().unwrap_or(std::slice::from_ref(data));
+    for (index, item) in items.iter().enumerate() {
+        let label = if data.as_list().is_some() { format!("<{name}[{index}]>") } else { format!("<{name}>") };
+        match &item.data {
+            Data::Text(text) => inputs.add_file(&label, text.as_bytes().to_vec()),
+            _ => inputs.add_data(item.clone()),
+        }
+    }
+    inputs
 }
 
 /// The error without its position, which is one in a text that the user never saw.

@@ -72,3 +72,53 @@ fn secrets_stay_out_of_diagnostics() {
     assert_eq!(answer["diagnostics"].as_array().unwrap().len(), 2);
     assert!(!answer.to_string().contains("hunter2") && !answer.to_string().contains("pass word"), "{answer}");
 }
+
+#[test]
+fn a_field_that_nearly_spells_a_known_one_is_refused() {
+    let slips = [
+        ("apply", "dryrun", "dry_run"),
+        ("apply", "dryRun", "dry_run"),
+        ("install", "dry-run", "dry_run"),
+        ("diff", "kube_config", "kubeconfig"),
+        ("crds_apply", "createonly", "create_only"),
+        ("nomad_up", "dry_rnu", "dry_run"),
+        ("calicoctl", "sha265", "sha256"),
+        ("render", "secret", "secrets"),
+        ("map", "namespace", "namespaces"),
+    ];
+    for (op, written, meant) in slips {
+        let error = format!("the operation `{op}` has no field `{written}`; did you mean `{meant}`?");
+        assert_eq!(call(op, json!({written: true}))["error"], error);
+    }
+}
+
+#[test]
+fn any_other_unknown_field_is_a_warning() {
+    let answer = call("render", json!({"inventory": {"api_server": true}, "prune": true, "dryrun": null}));
+    assert_eq!((&answer["ok"], &answer["result"][0]["kind"]), (&json!(true), &json!("APIServer")));
+    let message = "the operation `render` has no field `prune`, so it has no effect [unknown-request-field]";
+    assert_eq!(answer["messages"], json!([message]));
+
+    let failed = call("explain", json!({"subject": "x"}));
+    assert!(failed["error"].is_string() && failed["diagnostics"][0]["code"] == "unknown-request-field", "{failed}");
+    let ignored = call("schema", json!({"ticket": 7, "ignore": ["unknown-request-field"]}));
+    assert_eq!(ignored["diagnostics"], json!([]));
+}
+
+/// Ansible's modules of 0.1.0 send all their options to each operation that they call.
+#[test]
+fn what_the_released_doors_send_is_known() {
+    let nomad = json!({"spec": {}, "host": "a", "program": "/a", "secrets": [], "dry_run": true});
+    let cluster = json!({"kubeconfig": "/missing", "context": "a", "timeout": 1, "secrets": [], "dry_run": false});
+    let requests = [
+        ("nomad_host", &nomad),
+        ("nomad_plugins", &nomad),
+        ("nomad_up", &nomad),
+        ("status", &cluster),
+        ("import_live", &cluster),
+    ];
+    for (op, request) in requests {
+        let answer = call(op, request.clone()).to_string();
+        assert!(!answer.contains("has no field"), "{answer}");
+    }
+}
