@@ -7,6 +7,7 @@ import json
 import os
 import pickle
 import signal
+import socket
 import subprocess
 import sys
 from collections import OrderedDict
@@ -184,6 +185,45 @@ def test_ctrl_c_ends_the_command(site):
         wait_for("the command to start", is_in_rust)
         child.send_signal(signal.SIGINT)
         assert child.wait(60) == -signal.SIGINT
+
+
+FORK_DURING_THE_FIRST_CALL = """
+import os, signal, threading, calicogen
+inventory = {"installation": True, "felix_configurations": {"default": {"log_severity_screen": "Info"}}}
+first = threading.Thread(target=calicogen.render, args=[inventory])
+first.start()
+children = []
+while first.is_alive() and len(children) < 12:
+    if not (child := os.fork()):
+        signal.alarm(120)
+        os._exit(len(calicogen.render(inventory)) != 2)
+    children.append(child)
+print(len(children), sum(os.waitpid(child, 0)[1] for child in children))
+"""
+
+
+def test_a_child_forked_during_the_first_call_can_call(site):
+    script = ("-W", "ignore", "-c", FORK_DURING_THE_FIRST_CALL)
+    forks, failures = run(sys.executable, *script, env={"PYTHONPATH": site}).stdout.split()
+    assert (int(forks) > 0, failures) == (True, "0")
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_call_that_waits_ends_with_its_caller(site, tmp_path, stop):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        silent.settimeout(120)
+        source = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        call = f"calicogen.call('calicoctl', release='3.31.7', dest='calicoctl', source='{source}')"
+        script = f"import calicogen\ntry: {call}\nexcept KeyboardInterrupt: print('interrupted')"
+        command = ["env", "--default-signal=INT", sys.executable, "-c", script]
+        env = os.environ | {"PYTHONPATH": str(site)}
+        with subprocess.Popen(command, stdout=subprocess.PIPE, env=env, cwd=tmp_path) as caller:
+            connection, _ = silent.accept()
+            caller.send_signal(stop)
+            # The pipe ends only when no process of the call is left.
+            said, _ = caller.communicate(timeout=20)
+            connection.close()
+    assert said == (b"interrupted\n" if stop == signal.SIGINT else b"")
 
 
 def test_users_get_types(site, tmp_path):

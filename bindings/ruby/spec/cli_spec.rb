@@ -41,6 +41,12 @@ RSpec.describe Calicogen::Cli do
     end
   end
 
+  it 'ends the binary when the caller is interrupted' do
+    script(%(cat >/dev/null; kill -USR1 #{Process.pid}; exec sleep 60))
+    expect { ask }.to raise_error(SignalException)
+    expect(Process.last_status.termsig).to eq(Signal.list['TERM'])
+  end
+
   it 'refuses another protocol' do
     script(%(cat >/dev/null; echo '{"protocol": 2}'))
     expect { ask }.to raise_error(Calicogen::Error, /protocol 1/)

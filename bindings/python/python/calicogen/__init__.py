@@ -19,7 +19,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, Union, cast
 
-from calicogen import _native, _protocol
+from calicogen import _native, _protocol, _transport
 from calicogen._protocol import Diagnostic, Error, InvalidInventory
 
 __all__ = [
@@ -127,7 +127,7 @@ def _fields(
 
 
 def _ask(op: str, fields: Mapping[str, object]) -> _protocol.Answer:
-    return _protocol.decode(_native.call(_protocol.encode(op, fields)))
+    return _protocol.decode(_transport.call(op, _protocol.encode(op, fields)))
 
 
 def _result(op: str, fields: Mapping[str, object]) -> Any:

@@ -47,7 +47,10 @@ module Calicogen
       rescue Errno::EPIPE
         # The command ended early, and its exit status says more than the pipe does.
       end
-      pipe.read
+      answer = pipe.read
+    ensure
+      # After a signal or a timeout, closing the pipe would wait for the command to finish its work.
+      Process.kill('TERM', pipe.pid) unless answer
     end
   end
 end
