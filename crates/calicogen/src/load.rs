@@ -5,8 +5,9 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use calicogen_core::load::Inputs;
+pub use calicogen_core::load::{Category, PassedOver, PassedOverLog};
 use calicogen_core::{MAX_BYTES, Source};
-use walkdir::{DirEntry, WalkDir};
+use walkdir::WalkDir;
 
 const EXTENSIONS: [&str; 3] = ["yml", "yaml", "json"];
 
@@ -25,7 +26,15 @@ pub fn paths(paths: &[PathBuf]) -> Result<Inputs, ReadError> {
     let mut inputs = Inputs::default();
     for path in paths {
         if path.is_dir() {
-            for file in inputs_under(path)? {
+            let files = walk(path, is_input, &mut |skipped, why| inputs.pass_over(why.entry(skipped)))?;
+            if files.is_empty() {
+                inputs.pass_over(PassedOver::file(
+                    &name_of(path),
+                    Category::Unread,
+                    "the folder has no YAML or JSON file",
+                ));
+            }
+            for file in files {
                 add(&mut inputs, &file, Inputs::add_found_file)?;
             }
         } else {
@@ -73,28 +82,84 @@ fn add(inputs: &mut Inputs, path: &Path, add: fn(&mut Inputs, &str, Vec<u8>)) ->
     Ok(())
 }
 
+fn is_input(path: &Path) -> bool {
+    path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)))
+}
+
 /// The YAML and JSON files in and below a folder, in path order.
 pub(crate) fn inputs_under(folder: &Path) -> Result<Vec<PathBuf>, ReadError> {
-    files_under(folder, |path| {
-        path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)))
-    })
+    files_under(folder, is_input)
 }
 
 /// The wanted files in and below a folder, in path order.
 pub(crate) fn files_under(folder: &Path, is_wanted: fn(&Path) -> bool) -> Result<Vec<PathBuf>, ReadError> {
+    walk(folder, is_wanted, &mut |_, _| {})
+}
+
+/// Why an entry of a folder is not opened.
+#[derive(Debug, Clone, Copy)]
+enum Skipped {
+    Hidden,
+    OtherName,
+    /// A pipe, a socket or a device.
+    NoRegularFile,
+    DanglingLink,
+}
+
+impl Skipped {
+    fn entry(self, path: &Path) -> PassedOver {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let is_renamed = name.split(['.', '~']).skip(1).any(|part| EXTENSIONS.contains(&part));
+        let may_be_folder = path.extension().is_none_or(|extension| extension == "d");
+        let (category, reason) = match self {
+            Self::Hidden => (Category::NotAnInput, "it is hidden"),
+            Self::NoRegularFile => (Category::Unread, "it is no regular file"),
+            Self::DanglingLink if may_be_folder => {
+                (Category::Unread, "it is a link to nothing, and may stand for a folder")
+            }
+            Self::OtherName | Self::DanglingLink => {
+                let category = if is_renamed { Category::Foreign } else { Category::NotAnInput };
+                (category, "its name does not end in .yml, .yaml or .json")
+            }
+        };
+        PassedOver::file(&name_of(path), category, reason)
+    }
+}
+
+/// The wanted files in and below a folder, in path order. `skip` is told of every other entry.
+fn walk(
+    folder: &Path,
+    is_wanted: fn(&Path) -> bool,
+    skip: &mut dyn FnMut(&Path, Skipped),
+) -> Result<Vec<PathBuf>, ReadError> {
     // Hidden entries are `.git`, editors' lock files, and the second copy that a mounted ConfigMap keeps.
-    let is_visible = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let is_hidden = |path: &Path, depth: usize| {
+        depth > 0 && path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+    };
     let mut files = Vec::new();
-    for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible) {
+    let mut entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    while let Some(entry) = entries.next() {
         match entry {
-            Ok(entry) if entry.file_type().is_file() && is_wanted(entry.path()) => files.push(entry.into_path()),
-            Ok(_) => {}
+            Ok(entry) if is_hidden(entry.path(), entry.depth()) => {
+                skip(entry.path(), Skipped::Hidden);
+                if entry.file_type().is_dir() {
+                    entries.skip_current_dir();
+                }
+            }
+            Ok(entry) if entry.file_type().is_dir() => {}
+            Ok(entry) if !is_wanted(entry.path()) => skip(entry.path(), Skipped::OtherName),
+            Ok(entry) if entry.file_type().is_file() => files.push(entry.into_path()),
+            Ok(entry) => skip(entry.path(), Skipped::NoRegularFile),
             Err(error) => {
-                let path = error.path().unwrap_or(folder).to_owned();
-                // A link that loops, or that dangles and is no input, hides nothing.
-                let hides_input = |source: &io::Error| source.kind() != io::ErrorKind::NotFound || is_wanted(&path);
-                if let Some(source) = error.into_io_error().filter(hides_input) {
-                    return Err(ReadError { path, source });
+                let (path, depth) = (error.path().unwrap_or(folder).to_owned(), error.depth());
+                match error.into_io_error() {
+                    _ if is_hidden(&path, depth) => skip(&path, Skipped::Hidden),
+                    Some(source) if source.kind() != io::ErrorKind::NotFound || is_wanted(&path) => {
+                        return Err(ReadError { path, source });
+                    }
+                    Some(_) => skip(&path, Skipped::DanglingLink),
+                    // A link that loops leads to files that are read anyway.
+                    None => {}
                 }
             }
         }

@@ -63,13 +63,22 @@ impl Checked {
 
     /// How many manifests are of other kinds than Calico's.
     pub fn foreign_manifests(&self) -> usize {
-        self.project.documents.len() - self.outputs().count()
+        self.other_kinds().count()
     }
 
-    /// How many of those no check reads either. Kubernetes' own policies and workloads are read.
+    /// The manifests of other kinds than Calico's.
+    pub fn other_kinds(&self) -> impl Iterator<Item = &Document> {
+        self.project.documents.iter().filter(|document| !is_output(document))
+    }
+
+    /// How many of those no check reads either.
     pub fn unchecked_manifests(&self) -> usize {
-        let foreign = self.project.documents.iter().filter(|document| !is_output(document));
-        foreign.filter(|document| !calicogen_policy::read::is_read(document)).count()
+        self.unchecked().count()
+    }
+
+    /// The manifests that no check reads. Kubernetes' own policies and workloads are read.
+    pub fn unchecked(&self) -> impl Iterator<Item = &Document> {
+        self.other_kinds().filter(|document| !calicogen_policy::read::is_read(document))
     }
 
     /// The outputs as one YAML stream.

@@ -20,8 +20,13 @@ pub fn load(inputs: Inputs, overrides: &Overrides, live: &[Document], staged: bo
 
 /// How many manifests are of kinds that no verdict depends on.
 pub fn manifests_passed_over(checked: &Checked) -> usize {
+    irrelevant_manifests(checked).count()
+}
+
+/// The manifests of kinds that no verdict depends on.
+pub fn irrelevant_manifests(checked: &Checked) -> impl Iterator<Item = &Document> {
     let manifests = checked.project.documents.iter().filter(|document| document.provenance == Provenance::Manifest);
-    manifests.filter(|document| !read::is_read(document)).count()
+    manifests.filter(|document| !read::is_read(document))
 }
 
 /// The objects of a cluster that verdicts depend on.

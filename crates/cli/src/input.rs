@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use calicogen::load::{self, ReadError};
 use calicogen::net::{Cidr, CidrError};
-use calicogen::{Checked, ClusterFacts, Overrides, Version, rules};
+use calicogen::{Checked, ClusterFacts, Inputs, Overrides, Version, rules};
 use clap::{Args, ValueHint};
 
+use crate::passed_over::{Detail, Reporter};
 use crate::progress;
 
 /// Inputs and what overrides them.
@@ -22,7 +23,7 @@ pub(crate) struct InputArgs {
 
 impl InputArgs {
     /// Reads, renders and checks the inputs.
-    pub(crate) fn check(&self) -> Result<Checked, ReadError> {
+    pub(crate) fn check(&self) -> Result<(Checked, Reporter), ReadError> {
         self.overrides.check(&self.paths)
     }
 }
@@ -49,6 +50,10 @@ pub(crate) struct OverrideArgs {
     /// Switch a rule off; may be repeated
     #[arg(long, value_name = "CODE", value_parser = rules::ignorable, value_delimiter = ',', help_heading = "Checks")]
     ignore: Vec<String>,
+
+    /// How much to say of the files and documents that are passed over
+    #[arg(long, value_enum, value_name = "DETAIL", default_value_t = Detail::Summary, help_heading = "Checks")]
+    passed_over: Detail,
 }
 
 fn cidr(text: &str) -> Result<Cidr, CidrError> {
@@ -66,9 +71,17 @@ impl OverrideArgs {
         Overrides { version: self.release, cluster, ignore: self.ignore.clone(), ..Overrides::default() }
     }
 
-    /// Reads, renders and checks `paths`.
-    pub(crate) fn check(&self, paths: &[PathBuf]) -> Result<Checked, ReadError> {
+    /// Collects the inputs at `paths`, with what will report on those that are passed over.
+    pub(crate) fn read(&self, paths: &[PathBuf]) -> Result<(Inputs, Reporter), ReadError> {
         let inputs = load::paths(paths)?;
-        Ok(progress::working("checking", || calicogen::check(inputs, &self.to_overrides())))
+        let reads_folder = paths.iter().any(|path| path.is_dir());
+        let reporter = Reporter { log: inputs.passed_over(), detail: self.passed_over, reads_folder };
+        Ok((inputs, reporter))
+    }
+
+    /// Reads, renders and checks `paths`.
+    pub(crate) fn check(&self, paths: &[PathBuf]) -> Result<(Checked, Reporter), ReadError> {
+        let (inputs, reporter) = self.read(paths)?;
+        Ok((progress::working("checking", || calicogen::check(inputs, &self.to_overrides())), reporter))
     }
 }

@@ -2,6 +2,7 @@
 
 mod commands;
 mod input;
+mod passed_over;
 mod progress;
 mod terminal;
 

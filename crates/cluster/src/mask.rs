@@ -2,15 +2,21 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use calicogen_core::secret::may_be_secret;
 use serde_json::Value;
 
 use crate::job::Job;
-use crate::object::{Object, text};
+use crate::object::Object;
 
 const HIDDEN: &str = "(hidden)";
 const CHANGED: &str = "(hidden, changed)";
 /// A Secret's value that is shorter, such as `1` or `on`, would blank out the words of every message.
 const SHORTEST_TO_SEARCH_FOR: usize = 4;
+
+/// All that a Secret may show. Any other field is its data, perhaps under a misspelt key.
+const PUBLIC_FIELDS: [&str; 5] = ["apiVersion", "kind", "metadata", "type", "immutable"];
+/// kubectl's copy of the whole object, which may hold values that the Secret had before.
+const LAST_APPLIED: &str = "/metadata/annotations/kubectl.kubernetes.io~1last-applied-configuration";
 
 /// The texts to hide, longest first so that one which holds another goes whole.
 #[derive(Debug, Default)]
@@ -23,7 +29,7 @@ pub(crate) struct Mask {
 
 impl Mask {
     pub(crate) fn new(job: &Job<'_>) -> Self {
-        let secrets = job.documents.iter().filter(|document| document.is_secret());
+        let secrets = job.documents.iter().filter(|document| may_be_secret(&document.value));
         let of_secrets = secrets.flat_map(|document| values_of(&document.value)).collect();
         Self { named: longest_first(job.secrets.to_vec()), of_secrets: longest_first(of_secrets) }
     }
@@ -39,15 +45,17 @@ impl Mask {
 
     /// Masks both sides of a change, so that a value which differs still shows as a difference.
     pub(crate) fn pair(&self, before: &mut Value, after: &mut Value) {
-        if before.kind() == "Secret" || after.kind() == "Secret" {
+        if may_be_secret(before) || may_be_secret(after) {
             let values = longest_first([&*before, &*after].into_iter().flat_map(values_of).collect());
             for field in ["/data", "/stringData"] {
                 hide_entries(before, after, field);
             }
-            for annotations in
-                [&mut *before, &mut *after].into_iter().filter_map(|side| side.pointer_mut("/metadata/annotations"))
-            {
-                hide_within(annotations, &values);
+            for side in [&mut *before, &mut *after] {
+                let is_unknown = |key: &str| !PUBLIC_FIELDS.contains(&key) && key != "data" && key != "stringData";
+                let fields = side.as_object_mut().into_iter().flatten();
+                fields.filter(|(key, _)| is_unknown(key)).for_each(|(_, value)| *value = HIDDEN.into());
+                side.pointer_mut(LAST_APPLIED).into_iter().for_each(|copy| *copy = HIDDEN.into());
+                side.pointer_mut("/metadata/annotations").into_iter().for_each(|notes| hide_within(notes, &values));
             }
         }
         if !self.named.is_empty() {
@@ -59,14 +67,20 @@ impl Mask {
 }
 
 fn values_of(secret: &Value) -> Vec<String> {
+    let fields = secret.entries_at("").filter(|(key, _)| !PUBLIC_FIELDS.contains(&key.as_str()));
+    let mut pending: Vec<&Value> = fields.map(|(_, value)| value).collect();
     let mut values = Vec::new();
-    for (_, value) in secret.entries_at("/stringData") {
-        let plain = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        values.extend([BASE64_STANDARD.encode(&plain), plain]);
-    }
-    for (_, value) in secret.entries_at("/data") {
-        values.extend(BASE64_STANDARD.decode(text(value)).ok().and_then(|bytes| String::from_utf8(bytes).ok()));
-        values.push(value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+    while let Some(value) = pending.pop() {
+        match value {
+            Value::Object(fields) => pending.extend(fields.values()),
+            Value::Array(items) => pending.extend(items),
+            Value::Null | Value::Bool(_) => {}
+            _ => {
+                let written = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+                values.extend(BASE64_STANDARD.decode(&written).ok().and_then(|bytes| String::from_utf8(bytes).ok()));
+                values.extend([BASE64_STANDARD.encode(&written), written]);
+            }
+        }
     }
     values.retain(|value| value.len() >= SHORTEST_TO_SEARCH_FOR);
     values

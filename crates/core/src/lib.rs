@@ -5,6 +5,7 @@
 //! and the document's [`Origin`] turns that into the user's key and line for the [`Diagnostic`].
 
 pub mod check;
+pub mod ciphertext;
 pub mod go;
 pub mod import;
 pub mod load;
@@ -15,6 +16,7 @@ pub mod printable;
 pub mod render;
 pub mod rules;
 pub mod schema;
+pub mod secret;
 pub mod selector;
 pub mod typed;
 pub mod wording;

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::diagnostic::Place;
 use crate::node::{Data, Entry, Node};
 use crate::path::{Path, Step};
+use crate::secret;
 use crate::source::{Source, Span};
 
 /// For a rendered document: the written key that each rendered path came from. The longest match counts.
@@ -161,6 +162,14 @@ impl Origin {
     }
 
     fn locate(&self, path: &Path, at_key: bool) -> Place {
+        let place = self.locate_openly(path, at_key);
+        match secret::path_into_data(&self.node, path) {
+            Some(shown) => Place { path: self.prefix.concat(shown.steps()), excerpt: None, ..place },
+            None => place,
+        }
+    }
+
+    fn locate_openly(&self, path: &Path, at_key: bool) -> Place {
         let (mut key_span, mut node) = (self.key_span, &self.node);
         for step in path.steps() {
             match self.shared.child(node, step) {

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use crate::diagnostic::{Diagnostic, Excerpt};
 use crate::rules::input;
+use crate::secret::SecretLines;
 use crate::yaml::json;
 use crate::yaml::reindent::Reindented;
 
@@ -35,6 +36,7 @@ pub struct Source {
     name: String,
     text: String,
     lines: OnceLock<Lines>,
+    secret_lines: OnceLock<SecretLines>,
     reindented: OnceLock<Option<Reindented>>,
 }
 
@@ -43,9 +45,6 @@ struct Lines {
     starts: Vec<usize>,
     /// The offset of every [`STRIDE`]th character, so that finding a column does not read a long line from its start.
     marks: Vec<usize>,
-    /// The lines (from 1) that name a Secret.
-    secret_lines: Vec<usize>,
-    holds_secret: bool,
 }
 
 impl Source {
@@ -57,7 +56,13 @@ impl Source {
             text = text.trim_start_matches('\u{feff}').replace("\n\u{feff}", "\n");
         }
         let text = json::join_surrogates(text);
-        Self { name: name.into(), text, lines: OnceLock::new(), reindented: OnceLock::new() }
+        Self {
+            name: name.into(),
+            text,
+            lines: OnceLock::new(),
+            secret_lines: OnceLock::new(),
+            reindented: OnceLock::new(),
+        }
     }
 
     /// Decodes UTF-8, or UTF-16 with a byte order mark.
@@ -114,21 +119,20 @@ impl Source {
         Some(self.text.get(*starts.get(index)?..end)?.trim_end_matches(['\r', '\n']))
     }
 
-    /// Whether the text declares a Kubernetes Secret anywhere.
-    pub(crate) fn holds_secret(&self) -> bool {
-        self.lines().holds_secret
+    pub(crate) fn secret_lines(&self) -> &SecretLines {
+        self.secret_lines.get_or_init(|| SecretLines::of((1..).map_while(|number| self.line(number))))
     }
 
     /// The line that holds `span`, cut to the part around it where it is long. There is none where it would show a
     /// Secret's data or a password.
     pub fn excerpt(&self, span: Span) -> Option<Excerpt> {
+        if self.secret_lines().contains(span.line as usize) { None } else { self.around(span) }
+    }
+
+    /// Like [`Source::excerpt`], for the reader's own use: it may be secret.
+    pub(crate) fn around(&self, span: Span) -> Option<Excerpt> {
         let line = self.line(span.line)?;
-        let lines = self.lines();
-        // Compact JSON has a Secret's data on the same line as its neighbours.
-        if lines.holds_secret && lines.secret_lines.binary_search(&(span.line as usize)).is_ok() {
-            return None;
-        }
-        let line_start = lines.starts[span.line as usize - 1];
+        let line_start = self.lines().starts[span.line as usize - 1];
         let offset =
             |from: usize, characters: usize| (self.advance(line_start + from, characters) - line_start).min(line.len());
         let before = (span.column as usize).saturating_sub(1);
@@ -137,8 +141,7 @@ impl Source {
         let start = offset(first, before - skipped);
         let end = offset(start, (span.length as usize).clamp(1, 20 * EXCERPT_MARGIN));
         let last = offset(end, EXCERPT_MARGIN);
-        let text = &line[first..last];
-        (!shows_password(text)).then(|| Excerpt { text: text.to_owned(), highlight: start - first..end - first })
+        Some(Excerpt { text: line[first..last].to_owned(), highlight: start - first..end - first })
     }
 
     /// The offset that lies so many characters after `from`, or the end of the text.
@@ -157,23 +160,9 @@ impl Source {
             let ends_line = |at: usize| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
             let later = (0..bytes.len()).filter(|&at| ends_line(at)).map(|at| at + 1);
             let starts: Vec<usize> = std::iter::once(0).chain(later).collect();
-            let secrets: Vec<usize> = self.text.match_indices("Secret").map(|(at, _)| at).collect();
-            let is_kind = |&at: &usize| self.text[..at].trim_end_matches([' ', ':', '"', '\'']).ends_with("kind");
-            Lines {
-                marks: self.text.char_indices().step_by(STRIDE).map(|(at, _)| at).collect(),
-                secret_lines: secrets.iter().map(|&at| starts.partition_point(|&start| start <= at)).collect(),
-                holds_secret: secrets.iter().any(is_kind),
-                starts,
-            }
+            Lines { marks: self.text.char_indices().step_by(STRIDE).map(|(at, _)| at).collect(), starts }
         })
     }
-}
-
-/// Whether a key such as `password` or `nodeMeshPassword` has text as its value here, and not a reference to a Secret.
-fn shows_password(text: &str) -> bool {
-    let values =
-        text.split("assword").skip(1).filter_map(|rest| rest.trim_start_matches(['"', '\'']).strip_prefix(':'));
-    values.filter_map(|value| value.trim_start().chars().next()).any(|first| !matches!(first, '{' | '#'))
 }
 
 fn undecodable(name: &str, before: &[u8], what: &str) -> Box<Diagnostic> {

@@ -38,6 +38,10 @@ pub fn from_value(value: &Value) -> Result<Checked, Vec<Diagnostic>> {
 
 impl Checked {
     pub(crate) fn new(Written { spec, origin, secret_lines }: Written) -> Result<Self, Vec<Diagnostic>> {
+        let encrypted = calicogen_core::ciphertext::diagnostics(&origin);
+        if !encrypted.is_empty() {
+            return Err(secret_lines.hide(encrypted));
+        }
         let (site, faults) = resolve::resolve(&spec);
         let diagnostics = secret_lines.hide(faults.placed(&origin));
         match site {

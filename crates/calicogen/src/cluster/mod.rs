@@ -1,6 +1,7 @@
 //! `diff`, `apply`, `install` and live `import`: the pipeline, fed with what a cluster knows of itself.
 
 pub mod calicoctl;
+mod unread;
 mod upstream;
 
 use std::sync::Arc;
@@ -91,12 +92,17 @@ pub fn converge(inputs: Inputs, options: &Options) -> Run {
 pub(crate) fn converge_for(inputs: impl FnOnce(Option<&Survey>) -> Inputs, options: &Options) -> Run {
     let reached = reach(options);
     let survey = reached.as_ref().ok().map(|(_, survey)| survey);
-    let mut run = Run { checked: check(inputs(survey), options, survey), changes: None, error: None };
-    if !run.checked.has_errors() {
+    let inputs = inputs(survey);
+    let passed_over = inputs.passed_over();
+    let mut run = Run { checked: check(inputs, options, survey), changes: None, error: None };
+    let unread = unread::guard(&passed_over, &run.checked.project.settings, options);
+    // A dry run goes on, to show what the guard stands against.
+    if !run.checked.has_errors() && (unread.is_empty() || options.dry_run) {
         let finished =
             reached.map_err(Into::into).and_then(|(cluster, survey)| finish(&mut run, &cluster, survey, options));
         run.error = finished.err().map(|error| error.to_string()).or(run.error);
     }
+    run.checked.diagnostics.extend(unread);
     run
 }
 

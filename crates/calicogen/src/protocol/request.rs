@@ -136,6 +136,7 @@ pub(super) fn inputs_of(name: &str, data: &Node) -> Inputs {
         let label = if data.as_list().is_some() { format!("<{name}[{index}]>") } else { format!("<{name}>") };
         match &item.data {
             Data::Text(text) => inputs.add_file(&label, text.as_bytes().to_vec()),
+            Data::Null => inputs.add_file(&label, Vec::new()),
             _ => inputs.add_data(item.clone()),
         }
     }

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, clippy::panic, reason = "the tests' shared helpers fail by panicking too")]
 
+mod folders;
 mod import;
 mod inputs;
 mod inventory;
@@ -12,6 +13,7 @@ mod released;
 mod releases;
 mod report;
 mod rules;
+mod secrets;
 
 use calicogen::{Checked, Inputs, Overrides};
 use serde_json::Value;

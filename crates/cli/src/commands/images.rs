@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use calicogen::images::{self, Reference, Selection};
-use calicogen::load;
 use clap::{ValueEnum, ValueHint};
 
 use crate::input::OverrideArgs;
@@ -42,9 +41,10 @@ enum Output {
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    let inputs = (!args.paths.is_empty()).then(|| load::paths(&args.paths)).transpose()?;
-    let checked = images::check(inputs, &args.overrides.to_overrides());
+    let (inputs, passed_over) = args.overrides.read(&args.paths)?;
+    let checked = images::check((!args.paths.is_empty()).then_some(inputs), &args.overrides.to_overrides());
     terminal::diagnostics(&checked.diagnostics);
+    passed_over.of(&checked).show();
     if checked.has_errors() {
         return Ok(Status::Findings);
     }

@@ -33,12 +33,12 @@ pub(super) fn run(args: &Args) -> Outcome {
     if args.live || args.paths.is_empty() {
         return cluster::import(&args.connection);
     }
-    let checked = args.overrides.check(&args.paths)?;
+    let (checked, passed_over) = args.overrides.check(&args.paths)?;
     terminal::diagnostics(&checked.diagnostics);
+    passed_over.of(&checked).show();
     if checked.has_errors() {
         return Ok(Status::Findings);
     }
-    terminal::passed_over(&checked);
     terminal::print(&calicogen::inventory_to_yaml(&checked.to_inventory()))?;
     Ok(Status::Clean)
 }

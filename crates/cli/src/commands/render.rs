@@ -30,12 +30,12 @@ enum Output {
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    let checked = args.input.check()?;
+    let (checked, passed_over) = args.input.check()?;
     terminal::diagnostics(&checked.diagnostics);
+    passed_over.of(&checked).show();
     if checked.has_errors() {
         return Ok(Status::Findings);
     }
-    terminal::passed_over(&checked);
     match (&args.out_dir, args.output) {
         (None, Output::Yaml) => terminal::print(&checked.to_yaml())?,
         (None, Output::Json) => terminal::print(&checked.to_json())?,

@@ -2,10 +2,12 @@
 
 use calicogen::crds::{self, Fetcher};
 use calicogen::wording::counted;
-use calicogen::{Checked, load, report};
+use calicogen::{Checked, report};
 use clap::{ValueEnum, ValueHint};
+use serde_json::json;
 
 use crate::input::InputArgs;
+use crate::passed_over::Omitted;
 use crate::{Outcome, Status, progress, terminal};
 
 #[derive(Debug, clap::Args)]
@@ -43,7 +45,7 @@ enum Output {
 }
 
 pub(super) fn run(args: &Args) -> Outcome {
-    let checked = if args.crds.is_empty() {
+    let (checked, passed_over) = if args.crds.is_empty() {
         args.input.check()?
     } else {
         let given = progress::during(|observer| {
@@ -54,15 +56,20 @@ pub(super) fn run(args: &Args) -> Outcome {
             Ok(given) => given,
             Err(error) => return super::crds::stop(error, Status::Failed),
         };
-        let inputs = load::paths(&args.input.paths)?;
-        progress::working("checking", || crds::check(inputs, &args.input.overrides.to_overrides(), &given.bundle))
+        let (inputs, passed_over) = args.input.overrides.read(&args.input.paths)?;
+        let check = || crds::check(inputs, &args.input.overrides.to_overrides(), &given.bundle);
+        (progress::working("checking", check), passed_over)
     };
     let diagnostics = &checked.diagnostics;
+    let omitted = passed_over.of_kinds(&checked, checked.unchecked());
     match args.output {
-        Output::Text => show(&checked, args),
-        Output::Json => terminal::print(&report::json(diagnostics))?,
+        Output::Text => show(&checked, &omitted, args),
+        Output::Json => terminal::print_json(&omitted.added_to(json!({ "diagnostics": diagnostics })))?,
         Output::Github => terminal::print_annotations(diagnostics)?,
         Output::Sarif => terminal::print(&report::sarif(diagnostics))?,
+    }
+    if matches!(args.output, Output::Github | Output::Sarif) {
+        omitted.show();
     }
     let failed = checked.has_errors() || (args.deny_warnings && !diagnostics.is_empty());
     // The process ends next, which is quicker than freeing each value.
@@ -71,12 +78,11 @@ pub(super) fn run(args: &Args) -> Outcome {
 }
 
 /// The findings, or else what was found clean.
-fn show(checked: &Checked, args: &Args) {
+fn show(checked: &Checked, omitted: &Omitted<'_>, args: &Args) {
     terminal::diagnostics(&checked.diagnostics);
-    let unchecked = checked.unchecked_manifests();
-    terminal::passed_over_counts(unchecked, checked.project.files_passed_over);
+    omitted.show();
     if checked.diagnostics.is_empty() {
-        let resources = counted(checked.project.documents.len() - unchecked, "resource");
+        let resources = counted(checked.project.documents.len() - checked.unchecked_manifests(), "resource");
         let own = if args.crds.is_empty() { "" } else { "the given CRDs and " };
         terminal::note(format_args!("no findings in {resources} for {own}Calico {}", checked.project.release()));
     }

@@ -10,8 +10,7 @@ use std::io::{self, IsTerminal, StdoutLock, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
-use calicogen::wording::{counted, listed};
-use calicogen::{Checked, Diagnostic, printable, report};
+use calicogen::{Diagnostic, printable, report};
 use escaping::Escaping;
 use serde_json::Value;
 
@@ -107,26 +106,22 @@ pub(crate) fn note(message: impl Display) {
     headed("note", AnsiColor::BrightGreen, &message);
 }
 
+/// Like [`note`], with an indented line for each item.
+pub(crate) fn note_with_items(message: impl Display, items: impl IntoIterator<Item = impl Display>) {
+    note(message);
+    let line = |item: &dyn Display| format!("  {}\n", printable::inline(&item.to_string()));
+    eprint(&printable::lines(&items.into_iter().map(|item| line(&item)).collect::<String>()));
+}
+
+/// A note for programs, on one line.
+pub(crate) fn note_json(note: &Value) {
+    eprint(&printable::lines(&format!("{note}\n")));
+}
+
 /// Shows diagnostics and their tally, if there are any.
 pub(crate) fn diagnostics(diagnostics: &[Diagnostic]) {
     let Some(tally) = report::tally(diagnostics) else { return };
     eprint(&report::text(diagnostics, stderr_has_colour()));
     let first = diagnostics.iter().find(|diagnostic| diagnostic.is_error()).or(diagnostics.first());
     eprint(&format!("{tally}; `calicogen explain {}` says more\n", first.map_or("CODE", |first| first.code)));
-}
-
-/// Says how much of the input was none of ours, so that nothing is left out in silence.
-pub(crate) fn passed_over(checked: &Checked) {
-    passed_over_counts(checked.foreign_manifests(), checked.project.files_passed_over);
-}
-
-/// Like [`passed_over`], for a command that has a use for other kinds than `render` has.
-pub(crate) fn passed_over_counts(manifests: usize, files: usize) {
-    let parts = [
-        (manifests > 0).then(|| format!("{} of other kinds", counted(manifests, "manifest"))),
-        (files > 0).then(|| format!("{} with no inventory or manifest", counted(files, "file"))),
-    ];
-    if manifests + files > 0 {
-        note(format_args!("passed over {}", listed(parts.into_iter().flatten(), "and")));
-    }
 }

@@ -8,8 +8,9 @@ use crate::document::Document;
 use crate::node::Node;
 use crate::origin::Origin;
 use crate::path::Path;
-use crate::placeholder;
 use crate::rules::schema::UNKNOWN_FIELD;
+use crate::wording::quoted;
+use crate::{placeholder, secret};
 
 /// A finding that a check may still add to.
 #[derive(Debug)]
@@ -98,9 +99,21 @@ impl Finding {
     /// Names the resource, unless it lacks even a kind.
     pub(super) fn attribute_to(&mut self, document: &Document) {
         self.diagnostic.resource = (!document.kind_name().is_empty()).then(|| document.resource());
-        if document.is_secret() {
+        if secret::may_be_secret(&document.value) {
             self.without_excerpt();
         }
+    }
+
+    /// Takes the value out of the words, if it stands where a password or a Secret's data belongs.
+    pub(super) fn conceal(&mut self) {
+        let in_data = secret::path_into_data(self.origin.node(), &self.path).is_some();
+        if !in_data && !secret::is_password_path(&self.written) {
+            return;
+        }
+        let Some(value) = self.origin.written(&self.path).and_then(Node::scalar_text) else { return };
+        let Diagnostic { message, help, excerpt, .. } = &mut self.diagnostic;
+        *excerpt = None;
+        help.iter_mut().chain([message]).for_each(|text| *text = text.replace(&quoted(&value), "(hidden)"));
     }
 
     /// Puts what a rule has said of the document in terms of what the user wrote. The reader and the renderer speak in

@@ -97,6 +97,7 @@ impl Report {
             };
             let Some(severity) = severity.filter(|_| !is_settled) else { continue };
 
+            finding.conceal();
             finding.reword();
             let Finding { mut diagnostic, written, meant, .. } = finding;
             if failed.covers(origin, &written, &diagnostic)

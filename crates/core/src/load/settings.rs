@@ -24,7 +24,7 @@ use crate::{names, placeholder};
 pub const SETTING_KEYS: [&str; 6] = ["version", "cluster", "checks", "name", "allow", "namespace"];
 
 const OTHER_KEYS: [&str; 3] = ["manifests", "workloads", "expect"];
-const CLUSTER_KEYS: [&str; 3] = ["pod_cidrs", "service_cidrs", "node_cidrs"];
+pub(super) const CLUSTER_KEYS: [&str; 3] = ["pod_cidrs", "service_cidrs", "node_cidrs"];
 
 /// What a caller sets on top of the inventory.
 #[derive(Debug, Clone, Default)]
@@ -41,11 +41,11 @@ pub struct Overrides {
     pub allow: Vec<String>,
 }
 
-fn inventory_keys() -> impl Iterator<Item = &'static str> {
+pub(super) fn inventory_keys() -> impl Iterator<Item = &'static str> {
     SECTIONS.iter().map(|section| section.key).chain(SETTING_KEYS).chain(OTHER_KEYS)
 }
 
-pub(super) fn is_inventory_key(key: &str) -> bool {
+pub(crate) fn is_inventory_key(key: &str) -> bool {
     inventory_keys().any(|known| known == key)
 }
 

@@ -60,6 +60,12 @@ fn object(origin: Origin, version: Version, report: &mut Report) -> Document {
     let document = Document::new(value, origin, Provenance::PassedThrough);
     if holds_texts {
         for key in ["data", "stringData"] {
+            if document.value.get(key).is_some_and(|data| !data.is_object() && !data.is_null()) {
+                let message = format!("`{key}` takes a map from keys to texts");
+                report
+                    .raise(&input::INVALID_VALUE, &document, key, message)
+                    .help("a key needs a colon and a space after it");
+            }
             for (_, field) in document.root().get(key).entries().filter(|(_, field)| field.as_str().is_none()) {
                 let message = format!("each value of `{key}` must be text");
                 report.raise(&input::INVALID_VALUE, &document, field, message).help("write it in quotes");

@@ -18,6 +18,7 @@ pub const RULES: &[&Rule] = &[
     &DOWNGRADE,
     &TAKEOVER,
     &PRUNE_ALL,
+    &UNREAD_INPUT,
     &NEEDS_OPERATOR,
     &REFUSED_BY_CLUSTER,
     &MISSING_ON_CLUSTER,
@@ -113,6 +114,15 @@ pub const PRUNE_ALL: Rule = Rule {
     summary: "A run would prune everything, because the inventory holds no objects.",
     explanation: "An empty inventory is more often a failed lookup or a wrong path than a wish. `--absent` removes an \
                   inventory's objects on purpose. Only `allow: [prune-all]` lifts this guard.",
+    ..LIVE_ERROR
+};
+
+pub const UNREAD_INPUT: Rule = Rule {
+    code: "guard-unread-input",
+    summary: "A run would prune while an input that might hold objects was not read.",
+    explanation: "The objects of a file that is empty, cannot be parsed or is nearly an inventory look as if they had \
+                  been removed on purpose. Mend the file, or take it out of the inputs. Only `allow: [unread-input]` \
+                  lifts this guard.",
     ..LIVE_ERROR
 };
 

@@ -1,6 +1,6 @@
 //! Faults that the reader and the renderer find.
 
-use crate::check::Rule;
+use crate::check::{Check, Rule};
 use crate::diagnostic::{Layer, Severity};
 
 pub(super) const RULES: &[&Rule] = &[
@@ -10,6 +10,7 @@ pub(super) const RULES: &[&Rule] = &[
     &DUPLICATE_KEY,
     &YAML_TAG,
     &UNRENDERED_TEMPLATE,
+    &ENCRYPTED_VALUE,
     &UNKNOWN_KEY,
     &INVALID_VALUE,
 ];
@@ -63,13 +64,13 @@ pub const DUPLICATE_KEY: Rule = Rule {
     ..INPUT_ERROR
 };
 
-/// An unquoted value that starts with `!`.
+/// An unquoted value that starts with `!`, or a tag on a list or a map.
 pub const YAML_TAG: Rule = Rule {
     code: "yaml-tag",
     summary: "A value starts with `!`, which YAML reads as a tag.",
     explanation: "The word after the `!` is not part of the value, so the selector `!has(x)` becomes an empty one and \
                   matches everything. In a manifest this is a warning, because kubectl sends what is left. Put the \
-                  value in quotes.",
+                  value in quotes. A tag on a list or a map is always an error: `ports: !not [22]` would mean port 22.",
     fires: "ip_pools:\n  edge:\n    cidr: 10.48.0.0/16\n    node_selector: !has(edge)\n",
     passes: "ip_pools:\n  edge:\n    cidr: 10.48.0.0/16\n    node_selector: \"!has(edge)\"\n",
     ..INPUT_ERROR
@@ -84,6 +85,20 @@ pub const UNRENDERED_TEMPLATE: Rule = Rule {
                   literal `${`, as it does for Kapitan.",
     fires: "network_sets:\n  banks:\n    namespace: ${namespace}\n    nets: [192.0.2.0/24]\n",
     passes: "network_sets:\n  banks:\n    namespace: billing\n    nets: [192.0.2.0/24]\n",
+    ..INPUT_ERROR
+};
+
+/// Ciphertext where the value belongs.
+pub const ENCRYPTED_VALUE: Rule = Rule {
+    code: "encrypted-value",
+    summary: "A value is still encrypted with eyaml, sops or Ansible Vault.",
+    explanation: "calicogen decrypts nothing, so the ciphertext itself would become the password. Pass the inventory \
+                  through Puppet or Ansible, or pipe the decrypted file in: `sops decrypt FILE | calicogen render -`.",
+    fires: "manifests:\n  - apiVersion: v1\n    kind: Secret\n    metadata: {name: bgp, namespace: calico-system}\n    \
+            stringData:\n      router: ENC[PKCS7,MIIBeQYJKoZIhvcNAQcD]\n",
+    passes: "manifests:\n  - apiVersion: v1\n    kind: Secret\n    metadata: {name: bgp, namespace: calico-system}\n    \
+             stringData:\n      router: correct-horse\n",
+    check: Check::Project(crate::ciphertext::check),
     ..INPUT_ERROR
 };
 

@@ -7,6 +7,7 @@ mod read;
 pub(crate) mod reindent;
 pub mod scalar;
 mod syntax;
+mod tags;
 mod write;
 
 pub use compact::write_compact;

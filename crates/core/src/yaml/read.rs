@@ -8,12 +8,13 @@ use saphyr_parser::{Event, ScalarStyle, Tag};
 use serde_json::Value;
 
 use super::events::Events;
-use super::{scalar, syntax};
+use super::{scalar, syntax, tags};
 use crate::check::Rule;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::node::{Data, Entry, Node};
 use crate::path::{Path, Step};
 use crate::rules::input;
+use crate::secret;
 use crate::source::{Source, Span};
 use crate::wording::quoted;
 
@@ -143,8 +144,14 @@ impl<'a> Reader<'a> {
                 (anchor, (self.scalar(text, style, tag.as_deref(), span), weight))
             }
             _ if depth == MAX_DEPTH => return Err(self.too_deep(span)),
-            Event::SequenceStart(anchor, _) => (anchor, self.list(span, depth + 1)?),
-            Event::MappingStart(anchor, _) => (anchor, self.map(span, depth + 1)?),
+            Event::SequenceStart(anchor, tag) => {
+                self.check_tag_of_collection(tag.as_deref(), "seq", span);
+                (anchor, self.list(span, depth + 1)?)
+            }
+            Event::MappingStart(anchor, tag) => {
+                self.check_tag_of_collection(tag.as_deref(), "map", span);
+                (anchor, self.map(span, depth + 1)?)
+            }
             _ => return Err(Box::new(self.finding(&input::YAML_SYNTAX, span, "the document ends too early"))),
         };
         if anchor != 0 {
@@ -179,19 +186,26 @@ impl<'a> Reader<'a> {
                 }
                 Data::Plain(CompactString::new(text))
             }
-            Some(tag) if tag.is_yaml_core_schema() => match (tag.suffix.as_str(), scalar::resolve(&text)) {
+            Some(tag) if tags::is_of_scalar(tag) => match (tag.suffix.as_str(), scalar::resolve(&text)) {
                 ("null", _) => Data::Null,
                 ("bool", Some(Value::Bool(flag))) => Data::Bool(flag),
                 ("int" | "float", Some(Value::Number(number))) => Data::Number(number),
                 _ => Data::Text(CompactString::new(text)),
             },
             Some(tag) => {
-                let diagnostic = syntax::stray_tag(self.source, span, &tag.to_string(), &text);
+                let diagnostic = tags::dropped(self.source, span, tag, Some(&text));
                 self.note(self.path.clone(), diagnostic);
                 Data::Text(CompactString::new(text))
             }
         };
         Node { data, span }
+    }
+
+    /// `own` is the name that YAML itself has for this kind of collection.
+    fn check_tag_of_collection(&mut self, tag: Option<&Tag>, own: &str, span: Span) {
+        if let Some(tag) = tag.filter(|tag| !(tag.is_yaml_core_schema() && tag.suffix == own)) {
+            self.note(self.path.clone(), tags::dropped(self.source, span, tag, None));
+        }
     }
 
     fn note(&mut self, path: Path, diagnostic: Diagnostic) {
@@ -281,16 +295,18 @@ impl<'a> Reader<'a> {
             let first_place = Place::of_span(Some(self.source), earlier.key_span);
             let starts_manifest = entry.key == "apiVersion" && self.path.steps().is_empty();
             if starts_manifest || !in_second_manifest {
+                let path = self.path.join(entry.key.as_str());
+                let key = if secret::shown_path(&path) == path { quoted(&entry.key) } else { "a key".to_owned() };
                 let (message, help) = if starts_manifest {
                     ("a second manifest starts here in the same document".to_owned(), "put a line `---` between them")
                 } else {
-                    (format!("{} stands twice in this map", quoted(&entry.key)), "join the two, or rename one")
+                    (format!("{key} stands twice in this map"), "join the two, or rename one")
                 };
                 let diagnostic = self
                     .finding(&input::DUPLICATE_KEY, entry.key_span, message + ", so the first one would be lost")
                     .help(help)
                     .label(first_place, "first written here");
-                self.note(self.path.join(entry.key.as_str()), diagnostic);
+                self.note(path, diagnostic);
             }
             in_second_manifest |= starts_manifest;
             self.entries[position] = entry;
@@ -341,13 +357,13 @@ impl Iterator for Reader<'_> {
             return None;
         }
         let mut next = self.document().transpose();
-        // The reader cannot tell yet which document is the Secret.
+        // Where the syntax is broken, no line can be told for sure from a Secret's data.
         let found: Vec<&mut Diagnostic> = match &mut next {
             Some(Ok(tree)) => tree.faults.iter_mut().map(|fault| &mut fault.diagnostic).collect(),
             Some(Err(fault)) => vec![fault],
             None => Vec::new(),
         };
-        for diagnostic in found.into_iter().filter(|_| self.source.holds_secret()) {
+        for diagnostic in found.into_iter().filter(|_| self.source.secret_lines().holds_secret()) {
             diagnostic.excerpt = None;
             diagnostic.labels.iter_mut().for_each(|label| label.place.excerpt = None);
         }

@@ -5,7 +5,6 @@ use crate::node::{Data, Node};
 use crate::placeholder;
 use crate::rules::input;
 use crate::source::{Source, Span};
-use crate::wording::quoted;
 
 pub(super) const TOO_DEEP: &str = "lists and maps nest more than 128 deep here";
 
@@ -45,6 +44,12 @@ const CURLY_QUOTE: Slip = Slip {
     help: "type a straight \" or '",
 };
 
+const SLASH_COMMENT: Slip = Slip {
+    find: |line| line.trim_start().starts_with("//").then(|| line.find('/')).flatten(),
+    message: "neither YAML nor JSON has `//` comments",
+    help: "start it with `#`, or remove it",
+};
+
 const SLIPS: &[Slip] = &[
     Slip {
         find: |line| line.find('\t').filter(|&at| line[..at].trim_start_matches([' ', '-']).is_empty()),
@@ -76,11 +81,7 @@ const SLIPS: &[Slip] = &[
         message: "documents are separated by exactly three dashes",
         help: "write `---`",
     },
-    Slip {
-        find: |line| line.trim_start().starts_with("//").then(|| line.find('/')).flatten(),
-        message: "neither YAML nor JSON has `//` comments",
-        help: "start it with `#`, or remove it",
-    },
+    SLASH_COMMENT,
     Slip {
         find: colon_without_space,
         message: "this colon has no space after it, so YAML sees no key here",
@@ -88,7 +89,7 @@ const SLIPS: &[Slip] = &[
     },
 ];
 
-fn place(source: &Source, line: u32, text: &str, offset: usize, length: u32) -> Place {
+pub(super) fn place(source: &Source, line: u32, text: &str, offset: usize, length: u32) -> Place {
     let column = u32::try_from(text[..offset].chars().count() + 1).unwrap_or(u32::MAX);
     Place::of_span(Some(source), Span { source: 0, line, column, length })
 }
@@ -152,8 +153,11 @@ pub(super) fn explain(source: &Source, complaint: &str, span: Span) -> Diagnosti
         .unwrap_or_else(|| reword(complaint).at(here))
 }
 
-/// Finds the slips that still leave a valid key: curly quotes around it, or a non-breaking space in it.
+/// Finds the slips that still leave a valid key: a comment before it, curly quotes, or a non-breaking space.
 pub(super) fn typography_of_key(source: &Source, plain: &str, span: Span) -> Option<Diagnostic> {
+    if plain.starts_with("// ") || plain.starts_with("/* ") {
+        return Some(SLASH_COMMENT.at(Place::of_span(Some(source), Span { length: 2, ..span })));
+    }
     if plain.is_ascii() { None } else { typography(source, plain, span, plain.find(HARD_SPACES)) }
 }
 
@@ -221,6 +225,7 @@ const COMPLAINTS: &[(&str, &str, &str)] = &[
         "no anchor has this name",
         "define the anchor earlier in the same document, or quote a value that starts with `*`",
     ),
+    ("unexpected character", "no unquoted value can start with this character", "put the whole value in quotes"),
     ("anchor or alias", "this is read as an anchor or an alias", "quote a value that starts with `*` or `&`"),
 ];
 
@@ -237,7 +242,7 @@ pub(super) fn leading_colon(source: &Source, item: &Node, list: Span) -> Option<
     if !matches!(&item.data, Data::Plain(text) if text.starts_with(':')) {
         return None;
     }
-    source.excerpt(list).filter(|opening| opening.text[opening.highlight.start..].starts_with('['))?;
+    source.around(list).filter(|opening| opening.text[opening.highlight.start..].starts_with('['))?;
     let message = "kubectl cannot read an unquoted value that starts with `:` between `[` and `]`";
     let diagnostic = Diagnostic::new(&input::YAML_SYNTAX, message).at(Place::of_span(Some(source), item.span));
     Some(diagnostic.help("put it in quotes, as in [\"::/0\"]"))
@@ -248,26 +253,4 @@ pub(super) fn collection_as_key(source: &Source, span: Span) -> Diagnostic {
     template_in(source, span.line).unwrap_or_else(|| {
         Diagnostic::new(&input::YAML_SYNTAX, "a list or a map cannot be a key").at(Place::of_span(Some(source), span))
     })
-}
-
-pub(super) fn stray_tag(source: &Source, span: Span, tag: &str, rest: &str) -> Diagnostic {
-    // A lone `!` has the empty handle and `!` as its suffix.
-    let tag = if tag == "!!" { "!" } else { tag };
-    let left = if rest.is_empty() { "empty".to_owned() } else { quoted(rest) };
-    let message = if source.holds_secret() {
-        "YAML reads a word that starts with `!` as a tag and drops it".to_owned()
-    } else {
-        format!("YAML reads {} as a tag and drops it, so the value is {left}", quoted(tag))
-    };
-    // The span is that of the value, and an empty value has the span of whatever follows it.
-    let written = (span.line.saturating_sub(20)..=span.line).rev().find_map(|line| {
-        let text = source.line(line).filter(|text| text.len() < 4096)?;
-        Some(place(source, line, text, text.find(tag)?, u32::try_from(tag.chars().count()).ok()?))
-    });
-    let help = match tag {
-        "!vault" => "only Ansible can decrypt this value: pass the inventory through the collection's filters",
-        _ => "put the whole value in quotes",
-    };
-    let place = written.unwrap_or_else(|| Place::of_span(Some(source), span));
-    Diagnostic::new(&input::YAML_TAG, message).at(place).help(help)
 }

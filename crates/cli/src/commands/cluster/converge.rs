@@ -10,6 +10,7 @@ use clap::{Args, ValueEnum};
 use super::Connection;
 use crate::commands::TextOrJson;
 use crate::input::InputArgs;
+use crate::passed_over::Reporter;
 use crate::{Outcome, Status, progress, terminal};
 
 #[derive(Debug, Args)]
@@ -104,33 +105,33 @@ enum ModeArg {
 
 impl Shared {
     /// Runs with these flags on top of `options`, and shows the diagnostics.
-    fn run(&self, options: Options) -> Result<Run, load::ReadError> {
-        let inputs = load::paths(&self.input.paths)?;
+    fn run(&self, options: Options) -> Result<(Run, Reporter), load::ReadError> {
+        let (inputs, passed_over) = self.input.overrides.read(&self.input.paths)?;
         let overrides =
             Overrides { name: self.name.clone(), allow: self.allow.clone(), ..self.input.overrides.to_overrides() };
         let options = Options { target: self.connection.target(), overrides, prune: self.prune, ..options };
         let run = progress::during(|observer| cluster::converge(inputs, &Options { observer, ..options }));
         terminal::diagnostics(&run.checked.diagnostics);
-        terminal::passed_over(&run.checked);
-        Ok(run)
+        passed_over.of(&run.checked).show();
+        Ok((run, passed_over))
     }
 }
 
 pub(crate) fn diff(args: &DiffArgs) -> Outcome {
-    let run = args.shared.run(Options { absent: args.absent, dry_run: true, ..Options::default() })?;
+    let (run, passed_over) = args.shared.run(Options { absent: args.absent, dry_run: true, ..Options::default() })?;
     if let Some(error) = run.error {
         return Err(error.into());
     }
     let Some(changes) = run.changes else { return Ok(Status::Failed) };
     if args.shared.output == TextOrJson::Json {
-        terminal::print_json(&serde_json::to_value(&changes)?)?;
+        terminal::print_json(&passed_over.of(&run.checked).added_to(serde_json::to_value(&changes)?))?;
     } else {
         print_diff(&changes.diff)?;
         terminal::note(&changes.summary);
     }
     // A guard stands against a difference, which is shown. Any other error means that the input cannot be applied.
     let is_invalid = run.checked.diagnostics.iter().any(|found| found.is_error() && !cluster::is_guard(found));
-    Ok(match (is_invalid, changes.changed) {
+    Ok(match (is_invalid, changes.changed || run.checked.has_errors()) {
         (true, _) => Status::Failed,
         (false, true) => Status::Findings,
         (false, false) => Status::Clean,
@@ -162,10 +163,12 @@ pub(crate) fn install(args: &InstallArgs) -> Outcome {
 }
 
 fn write(shared: &Shared, writing: &Writing, options: Options) -> Outcome {
-    let run = shared.run(Options { dry_run: writing.dry_run, wait: writing.wait, ..options })?;
+    let (run, passed_over) = shared.run(Options { dry_run: writing.dry_run, wait: writing.wait, ..options })?;
     let stopped = run.error.is_some() || run.checked.has_errors();
     match &run.changes {
-        Some(changes) if shared.output == TextOrJson::Json => terminal::print_json(&serde_json::to_value(changes)?)?,
+        Some(changes) if shared.output == TextOrJson::Json => {
+            terminal::print_json(&passed_over.of(&run.checked).added_to(serde_json::to_value(changes)?))?
+        }
         Some(changes) if changes.changed || !stopped => terminal::print(&listing(changes))?,
         _ => {}
     }

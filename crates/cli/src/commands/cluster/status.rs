@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use calicogen::Overrides;
 use calicogen::cluster::{self, CalicoApi, Changes, Options};
-use calicogen::{Overrides, load};
 use clap::ValueHint;
+use serde_json::json;
 
 use super::Connection;
 use crate::commands::TextOrJson;
@@ -38,13 +39,16 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Outcome {
     let target = args.connection.target();
-    let mut drift = None;
+    let (mut drift, mut about_inputs) = (None, json!({}));
     if !args.paths.is_empty() {
-        let inputs = load::paths(&args.paths)?;
+        let (inputs, passed_over) = args.overrides.read(&args.paths)?;
         let overrides = Overrides { name: args.name.clone(), ..args.overrides.to_overrides() };
         let options = Options { target: target.clone(), overrides, dry_run: true, ..Options::default() };
         let run = progress::during(|observer| cluster::converge(inputs, &Options { observer, ..options }));
         terminal::diagnostics(&run.checked.diagnostics);
+        let omitted = passed_over.of(&run.checked);
+        omitted.show();
+        about_inputs = omitted.added_to(about_inputs);
         drift = match (run.error, run.changes) {
             (Some(error), _) => return Err(error.into()),
             (None, None) => return Ok(Status::Failed),
@@ -55,6 +59,9 @@ pub(crate) fn run(args: &Args) -> Outcome {
     if args.output == TextOrJson::Json {
         let mut result = serde_json::to_value(&status)?;
         result["drift"] = serde_json::to_value(&drift)?;
+        if let Some(passed_over) = about_inputs.get("passed_over") {
+            result["passed_over"] = passed_over.clone();
+        }
         terminal::print_json(&result)?;
     } else {
         terminal::print_lines(table(&status, drift.as_ref()))?;

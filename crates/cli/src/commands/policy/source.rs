@@ -4,9 +4,9 @@ use std::error::Error;
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
+use calicogen::Document;
 use calicogen::cluster::{self, Target};
 use calicogen::policy::{self, State};
-use calicogen::{Document, load};
 use clap::{Args, ValueHint};
 
 use crate::input::OverrideArgs;
@@ -48,12 +48,12 @@ impl SourceArgs {
 
     /// The same, with `more` inputs after the others.
     pub(super) fn load_with(&self, more: &[PathBuf], live: &[Document]) -> Result<Option<Loaded>, Box<dyn Error>> {
-        let inputs = load::paths(&[&self.paths, more].concat())?;
+        let (inputs, passed_over) = self.overrides.read(&[&self.paths, more].concat())?;
         let (checked, state) =
             progress::working("reading", || policy::load(inputs, &self.overrides.to_overrides(), live, self.staged));
         let checked = ManuallyDrop::new(checked);
         terminal::diagnostics(&checked.diagnostics);
-        terminal::passed_over_counts(policy::manifests_passed_over(&checked), checked.project.files_passed_over);
+        passed_over.of_kinds(&checked, policy::irrelevant_manifests(&checked)).show();
         Ok((!checked.has_errors()).then(|| ManuallyDrop::new(state)))
     }
 
