@@ -72,6 +72,7 @@ def test_a_charts_values_neither_move_a_policy_nor_stop_a_prune(applied):
     "slip",
     [
         {"stringdata": {"a": "S3cret"}},
+        {"stringData": {"a": "b", "S3cret": None}},
         {"spec": {"data": ["S3cret"]}},
         {"data": {"a": "S3cret is no base64"}},
         {"kind": "secret", "stringData": {"a": "S3cret"}},

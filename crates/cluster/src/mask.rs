@@ -92,7 +92,8 @@ fn hide_entries(before: &mut Value, after: &mut Value, field: &str) {
     for (key, _) in old.entries_at("") {
         before.set_entry(field, key, Some(HIDDEN));
     }
-    for (key, value) in new.entries_at("") {
+    // A key without a value may be the second half of a value with a comma in it.
+    for (key, value) in new.entries_at("").filter(|(_, value)| !value.is_null()) {
         let is_changed = old.get(key).is_some_and(|old| old != value);
         after.set_entry(field, key, Some(if is_changed { CHANGED } else { HIDDEN }));
     }

@@ -42,6 +42,11 @@ fn is_password(key: &str) -> bool {
     ending.is_some_and(|ending| ending.eq_ignore_ascii_case("password")) || is_within(2, key, "password")
 }
 
+/// Whether the API server takes this as a key of a Secret's data.
+pub(crate) fn is_valid_key(key: &str) -> bool {
+    key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte))
+}
+
 fn data_step(path: &Path) -> Option<usize> {
     path.steps().iter().position(|step| matches!(step, Step::Key(key) if is_data(key)))
 }
@@ -49,8 +54,7 @@ fn data_step(path: &Path) -> Option<usize> {
 /// A path cut off below a Secret's own keys. A slip such as `{a:hunter2}` or `a: {hunter2}` makes a key of a value.
 pub(crate) fn shown_path(path: &Path) -> Path {
     let Some(data) = data_step(path) else { return path.clone() };
-    let is_valid = |key: &str| key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte));
-    let has_key = matches!(path.steps().get(data + 1), Some(Step::Key(key)) if is_valid(key));
+    let has_key = matches!(path.steps().get(data + 1), Some(Step::Key(key)) if is_valid_key(key));
     path.steps()[..=data + usize::from(has_key)].iter().cloned().collect()
 }
 

@@ -12,6 +12,7 @@ use crate::path::Path;
 use crate::release::Version;
 use crate::rules::input;
 use crate::schema::{Schema, Shape, metadata};
+use crate::secret;
 
 pub(super) fn render(section: &Origin, version: Version, report: &mut Report, into: &mut Vec<Document>) {
     let node = section.node();
@@ -65,6 +66,14 @@ fn object(origin: Origin, version: Version, report: &mut Report) -> Document {
                 report
                     .raise(&input::INVALID_VALUE, &document, key, message)
                     .help("a key needs a colon and a space after it");
+            }
+            let names =
+                document.value.get(key).and_then(|data| data.as_object()).into_iter().flat_map(|data| data.keys());
+            for name in names.filter(|name| document.is_secret() && !secret::is_valid_key(name)) {
+                let message = format!("a key of `{key}` may hold only letters, digits, `-`, `_` and `.`");
+                let finding =
+                    report.raise(&input::INVALID_VALUE, &document, Path::from(key).join(name.as_str()), message);
+                finding.help_if(name.contains(':').then_some("a key needs a colon and a space after it"));
             }
             for (_, field) in document.root().get(key).entries().filter(|(_, field)| field.as_str().is_none()) {
                 let message = format!("each value of `{key}` must be text");
