@@ -10,8 +10,9 @@ def modules(dist, tmp_path_factory):
 
 
 @pytest.fixture
-def node(modules, tmp_path):
-    return Node(tmp_path / "node", modules)
+def node(request, modules, tmp_path):
+    """A node with Puppet 7, or with the major version that the test gives as a parameter."""
+    return Node(tmp_path / "node", modules, getattr(request, "param", 7))
 
 
 @pytest.fixture

@@ -2,11 +2,14 @@
 
 import stat
 
+import pytest
+
 from support.puppet import NODE_NAME
 
 OPERATOR = "operator.tigera.io/v1"
 STORED = "crd.projectcalico.org/v1"
 V3 = "projectcalico.org/v3"
+on_puppet_7_and_8 = pytest.mark.parametrize("node", [7, 8], indirect=True)
 
 
 def register_node(cluster):

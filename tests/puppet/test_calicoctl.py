@@ -1,9 +1,11 @@
 """calicoctl is verified, and an error page never becomes the binary."""
 
+from puppet_site import on_puppet_7_and_8
 from support.puppet import CHANGED_AND_FAILED, declare
 from support.releases import ReleaseServer, calicoctl
 
 
+@on_puppet_7_and_8
 def test_only_a_verified_download_replaces_the_file(node, upstream):
     mirror = ReleaseServer(upstream)
     mirror.routes["/v3.30.7/calicoctl-linux-amd64"] = b"<html>Please sign in</html>"

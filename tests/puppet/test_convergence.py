@@ -46,9 +46,12 @@ def install(cluster, releases):
     return lambda **more: declare("class", "calicogen::install", **settings | more)
 
 
-@pytest.fixture(scope="module")
-def node(modules, tmp_path_factory, operator, install):
-    node = Node(tmp_path_factory.mktemp("node"), modules)
+@pytest.fixture(scope="module", params=[8, 7])
+def node(request, modules, tmp_path_factory, operator, install):
+    """Puppet 8 installs Calico, and Puppet 7 finds it there."""
+    node = Node(tmp_path_factory.mktemp("node"), modules, request.param)
+    if node.puppet == 8:
+        assert "would create" in node.apply(install(), "--noop", status=UNCHANGED)
     node.apply(install())
     operator.settle()
     return node
@@ -109,12 +112,16 @@ def test_secrets_reach_the_cluster_and_no_log_or_report(node, cluster):
         return f"{{global_network_sets => {{{name} => {{{settings}}}}}}}"
 
     deferred = "Deferred('new', [Sensitive, Deferred('join', [['hunter-', 'lazy']])])"
+    lately = data(noted("late", "hunter-late").replace(" =>", ":"))
     inventories = {
         "nested": noted("nested", "Sensitive('hunter-nested')"),
         "whole": f"Sensitive({noted('whole', data('hunter-whole'))})",
         "text": f"Sensitive({data(noted('text', 'hunter-text').replace(' =>', ':'))})",
         "lazy": noted("lazy", deferred),
+        "late": f"Deferred('inline_epp', ['<%= Sensitive($text) %>', {{text => {lately}}}])",
     }
+    for name in inventories:
+        cluster.delete({"apiVersion": V3, "kind": "GlobalNetworkSet", "metadata": {"name": name}})
     metadata = {"name": "nested", "annotations": {"note": "hunter-before"}}
     old = {"apiVersion": V3, "kind": "GlobalNetworkSet", "metadata": metadata, "spec": {}}
     cluster.apply(old, "calicogen")

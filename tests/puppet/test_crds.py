@@ -2,6 +2,7 @@
 
 import json
 
+from puppet_site import on_puppet_7_and_8
 from support.cases import documents
 from support.machine import ROOT
 from support.manual import example
@@ -10,6 +11,7 @@ from support.puppet import FAILED, UNCHANGED
 SPEC = "sources: {backups: {file: backups.json}}\ntargets: {bootstrap: [backups]}\n"
 
 
+@on_puppet_7_and_8
 def test_crds_are_bootstrapped_and_guarded(node, cluster, calicogen):
     (crd,) = documents((ROOT / "examples/bundle/vendor/backups.yaml").read_bytes())
     name = crd["metadata"]["name"]

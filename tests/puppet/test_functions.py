@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from puppet_site import on_puppet_7_and_8
 from support.cases import documents, load
 from support.machine import ROOT, run
 from support.puppet import FAILED_TO_COMPILE, LIKE_PUPPET_8, UNCHANGED, Node, data
@@ -44,6 +45,18 @@ def test_renders_through_the_extension(node, calicogen):
     node.apply(WRITE, status=UNCHANGED, env={"CALICOGEN_BACKEND": "cli"})
 
 
+@pytest.mark.parametrize("node", [8], indirect=True)
+def test_puppet_8_renders_through_the_binary(node, calicogen):
+    """Its Ruby is not the one that the extension was built for."""
+    versions = "file { '/etc/version': content => inline_template('<%= Puppet.version %>') }"
+    deferred = f"file {{ '/etc/late.yaml': content => Deferred('calicogen::to_yaml', [{data(INVENTORY)}]) }}"
+    node.apply(f"{WRITE}\n{deferred}\n{versions}")
+    assert node.path("/etc/version").read_text().startswith("8.")
+    assert node.path("/etc/out.yaml").read_text() == expected(calicogen)
+    assert node.path("/etc/late.yaml").read_text() == expected(calicogen)
+
+
+@on_puppet_7_and_8
 def test_gives_the_documents_of_kubeinstall(node):
     cases = [
         case for name, case in KUBEINSTALL.items() if case["documents"] and "invalid" not in name
@@ -62,6 +75,7 @@ def test_gives_the_documents_of_kubeinstall(node):
         assert found == wanted, case["name"]
 
 
+@on_puppet_7_and_8
 def test_what_kubeinstall_let_through_fails_the_catalog_at_the_call(node):
     installation, _ = sections(KUBEINSTALL["operator-invalid-but-compiles"])
     log = node.apply(f"\n\n$x = {installation}", status=FAILED_TO_COMPILE)
@@ -77,6 +91,7 @@ def test_an_expectation_that_does_not_hold_fails_the_catalog(node):
     assert "must be denied, but it is allowed" in log
 
 
+@on_puppet_7_and_8
 def test_values_that_a_manifest_cannot_hold_are_refused_by_key(node):
     values = "a => default, b => /x/, c => Deferred('f'), d => File['/x'], e => {1 => 'x'}"
     log = node.apply(f"calicogen::api_server({{labels => {{{values}}}}})", status=FAILED_TO_COMPILE)
@@ -86,6 +101,7 @@ def test_values_that_a_manifest_cannot_hold_are_refused_by_key(node):
     assert "Regexp" in log
 
 
+@on_puppet_7_and_8
 def test_a_warning_is_logged_with_its_place_and_a_secret_is_not(node):
     settings = "{registry => Sensitive('hunter2.example/'), spec => {registry => 'b.example/'}}"
     content = f"calicogen::to_yaml({{installation => {settings}}})"

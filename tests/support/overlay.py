@@ -8,7 +8,8 @@ _PRIVATE = ("etc", "usr/local", "opt")
 _ENTER = f"""
 set -e
 top=$1
-shift
+[ -z "$2" ] || mount --bind "$2/usr" /usr
+shift 2
 for folder in {" ".join(_PRIVATE)}; do
   mount -t overlay overlay "/$folder" \
     -o "lowerdir=/$folder,upperdir=$top/root/$folder,workdir=$top/work/$folder"
@@ -18,13 +19,25 @@ exec "$@"
 
 
 class Overlay:
-    """What a command behind `prefix` writes to /etc, /usr/local and /opt lands under `root`."""
+    """What a command behind `prefix` writes to /etc, /usr/local and /opt lands under `root`.
 
-    def __init__(self, folder: Path) -> None:
+    With `system`, the root folder of another Debian, the command runs on that one's /usr.
+    """
+
+    def __init__(self, folder: Path, system: Path | None = None) -> None:
         need_root()
         need("unshare")
         self.root = folder / "root"
-        self.prefix = ["unshare", "--mount", "sh", "-c", _ENTER, "sh", str(folder)]
+        self.prefix = [
+            "unshare",
+            "--mount",
+            "sh",
+            "-c",
+            _ENTER,
+            "sh",
+            str(folder),
+            str(system or ""),
+        ]
         for private in _PRIVATE:
             (self.root / private).mkdir(parents=True)
             (folder / "work" / private).mkdir(parents=True)

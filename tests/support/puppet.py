@@ -5,10 +5,13 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from support.machine import ROOT, need, run
+import pytest
+
+from support.machine import CACHE, ROOT, need, run
 from support.overlay import Overlay
 
 NODE_NAME = "node.test"
+PUPPET_8 = CACHE / "puppet8"
 UNCHANGED, FAILED_TO_COMPILE, CHANGED, FAILED, CHANGED_AND_FAILED = 0, 1, 2, 4, 6
 # Puppet 7, told to behave as Puppet 8 does by default.
 LIKE_PUPPET_8 = (
@@ -60,9 +63,12 @@ class Node(Overlay):
     Its facts are fixed and Facter's cloud probes are blocked, so nothing leaves the machine.
     """
 
-    def __init__(self, folder: Path, modules: Path) -> None:
+    def __init__(self, folder: Path, modules: Path, puppet: int = 7) -> None:
         need("puppet")
-        super().__init__(folder)
+        if puppet == 8 and not PUPPET_8.is_dir():
+            pytest.skip("Puppet 8 is not installed: tests/run installs it")
+        super().__init__(folder, PUPPET_8 if puppet == 8 else None)
+        self.puppet = puppet
         self.folder = folder
         self.modules = modules
         self.confdir = folder / "puppet"

@@ -36,10 +36,12 @@ Puppet::Type.newtype(:calicogen_crds) do
     DESC
     defaultto { resource[:name] }
     validate do |value|
-      relative = Array(value).find do |input|
-        !Puppet::Util.absolute_path?(input.to_s) && !input.to_s.match?(%r{\A(\w+://|calico:)})
+      # An item that is still Sensitive or Deferred is left to calicogen.
+      relative = Array(value).grep(String).find do |input|
+        !Puppet::Util.absolute_path?(input) && !input.match?(%r{\A(\w+://|calico:)})
       end
-      raise ArgumentError, "'#{relative}' is neither an absolute path, a URL nor `calico:VERSION`" if relative
+      shown = resource.secret?(:crds) ? '[redacted]' : relative
+      raise ArgumentError, "'#{shown}' is neither an absolute path, a URL nor `calico:VERSION`" if relative
     end
     munge { |value| Array(value) }
   end

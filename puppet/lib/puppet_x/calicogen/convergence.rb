@@ -23,13 +23,14 @@ module PuppetX
         nil
       end
 
-      # This is all that `--noop` shows of the change.
+      # Before Puppet 8.9, this is all that `--noop` shows of the change.
       def is_to_s(current) # rubocop:disable Naming/PredicateName
         current == :different ? "'different' (#{provider.plan['summary']})" : super
       end
 
+      # From Puppet 8.9 this is also asked under `--noop`, when there is only the plan.
       def change_to_s(_current, _wanted)
-        @outcome['summary']
+        (@outcome || provider.plan)['summary']
       end
 
       private

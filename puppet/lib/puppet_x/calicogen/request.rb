@@ -7,6 +7,14 @@ module PuppetX
     # One request made of Puppet values. Whatever was Sensitive is named to the library, which keeps it
     # out of its messages.
     class Request
+      # Puppet 8 evaluates a Deferred just before its resource, and takes the Sensitive wrapper off the result and
+      # off every Deferred argument. So any such value may be a secret, or be made of one, and counts as Sensitive.
+      #
+      # @return [Boolean] whether this is a Deferred that is yet to be evaluated
+      def self.lazy?(value)
+        defined?(Puppet::Pops::Evaluator::DeferredValue) && value.is_a?(Puppet::Pops::Evaluator::DeferredValue)
+      end
+
       # @param operation [String] an operation of the JSON protocol
       # @param fields [Hash{String => Object}]
       def initialize(operation, fields)
@@ -34,21 +42,19 @@ module PuppetX
         case value
         when Hash then value.transform_values { |item| reveal(item, secret) }
         when Array then value.map { |item| reveal(item, secret) }
-        when Puppet::Pops::Types::PSensitiveType::Sensitive
-          @sensitive = true
-          reveal(value.unwrap, true)
-        else lazy?(value) ? reveal(value.resolve, secret) : note(value, secret)
+        when Puppet::Pops::Types::PSensitiveType::Sensitive then reveal_secret(value.unwrap)
+        else Request.lazy?(value) ? reveal_secret(value.resolve) : note(value, secret)
         end
+      end
+
+      def reveal_secret(value)
+        @sensitive = true
+        reveal(value, true)
       end
 
       def note(value, secret)
         @secrets << value.to_s if secret && (value.is_a?(String) || value.is_a?(Numeric)) && value != ''
         value
-      end
-
-      # Puppet 8 resolves a Deferred just before its resource, but not one inside a hash.
-      def lazy?(value)
-        defined?(Puppet::Pops::Evaluator::DeferredValue) && value.is_a?(Puppet::Pops::Evaluator::DeferredValue)
       end
 
       def refuse(value)

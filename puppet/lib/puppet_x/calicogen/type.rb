@@ -3,6 +3,7 @@
 require 'puppet/parameter/boolean'
 require 'puppet/parameter/path'
 require_relative 'convergence'
+require_relative 'request'
 
 module PuppetX
   module Calicogen
@@ -21,9 +22,20 @@ module PuppetX
         end
       end
 
+      # Puppet validates the parameters before it says which of them were Sensitive.
+      def initialize(resource)
+        @given_as_sensitive = resource.is_a?(Puppet::Resource) ? resource.sensitive_parameters : []
+        super
+      end
+
+      # @return [Boolean] whether a parameter's value must stay out of messages
+      def secret?(name)
+        @given_as_sensitive.include?(name)
+      end
+
       # @return [Object] a parameter's value, in the Sensitive wrapper that Puppet took off it, if any
       def as_given(name)
-        return self[name] unless @given_as_sensitive.include?(name)
+        return self[name] unless secret?(name)
 
         Puppet::Pops::Types::PSensitiveType::Sensitive.new(self[name])
       end
@@ -32,8 +44,16 @@ module PuppetX
 
       # Puppet itself can only redact a property, and warns about a parameter.
       def set_sensitive_parameters(names) # rubocop:disable Naming/AccessorMethodName
-        @given_as_sensitive = names
+        @given_as_sensitive = names | deferred_texts
         super(names & [:ensure])
+      end
+
+      private
+
+      # The parameters that are Deferred as a whole, less those whose type holds no secret. See {Request.lazy?}.
+      def deferred_texts
+        texts = parameters.reject { |_, each| each.is_a?(Seconds) || each.is_a?(Puppet::Parameter::Boolean) }
+        texts.select { |_, parameter| Request.lazy?(parameter.value) }.keys
       end
     end
   end
