@@ -24,7 +24,8 @@
 # @param block_size
 #   The prefix length of the blocks that nodes take from the pool.
 # @param cidr
-#   The pool's addresses.
+#   The pool's addresses. While this and the pool's three other parameters keep their defaults, a cluster that has
+#   other pools does not get this one.
 # @param encapsulation
 #   The pool's encapsulation.
 # @param nat_outgoing
@@ -47,6 +48,10 @@
 #   Whether to remove the objects that `inventory` no longer holds.
 # @param wait
 #   Whether every run waits until Calico is ready, and fails if it does not become so.
+# @param backup
+#   A file on the node in which a run that changes something first saves what `calicogen rollback` needs to undo it.
+# @param atomic
+#   Whether a run undoes itself when a write or `wait` fails. An upgrade of Calico is never undone.
 # @param timeout
 #   The limit on each wait, in seconds.
 # @param source
@@ -92,6 +97,8 @@ class calicogen::install (
   Array[String[1]] $allow = [],
   Boolean $prune = false,
   Boolean $wait = false,
+  Optional[Calicogen::Path] $backup = undef,
+  Boolean $atomic = false,
   Integer[1] $timeout = 300,
   Optional[String[1]] $source = undef,
   Optional[Variant[Calicogen::Sha256, Hash[String[1], Calicogen::Sha256]]] $sha256 = undef,
@@ -156,11 +163,14 @@ class calicogen::install (
   calicogen_inventory { $inventory_name:
     inventory     => $inventories,
     install       => $mode,
+    default_pool  => true,
     kubeconfig    => $kubeconfig,
     context       => $context,
     allow         => $allow,
     prune         => $prune,
     wait          => $wait,
+    backup        => $backup,
+    atomic        => $atomic,
     timeout       => $timeout,
     source        => $source,
     sha256        => $sha256,

@@ -83,6 +83,40 @@ def test_taking_over_a_plain_manifest_install(ansible, host, cluster, upstream, 
     assert not host.path("/usr/local/bin/calicoctl").exists()
 
 
+def test_a_cluster_with_pools_of_its_own_gets_no_default_pool(
+    ansible, host, cluster, calicogen, releases
+):
+    own = {
+        "version": "3.31.7",
+        "ip_pools": {"pods": {"cidr": "10.48.0.0/16", "ipip_mode": "Always"}},
+    }
+    flags = ("--mode", "manifest", "--source", releases.url, "--kubeconfig", cluster.kubeconfig)
+    calicogen("install", "-", *flags, stdin=json.dumps(own))
+    pools = {each["metadata"]["name"]: each["spec"] for each in cluster.items(STORED, "IPPool")}
+    assert list(pools) == ["pods"]
+
+    read = task(
+        "read",
+        "cluster_info",
+        {"register": "live"},
+        kubeconfig=str(cluster.kubeconfig),
+        import_inventory=True,
+    )
+    settings = {"version": "3.31.7", "operator": False, "source": releases.url, "calicoctl": False}
+    ran = ansible.play([read, *role(**settings, inventory="{{ live.inventory }}")], behind=host)
+    assert "unknown-request-field" not in ran.log
+    assert {
+        each["metadata"]["name"]: each["spec"] for each in cluster.items(STORED, "IPPool")
+    } == pools
+    assert "172.16." not in json.dumps(
+        container(cluster, "DaemonSet", "calico-node", "kube-system")
+    )
+
+    # A pool that a variable describes is wanted.
+    described = role(**settings, inventory=own, block_size=27)
+    assert "172.16.0.0/16" in ansible.play(described, "--check", "--diff", behind=host).log
+
+
 def test_the_manuals_playbooks_then_each_upgrade(ansible, host, cluster, upstream, releases):
     playbook = example("docs/ansible.md", "yaml", ROLE)
     hosts = {"control_plane": {"ansible_connection": "local", "ansible_become": False}}

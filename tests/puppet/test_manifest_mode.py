@@ -61,6 +61,12 @@ def test_installs_on_an_empty_cluster(controller, cluster, releases):
     assert versions(cluster) == before
     assert len(releases.requests) == downloads
 
+    # The default pool neither replaces the cluster's nor joins it.
+    del settings["cidr"]
+    log = controller.apply(declare("class", "calicogen::install", **settings), status=FAILED)
+    assert "guard-drop-pools" in log
+    assert "172.16." not in log
+
 
 def test_takes_over_from_kubeinstall(controller, cluster, upstream, tmp_path):
     manifest = upstream / "calico-3.29/calico.yaml"

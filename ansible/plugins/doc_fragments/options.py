@@ -81,6 +81,17 @@ options:
       - Wait until Calico is ready, and fail if it does not become so. Check mode does not wait.
     type: bool
     default: false
+  backup:
+    description:
+      - A file on the task's host. Before its first write, the task saves there what C(calicogen rollback) needs to undo it.
+      - A task that changes nothing leaves the file alone, and so does check mode.
+    type: path
+  atomic:
+    description:
+      - Undo the task's changes when a write or O(wait) fails. The task fails all the same.
+      - An upgrade of Calico is never undone.
+    type: bool
+    default: false
 """
 
     ATTRIBUTES = r"""

@@ -58,6 +58,10 @@ unchanged:
   description: How many objects were already as described.
   returned: success
   type: int
+rolled_back:
+  description: That the task failed and undid its changes.
+  returned: when O(atomic) did so
+  type: bool
 diagnostics:
   description: The findings, with the fields of C(calicogen validate -o json).
   returned: always

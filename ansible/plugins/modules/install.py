@@ -28,6 +28,11 @@ options:
     description:
       - Write nothing until this node is registered. Check mode does not wait.
     type: str
+  default_pool:
+    description:
+      - For the role C(calicogen.calico.install), whose variables make up the first item of O(inventory). The role's
+        default pool is then left out on a cluster that has other pools.
+    type: bool
 extends_documentation_fragment:
   - calicogen.calico.options.inventory
   - calicogen.calico.options.cluster
@@ -67,6 +72,10 @@ unchanged:
   description: How many objects were already as described.
   returned: success
   type: int
+rolled_back:
+  description: That the task failed and undid its changes.
+  returned: when O(atomic) did so
+  type: bool
 diagnostics:
   description: The findings, with the fields of C(calicogen validate -o json).
   returned: always

@@ -42,7 +42,7 @@ class Action(ActionBase):  # type: ignore[misc]
             result |= self.act(self._arguments())
         except protocol.Error as error:
             self._note(error.diagnostics)
-            if error.result and error.result.get("changed"):
+            if error.result and (error.result.get("changed") or error.result.get("rolled_back")):
                 result |= self.report(error.result)
             result |= {"failed": True, "msg": str(error)}
         except ModuleFailed as failure:

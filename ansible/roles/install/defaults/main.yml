@@ -15,6 +15,8 @@ calicogen_node_name: ""
 calicogen_allow: []
 calicogen_prune: false
 calicogen_wait: false
+calicogen_backup: ""
+calicogen_atomic: false
 calicogen_timeout: 300
 calicogen_source: ""
 calicogen_sha256: ""

@@ -15,7 +15,9 @@ argument_specs:
         type: bool
         default: true
       calicogen_cidr:
-        description: The pool's addresses.
+        description: >-
+          The pool's addresses. While this and the pool's three other variables keep their defaults, a cluster that
+          has other pools does not get this one.
         type: str
         default: 172.16.0.0/16
       calicogen_block_size:
@@ -73,6 +75,16 @@ argument_specs:
         default: false
       calicogen_wait:
         description: Whether every run waits until Calico is ready, and fails if it does not become so.
+        type: bool
+        default: false
+      calicogen_backup:
+        description: >-
+          A file on the host in which a run that changes something first saves what C(calicogen rollback) needs to
+          undo it.
+        type: str
+      calicogen_atomic:
+        description: >-
+          Whether a run undoes itself when a write or O(calicogen_wait) fails. An upgrade of Calico is never undone.
         type: bool
         default: false
       calicogen_timeout:

@@ -52,6 +52,18 @@ Puppet::Type.newtype(:calicogen_inventory) do
     defaultto false
   end
 
+  newparam(:backup, parent: Puppet::Parameter::Path) do
+    desc <<-DESC
+      A file on the node. Before its first write, a run saves there what `calicogen rollback` needs to undo it. A run
+      that changes nothing leaves the file alone.
+    DESC
+  end
+
+  newparam(:atomic, boolean: true, parent: Puppet::Parameter::Boolean) do
+    desc 'Whether a run undoes itself when a write or `wait` fails. An upgrade of Calico is never undone.'
+    defaultto false
+  end
+
   newparam(:timeout, parent: PuppetX::Calicogen::Type::Seconds) do
     desc 'The limit on each wait, in seconds. The default is 300.'
   end
@@ -81,6 +93,13 @@ Puppet::Type.newtype(:calicogen_inventory) do
     desc 'With `install`: a node that must be registered before anything is written.'
   end
 
+  newparam(:default_pool, boolean: true, parent: Puppet::Parameter::Boolean) do
+    desc <<-DESC
+      With `install`, for `calicogen::install`: whether the first inventory is made of that class's parameters. Its
+      default pool is then left out on a cluster that has other pools.
+    DESC
+  end
+
   newparam(:show_diff, boolean: true, parent: Puppet::Parameter::Boolean) do
     desc "Whether to log a diff when Puppet's own `show_diff` is on. Anything Sensitive withholds it."
     defaultto true
@@ -95,9 +114,12 @@ Puppet::Type.newtype(:calicogen_inventory) do
     raise ArgumentError, 'inventory is required' if self[:inventory].nil? && !absent
     raise ArgumentError, 'calicogen never removes Calico itself: leave out `install`' if absent && self[:install]
 
-    stray = %i[source sha256 wait_for_node].find { |name| self[name] }
+    stray = %i[source sha256 wait_for_node default_pool].find { |name| self[name] }
     raise ArgumentError, "#{stray} has no effect without `install`" if stray && !self[:install]
   end
 
-  autorequire(:file) { [self[:kubeconfig], self[:binary], self[:source]].grep(String) }
+  autorequire(:file) do
+    folders = [self[:backup]].grep(String).map { |path| File.dirname(path) }
+    [self[:kubeconfig], self[:binary], self[:source], *folders].grep(String)
+  end
 end

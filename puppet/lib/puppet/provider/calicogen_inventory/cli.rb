@@ -19,10 +19,10 @@ Puppet::Type.type(:calicogen_inventory).provide(:cli) do
   end
 
   def fields
-    common = parameters(:name, :kubeconfig, :context, :timeout, :allow, :ignore, :prune, :wait)
+    common = parameters(:name, :kubeconfig, :context, :timeout, :allow, :ignore, :prune, :wait, :backup, :atomic)
              .merge('inventory' => resource.as_given(:inventory) || {})
     return common.merge('absent' => resource[:ensure] == :absent) unless resource[:install]
 
-    common.merge(parameters(:source, :sha256, :wait_for_node), 'mode' => resource[:install].to_s)
+    common.merge(parameters(:source, :sha256, :wait_for_node, :default_pool), 'mode' => resource[:install].to_s)
   end
 end
