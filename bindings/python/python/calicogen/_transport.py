@@ -26,7 +26,7 @@ _LARGEST_IN_PROCESS = 1 << 20
 # The child finds this copy of the package, however its parent did.
 _SERVE = """
 import sys
-sys.path.insert(0, sys.argv[1])
+sys.path.append(sys.argv[1])
 from calicogen._transport import serve
 serve(int(sys.argv[2]))
 """
@@ -43,7 +43,7 @@ def call(op: str, request: str) -> str:
     pid = os.getpid()
     was_forked_during_a_call = any(caller != pid for caller in _callers.copy())
     # In a program that embeds Python, `sys.executable` is that program.
-    has_python = os.path.basename(sys.executable or "").startswith("python")
+    has_python = "python" in os.path.basename(sys.executable or "")
     if has_python and (was_forked_during_a_call or not is_brief):
         return _call_in_child(request)
     _callers.append(pid)
