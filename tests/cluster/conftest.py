@@ -7,6 +7,7 @@ import pytest
 
 pytest.register_assert_rewrite("site_under_test")
 
+from installs import Installs  # noqa: E402
 from site_under_test import EXAMPLE, Site  # noqa: E402
 from support.machine import run  # noqa: E402
 from support.proxy import Proxy  # noqa: E402
@@ -62,3 +63,20 @@ def proxied(example, tmp_path):
     proxy = Proxy(example.server, tmp_path / "proxied")
     yield replace(example, kubeconfig=proxy.kubeconfig), proxy
     proxy.stop()
+
+
+@pytest.fixture(scope="session")
+def with_crds(calicogen, apiservers, releases, upstream):
+    """A cluster with the CRDs of Calico 3.31 and of its Installation, and nothing else."""
+    site = Site(calicogen, apiservers(), releases.url)
+    site.server.load_crds(upstream / "calico-3.31" / "calico.yaml")
+    site.server.load_crds(upstream / "calico-3.31" / "operator-crds.yaml", kinds=["Installation"])
+    return site
+
+
+@pytest.fixture
+def installs(with_crds, upstream, tmp_path):
+    """That cluster, for a test that puts a Calico on it."""
+    made = Installs(with_crds, upstream, tmp_path)
+    yield made
+    made.clear()

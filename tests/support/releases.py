@@ -26,6 +26,8 @@ def mirror(upstream: Path) -> dict[str, Path | bytes]:
     for release, version in VERSIONS.items():
         for file in (upstream / f"calico-{release}").glob("*.yaml"):
             files[f"/v{version}/manifests/{file.name}"] = file
+        for file in (upstream / "layouts" / f"v{version}").glob("*.yaml"):
+            files[f"/v{version}/manifests/{file.name}"] = file
         sums = ""
         for arch in ("amd64", "arm64"):
             binary = calicoctl(version, arch)

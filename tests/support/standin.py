@@ -29,6 +29,7 @@ RELEASE_OF_TAG = {
     "v1.38.13": "3.30",
     "v1.40.15": "3.31",
     "v1.42.3": "3.32",
+    "v1.44.0": "3.33",
     "master": "3.33",
 }
 # Nothing in the tests uses these kinds, and their CRDs cost the server seconds.

@@ -23,6 +23,8 @@ pub enum Error {
     NotServed { api_version: String, kind: String },
     #[error("Calico is not installed on this cluster")]
     NoCalico,
+    #[error("Calico on this cluster keeps its data in etcd, which calicogen does not read; calicoctl can export it")]
+    EtcdDatastore,
     #[error("gave up after {} s of waiting for {awaited}", waited.as_secs())]
     TimedOut { awaited: String, waited: Duration },
     #[error("the operator refuses the Installation: {0}")]

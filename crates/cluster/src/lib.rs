@@ -26,6 +26,8 @@ mod survey;
 
 pub use client::{Cluster, MANAGER, Progress, Target, WriteOptions};
 pub use error::{Error, Result};
+pub use install::local::setting_digests;
+pub use install::{Layout, Origin};
 pub use job::{Job, Recheck, Upstream};
 pub use outcome::{Action, Changes, ObjectChange, Outcome};
 pub use ownership::INVENTORY_LABEL;

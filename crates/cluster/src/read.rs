@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use crate::client::{Api, CONCURRENCY, Cluster, Filter, Resource};
 use crate::compare::content;
 use crate::defaults::{self, DEFAULT_TIER, TIER_LABEL, tier};
-use crate::error::{Result, unless};
-use crate::install::manifest;
+use crate::error::{Error, Result, unless};
+use crate::install::{Layout, manifest};
 use crate::object::Object;
 use crate::ownership::{self, INVENTORY_LABEL};
 use crate::pools;
@@ -21,6 +21,21 @@ use crate::survey::{CalicoApi, Mode, Survey, calico_api};
 const OPERATOR_TIERS: [&str; 2] = ["calico-system", "allow-tigera"];
 /// Calico's API server shows other systems' policies under names that begin so.
 const MIRRORED: [&str; 5] = ["knp.default.", "ossg.default.", "kanp.", "kbanp.", "kcnp."];
+/// How the labels and annotations begin by which another tool keeps track of its objects. In an inventory they would
+/// hide that tool from the `takeover` guard.
+const OTHERS_MARKS: [&str; 10] = [
+    "operator.tigera.io/",
+    "meta.helm.sh/",
+    "helm.sh/chart",
+    "helm.toolkit.fluxcd.io/name",
+    "kustomize.toolkit.fluxcd.io/name",
+    "argocd.argoproj.io/tracking-id",
+    "argocd.argoproj.io/instance",
+    "k0s.k0sproject.io/",
+    "addonmanager.kubernetes.io/",
+    "objectset.rio.cattle.io/",
+];
+const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
 /// What the operator and calico-node write into the default FelixConfiguration by themselves.
 const FELIX_BY_CALICO: [&str; 4] = ["bpfEnabled", "nftablesMode", "programClusterRoutes", "bpfKubeProxyHealthzPort"];
 
@@ -33,14 +48,18 @@ impl Cluster {
     }
 
     /// The Calico objects that someone configured, without what Calico and the operator add by themselves. In manifest
-    /// mode the first is an Installation that says what the manifest does.
+    /// mode the first is an Installation that says what the manifest does, unless the install is foreign.
     pub fn configuration(&self, survey: &Survey) -> Result<Vec<Value>> {
+        let origin = survey.origin();
+        if origin.layout == Some(Layout::Etcd) {
+            return Err(Error::EtcdDatastore);
+        }
         let version = survey.version.unwrap_or_else(|| Release::NEWEST.into());
         let kinds: Vec<_> = Kind::ALL.iter().map(|kind| (kind.api_version(), kind.name())).collect();
         let mut live = self.runtime.block_on(list_live(&self.api, survey.api, &kinds))?;
         live.retain(|object| !is_calicos_own(object));
         let mut installation = survey.installation.clone().unwrap_or_default();
-        if survey.mode == Some(Mode::Manifest) {
+        if survey.mode == Some(Mode::Manifest) && origin.foreign.is_none() {
             if survey.config.is_none() {
                 // The survey passes over what it may not read, and the MTU and the backend would be lost in silence.
                 self.runtime.block_on(self.api.get(&Resource::config_maps(), manifest::NAMESPACE, manifest::CONFIG))?;
@@ -71,22 +90,19 @@ pub(crate) async fn list_live(api: &Api, calico: Option<CalicoApi>, kinds: &[(&s
 fn is_calicos_own(object: &Value) -> bool {
     let is_tier = object.calico_kind() == Some(Kind::Tier);
     !object.list_at("/metadata/ownerReferences").is_empty()
-        || object.label("app.kubernetes.io/managed-by") == Some("tigera-operator")
+        || object.label(MANAGED_BY) == Some("tigera-operator")
         || object.label("projectcalico.org/created-by").is_some()
         || OPERATOR_TIERS.contains(&if is_tier { object.name() } else { tier(object) })
         || defaults::is_built_in_tier(object)
 }
 
-/// `None` for the default FelixConfiguration if nobody set anything in it.
+/// `None` for the default FelixConfiguration or BGPConfiguration if nobody set anything in it.
 fn as_written(live: &Value, version: Version) -> Option<Value> {
     let mut object = content(live);
     for label in [INVENTORY_LABEL, TIER_LABEL] {
         object.set_entry("/metadata/labels", label, None);
     }
-    let by_operator: Vec<String> = object.entries_at("/metadata/annotations").map(|(key, _)| key.clone()).collect();
-    for key in by_operator.iter().filter(|key| key.starts_with("operator.tigera.io/")) {
-        object.set_entry("/metadata/annotations", key, None);
-    }
+    drop_others_marks(&mut object);
     let kind = live.calico_kind()?;
     if let Some(schema) = Schema::of(version.release(), kind).filter(|_| !kind.is_operator()) {
         let default = |key: &str| schema.spec().property(key)?.default.as_ref();
@@ -105,10 +121,23 @@ fn as_written(live: &Value, version: Version) -> Option<Value> {
             object.make("/spec").as_object_mut()?.retain(|key, value| !is_felix_default(live, key, value));
             object.entries_at("/spec").next()?;
         }
+        Kind::BGPConfiguration if live.name() == "default" && live.label(INVENTORY_LABEL).is_none() => {
+            object.entries_at("/spec").next()?;
+        }
         kind if Kind::POLICIES.contains(&kind) && tier(live) == DEFAULT_TIER => drop(object.remove("/spec", "tier")),
         _ => {}
     }
     Some(object)
+}
+
+fn drop_others_marks(object: &mut Value) {
+    let is_mark = |(key, value): &(&String, &Value)| {
+        OTHERS_MARKS.iter().any(|start| key.starts_with(start)) || (*key == MANAGED_BY && *value == "Helm")
+    };
+    for place in ["/metadata/labels", "/metadata/annotations"] {
+        let marks: Vec<String> = object.entries_at(place).filter(is_mark).map(|(key, _)| key.clone()).collect();
+        marks.iter().for_each(|key| object.set_entry(place, key, None));
+    }
 }
 
 /// Puts back the defaults that an inventory spelled out, since leaving them out now would be a change. The pools are

@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use crate::client::{Api, Cluster, Filter, Resource};
 use crate::error::{Error, Result, unless};
-use crate::install::manifest::{CONTROLLERS, NAMESPACE, NODE};
+use crate::install::find;
+use crate::install::manifest::{NAMESPACE, NODE};
 use crate::object::{Object, text};
 use crate::survey::{CalicoApi, Mode, Survey};
 
@@ -131,15 +132,14 @@ async fn components(api: &Api, mode: Option<Mode>, version: Option<Version>) -> 
         None => Ok(Vec::new()),
         Some(Mode::Operator) => operator_components(api, version).await,
         Some(Mode::Manifest) => {
-            let node = api.get(&Resource::daemon_sets(), NAMESPACE, NODE).await?.unwrap_or_default();
-            let controllers = api.get(&Resource::deployments(), NAMESPACE, CONTROLLERS).await?.unwrap_or_default();
             let node_counts =
                 ["/status/desiredNumberScheduled", "/status/updatedNumberScheduled", "/status/numberAvailable"];
             let controller_counts = ["/spec/replicas", "/status/updatedReplicas", "/status/availableReplicas"];
-            Ok(vec![
-                Component::new(NODE, rollout_fault(&node, node_counts)),
-                Component::new(CONTROLLERS, rollout_fault(&controllers, controller_counts)),
-            ])
+            let judge = |(name, workload): &(String, Value)| {
+                let counts = if workload.kind() == "DaemonSet" { node_counts } else { controller_counts };
+                Component::new(name, rollout_fault(workload, counts))
+            };
+            Ok(find::manifest_workloads(api).await?.iter().map(judge).collect())
         }
     }
 }

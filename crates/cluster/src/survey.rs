@@ -3,15 +3,14 @@
 use std::fmt;
 
 use calicogen_core::net::Cidr;
-use calicogen_core::operator::operator_version;
 use calicogen_core::{CALICO_API, ClusterFacts, OPERATOR_API, Release, STORAGE_API, Version, yaml};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::client::{Api, Cluster, Filter, Progress, Resource};
 use crate::error::{Error, Result, unless};
-use crate::install::manifest::{CONFIG, NAMESPACE, NODE};
-use crate::install::{OPERATOR, VERSION_ANNOTATION, workload};
+use crate::install::manifest::{NAMESPACE, NODE};
+use crate::install::{OPERATOR, deployed_version, find};
 use crate::object::{Object, text};
 use crate::route::{Live, Route};
 
@@ -29,7 +28,7 @@ const NEW_FELIX_FIELDS: [(&str, Release); 4] = [
 pub enum Mode {
     /// By the Tigera operator, from an Installation.
     Operator,
-    /// From the plain manifest, calico.yaml.
+    /// Without the operator: from calico.yaml or one of its siblings, or by another installer.
     Manifest,
 }
 
@@ -58,9 +57,11 @@ pub struct Survey {
     pub facts: ClusterFacts,
     /// The operator's Deployment.
     pub(crate) operator: Option<Value>,
-    /// The plain manifest's DaemonSet, and its ConfigMap.
+    /// The DaemonSet of a Calico that no operator runs, and its ConfigMap.
     pub(crate) node: Option<Value>,
     pub(crate) config: Option<Value>,
+    /// The Deployments beside that DaemonSet, such as Typha.
+    pub(crate) companions: Vec<Value>,
     /// The Installations named `default` and `overlay`.
     pub(crate) installation: Option<Value>,
     pub(crate) overlay: Option<Value>,
@@ -83,22 +84,28 @@ impl Survey {
         api.forget_kinds();
         let calico_api = calico_api(api).await?;
         let installations = Resource::known(OPERATOR_API, "Installation", "installations", false);
-        let operator = look(api, &Resource::deployments(), OPERATOR, OPERATOR).await?;
-        let node = look(api, &Resource::daemon_sets(), NAMESPACE, NODE).await?;
+        let mut operator = look(api, &Resource::deployments(), OPERATOR, OPERATOR).await?;
+        let mut node = look(api, &Resource::daemon_sets(), NAMESPACE, NODE).await?;
         let installation = look(api, &installations, "", "default").await?;
+        if operator.is_none() && installation.is_some() {
+            operator = find::operator_elsewhere(api).await?;
+        } else if operator.is_none() && node.is_none() {
+            node = find::node_elsewhere(api).await?;
+        }
         let mode = if operator.is_some() || installation.is_some() {
             Some(Mode::Operator)
         } else {
             node.as_ref().map(|_| Mode::Manifest)
         };
-        let (overlay, config) = match mode {
-            Some(Mode::Operator) => (look(api, &installations, "", "overlay").await?, None),
-            Some(Mode::Manifest) => (None, look(api, &Resource::config_maps(), NAMESPACE, CONFIG).await?),
-            None => (None, None),
+        let overlay = if mode == Some(Mode::Operator) { look(api, &installations, "", "overlay").await? } else { None };
+        let (config, companions) = match &node {
+            Some(node) => find::beside(api, node).await?,
+            None => (None, Vec::new()),
         };
 
         let reported = reported_version(api, calico_api, installation.as_ref()).await?;
         let deployed = operator.as_ref().or(node.as_ref()).and_then(deployed_version);
+        let deployed = deployed.filter(|version| version.minor >= Release::OLDEST.minor());
         let version = match (deployed, reported) {
             (Some(deployed), Some(reported)) if deployed.patch.is_none() && deployed.minor == reported.minor => {
                 Some(reported)
@@ -120,11 +127,17 @@ impl Survey {
             operator,
             node,
             config,
+            companions,
             installation,
             overlay,
             pools,
             reported,
         })
+    }
+
+    /// The workloads of a Calico that no operator runs, and their ConfigMap.
+    pub(crate) fn manifest_objects(&self) -> impl Iterator<Item = &Value> {
+        self.node.iter().chain(&self.config).chain(&self.companions)
     }
 
     /// Whether the cluster has any IP pool yet.
@@ -142,7 +155,8 @@ impl fmt::Display for Mode {
     }
 }
 
-async fn look(api: &Api, resource: &Resource, namespace: &str, name: &str) -> Result<Option<Value>> {
+/// An object, unless it does not exist or the user may not read it.
+pub(crate) async fn look(api: &Api, resource: &Resource, namespace: &str, name: &str) -> Result<Option<Value>> {
     unless(&[403], api.get(resource, namespace, name).await)
 }
 
@@ -185,23 +199,6 @@ async fn is_served(api: &Api, api_version: &str) -> Result<bool> {
 /// The group whose CRDs hold Calico's data, whichever server is in front of them.
 pub(crate) fn crd_api(calico_api: Option<CalicoApi>) -> &'static str {
     if calico_api == Some(CalicoApi::Native) { CALICO_API } else { STORAGE_API }
-}
-
-/// The version of the operator's Deployment or the plain manifest's DaemonSet.
-fn deployed_version(workload: &Value) -> Option<Version> {
-    let tag = workload::tag(workload);
-    let by_tag = if workload.kind() == "Deployment" { version_of_operator(tag) } else { tag.parse().ok() };
-    by_tag.or_else(|| workload.annotation(VERSION_ANNOTATION)?.parse().ok())
-}
-
-/// The operator's minor number rises by two with each release of Calico.
-pub(crate) fn version_of_operator(tag: &str) -> Option<Version> {
-    const OLDEST_OPERATOR: u32 = 36;
-    const MOST_PATCHES: u32 = 32;
-    let operator: u32 = tag.strip_prefix("v1.")?.split('.').next()?.parse().ok()?;
-    let minor = Release::OLDEST.minor() + operator.checked_sub(OLDEST_OPERATOR)? / 2;
-    let patch = (0..MOST_PATCHES).find(|&patch| operator_version(Version { minor, patch: Some(patch) }) == Some(tag));
-    Some(Version { minor, patch })
 }
 
 async fn reported_version(
@@ -250,17 +247,4 @@ async fn declared_ranges(api: &Api) -> Result<ClusterFacts> {
         service_cidrs: openshift.list_at("/spec/serviceNetwork").iter().map(text).filter_map(parse).collect(),
         node_cidrs: Vec::new(),
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_operators_tag_tells_the_version() {
-        let version = |tag| version_of_operator(tag).map(|version| version.to_string());
-        assert_eq!(version("v1.36.5").as_deref(), Some("3.29.2"));
-        assert_eq!(version("v1.42.99").as_deref(), Some("3.32"));
-        assert_eq!((version("v1.34.0"), version("master")), (None, None));
-    }
 }

@@ -4,6 +4,7 @@ mod bench;
 mod dist;
 mod docs;
 mod generated;
+mod manifests;
 mod process;
 mod schemas;
 
@@ -20,6 +21,8 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 enum Task {
     /// Write schemas/ from Calico's CRDs
     Schemas(schemas::Args),
+    /// Write the digests of Calico's manifests, and of their settings
+    Manifests(manifests::Args),
     /// Build the binary, the wheel, the gem, the Puppet module and the Ansible collection
     Dist(dist::Args),
     /// Write the rule reference in docs/
@@ -31,6 +34,7 @@ enum Task {
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Schemas(args) => schemas::run(&args),
+        Task::Manifests(args) => manifests::run(&args),
         Task::Dist(args) => dist::run(&args),
         Task::Docs(args) => docs::run(&args),
         Task::Bench(args) => bench::run(&args),

@@ -1,17 +1,20 @@
 //! `diff`, `apply`, `install` and live `import`: the pipeline, fed with what a cluster knows of itself.
 
 pub mod calicoctl;
+mod report;
 mod unread;
 mod upstream;
 
 use std::sync::Arc;
 
 pub use calicogen_cluster::{
-    Action, CalicoApi, Changes, Cluster, Error, Mode, ObjectChange, Progress, Status, Survey, Target, rules::guards,
+    Action, CalicoApi, Changes, Cluster, Error, Layout, Mode, ObjectChange, Origin, Progress, Status, Survey, Target,
+    rules::guards,
 };
 use calicogen_cluster::{Job, Recheck, Upstream, rules};
 use calicogen_core::rules::input::INVALID_VALUE;
 use calicogen_core::{Path, names};
+pub use report::{Report, report};
 use serde_json::Value;
 pub use upstream::Digests;
 
@@ -212,8 +215,7 @@ fn faults_in_settings(project: &Project, options: &Options) -> Vec<Diagnostic> {
         _ => {}
     }
     if options.install.is_some() && settings.version.is_none_or(|version| version.patch.is_none()) {
-        let example =
-            calicogen_core::operator::exact_version(settings.version.unwrap_or_else(|| settings.release().into()));
+        let example = upstream::suggested_version(settings.version);
         let help = format!("set `version: \"{example}\"` in the inventory, or pass --release {example}");
         faults.push(fault("version", "installing needs an exact version".into(), help));
     }
@@ -241,7 +243,8 @@ fn finish(
     let project = &run.checked.project;
     let mut upstream: Option<Upstream> = None;
     if let (Some(install), Some(version)) = (&options.install, project.settings.version) {
-        let (fetched, note) = upstream::fetch(install, version, &survey, &downloader(options.observer.clone()))?;
+        let (fetched, note) =
+            upstream::fetch(install, &project.settings, version, &survey, &downloader(options.observer.clone()))?;
         run.checked.diagnostics.extend(note.and_then(|note| version_note(project, note)));
         if run.checked.has_errors() {
             return Ok(());

@@ -2,19 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use calicogen_cluster::{Mode, Survey, Upstream, rules};
+use calicogen_cluster::{Layout, Mode, Survey, Upstream, rules};
 
 use super::Install;
 use crate::download::{self, Downloader, ReleaseFile, Sha256};
 use crate::wording::{listed, quoted};
-use crate::{Diagnostic, Version, yaml};
+use crate::{Diagnostic, Settings, Version, yaml};
 
-const FILES: [&str; 3] = ["tigera-operator.yaml", "operator-crds.yaml", "calico.yaml"];
+const OPERATOR_CRDS: &str = "operator-crds.yaml";
+const PLAIN: &str = "calico.yaml";
 
 /// The digests that a user gives.
 #[derive(Debug, Clone, Default)]
 pub struct Digests {
-    /// Of the main file: `tigera-operator.yaml`, or in manifest mode `calico.yaml`.
+    /// Of the main file: `tigera-operator.yaml`, or in manifest mode that of the cluster's layout.
     main: Option<Sha256>,
     by_file: BTreeMap<String, Sha256>,
 }
@@ -30,30 +31,75 @@ pub(super) enum Error {
     Unusable(&'static str, String),
 }
 
+impl Error {
+    /// Whether the file is not to be had, rather than that something failed.
+    fn is_absence(&self) -> bool {
+        use download::Error::{NotInSource, Offline, WrongDigest};
+        matches!(self, Self::NoDigest(..) | Self::Download(NotInSource { .. } | Offline { .. } | WrongDigest { .. }))
+    }
+}
+
 impl Digests {
     /// Adds the digest of `file`, or without one of the main file.
     pub fn add(&mut self, file: Option<&str>, digest: &str) -> Result<(), String> {
         let digest = digest.parse().map_err(|error: download::Error| error.to_string())?;
         match file {
             None => self.main = Some(digest),
-            Some(file) if FILES.contains(&file) => drop(self.by_file.insert(file.to_owned(), digest)),
+            Some(file) if files().any(|known| known == file) => drop(self.by_file.insert(file.to_owned(), digest)),
             Some(file) => {
-                return Err(format!("an install reads no file {}, only {}", quoted(file), listed(FILES, "and")));
+                return Err(format!("an install reads no file {}, only {}", quoted(file), listed(files(), "and")));
             }
         }
         Ok(())
     }
 }
 
+/// Every file that an install may read.
+fn files() -> impl Iterator<Item = &'static str> {
+    Layout::PUBLISHED.iter().filter_map(|layout| layout.manifest()).chain([OPERATOR_CRDS])
+}
+
+/// The version to suggest: the newest that Calico has tagged, of the `wanted` release if that has any.
+pub(super) fn suggested_version(wanted: Option<Version>) -> String {
+    let tagged = ReleaseFile::all().filter(ReleaseFile::is_tagged).filter_map(|file| file.version.parse().ok());
+    let newest =
+        tagged.max_by_key(|version: &Version| (wanted.is_some_and(|wanted| wanted.minor == version.minor), *version));
+    newest.map(|version| version.to_string()).unwrap_or_default()
+}
+
 /// The objects to install, and a warning if they come from a branch instead of a release.
+///
+/// A run that a guard refuses anyway goes on without them if they are of no use or not to be had, so that the user
+/// hears of the guard and not of a download.
 pub(super) fn fetch(
     install: &Install,
+    settings: &Settings,
     version: Version,
     survey: &Survey,
     downloader: &Downloader,
 ) -> Result<(Upstream, Option<Diagnostic>), Error> {
     let mode = install.mode.or(survey.mode).unwrap_or(Mode::Operator);
-    let names = survey.files_to_install(mode, version);
+    let guards = survey.install_guards(settings, mode, version);
+    let nothing = || (Upstream { version, mode, objects: Vec::new() }, None);
+    if guards.iter().any(|guard| guard.code == rules::FOREIGN_INSTALL.code) {
+        return Ok(nothing());
+    }
+    let fetch = |names| fetch_files(install, mode, version, names, downloader);
+    let mut fetched = fetch(survey.files_to_install(mode, version));
+    if fetched.as_ref().is_err_and(Error::is_absence) && survey.layout_to_install(mode).is_variant_of_plain() {
+        // Such a cluster may well be an edited calico.yaml, with a mirror or a digest for that file alone.
+        fetched = fetch(&[PLAIN]).or(fetched);
+    }
+    fetched.or_else(|error| if guards.is_empty() { Err(error) } else { Ok(nothing()) })
+}
+
+fn fetch_files(
+    install: &Install,
+    mode: Mode,
+    version: Version,
+    names: &[&'static str],
+    downloader: &Downloader,
+) -> Result<(Upstream, Option<Diagnostic>), Error> {
     let (mut objects, mut note) = (Vec::new(), None);
     for &name in names {
         let is_main = Some(&name) == names.last();
@@ -65,9 +111,11 @@ pub(super) fn fetch(
             (None, Err(_)) if !is_main => continue,
             (None, Err(unknown)) => return Err(Error::NoDigest(unknown, name)),
         };
-        if !file.revision.starts_with('v') && given.is_none() {
-            let message =
-                format!("Calico {version} was not tagged when this calicogen was built, so this is its release branch");
+        if !file.is_tagged() && given.is_none() {
+            let message = format!(
+                "Calico {version} was not tagged when this calicogen was built, so this is the manifest of its release \
+                 branch, with the image tags that the release is to have"
+            );
             let help = format!("for the tagged release, give the digest of its {name} with --sha256");
             note = Some(Diagnostic::new(&rules::VERSION_NOTE, message).help(help));
         }

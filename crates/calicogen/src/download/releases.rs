@@ -51,16 +51,21 @@ impl ReleaseFile {
         Self { version, revision, name: name.to_owned(), sha256 }
     }
 
+    /// Whether the file is that of a tagged release, and not of a branch before its tag.
+    pub fn is_tagged(&self) -> bool {
+        self.revision.starts_with('v')
+    }
+
     /// Where Calico publishes the file.
     pub fn url(&self) -> String {
         format!("{REPOSITORY}/{}/manifests/{}", self.revision, self.name)
     }
 
     /// Where a mirror or folder may keep the file, in the order tried:
-    /// `v3.32.1/manifests/`, `v3.32.1/`, `calico-3.32/`, `manifests/` and the root itself.
+    /// `v3.32.1/manifests/`, `v3.32.1/`, `layouts/v3.32.1/`, `calico-3.32/`, `manifests/` and the root itself.
     pub fn places_under(&self, root: &Location) -> Vec<Location> {
         let tag = format!("v{}", self.version);
-        let mut folders = vec![format!("{tag}/manifests/"), format!("{tag}/")];
+        let mut folders = vec![format!("{tag}/manifests/"), format!("{tag}/"), format!("layouts/{tag}/")];
         if self.revision != tag {
             folders.push(format!("{}/manifests/", self.revision));
         }

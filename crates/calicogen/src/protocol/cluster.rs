@@ -44,7 +44,7 @@ pub(super) fn install(request: &Request<'_>) -> Outcome {
 }
 
 pub(super) fn status(request: &Request<'_>) -> Outcome {
-    let status = Cluster::connect(&target(request)?)?.status(request.flag("wait")?)?;
+    let status = cluster::report(&Cluster::connect(&target(request)?)?, request.flag("wait")?)?;
     Ok(Answer::of(serde_json::to_value(status)?))
 }
 

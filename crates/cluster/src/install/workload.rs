@@ -2,49 +2,104 @@
 
 use serde_json::{Value, json};
 
+use super::image::Image;
+use super::managed;
 use crate::object::{Object, text};
 
 const POD: &str = "/spec/template/spec";
+/// The containers of Calico's manifests, the main ones first.
+pub(crate) const CONTAINERS: [&str; 9] = [
+    "calico-node",
+    "calico-kube-controllers",
+    "calico-typha",
+    "calico-webhooks",
+    "tigera-operator",
+    "upgrade-ipam",
+    "install-cni",
+    "mount-bpffs",
+    "ebpf-bootstrap",
+];
+pub(crate) const PROBES: [&str; 2] = ["livenessProbe", "readinessProbe"];
 
 pub(crate) fn is_workload(object: &Value) -> bool {
     matches!(object.kind(), "Deployment" | "DaemonSet")
 }
 
-/// The first container, which in each of Calico's workloads is the only one.
+/// Calico's own container among any sidecars, or else the first.
 pub(crate) fn main_container(workload: &Value) -> &Value {
-    &workload.at(POD)["containers"][0]
+    &workload.at(POD)["containers"][main_index(workload)]
 }
 
 pub(crate) fn main_container_mut(workload: &mut Value) -> Option<&mut Value> {
-    workload.pointer_mut("/spec/template/spec/containers/0")
+    workload.pointer_mut(&format!("{POD}/containers/{}", main_index(workload)))
+}
+
+fn main_index(workload: &Value) -> usize {
+    let is_calicos = |container: &Value| CONTAINERS.contains(&container.text_at("/name"));
+    workload.at(POD).list_at("/containers").iter().position(is_calicos).unwrap_or(0)
 }
 
 /// The containers and the init containers.
+pub(crate) fn containers(workload: &Value) -> impl Iterator<Item = &Value> {
+    ["/containers", "/initContainers"].into_iter().flat_map(|list| workload.at(POD).list_at(list))
+}
+
 pub(crate) fn containers_mut(workload: &mut Value) -> impl Iterator<Item = &mut Value> {
     let pod = workload.pointer_mut(POD).and_then(Value::as_object_mut).into_iter().flatten();
     let lists = pod.filter(|(key, _)| matches!(key.as_str(), "containers" | "initContainers"));
     lists.filter_map(|(_, list)| list.as_array_mut()).flatten()
 }
 
-/// The tag of the main container's image, or an empty text.
-pub(crate) fn tag(workload: &Value) -> &str {
-    let image = text(&main_container(workload)["image"]);
-    let name = image.split('@').next().and_then(|image| image.rsplit('/').next()).unwrap_or_default();
-    name.split_once(':').map_or("", |(_, tag)| tag)
+/// The container or init container of this name, or null.
+pub(crate) fn container<'a>(workload: &'a Value, name: &str) -> &'a Value {
+    containers(workload).find(|container| container["name"] == name).unwrap_or(&Value::Null)
 }
 
+pub(crate) fn volumes(workload: &Value) -> &[Value] {
+    workload.at(POD).list_at("/volumes")
+}
+
+/// The main container's image.
+pub(crate) fn image(workload: &Value) -> Image<'_> {
+    Image::parse(main_container(workload).text_at("/image"))
+}
+
+/// The tag of the main container's image, or an empty text.
+pub(crate) fn tag(workload: &Value) -> &str {
+    image(workload).tag
+}
+
+/// The entry of a variable, or null. Of two with one name the last counts.
+pub(crate) fn entry<'a>(container: &'a Value, name: &str) -> &'a Value {
+    container.list_at("/env").iter().rfind(|variable| variable["name"] == name).unwrap_or(&Value::Null)
+}
+
+/// A variable's value, if the template spells it out.
 pub(crate) fn variable<'a>(container: &'a Value, name: &str) -> Option<&'a str> {
-    container.list_at("/env").iter().find(|variable| variable["name"] == name)?["value"].as_str()
+    entry(container, name)["value"].as_str()
+}
+
+/// The ConfigMap and key that a variable is read from.
+pub(crate) fn source<'a>(container: &'a Value, name: &str) -> Option<(&'a str, &'a str)> {
+    let reference = entry(container, name).at("/valueFrom/configMapKeyRef");
+    reference["name"].as_str().zip(reference["key"].as_str())
+}
+
+/// A variable's value, whether it is spelled out or read from `config`.
+pub(crate) fn resolved<'a>(container: &'a Value, name: &str, config: &'a Value) -> Option<&'a str> {
+    match source(container, name) {
+        Some((map, key)) => config["data"][key].as_str().filter(|_| map == config.name()),
+        None => variable(container, name),
+    }
 }
 
 /// Sets a variable where it stands, or else at the end; `None` removes it.
 pub(crate) fn set_variable(container: &mut Value, name: &str, value: Option<&str>) {
     let Some(variables) = container.get_mut("env").and_then(Value::as_array_mut) else { return };
-    match (variables.iter().position(|variable| variable["name"] == name), value) {
+    match (variables.iter().rposition(|variable| variable["name"] == name), value) {
         (Some(index), Some(value)) => variables[index] = json!({"name": name, "value": value}),
         (None, Some(value)) => variables.push(json!({"name": name, "value": value})),
-        (Some(index), None) => drop(variables.remove(index)),
-        (None, None) => {}
+        (_, None) => variables.retain(|variable| variable["name"] != name),
     }
 }
 
@@ -52,7 +107,11 @@ pub(crate) fn pull_secrets(workload: &Value) -> &[Value] {
     workload.at(POD).list_at("/imagePullSecrets")
 }
 
-pub(crate) fn set_pull_secrets(workload: &mut Value, secrets: &[Value]) {
+/// Gives a workload these pull secrets, beside those that someone else gave the `live` one.
+pub(crate) fn set_pull_secrets(workload: &mut Value, wanted: &[Value], live: &Value) {
+    let stays = |secret: &&Value| wanted.contains(secret) || !managed::owns_pull_secret(live, secret);
+    let mut secrets: Vec<Value> = pull_secrets(live).iter().filter(stays).cloned().collect();
+    secrets.extend(wanted.iter().filter(|secret| !pull_secrets(live).contains(secret)).cloned());
     if secrets.is_empty() {
         workload.remove(POD, "imagePullSecrets");
     } else {
@@ -60,22 +119,24 @@ pub(crate) fn set_pull_secrets(workload: &mut Value, secrets: &[Value]) {
     }
 }
 
-/// Removes what an older release's manifest had and `published` no longer has.
-///
-/// Containers merge by name, so whatever `kubectl create` once set outlives an apply: an init container that has since
-/// been renamed, or a command that the new image lacks.
-pub(crate) fn drop_leftovers(workload: &mut Value, published: &Value) {
-    let twin = |container: &Value| {
-        let mut all = ["/containers", "/initContainers"].into_iter().flat_map(|list| published.at(POD).list_at(list));
-        all.find(|twin| twin["name"] == container["name"])
-    };
-    if let Some(Value::Array(containers)) = workload.pointer_mut("/spec/template/spec/initContainers") {
-        containers.retain(|container| twin(container).is_some());
+pub(crate) fn probes_bird(container: &Value, probe: &str) -> bool {
+    container[probe].list_at("/exec/command").iter().any(is_bird_flag)
+}
+
+/// Has one of calico-node's probes ask for BIRD beside Felix, or not. Without BGP no BIRD runs, and it would never pass.
+pub(crate) fn probe_bird(container: &mut Value, probe: &str, asks: bool) {
+    if probes_bird(container, probe) == asks {
+        return;
     }
-    for container in containers_mut(workload) {
-        let Some(twin) = twin(container) else { continue };
-        for key in ["command", "args"].into_iter().filter(|key| twin.get(key).is_none()) {
-            container.remove("", key);
-        }
+    let Some(Value::Array(command)) = container.pointer_mut(&format!("/{probe}/exec/command")) else { return };
+    if asks {
+        let felix = command.iter().map(text).find(|word| word.starts_with('-') && word.contains("-felix-"));
+        command.extend(felix.map(|word| Value::from(word.replace("-felix-", "-bird-"))));
+    } else {
+        command.retain(|word| !is_bird_flag(word));
     }
+}
+
+fn is_bird_flag(word: &Value) -> bool {
+    text(word).starts_with('-') && matches!(text(word).trim_start_matches('-'), "bird-live" | "bird-ready")
 }

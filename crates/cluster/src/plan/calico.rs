@@ -1,14 +1,18 @@
 //! Adds Calico's own objects to those that a run wants, and carries the Installation's settings into them.
 
+use std::collections::BTreeSet;
+
 use calicogen_core::{Kind, OPERATOR_API, Release, Version};
 use serde_json::{Value, json};
 
-use super::findings::Findings;
+use super::findings::{Findings, Subject};
+use super::snapshot::Snapshot;
 use super::wanted::{Role, Wanted, Wishes, is_namespace, is_the_installation};
 use crate::compare::{content, make_sendable, overlay};
+use crate::install::local::{Naming, Upgrade};
 use crate::install::manifest::{self, Settings};
-use crate::install::{self, OPERATOR, workload};
-use crate::job::Upstream;
+use crate::install::{self, Layout, OPERATOR, operator, workload};
+use crate::job::{Job, Upstream};
 use crate::object::{Object, bare};
 use crate::ownership::INVENTORY_LABEL;
 use crate::pools::{self, POOLS};
@@ -20,25 +24,16 @@ const CALICO_NAMESPACE: &str = "calico-system";
 
 impl Wishes<'_> {
     pub(super) fn prepare_for_operator(&mut self, upstream: Option<&Upstream>, survey: &Survey) {
-        let mut spec = survey.installation.as_ref().map(|live| live["spec"].clone());
-        if let Some(wanted) = self.objects.iter_mut().find(|wanted| is_the_installation(&wanted.value)) {
+        let written = self.objects.iter_mut().find(|wanted| is_the_installation(&wanted.value));
+        if let Some(wanted) = written {
             complete_installation(&mut wanted.value, survey, self.version);
-            spec = Some(wanted.value["spec"].clone());
+        } else if upstream.is_some() && survey.installation.is_none() {
+            let mut installation = bare(OPERATOR_API, "Installation", "default");
+            installation["spec"] = json!({});
+            self.objects.push(Wanted::unwritten(installation, Role::Implied));
         }
         if let Some(upstream) = upstream {
-            if spec.is_none() {
-                let mut installation = bare(OPERATOR_API, "Installation", "default");
-                installation["spec"] = json!({});
-                self.objects.push(Wanted::unwritten(installation, Role::Implied));
-            }
-            let written =
-                self.of_kind(Kind::Installation).map(|wanted| &wanted.value).find(|value| is_the_overlay(value));
-            let spec = overlaid(spec.unwrap_or_default(), written.or(survey.overlay.as_ref()));
-            self.add_calico(upstream, |object| {
-                if object.kind() == "Deployment" && object.name() == OPERATOR {
-                    install::configure_operator(object, &spec, upstream.version);
-                }
-            });
+            self.add_calico(upstream);
         }
         let has_operator = self.mode.is_some() || self.installation.is_some();
         let needs_namespace = self.objects.iter().any(|wanted| wanted.value.namespace() == CALICO_NAMESPACE);
@@ -56,7 +51,7 @@ impl Wishes<'_> {
     ) {
         let mut installation = None;
         for wanted in self.objects.extract_if(.., |wanted| wanted.value.api_version() == OPERATOR_API) {
-            report_unsupported(&wanted, findings);
+            report_unsupported(&wanted, survey, findings);
             installation = Some(wanted.value).filter(is_the_installation).or(installation);
         }
         let others: Vec<&Value> = self.objects.iter().map(|wanted| &wanted.value).collect();
@@ -70,38 +65,113 @@ impl Wishes<'_> {
             self.objects.push(Wanted { value: pool_of(item, survey), role: Role::Pool, document: self.installation });
         }
         if let Some(upstream) = upstream {
-            self.add_calico(upstream, |object| settings.configure(object));
+            self.add_calico(upstream);
         } else {
-            for (api_version, kind, name) in manifest::CONFIGURED {
+            let found =
+                survey.manifest_objects().map(|live| (live.api_version(), live.kind(), live.namespace(), live.name()));
+            // The survey passes over a ConfigMap that it may not read, and its settings must not be lost in silence.
+            let config = ("v1", "ConfigMap", manifest::NAMESPACE, manifest::CONFIG);
+            for (api_version, kind, namespace, name) in found.chain([config]).collect::<BTreeSet<_>>() {
                 let mut object = bare(api_version, kind, name);
-                object["metadata"]["namespace"] = manifest::NAMESPACE.into();
+                object["metadata"]["namespace"] = namespace.into();
                 self.objects.push(Wanted::unwritten(object, Role::Configured));
             }
         }
         self.settings = Some(settings);
     }
 
-    /// Where the input has one of Calico's objects too, such as the operator's namespace, its fields go on top.
-    fn add_calico(&mut self, upstream: &Upstream, configure: impl Fn(&mut Value)) {
+    fn add_calico(&mut self, upstream: &Upstream) {
         for published in &upstream.objects {
             let mut object = content(published);
             make_sendable(&mut object);
             // The server stores no `false` here, so it would look like a difference.
             object.remove("/spec", "preserveUnknownFields");
-            configure(&mut object);
-            if workload::is_workload(&object) {
-                install::note_version(&mut object, upstream.version);
+            install::pin_images(&mut object, upstream.version);
+            self.objects.push(Wanted::unwritten(object, Role::Calico));
+        }
+    }
+
+    /// Lays over each of Calico's published objects the cluster's local settings, then the Installation's, and then
+    /// the input's own copy of the object, if it has one, as it may of the operator's namespace.
+    pub(super) fn configure_calico(
+        &mut self,
+        job: &Job<'_>,
+        survey: &Survey,
+        snapshot: &Snapshot,
+        findings: &mut Findings<'_>,
+    ) {
+        let Some(upstream) = job.upstream else { return };
+        let (layout, to) = (Layout::of_manifest(&upstream.objects), upstream.version);
+        let main = if layout == Layout::Operator { &survey.operator } else { &survey.node };
+        let running = main.as_ref().map(|main| install::deployed_version(main).or(survey.version).unwrap_or(to));
+        let specs = self.operator_specs(survey);
+
+        let mut calico: Vec<_> = self.objects.extract_if(.., |wanted| wanted.role == Role::Calico).collect();
+        for object in calico.iter_mut().map(|wanted| &mut wanted.value) {
+            let live = snapshot.find(object).map_or(&Value::Null, |live| &live.raw);
+            let is_operator = object.kind() == "Deployment" && object.name() == OPERATOR;
+            let naming = match &self.settings {
+                Some(settings) => settings.naming_of(live),
+                None if is_operator => operator::naming_of(live, specs.each_ref(), to),
+                None => Naming::Local,
+            };
+            if let Some(running) = running.filter(|_| !live.is_null()) {
+                // A run that stopped halfway leaves workloads of two versions.
+                let upgrade = Upgrade { layout, from: install::deployed_version(live).unwrap_or(running), to };
+                let lost = upgrade.keep_settings(object, live, naming);
+                report_lost(object, upgrade, lost, findings);
+            }
+            match &self.settings {
+                Some(settings) => settings.configure(object),
+                None if is_operator => operator::configure(object, live, &specs[1], naming, to),
+                None => {}
+            }
+            if workload::is_workload(object) {
+                install::note_version(object, to);
             }
             let title = object.title();
             for own in self
                 .objects
-                .extract_if(.., |wanted| wanted.value.kind() == published.kind() && wanted.value.title() == title)
+                .extract_if(.., |wanted| wanted.value.title() == title && wanted.value.calico_kind().is_none())
             {
-                overlay(&mut object, &own.value);
+                overlay(object, &own.value);
                 object.set_entry("/metadata/labels", INVENTORY_LABEL, None);
             }
-            self.objects.push(Wanted::unwritten(object, Role::Calico));
         }
+        self.objects.append(&mut calico);
+    }
+
+    /// The Installation's `spec` under its overlay, before the run and after it.
+    fn operator_specs(&self, survey: &Survey) -> [Value; 2] {
+        let written = |is_it: fn(&Value) -> bool| {
+            self.of_kind(Kind::Installation).map(|wanted| &wanted.value).find(|value| is_it(value))
+        };
+        let spec = |installation: Option<&Value>| installation.map(|found| found["spec"].clone()).unwrap_or_default();
+        let (installation, overlay) = (survey.installation.as_ref(), survey.overlay.as_ref());
+        [
+            overlaid(spec(installation), overlay),
+            overlaid(spec(written(is_the_installation).or(installation)), written(is_the_overlay).or(overlay)),
+        ]
+    }
+}
+
+/// Reports the local settings of `object` that an upgrade cannot keep.
+fn report_lost(object: &Value, upgrade: Upgrade, mut lost: Vec<String>, findings: &mut Findings<'_>) {
+    let Upgrade { from, to, .. } = upgrade;
+    if object.name() == manifest::NODE && workload::is_workload(object) && !upgrade.is_known() {
+        lost.push(format!("Calico {from} is too old for its local settings to be told from the published ones"));
+    }
+    if to.release() >= Release::V3_33 && from != to && operator::leaves_crds_alone(object) {
+        lost.push(format!("it runs with `-manage-crds=false`, and in Calico {to} only the operator brings the CRDs"));
+    }
+    for setting in lost {
+        let message = format!("{} cannot be upgraded to {to} as it is: {setting}", object.title());
+        findings.guard(
+            &rules::FOREIGN_INSTALL,
+            &Subject::Titled(object.title()),
+            message,
+            "undo that edit, or upgrade it yourself",
+        );
     }
 }
 
@@ -149,18 +219,18 @@ fn pool_of(item: &Value, survey: &Survey) -> Value {
     pool
 }
 
-fn report_unsupported(wanted: &Wanted<'_>, findings: &mut Findings<'_>) {
+fn report_unsupported(wanted: &Wanted<'_>, survey: &Survey, findings: &mut Findings<'_>) {
     let subject = wanted.subject();
     if !is_the_installation(&wanted.value) {
         let message = format!("nothing reads {} in manifest mode", wanted.value.title());
         findings.add(&rules::NEEDS_OPERATOR, &subject, message, "leave it out, or install with the operator");
         return;
     }
-    for (path, only) in manifest::unsupported(&wanted.value) {
+    for (path, only) in manifest::unsupported(&wanted.value, survey) {
         let message = format!("`{path}` cannot take effect in manifest mode");
         let help = match only.filter(|only| !only.is_empty()) {
             Some(only) => {
-                format!("the plain manifest only does `{only}`; for anything else, install with the operator")
+                format!("the manifest only does `{only}`; for anything else, install with the operator")
             }
             None => "leave it out, or install with the operator".to_owned(),
         };

@@ -16,9 +16,7 @@ pub(crate) fn check(
     changes: &[Change<'_>],
     findings: &mut Findings<'_>,
 ) {
-    if let Some(upstream) = job.upstream {
-        install_guards::check(survey, upstream, findings);
-    }
+    install_guards::check(job, survey, changes, findings);
     for change in changes {
         let wanted = change.wanted.map_or(&Value::Null, |index| &wishes.objects[index].value);
         if let Some(owner) = change.before.as_ref().and_then(|live| ownership::other_owner(live, wanted, job.name())) {

@@ -1,20 +1,106 @@
-//! The guards on installing Calico over one that already runs.
+//! The guards on a Calico that already runs: its mode, its version and its layout.
 
+use calicogen_core::{CALICO_API, Diagnostic, Settings, Version};
+
+use super::Change;
 use super::findings::{Findings, Subject};
-use crate::job::Upstream;
+use crate::install::Layout;
+use crate::job::{Job, Upstream};
+use crate::object::Object;
 use crate::rules;
-use crate::survey::Survey;
+use crate::survey::{CalicoApi, Mode, Survey};
 
-pub(super) fn check(survey: &Survey, upstream: &Upstream, findings: &mut Findings<'_>) {
-    let Some(running) = survey.mode else { return };
-    let Upstream { mode, version, .. } = *upstream;
+impl Survey {
+    /// The guards that refuse to install `version` in `mode`, whatever its manifests hold.
+    pub fn install_guards(&self, settings: &Settings, mode: Mode, version: Version) -> Vec<Diagnostic> {
+        let mut findings = Findings::new(settings);
+        check_install(self, mode, version, &mut findings);
+        findings.diagnostics
+    }
+}
+
+pub(super) fn check(job: &Job<'_>, survey: &Survey, changes: &[Change<'_>], findings: &mut Findings<'_>) {
+    if let Some(upstream) = job.upstream {
+        check_install(survey, upstream.mode, upstream.version, findings);
+        check_manifest(survey, upstream, findings);
+        return;
+    }
+    let origin = survey.origin();
+    let Some(reason) = &origin.foreign else { return };
+    let workloads: Vec<String> = survey.manifest_objects().chain(&survey.operator).map(Object::title).collect();
+    for change in changes.iter().filter(|change| workloads.contains(&change.title)) {
+        let message =
+            format!("this would change {}, of a Calico that calicogen cannot reproduce: {reason}", change.title);
+        let instead =
+            "leave `installation` and Calico's workloads out of the input, and change them with their installer";
+        findings.guard(&rules::FOREIGN_INSTALL, &change.subject, message, instead);
+    }
+    if origin.layout == Some(Layout::Etcd) {
+        check_etcd(changes, findings);
+    }
+}
+
+fn check_install(survey: &Survey, mode: Mode, version: Version, findings: &mut Findings<'_>) {
     let subject = Subject::Titled(format!("Calico {version}"));
-    if running != mode {
+    let origin = survey.origin();
+    if let Some(reason) = &origin.foreign {
+        let message = format!("the cluster runs a Calico that calicogen cannot reproduce: {reason}");
+        let instead = match origin.layout {
+            Some(Layout::Etcd) => "upgrade it the way it was installed",
+            _ => "upgrade it the way it was installed, and use `calicogen apply` for its policies and BGP",
+        };
+        findings.guard(&rules::FOREIGN_INSTALL, &subject, message, instead);
+    }
+    if let Some(running) = survey.mode.filter(|&running| running != mode) {
         let message = format!("the cluster runs Calico in {running} mode, and this would install it in {mode} mode");
         findings.guard(&rules::INSTALL_MODE, &subject, message, &format!("use the mode `{running}`"));
     }
-    if let Some(newer) = survey.version.max(survey.reported).filter(|&running| running > version) {
+    // Calico's components report their version even where their workloads are not to be found.
+    let deployed = survey.version.filter(|_| survey.mode.is_some());
+    if let Some(newer) = deployed.max(survey.reported).filter(|&running| running > version) {
         let message = format!("the cluster runs Calico {newer}, and this would downgrade it to {version}");
         findings.guard(&rules::DOWNGRADE, &subject, message, &format!("set `version` to {newer} or later"));
     }
+}
+
+/// Checks that the manifest at hand is that of the layout which runs, and names what it does not upgrade.
+fn check_manifest(survey: &Survey, upstream: &Upstream, findings: &mut Findings<'_>) {
+    let origin = survey.origin();
+    let (Some(running), Some(file)) = (origin.layout, origin.manifest) else { return };
+    if (survey.mode, upstream.mode) != (Some(Mode::Manifest), Mode::Manifest) || upstream.objects.is_empty() {
+        return;
+    }
+    let subject = Subject::Titled(format!("Calico {}", upstream.version));
+    let given = Layout::of_manifest(&upstream.objects);
+    if given != running && !(given == Layout::Plain && running.is_variant_of_plain()) {
+        let message = format!("the cluster runs the layout `{running}`, and this manifest has the layout `{given}`");
+        findings.guard(&rules::FOREIGN_INSTALL, &subject, message, &format!("upgrade it with {file}"));
+    }
+    if survey.api == Some(CalicoApi::Aggregated) && survey.version != Some(upstream.version) {
+        let message = format!("Calico's API server is no part of {file}, and stays at its version");
+        findings.add(&rules::VERSION_NOTE, &subject, message, "upgrade it with that release's apiserver.yaml");
+    }
+}
+
+/// A Calico on etcd reads Kubernetes' own NetworkPolicies from the API server, and none of its own kinds.
+fn check_etcd(changes: &[Change<'_>], findings: &mut Findings<'_>) {
+    let is_unread = |change: &&Change<'_>| {
+        !change.is_removal && change.after.as_ref().is_some_and(|object| object.api_version() == CALICO_API)
+    };
+    let mut unread = changes.iter().filter(is_unread);
+    let Some(first) = unread.next() else { return };
+    let others = match unread.count() {
+        0 => String::new(),
+        more => format!(" and {more} more"),
+    };
+    // Its advice, to run `install`, is wrong here.
+    findings.diagnostics.retain(|found| found.code != rules::MISSING_ON_CLUSTER.code || found.is_error());
+    let message =
+        format!("Calico on this cluster keeps its data in etcd, and would never read {}{others}", first.title);
+    findings.guard(
+        &rules::FOREIGN_INSTALL,
+        &first.subject,
+        message,
+        "pass the output of `calicogen render` to calicoctl",
+    );
 }

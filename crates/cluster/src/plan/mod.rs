@@ -104,6 +104,7 @@ impl<'a> Plan<'a> {
         let mut findings = Findings::new(&job.project.settings);
         let mut wishes = Wishes::new(job, survey, &mut findings);
         let snapshot = Snapshot::take(api, survey, &mut wishes, job.prune || job.absent).await?;
+        wishes.configure_calico(job, survey, &snapshot, &mut findings);
         let foundations =
             wishes.objects.iter().map(|wanted| &wanted.value).filter(|object| is_foundation(object)).collect();
         let planner = Planner { api, job, survey, wishes: &wishes, snapshot: &snapshot, foundations, upgrading };

@@ -11,7 +11,7 @@ use super::wanted::{Role, Wanted, Wishes};
 use crate::client::{Api, MANAGER, WriteOptions};
 use crate::compare::{self, includes, meaning, overlay, same};
 use crate::error::{Error, Result};
-use crate::install::workload;
+use crate::install::local;
 use crate::object::Object;
 use crate::route::{Live, Route};
 use crate::survey::CalicoApi;
@@ -145,8 +145,8 @@ impl Predictor<'_> {
         for key in self.left_by_calicoctl(live, body) {
             object.remove("/spec", key);
         }
-        if role == Role::Calico && workload::is_workload(body) {
-            workload::drop_leftovers(object, body);
+        if role == Role::Calico {
+            local::drop_leftovers(object, body);
         }
     }
 

@@ -13,6 +13,7 @@ pub const RULES: &[&Rule] = &[
     &NAT_OUTGOING,
     &DATAPLANE,
     &INSTALL_MODE,
+    &FOREIGN_INSTALL,
     &DROP_POOLS,
     &POOL_IN_USE,
     &DOWNGRADE,
@@ -74,6 +75,16 @@ pub const INSTALL_MODE: Rule = Rule {
     summary: "A run would move a cluster between the operator and the plain manifest.",
     explanation: "The operator migrates a plain install by itself, and cannot go back. The other way, it has to be \
                   removed first, or two copies of Calico run. Only `allow: [install-mode]` lifts this guard.",
+    ..LIVE_ERROR
+};
+
+pub const FOREIGN_INSTALL: Rule = Rule {
+    code: "guard-foreign-install",
+    summary: "A run would install over, or change the workloads of, a Calico that calicogen cannot reproduce.",
+    explanation: "Another installer made it, it is Canal or keeps its data in etcd, or it has a local edit that the new \
+                  version cannot keep. Upgrade it the way it was installed. `apply` still manages its policies and \
+                  BGP, except on etcd, where Calico would not read them. Only `allow: [foreign-install]` lifts this \
+                  guard.",
     ..LIVE_ERROR
 };
 
@@ -168,6 +179,6 @@ pub const VERSION_NOTE: Rule = Rule {
     severity: Severity::Warning,
     summary: "The cluster runs, or would run, another version than the input names.",
     explanation: "`diff` and `apply` check against the release that the cluster runs; only `install` changes it. A \
-                  version that Calico has not tagged yet is installed from its release branch.",
+                  version that Calico has not tagged yet is installed from its release branch's manifests.",
     ..LIVE_ERROR
 };

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use calicogen::Overrides;
-use calicogen::cluster::{self, CalicoApi, Changes, Options};
+use calicogen::cluster::{self, CalicoApi, Changes, Layout, Options};
 use clap::ValueHint;
 use serde_json::json;
 
@@ -55,28 +55,36 @@ pub(crate) fn run(args: &Args) -> Outcome {
             (None, changes) => changes,
         };
     }
-    let status = progress::during(|observer| cluster::connect(&target, observer)?.status(args.wait))?;
+    let report = progress::during(|observer| cluster::report(&cluster::connect(&target, observer)?, args.wait))?;
     if args.output == TextOrJson::Json {
-        let mut result = serde_json::to_value(&status)?;
+        let mut result = serde_json::to_value(&report)?;
         result["drift"] = serde_json::to_value(&drift)?;
         if let Some(passed_over) = about_inputs.get("passed_over") {
             result["passed_over"] = passed_over.clone();
         }
         terminal::print_json(&result)?;
     } else {
-        terminal::print_lines(table(&status, drift.as_ref()))?;
+        terminal::print_lines(table(&report, drift.as_ref()))?;
     }
-    Ok(if status.ready && !drift.is_some_and(|drift| drift.changed) { Status::Clean } else { Status::Findings })
+    Ok(if report.status.ready && !drift.is_some_and(|drift| drift.changed) { Status::Clean } else { Status::Findings })
 }
 
-fn table(status: &cluster::Status, drift: Option<&Changes>) -> Vec<String> {
+fn table(report: &cluster::Report, drift: Option<&Changes>) -> Vec<String> {
+    let cluster::Report { status, origin, .. } = report;
     let api = match status.api {
+        _ if origin.layout == Some(Layout::Etcd) => "none: Calico reads its resources from etcd",
         Some(CalicoApi::Native) => "projectcalico.org/v3, as CRDs",
         Some(CalicoApi::Aggregated) => "projectcalico.org/v3, through Calico's API server",
         Some(CalicoApi::Storage) => "crd.projectcalico.org/v1, written as calicoctl does",
         None => "none",
     };
-    let mut rows = vec![("API", api)];
+    let layout = origin.layout.map(|layout| match (origin.manifest, &origin.foreign) {
+        (Some(file), _) => format!("{layout} ({file})"),
+        (None, reason) => format!("{layout}, which `install` leaves alone: {}", reason.as_deref().unwrap_or_default()),
+    });
+    let mut rows = Vec::from_iter(layout.as_deref().map(|layout| ("layout", layout)));
+    rows.extend(origin.layout.map(|_| ("installer", origin.installer.as_deref().unwrap_or("unknown"))));
+    rows.push(("API", api));
     rows.extend(status.components.iter().map(|component| (component.name.as_str(), component.message.as_str())));
     rows.extend(drift.map(|drift| ("drift", drift.summary.as_str())));
     let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or_default();

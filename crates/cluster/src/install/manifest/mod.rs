@@ -1,15 +1,21 @@
 //! Manifest mode: no operator reads the Installation, so its settings are written into calico.yaml's objects.
+//!
+//! A setting that the Installation leaves open goes back to its published value only if calicogen set it. Any other
+//! value is a local setting, and stays.
 
 mod detection;
 mod running;
 mod supported;
+mod variables;
 
 use calicogen_core::{Kind, Version};
 pub(crate) use running::{kept_installation, running_installation};
 use serde_json::{Value, json};
 pub(crate) use supported::unsupported;
 
-use super::{naming, workload};
+use super::image::Image;
+use super::local::Naming;
+use super::{cni, managed, naming, workload};
 use crate::object::{Object, text};
 use crate::pools;
 use crate::survey::Survey;
@@ -18,18 +24,16 @@ pub(crate) const NAMESPACE: &str = "kube-system";
 pub(crate) const NODE: &str = "calico-node";
 pub(crate) const CONFIG: &str = "calico-config";
 pub(crate) const CONTROLLERS: &str = "calico-kube-controllers";
-/// The objects that hold settings, as `apiVersion`, kind and name.
-pub(crate) const CONFIGURED: [(&str, &str, &str); 3] =
-    [("v1", "ConfigMap", CONFIG), ("apps/v1", "DaemonSet", NODE), ("apps/v1", "Deployment", CONTROLLERS)];
+pub(crate) const TYPHA: &str = "calico-typha";
+/// The Deployments that a published manifest may have beside calico-node.
+pub(crate) const COMPANIONS: [&str; 3] = [CONTROLLERS, TYPHA, "calico-webhooks"];
 
 /// The ranges of the pools that were made from an Installation.
 const POOLS_ANNOTATION: &str = "calicogen/pools";
 /// Where the images were before an Installation moved them, such as `docker.io/calico`.
 const PUBLISHED_ANNOTATION: &str = "calicogen/published-at";
 /// On the pod template, because pods read the MTU from the ConfigMap only when they start.
-const MTU_ANNOTATION: &str = "calicogen/mtu";
-const IMAGE_NAMES: [&str; 4] = ["kube-controllers", "node", "cni", "calico"];
-const IPAM: &str = r#""type": "calico-ipam""#;
+pub(super) const MTU_ANNOTATION: &str = "calicogen/mtu";
 
 /// The address families that pods get an address of.
 #[derive(Debug, Clone, Copy, Default)]
@@ -50,9 +54,15 @@ pub(crate) struct Settings {
     made_pools: bool,
     /// Whether the input has IPPools of its own, so that calico-node need not make any.
     other_pools: bool,
+    /// Whether the cluster has pools, so that calico-node makes none anyway.
+    has_pools: bool,
     /// What the nodes serve now from pools that are not the Installation's, and must go on serving.
     other_families: Families,
     version: Version,
+    /// The live workloads and their ConfigMap.
+    live: Vec<Value>,
+    /// Whether those belong to another installer, and so get none of our notes.
+    is_foreign: bool,
 }
 
 impl Settings {
@@ -83,22 +93,43 @@ impl Settings {
             running,
             made_pools: made.is_some(),
             other_pools: !own_pools.is_empty(),
+            has_pools: survey.has_pools(),
             other_families: survey.node.as_ref().map(|node| families_served(node, &others)).unwrap_or_default(),
             version,
+            live: survey.manifest_objects().cloned().collect(),
+            is_foreign: survey.origin().foreign.is_some(),
         }
     }
 
     /// Writes the settings into one of calico.yaml's objects, as published or as it runs.
     pub(crate) fn configure(&self, object: &mut Value) {
-        match (object.kind(), object.name()) {
-            ("ConfigMap", CONFIG) => self.configure_map(object),
-            ("DaemonSet", NODE) => {
+        match object.kind() {
+            "ConfigMap" if object.name() == CONFIG || object.name() == self.live("ConfigMap").name() => {
+                self.configure_map(object);
+            }
+            "DaemonSet" => {
                 self.configure_images(object);
                 self.configure_node(object);
             }
-            ("Deployment", CONTROLLERS) => self.configure_images(object),
+            "Deployment" => self.configure_images(object),
             _ => {}
         }
+    }
+
+    /// Who decides where the images of a live workload come from.
+    pub(crate) fn naming_of(&self, live: &Value) -> Naming {
+        let is_named = naming(&self.spec) != Default::default() || live.annotation(PUBLISHED_ANNOTATION).is_some();
+        if is_named { Naming::Installation } else { Naming::Local }
+    }
+
+    /// The live ConfigMap or DaemonSet, or null.
+    fn live(&self, kind: &str) -> &Value {
+        self.live.iter().find(|live| live.kind() == kind).unwrap_or(&Value::Null)
+    }
+
+    /// Whether a key of the ConfigMap is ours to set although the Installation leaves it open.
+    fn owns_key(&self, key: &str) -> bool {
+        managed::owns_key(self.live("ConfigMap"), key)
     }
 
     /// The Installation's pools after the run. `None` if it has never listed any, and so has no say in them.
@@ -121,73 +152,87 @@ impl Settings {
         Families { v4: !v6 || self.other_families.v4 || !pools.iter().all(pools::is_v6), v6 }
     }
 
-    fn has_bgp(&self) -> bool {
-        self.spec.at("/calicoNetwork/bgp") != "Disabled"
+    /// The backend that the ConfigMap is to name, unless that is left as it is.
+    fn backend(&self) -> Option<&'static str> {
+        let config = self.live("ConfigMap");
+        let running = config.at("/data/calico_backend").as_str();
+        match self.spec.text_at("/calicoNetwork/bgp") {
+            // Policy-only and Canal have no such key. `unsupported` reports a setting that would need it.
+            _ if !config.is_null() && running.is_none() => None,
+            "Disabled" if running == Some("none") => None,
+            "Disabled" => Some("vxlan"),
+            "Enabled" => Some("bird"),
+            _ => self.owns_key("calico_backend").then_some("bird"),
+        }
     }
 
     fn mtu(&self) -> Option<String> {
         self.spec.at("/calicoNetwork/mtu").as_f64().filter(|&mtu| mtu > 0.0).map(|mtu| mtu.to_string())
     }
 
+    /// Whether the address families are ours to set. Without a list of pools they stay as someone else set them.
+    fn decides_families(&self) -> bool {
+        let node = self.live("DaemonSet");
+        node.is_null() || self.pools_afterwards().is_some() || managed::owns_variable(node, "FELIX_IPV6SUPPORT")
+    }
+
     fn configure_map(&self, map: &mut Value) {
-        map.set_entry("/data", "veth_mtu", Some(self.mtu().as_deref().unwrap_or("0")));
-        map.set_entry("/data", "calico_backend", Some(if self.has_bgp() { "bird" } else { "vxlan" }));
-        // The text is JSON only once its placeholders are filled, so it is edited as text.
-        let network = map.text_at("/data/cni_network_config");
-        let Some((before, rest)) = network.split_once(IPAM) else { return };
-        let fields = rest[..rest.find('}').unwrap_or(0)].trim_end();
-        let families = match self.families() {
-            Families { v4, v6: true } => format!(r#", "assign_ipv4": "{v4}", "assign_ipv6": "true""#),
-            _ => String::new(),
-        };
-        let network = format!("{before}{IPAM}{families}{}", &rest[fields.len()..]);
-        map.set_entry("/data", "cni_network_config", Some(&network));
+        let is_automatic = self.spec.at("/calicoNetwork/mtu") == 0 && !map.at("/data/veth_mtu").is_null();
+        if let Some(mtu) = self.mtu().or_else(|| (is_automatic || self.owns_key("veth_mtu")).then(|| "0".to_owned())) {
+            map.set_entry("/data", "veth_mtu", Some(&mtu));
+        }
+        if let Some(backend) = self.backend() {
+            map.set_entry("/data", "calico_backend", Some(backend));
+        }
+        let Families { v4, v6 } = self.families();
+        if self.decides_families()
+            && let Some(network) = cni::with_families(text(&map["data"][cni::KEY]), v4, v6)
+        {
+            map.set_entry("/data", cni::KEY, Some(&network));
+        }
     }
 
     fn configure_images(&self, object: &mut Value) {
-        let image = text(&workload::main_container(object)["image"]);
-        let location = image.rsplit_once('/').map_or("", |(location, _)| location);
+        let live = self.live.iter().find(|live| live.title() == object.title()).unwrap_or(&Value::Null);
+        workload::set_pull_secrets(object, self.spec.list_at("/imagePullSecrets"), live);
+        if self.naming_of(live) == Naming::Local {
+            return;
+        }
+        let location = workload::image(object).stem.rsplit_once('/').map_or("", |(location, _)| location);
         let published = object.annotation(PUBLISHED_ANNOTATION).unwrap_or(location).to_owned();
         let naming = naming(&self.spec);
         for container in workload::containers_mut(object) {
-            let file = text(&container["image"]).rsplit('/').next().unwrap_or_default();
-            let (name, tag) = file.split_at(file.find([':', '@']).unwrap_or(file.len()));
-            if let Some(name) = IMAGE_NAMES.iter().find(|known| name.ends_with(*known)) {
-                container["image"] = naming.rewrite(&format!("{published}/{name}{tag}"), self.version.release()).into();
+            let image = Image::parse(container.text_at("/image"));
+            if workload::CONTAINERS.contains(&container.text_at("/name")) && !image.name.is_empty() {
+                let reference = Image { stem: &format!("{published}/"), ..image }.to_string();
+                container["image"] = naming.rewrite(&reference, self.version.release()).into();
             }
         }
-        let moved = (naming != Default::default()).then_some(published.as_str());
+        // Images that are where the Installation wants them without our doing stay a local setting.
+        let is_ours = workload::image(object).stem != workload::image(live).stem
+            || live.annotation(PUBLISHED_ANNOTATION).is_some();
+        let moved = (naming != Default::default() && is_ours).then_some(published.as_str());
         object.set_entry("/metadata/annotations", PUBLISHED_ANNOTATION, moved);
-        workload::set_pull_secrets(object, self.spec.list_at("/imagePullSecrets"));
     }
 
     fn configure_node(&self, node: &mut Value) {
-        let ranges = self.listed.as_ref().map(|listed| {
+        let ranges = self.listed.as_ref().filter(|_| !self.is_foreign).map(|listed| {
             listed.iter().filter_map(pools::range).map(|range| range.to_string()).collect::<Vec<_>>().join(",")
         });
         node.set_entry("/metadata/annotations", POOLS_ANNOTATION, ranges.as_deref());
-        node.set_entry("/spec/template/metadata/annotations", MTU_ANNOTATION, self.mtu().as_deref());
+
+        let config = self.live("ConfigMap");
+        let was_noted = !self.live("DaemonSet").at("/spec/template/metadata/annotations")[MTU_ANNOTATION].is_null();
+        let is_ours =
+            |mtu: &String| was_noted || self.owns_key("veth_mtu") || config.at("/data/veth_mtu") != mtu.as_str();
+        node.set_entry("/spec/template/metadata/annotations", MTU_ANNOTATION, self.mtu().filter(is_ours).as_deref());
+
         let Some(container) = workload::main_container_mut(node) else { return };
-        if let Some(pools) = self.pools() {
-            configure_pool(container, 4, pools.iter().find(|pool| !pools::is_v6(pool)));
-            configure_pool(container, 6, pools.iter().find(|pool| pools::is_v6(pool)));
+        self.configure_pools(container);
+        self.configure_addresses(container);
+        if let Some(backend) = self.backend() {
+            workload::PROBES.iter().for_each(|probe| workload::probe_bird(container, probe, backend == "bird"));
         }
-        let Families { v4, v6 } = self.families();
-        let method =
-            |family| detection::to_variable(&self.spec["calicoNetwork"][format!("nodeAddressAutodetectionV{family}")]);
-        let (method_v4, method_v6) = (method(4), method(6));
-        let detects_v4 = v4 || method_v4.is_some();
-        for (name, value) in [
-            ("IP", Some(if detects_v4 { "autodetect" } else { "none" })),
-            ("CALICO_ROUTER_ID", (!detects_v4).then_some("hash")),
-            ("IP6", (v6 || method_v6.is_some()).then_some("autodetect")),
-            ("FELIX_IPV6SUPPORT", Some(if v6 { "true" } else { "false" })),
-            ("IP_AUTODETECTION_METHOD", method_v4.as_deref()),
-            ("IP6_AUTODETECTION_METHOD", method_v6.as_deref()),
-        ] {
-            workload::set_variable(container, name, value);
-        }
-        probe_bird(container, self.has_bgp());
     }
 }
 
@@ -220,27 +265,4 @@ fn first_pool(node: &Value, listed: &[Value]) -> Option<Value> {
         "encapsulation": pools::encapsulation(variable("IPIP").unwrap_or(""), variable("VXLAN").unwrap_or("")),
         "natOutgoing": if variable("NAT_OUTGOING").is_some_and(is_off) { "Disabled" } else { "Enabled" },
     }))
-}
-
-/// calico-node makes this pool if the cluster has none of its family, so the variables must agree with the IPPools.
-fn configure_pool(container: &mut Value, family: u8, pool: Option<&Value>) {
-    let mut set =
-        |name, value: Option<&str>| workload::set_variable(container, &format!("CALICO_IPV{family}POOL_{name}"), value);
-    let range = pool.and_then(pools::range).map(|range| range.to_string());
-    let (ipip, vxlan) = pool.map_or(("Never", "Never"), pools::modes);
-    set("CIDR", range.as_deref().or((family == 4).then_some("none")));
-    set("IPIP", (family == 4).then_some(ipip));
-    set("VXLAN", Some(vxlan));
-    set("BLOCK_SIZE", pool.and_then(|pool| pool["blockSize"].as_f64()).map(|size| size.to_string()).as_deref());
-    set("NAT_OUTGOING", pool.map(|pool| if pool["natOutgoing"] == "Enabled" { "true" } else { "false" }));
-}
-
-/// Without BGP no BIRD runs, and a probe that asks for it never passes.
-fn probe_bird(container: &mut Value, has_bgp: bool) {
-    for probe in ["livenessProbe", "readinessProbe"] {
-        let Some(Value::Array(command)) = container.pointer_mut(&format!("/{probe}/exec/command")) else { continue };
-        command.retain(|word| !text(word).contains("-bird-"));
-        let felix = command.iter().map(text).find(|word| word.contains("-felix-"));
-        command.extend(felix.filter(|_| has_bgp).map(|word| Value::from(word.replace("-felix-", "-bird-"))));
-    }
 }

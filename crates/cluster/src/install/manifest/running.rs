@@ -3,22 +3,44 @@
 use calicogen_core::{OPERATOR_API, Release, Version};
 use serde_json::{Value, json};
 
-use super::{PUBLISHED_ANNOTATION, Settings, detection};
-use crate::install::workload;
+use super::{MTU_ANNOTATION, PUBLISHED_ANNOTATION, Settings, detection};
+use crate::install::{managed, workload};
 use crate::object::{Object, bare, text};
 use crate::pools::POOLS;
 use crate::survey::Survey;
 
+const DETECTIONS: [(u8, &str); 2] = [(4, "IP_AUTODETECTION_METHOD"), (6, "IP6_AUTODETECTION_METHOD")];
+
 /// The Installation that `import` prints, with the pools that calico-node made by itself too.
 pub(crate) fn running_installation(survey: &Survey, version: Version) -> Value {
     let running = Settings::new(&Value::Null, &[], survey, version).running;
-    installation(survey, (!running.is_empty()).then_some(running), version)
+    let lists_pools = !running.is_empty() && super::supported::has_networking(survey);
+    installation(survey, lists_pools.then_some(running), version)
 }
 
-/// The Installation for an input that has none, so that an upgrade keeps the settings. `objects` are the input's.
+/// The Installation for an input that has none: what earlier runs set, so that an upgrade keeps it. Local settings are
+/// kept anyway, and stay out of it. `objects` are the input's.
 pub(crate) fn kept_installation(survey: &Survey, objects: &[&Value], version: Version) -> Value {
     let Settings { running, made_pools, .. } = Settings::new(&Value::Null, objects, survey, version);
-    installation(survey, made_pools.then_some(running), version)
+    let mut kept = installation(survey, made_pools.then_some(running), version);
+    let [node, config] = [&survey.node, &survey.config].map(|object| object.as_ref().unwrap_or(&Value::Null));
+    if node.annotation(PUBLISHED_ANNOTATION).is_none() {
+        ["registry", "imagePath", "imagePrefix"].iter().for_each(|key| drop(kept.remove("/spec", key)));
+    }
+    if let Some(Value::Array(secrets)) = kept.pointer_mut("/spec/imagePullSecrets") {
+        secrets.retain(|secret| managed::owns_pull_secret(node, secret));
+    }
+    let was_noted = !node.at("/spec/template/metadata/annotations")[MTU_ANNOTATION].is_null();
+    if !was_noted && !managed::owns_key(config, "veth_mtu") {
+        kept.remove("/spec/calicoNetwork", "mtu");
+    }
+    if !managed::owns_key(config, "calico_backend") {
+        kept.remove("/spec/calicoNetwork", "bgp");
+    }
+    for (family, _) in DETECTIONS.iter().filter(|(_, variable)| !managed::owns_variable(node, variable)) {
+        kept.remove("/spec/calicoNetwork", &format!("nodeAddressAutodetectionV{family}"));
+    }
+    kept
 }
 
 fn installation(survey: &Survey, pools: Option<Vec<Value>>, version: Version) -> Value {
@@ -31,14 +53,17 @@ fn installation(survey: &Survey, pools: Option<Vec<Value>>, version: Version) ->
         }
         *installation.make(POOLS) = pools.into();
     }
-    if let Ok(mtu @ 1..) = config.text_at("/data/veth_mtu").parse::<u32>() {
+    if let Ok(mtu @ 1..) = config.text_at("/data/veth_mtu").parse::<u32>()
+        && super::supported::reads_mtu(survey)
+    {
         *installation.make("/spec/calicoNetwork/mtu") = mtu.into();
     }
     if config.at("/data/calico_backend") == "vxlan" {
         *installation.make("/spec/calicoNetwork/bgp") = "Disabled".into();
     }
-    for (family, variable) in [(4, "IP_AUTODETECTION_METHOD"), (6, "IP6_AUTODETECTION_METHOD")] {
-        let method = workload::variable(workload::main_container(node), variable);
+    for (family, variable) in DETECTIONS {
+        // The kubelet expands `$(NAME)` on each node, which an Installation cannot say.
+        let method = workload::variable(workload::main_container(node), variable).filter(|text| !text.contains("$("));
         if let Some(detection) = method.and_then(detection::from_variable) {
             *installation.make(&format!("/spec/calicoNetwork/nodeAddressAutodetectionV{family}")) = detection;
         }

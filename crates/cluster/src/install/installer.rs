@@ -1,0 +1,113 @@
+//! Who installed Calico, told by the traces that each installer leaves on its workload.
+
+use serde_json::Value;
+
+use super::workload;
+use crate::client::MANAGER;
+use crate::object::{Object, text};
+
+/// Something that only one installer's workload has.
+#[derive(Debug, Clone, Copy)]
+enum Trace {
+    /// A label or annotation whose key begins so.
+    Mark(&'static str),
+    /// A Helm release whose name begins so.
+    Release(&'static str),
+    /// An image whose reference has this text.
+    Image(&'static str),
+    /// A host path that has this text.
+    HostPath(&'static str),
+    /// A field manager of this name.
+    Manager(&'static str),
+    /// This word in calico-node's `CLUSTER_TYPE`.
+    ClusterType(&'static str),
+    /// An init container of this name.
+    InitContainer(&'static str),
+}
+
+/// Products that bring a Calico of their own and upgrade it themselves. The first that matches names the installer.
+const DISTRIBUTIONS: &[(&str, Trace)] = &[
+    ("MicroK8s", Trace::HostPath("/microk8s/")),
+    ("kubespray", Trace::ClusterType("kubespray")),
+    ("kubespray", Trace::Mark("kubespray.")),
+    ("k0s", Trace::Mark("k0s.k0sproject.io/")),
+    ("k0s", Trace::Image("k0sproject/")),
+    ("RKE2", Trace::Release("rke2-")),
+    ("RKE2", Trace::Image("rancher/hardened-calico")),
+    ("RKE2", Trace::Image("rancher/mirrored-calico-operator")),
+    ("RKE", Trace::Image("rancher/mirrored-calico-node")),
+    ("kOps", Trace::Mark("addon.kops.k8s.io/")),
+    ("kOps", Trace::ClusterType("kops")),
+    ("GKE", Trace::Image("gke.gcr.io/")),
+    ("GKE", Trace::Image("/gke-release/")),
+    ("GKE", Trace::Image("-gke.")),
+    ("GKE", Trace::Mark("components.gke.io/")),
+    ("AKS", Trace::Mark("kubernetes.azure.com/managedby")),
+    ("AKS", Trace::Image("mcr.microsoft.com/")),
+    ("EKS", Trace::Manager("eks")),
+    ("EKS", Trace::Mark("eks.amazonaws.com/component")),
+    ("Gardener", Trace::Mark("resources.gardener.cloud/")),
+    ("OpenShift", Trace::InitContainer("create-initial-resources")),
+    ("the addon manager", Trace::Mark("addonmanager.kubernetes.io/mode")),
+    ("Rancher's deploy controller", Trace::Mark("objectset.rio.cattle.io/")),
+];
+
+/// Tools that apply whatever they are given, and so may well have applied one of Calico's own manifests.
+const TOOLS: &[(&str, Trace)] = &[
+    ("Flux", Trace::Mark("kustomize.toolkit.fluxcd.io/name")),
+    ("Flux", Trace::Mark("helm.toolkit.fluxcd.io/name")),
+    ("Argo CD", Trace::Mark("argocd.argoproj.io/")),
+    ("Argo CD", Trace::Manager("argocd-controller")),
+    ("Helm", Trace::Mark("meta.helm.sh/release-name")),
+    (MANAGER, Trace::Manager(MANAGER)),
+    ("Helm", Trace::Manager("helm")),
+];
+
+/// The product that installed `workload` as a part of itself. `config` is the workload's ConfigMap, or null.
+pub(super) fn distribution(workload: &Value, config: &Value) -> Option<&'static str> {
+    first_match(DISTRIBUTIONS, workload, config)
+}
+
+/// The tool that keeps `workload`: one that we know, or else the field manager that created it.
+pub(super) fn tool(workload: &Value) -> Option<String> {
+    let creator = || {
+        let entries = workload.list_at("/metadata/managedFields").iter();
+        let mut creators = entries.filter(|entry| !entry["fieldsV1"]["f:spec"]["f:selector"].is_null());
+        let name = creators.next().map(|entry| text(&entry["manager"])).filter(|name| *name != "before-first-apply")?;
+        Some(if name.starts_with("kubectl") { "kubectl" } else { name })
+    };
+    first_match(TOOLS, workload, &Value::Null).or_else(creator).map(str::to_owned)
+}
+
+/// The words by which calico-node tells the datastore what kind of install it belongs to.
+pub(super) fn cluster_type<'a>(node: &'a Value, config: &'a Value) -> impl Iterator<Item = &'a str> {
+    let words = workload::resolved(workload::main_container(node), "CLUSTER_TYPE", config).unwrap_or_default();
+    words.split(',').map(str::trim).filter(|word| !word.is_empty())
+}
+
+fn first_match(table: &[(&'static str, Trace)], workload: &Value, config: &Value) -> Option<&'static str> {
+    table.iter().find(|(_, trace)| trace.is_on(workload, config)).map(|&(name, _)| name)
+}
+
+impl Trace {
+    fn is_on(self, object: &Value, config: &Value) -> bool {
+        match self {
+            Self::Mark(start) => {
+                let places = ["/metadata/labels", "/metadata/annotations", "/spec/template/metadata/annotations"];
+                places.into_iter().flat_map(|place| object.entries_at(place)).any(|(key, _)| key.starts_with(start))
+            }
+            Self::Release(start) => {
+                object.annotation("meta.helm.sh/release-name").is_some_and(|name| name.starts_with(start))
+            }
+            Self::Image(part) => workload::main_container(object).text_at("/image").contains(part),
+            Self::HostPath(part) => {
+                workload::volumes(object).iter().any(|volume| volume.text_at("/hostPath/path").contains(part))
+            }
+            Self::Manager(name) => {
+                object.list_at("/metadata/managedFields").iter().any(|entry| entry["manager"] == name)
+            }
+            Self::ClusterType(word) => cluster_type(object, config).any(|found| found == word),
+            Self::InitContainer(name) => !workload::container(object, name).is_null(),
+        }
+    }
+}

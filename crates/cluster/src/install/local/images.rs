@@ -1,0 +1,57 @@
+//! Keeps the registry of each image through an upgrade, and notices the images that cannot follow it.
+
+use serde_json::Value;
+
+use super::{Upgrade, tree};
+use crate::install::image::Image;
+use crate::install::workload;
+use crate::object::{Object, text};
+
+/// On the operator's Deployment: its image comes from a registry that no Installation names.
+pub(crate) const LOCAL_ANNOTATION: &str = "calicogen/local-registry";
+
+/// Who decides where a workload's images come from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Naming {
+    /// Whoever set them on the cluster.
+    Local,
+    /// The Installation, starting from the published images.
+    Installation,
+}
+
+/// Returns the images that cannot be kept, in words.
+pub(super) fn keep(object: &mut Value, live: &Value, upgrade: Upgrade, naming: Naming) -> Vec<String> {
+    let stays = upgrade.from == upgrade.to;
+    let mut lost = Vec::new();
+    for container in workload::containers_mut(object) {
+        let name = container.text_at("/name").to_owned();
+        let old_name = if name == tree::RENAMED.1 { tree::RENAMED.0 } else { &name };
+        let twin = [name.as_str(), old_name]
+            .map(|name| workload::container(live, name))
+            .into_iter()
+            .find(|twin| !twin.is_null());
+        let Some(running) = twin.map(|twin| text(&twin["image"])) else { continue };
+        let (old, new) = (Image::parse(running), Image::parse(container.text_at("/image")));
+        if !workload::CONTAINERS.contains(&name.as_str()) {
+            if !stays && old.tag == workload::tag(live) {
+                lost.push(format!("the added container `{name}` would stay at {running}"));
+            }
+            continue;
+        }
+        let is_usual = !old.name.is_empty() && old.is_plain();
+        if !is_usual && !stays {
+            lost.push(format!(
+                "the container `{name}` runs {running}, whose counterpart in the new version is not known"
+            ));
+            continue;
+        }
+        let stem = if naming == Naming::Local && !old.is_published() { old.stem } else { new.stem };
+        container["image"] = match (stays, naming) {
+            (true, Naming::Local) if !old.is_moving() => running.to_owned(),
+            (true, Naming::Installation) if !is_usual => Image { stem, name: new.name, ..old }.to_string(),
+            _ => Image { stem, ..new }.to_string(),
+        }
+        .into();
+    }
+    lost
+}

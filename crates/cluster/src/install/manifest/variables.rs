@@ -1,0 +1,89 @@
+//! calico-node's variables for the pools that it makes and the addresses that it detects.
+
+use serde_json::Value;
+
+use super::{Families, Settings, detection};
+use crate::install::{managed, workload};
+use crate::object::Object;
+use crate::pools;
+
+const POOL_VARIABLES: [&str; 5] = ["CIDR", "IPIP", "VXLAN", "BLOCK_SIZE", "NAT_OUTGOING"];
+
+impl Settings {
+    /// calico-node makes a pool if the cluster has none of its family, so the variables must agree with the IPPools.
+    /// Someone else's variables stay while their pool does, since changing them restarts every node.
+    pub(super) fn configure_pools(&self, container: &mut Value) {
+        let Some(wanted) = self.pools() else { return };
+        let node = self.live("DaemonSet");
+        for family in [4, 6] {
+            let name = |part: &str| format!("CALICO_IPV{family}POOL_{part}");
+            let pool = wanted.iter().find(|pool| pools::is_v6(pool) == (family == 6));
+            let stays = match pool {
+                Some(pool) => self.running.iter().any(|live| values(family, Some(live)) == values(family, Some(pool))),
+                None if family == 6 => workload::entry(container, &name("CIDR")).is_null(),
+                None => self.is_foreign || (self.has_pools && self.pools_afterwards().is_none()),
+            };
+            let is_ours = node.is_null() || POOL_VARIABLES.iter().any(|part| managed::owns_variable(node, &name(part)));
+            if is_ours || !stays {
+                for (part, value) in POOL_VARIABLES.iter().zip(values(family, pool)) {
+                    workload::set_variable(container, &name(part), value.as_deref());
+                }
+            }
+        }
+    }
+
+    pub(super) fn configure_addresses(&self, container: &mut Value) {
+        let node = self.live("DaemonSet");
+        let Families { v4, v6 } = self.families();
+        let method =
+            |family| detection::to_variable(&self.spec["calicoNetwork"][format!("nodeAddressAutodetectionV{family}")]);
+        let (method_v4, method_v6) = (method(4), method(6));
+        let is_asked = |family| self.spec["calicoNetwork"][format!("nodeAddressAutodetectionV{family}")].is_object();
+        let value_of = |name| workload::variable(workload::main_container(node), name);
+        let decides = self.decides_families();
+        let detects_v4 = v4 || method_v4.is_some();
+        let lacks_v6 =
+            workload::entry(workload::main_container(node), "IP6").is_null() || value_of("IP6") == Some("none");
+        let changes_v4 = decides && detects_v4 == (value_of("IP") == Some("none"));
+        // `firstFound` is what calico-node does without a method too.
+        let changes_method = |family, name| is_asked(family) && value_of(name) != Some("first-found");
+
+        // Each variable, its value, and whether the Installation needs it even if someone else has set the variable.
+        for (name, value, is_needed) in [
+            ("IP", Some(if detects_v4 { "autodetect" } else { "none" }), changes_v4 || method_v4.is_some()),
+            ("CALICO_ROUTER_ID", (!detects_v4).then_some("hash"), changes_v4 && !detects_v4),
+            (
+                "IP6",
+                (v6 || method_v6.is_some()).then_some("autodetect"),
+                (decides && v6 && lacks_v6) || method_v6.is_some(),
+            ),
+            ("FELIX_IPV6SUPPORT", Some(if v6 { "true" } else { "false" }), decides && v6),
+            (
+                "IP_AUTODETECTION_METHOD",
+                method_v4.as_deref(),
+                method_v4.is_some() || changes_method(4, "IP_AUTODETECTION_METHOD"),
+            ),
+            (
+                "IP6_AUTODETECTION_METHOD",
+                method_v6.as_deref(),
+                method_v6.is_some() || changes_method(6, "IP6_AUTODETECTION_METHOD"),
+            ),
+        ] {
+            if is_needed || node.is_null() || managed::owns_variable(node, name) {
+                workload::set_variable(container, name, value);
+            }
+        }
+    }
+}
+
+/// The values of [`POOL_VARIABLES`] for a family's first pool.
+fn values(family: u8, pool: Option<&Value>) -> [Option<String>; 5] {
+    let (ipip, vxlan) = pool.map_or(("Never", "Never"), pools::modes);
+    [
+        pool.and_then(pools::range).map(|range| range.to_string()).or_else(|| (family == 4).then(|| "none".to_owned())),
+        (family == 4).then(|| ipip.to_owned()),
+        Some(vxlan.to_owned()),
+        pool.and_then(|pool| pool["blockSize"].as_f64()).map(|size| size.to_string()),
+        pool.map(|pool| (pool.text_at("/natOutgoing") == "Enabled").to_string()),
+    ]
+}
