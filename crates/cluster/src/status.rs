@@ -84,7 +84,7 @@ impl Cluster {
 
 impl Status {
     fn new(survey: &Survey, components: Vec<Component>) -> Self {
-        let version = survey.version.map(|version| version.to_string());
+        let version = survey.running_version().map(|version| version.to_string());
         let summary = match (survey.mode, pending(&components)) {
             (None, _) => "Calico is not installed".to_owned(),
             (Some(mode), pending) => {

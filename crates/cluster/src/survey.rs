@@ -105,7 +105,7 @@ impl Survey {
 
         let reported = reported_version(api, calico_api, installation.as_ref()).await?;
         let deployed = operator.as_ref().or(node.as_ref()).and_then(deployed_version);
-        let deployed = deployed.filter(|version| version.minor >= Release::OLDEST.minor());
+        let deployed = deployed.map(|version| version.max(Release::OLDEST.into()));
         let version = match (deployed, reported) {
             (Some(deployed), Some(reported)) if deployed.patch.is_none() && deployed.minor == reported.minor => {
                 Some(reported)
@@ -133,6 +133,12 @@ impl Survey {
             pools,
             reported,
         })
+    }
+
+    /// The version that runs. Unlike `version`, it may be older than every supported release.
+    pub(crate) fn running_version(&self) -> Option<Version> {
+        let deployed = self.operator.as_ref().or(self.node.as_ref()).and_then(deployed_version);
+        deployed.filter(|version| version.minor < Release::OLDEST.minor()).or(self.version)
     }
 
     /// The workloads of a Calico that no operator runs, and their ConfigMap.
