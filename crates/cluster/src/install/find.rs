@@ -4,7 +4,7 @@ use futures::future::try_join_all;
 use serde_json::Value;
 
 use super::manifest::{COMPANIONS, CONFIG, CONTROLLERS, NAMESPACE, NODE, TYPHA};
-use super::{OPERATOR, installer, workload};
+use super::{installer, workload};
 use crate::client::{Api, Filter, Resource};
 use crate::error::{Result, unless};
 use crate::object::Object;
@@ -19,7 +19,9 @@ pub(crate) async fn operator_elsewhere(api: &Api) -> Result<Option<Value>> {
 /// Canal and other installers give calico-node's DaemonSet another name or namespace.
 pub(crate) async fn node_elsewhere(api: &Api) -> Result<Option<Value>> {
     let mut all = unless(&[403], api.list(&Resource::daemon_sets(), Filter::default()).await)?;
-    all.retain(|daemons| daemons.label("app.kubernetes.io/managed-by") != Some(OPERATOR));
+    all.retain(|daemons| {
+        !daemons.list_at("/metadata/ownerReferences").iter().any(|owner| owner.kind() == "Installation")
+    });
     Ok(all.into_iter().find(|daemons| {
         let image = workload::image(daemons);
         !workload::container(daemons, NODE).is_null() || (image.name == "node" && image.stem.contains("calico"))

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::workload;
+use super::{managed, workload};
 use crate::client::MANAGER;
 use crate::object::{Object, text};
 
@@ -99,7 +99,10 @@ impl Trace {
             Self::Release(start) => {
                 object.annotation("meta.helm.sh/release-name").is_some_and(|name| name.starts_with(start))
             }
-            Self::Image(part) => workload::main_container(object).text_at("/image").contains(part),
+            // An inventory may name any registry, so an image that we wrote tells nothing.
+            Self::Image(part) => {
+                workload::main_container(object).text_at("/image").contains(part) && !managed::owns_image(object)
+            }
             Self::HostPath(part) => {
                 workload::volumes(object).iter().any(|volume| volume.text_at("/hostPath/path").contains(part))
             }

@@ -198,7 +198,7 @@ impl Survey {
 
     fn oddity_of_operator(&self) -> Option<String> {
         let variant = self.installation.as_ref().map_or("", |live| live.text_at("/spec/variant"));
-        if !matches!(variant, "" | "Calico") {
+        if !matches!(variant, "" | "Calico") && !self.operator.as_ref().is_some_and(managed::owns_image) {
             return Some(format!("its variant is {variant}"));
         }
         let operator = self.operator.as_ref()?;

@@ -38,9 +38,13 @@ pub(crate) fn owns_key(config: &Value, key: &str) -> bool {
 }
 
 /// Whether calicogen alone has set what lies at `path` in the main container of a workload.
-pub(crate) fn owns_in_container(live: &Value, path: &[String]) -> bool {
+fn owns_in_container(live: &Value, path: &[String]) -> bool {
     let container = [field("containers"), item("name", &workload::main_container(live)["name"])];
     owns_in_pod(live, &[&container, path].concat())
+}
+
+pub(crate) fn owns_image(live: &Value) -> bool {
+    owns_in_container(live, &[field("image")])
 }
 
 pub(crate) fn owns_variable(live: &Value, name: &str) -> bool {
