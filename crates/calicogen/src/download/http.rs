@@ -1,27 +1,32 @@
 //! One GET request, tried again while that can help.
 
-use std::env;
 use std::io::{self, Read};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use base64::Engine;
-use ureq::config::RedirectAuthHeaders;
+use ureq::ProxyProtocol::{Http, Https};
+use ureq::config::ConfigBuilder;
 use ureq::http::{Response, header};
 use ureq::tls::{RootCerts, TlsConfig};
-use ureq::{Agent, Body};
+use ureq::typestate::AgentScope;
+use ureq::unversioned::resolver::DefaultResolver;
+use ureq::unversioned::transport::{Connector, DefaultConnector};
+use ureq::{Agent, Body, Proxy};
 
+use super::proxy::{self, WholeUrl};
 use super::{Error, Limits, Observer, Progress, Url};
 
 /// A server that asks for a longer pause than this is not waited for.
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+const MOST_REDIRECTS: usize = 10;
 
 pub(super) fn get(url: &Url, limits: &Limits, observer: &Observer) -> Result<Vec<u8>, Error> {
     let deadline = Instant::now() + limits.total;
     let mut pause = limits.pause;
     let mut attempts = 1;
     let outcome = loop {
-        let response = request(url, limits, deadline.saturating_duration_since(Instant::now()));
+        let response = request(url, limits, deadline);
         let wait = response.as_ref().ok().and_then(retry_after).unwrap_or(pause);
         let in_time = wait <= LONGEST_PAUSE && Instant::now() + wait < deadline;
         match response.and_then(|response| receive(response, url, limits, observer)) {
@@ -38,41 +43,67 @@ pub(super) fn get(url: &Url, limits: &Limits, observer: &Observer) -> Result<Vec
     outcome
 }
 
-fn request(url: &Url, limits: &Limits, time_left: Duration) -> Result<Response<Body>, Error> {
-    let mut request = agent(url, limits, time_left).get(url.target());
-    if let Some(credentials) = url.credentials() {
-        let encoded = base64::engine::general_purpose::STANDARD.encode(credentials);
-        request = request.header(header::AUTHORIZATION, format!("Basic {encoded}"));
+/// Follows redirects itself, since each place may have another proxy.
+fn request(url: &Url, limits: &Limits, deadline: Instant) -> Result<Response<Body>, Error> {
+    let lasting = |reason: &str| Error::Connection { location: url.to_string(), reason: reason.into(), passing: false };
+    let mut place = url.clone();
+    for _ in 0..=MOST_REDIRECTS {
+        let proxy = proxy::for_url(&place).map_err(|reason| lasting(&reason))?;
+        let config = config(limits, deadline.saturating_duration_since(Instant::now()));
+        let response = send(&place, proxy.as_ref(), config).map_err(|error| {
+            let (mut reason, passing) = diagnose(&error);
+            reason.extend(proxy.map(|proxy| format!(" (through the proxy {}:{})", proxy.host(), proxy.port())));
+            Error::Connection { location: url.to_string(), reason, passing }
+        })?;
+        let link = response.headers().get(header::LOCATION).filter(|_| response.status().is_redirection());
+        let Some(link) = link else { return Ok(response) };
+        let Some(next) = place.redirected(&String::from_utf8_lossy(link.as_bytes())) else { break };
+        if url.is_https() && !next.is_https() {
+            return Err(lasting("it redirects from https to plain http"));
+        }
+        place = next;
     }
-    request.call().map_err(|error| connection_error(url, &error))
+    Err(lasting("its redirects lead nowhere"))
 }
 
-fn agent(url: &Url, limits: &Limits, time_left: Duration) -> Agent {
-    #[allow(deprecated, reason = "the cluster client uses ring, and a second provider would leave it no default")]
+fn send(url: &Url, proxy: Option<&Proxy>, config: ConfigBuilder<AgentScope>) -> Result<Response<Body>, ureq::Error> {
+    let basic = |credentials: &[u8]| format!("Basic {}", base64::engine::general_purpose::STANDARD.encode(credentials));
+    let forwards = |proxy: &&Proxy| !url.is_https() && matches!(proxy.protocol(), Http | Https);
+    let mut request = match proxy.filter(forwards) {
+        None => config.proxy(proxy.cloned()).build().new_agent().get(url.target()),
+        Some(proxy) => {
+            let connector = DefaultConnector::new().chain(WholeUrl { origin: format!("http://{}", url.authority()) });
+            let agent = Agent::with_parts(config.proxy(None).build(), connector, DefaultResolver::default());
+            let scheme = if proxy.protocol() == Https { "https" } else { "http" };
+            let target = format!("{scheme}://{}:{}{}", proxy.host(), proxy.port(), url.path_and_query());
+            let request = agent.get(target).header(header::HOST, url.authority());
+            match proxy.username().map(|user| format!("{user}:{}", proxy.password().unwrap_or_default())) {
+                Some(credentials) => request.header(header::PROXY_AUTHORIZATION, basic(credentials.as_bytes())),
+                None => request,
+            }
+        }
+    };
+    if let Some(credentials) = url.credentials() {
+        request = request.header(header::AUTHORIZATION, basic(&credentials));
+    }
+    request.call()
+}
+
+fn config(limits: &Limits, time_left: Duration) -> ConfigBuilder<AgentScope> {
+    #[allow(deprecated, reason = "the cluster client uses ring too, and one provider is enough to ship")]
     let provider = rustls::crypto::ring::default_provider();
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
         .unversioned_rustls_crypto_provider(Arc::new(provider))
         .build();
-    let mut config = Agent::config_builder()
+    Agent::config_builder()
         .tls_config(tls)
-        .https_only(url.is_https())
         .http_status_as_error(false)
-        .redirect_auth_headers(RedirectAuthHeaders::SameHost)
+        .max_redirects(0)
         .user_agent(concat!("calicogen/", env!("CARGO_PKG_VERSION")))
         .timeout_global(Some(time_left))
         .timeout_connect(Some(limits.silence))
-        .timeout_per_read(Some(limits.silence));
-    if !wants_proxy(url) {
-        config = config.proxy(None);
-    }
-    config.build().new_agent()
-}
-
-/// As in kubectl and helm, a proxy is for one scheme, and does not apply to this machine itself.
-fn wants_proxy(url: &Url) -> bool {
-    let is_set = |name: &str| [name, &name.to_uppercase()].iter().any(|name| env::var_os(name).is_some());
-    !url.is_loopback() && (is_set("all_proxy") || is_set(if url.is_https() { "https_proxy" } else { "http_proxy" }))
+        .timeout_per_read(Some(limits.silence))
 }
 
 fn retry_after(response: &Response<Body>) -> Option<Duration> {
@@ -102,7 +133,10 @@ fn receive(response: Response<Body>, url: &Url, limits: &Limits, observer: &Obse
             Ok(count) => bytes.extend_from_slice(&chunk[..count]),
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             Err(error) if is_hang_up(&error) => return Err(Error::Truncated { location, received, total }),
-            Err(error) => return Err(connection_error(url, &ureq::Error::from(error))),
+            Err(error) => {
+                let (reason, passing) = diagnose(&error.into());
+                return Err(Error::Connection { location, reason, passing });
+            }
         }
     }
     if is_web_page(&bytes) {
@@ -124,10 +158,10 @@ fn is_web_page(bytes: &[u8]) -> bool {
         .any(|opening| text.get(..opening.len()).is_some_and(|start| start.eq_ignore_ascii_case(opening.as_bytes())))
 }
 
-/// Worded here, since several of the client's own messages quote a URL with its secrets.
-fn connection_error(url: &Url, error: &ureq::Error) -> Error {
+/// The reason for a failure, and whether it may pass. Several of the client's own messages quote a URL with its secrets.
+fn diagnose(error: &ureq::Error) -> (String, bool) {
     use ureq::Error as Client;
-    let (reason, passing) = match error {
+    match error {
         Client::Timeout(_) => ("the server did not answer in time".to_owned(), true),
         Client::HostNotFound => ("its host name does not resolve".to_owned(), false),
         Client::ConnectionFailed => ("no connection could be made".to_owned(), true),
@@ -136,13 +170,9 @@ fn connection_error(url: &Url, error: &ureq::Error) -> Error {
             Some(cause) => (tls_reason(cause), false),
             None => (cause.to_string(), is_hang_up(cause) || is_outage(cause)),
         },
-        Client::RequireHttpsOnly(_) => ("it redirects from https to plain http".to_owned(), false),
-        Client::TooManyRedirects | Client::RedirectFailed => ("its redirects lead nowhere".to_owned(), false),
-        Client::InvalidProxyUrl => ("the proxy named in the environment is not a usable URL".to_owned(), false),
         Client::ConnectProxyFailed(answer) => (format!("the proxy refused the connection: {answer}"), false),
         _ => ("the server's answer is not valid HTTP".to_owned(), false),
-    };
-    Error::Connection { location: url.to_string(), reason, passing }
+    }
 }
 
 fn is_outage(error: &io::Error) -> bool {
@@ -151,7 +181,17 @@ fn is_outage(error: &io::Error) -> bool {
 }
 
 fn tls_reason(error: &rustls::Error) -> String {
+    use rustls::CertificateError::{
+        UnsupportedSignatureAlgorithmContext, UnsupportedSignatureAlgorithmForPublicKeyContext,
+    };
     match error {
+        rustls::Error::AlertReceived(rustls::AlertDescription::HandshakeFailure)
+        | rustls::Error::InvalidCertificate(
+            UnsupportedSignatureAlgorithmContext { .. } | UnsupportedSignatureAlgorithmForPublicKeyContext { .. },
+        ) => format!(
+            "TLS failed: {error}; if the server's certificate or its authority has a P-521 key, calicogen's TLS \
+             library cannot verify it"
+        ),
         rustls::Error::InvalidCertificate(_) => format!("{error}; SSL_CERT_FILE names other roots to trust"),
         _ => format!("TLS failed: {error}"),
     }

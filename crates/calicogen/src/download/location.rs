@@ -110,8 +110,49 @@ impl Url {
 
     /// What is requested: everything but the credentials.
     pub(super) fn target(&self) -> String {
+        format!("{}://{}{}", self.scheme, self.authority, self.path_and_query())
+    }
+
+    /// The host and the port, as written.
+    pub(super) fn authority(&self) -> &str {
+        &self.authority
+    }
+
+    pub(super) fn path_and_query(&self) -> String {
         let query = self.query.as_ref().map(|query| format!("?{query}")).unwrap_or_default();
-        format!("{}://{}{}{query}", self.scheme, self.authority, self.path)
+        format!("{}{query}", if self.path.is_empty() { "/" } else { &self.path })
+    }
+
+    /// In lower case, and an IPv6 address without its brackets.
+    pub(super) fn host(&self) -> String {
+        let uri = self.target().parse::<ureq::http::Uri>().unwrap_or_default();
+        uri.host().unwrap_or_default().trim_matches(['[', ']']).to_ascii_lowercase()
+    }
+
+    /// Where a redirect from here to `link` leads. Credentials go along to the same server, or to its https.
+    pub(super) fn redirected(&self, link: &str) -> Option<Self> {
+        let link = link.split('#').next().unwrap_or(link);
+        let (path, query) = link.split_at(link.find('?').unwrap_or(link.len()));
+        let mut next = if let Some(rest) = link.strip_prefix("//") {
+            Self::split(&self.scheme, rest)
+        } else if let Some((scheme, rest)) = link.split_once("://").filter(|(scheme, _)| !scheme.contains(['/', '?'])) {
+            Self::split(scheme, rest)
+        } else {
+            let path = match path {
+                "" => self.path.clone(),
+                _ if path.starts_with('/') => path.to_owned(),
+                _ => {
+                    let folder = self.path.rsplit_once('/').unwrap_or_default().0;
+                    let end = if path.ends_with('/') { "/" } else { "" };
+                    format!("{}{end}", self.resolve(&format!("/{folder}/{path}")).path.trim_end_matches('/'))
+                }
+            };
+            Self::split(&self.scheme, &format!("{}{path}{query}", self.authority))
+        };
+        if next.credentials.is_none() && !self.is_https() && next.is_https() && next.host() == self.host() {
+            next.credentials.clone_from(&self.credentials);
+        }
+        next.fault().is_none().then(|| next.with_credentials_of(self))
     }
 
     /// `user:password`, decoded.
@@ -153,9 +194,8 @@ impl Url {
     }
 
     pub(crate) fn is_loopback(&self) -> bool {
-        let Ok(uri) = self.target().parse::<ureq::http::Uri>() else { return false };
-        let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
-        host.eq_ignore_ascii_case("localhost") || host.parse::<std::net::IpAddr>().is_ok_and(|ip| ip.is_loopback())
+        let host = self.host();
+        host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|ip| ip.is_loopback())
     }
 }
 
@@ -198,6 +238,24 @@ mod tests {
         for (link, path) in [("c.tgz", "/a/b/c.tgz"), ("../c.tgz", "/a/c.tgz"), ("/c.tgz?x=1", "/c.tgz?x=1")] {
             assert_eq!(folder.resolve(link).target(), format!("https://example.org{path}"));
         }
+    }
+
+    #[test]
+    fn follows_redirects_and_keeps_credentials_from_other_servers() {
+        let Ok(Location::Url(file)) = Location::parse("http://me:pw@a.org/x/y?q") else { panic!("not a URL") };
+        for (link, target, keeps_credentials) in [
+            ("z", "http://a.org/x/z", true),
+            ("../z/?u=http://b.org", "http://a.org/z/?u=http://b.org", true),
+            ("/z#part", "http://a.org/z", true),
+            ("?r", "http://a.org/x/y?r", true),
+            ("https://a.org/z", "https://a.org/z", true),
+            ("http://a.org:81/z", "http://a.org:81/z", false),
+            ("//b.org", "http://b.org/", false),
+        ] {
+            let next = file.redirected(link).unwrap();
+            assert_eq!((next.target().as_str(), next.credentials().is_some()), (target, keeps_credentials));
+        }
+        assert_eq!(file.redirected("file:///etc/hosts"), None);
     }
 
     #[test]

@@ -13,6 +13,7 @@ mod digest;
 mod error;
 mod http;
 mod location;
+pub(crate) mod proxy;
 mod releases;
 #[cfg(test)]
 mod tests;

@@ -56,7 +56,12 @@ pub(super) fn miscased(root: &Node, file: &str) -> Vec<Miscased> {
 
 fn messages(map: &Node, known: &[&str], file: &str) -> impl Iterator<Item = String> {
     map.as_map().into_iter().flatten().filter_map(move |entry| {
-        let meant = known.iter().find(|key| key.eq_ignore_ascii_case(&entry.key) && map.get(key).is_none())?;
+        let meant = known.iter().find(|key| key.eq_ignore_ascii_case(&entry.key) && !has_key(map, key))?;
         Some(format!("{file}:{}: write {} as `{meant}`. Letter case matters", entry.key_span.line, quoted(&entry.key)))
     })
+}
+
+/// Unlike `Node::get`, this also finds a key whose value is null.
+fn has_key(map: &Node, key: &str) -> bool {
+    map.as_map().into_iter().flatten().any(|entry| entry.key == key)
 }

@@ -1,24 +1,45 @@
 //! The HTTP client, with credentials that have not expired.
 
-use std::cell::RefCell;
 use std::time::Duration;
 
+use futures::lock::Mutex;
 use k8s_openapi::jiff::Timestamp;
 use kube::client::AuthError;
+use kube::config::AuthInfo;
 use kube::{Client, Config};
+use secrecy::{ExposeSecret, SecretString};
 
+use super::kubeconfig::Settings;
+use super::oidc::Oidc;
 use super::plugin::Plugin;
-use super::root_cause;
+use super::proxy::Proxy;
+use super::{connector, root_cause};
 use crate::error::{Error, Result};
 
 /// Credentials are renewed this long before they expire, so that they last until the request arrives.
-const MARGIN: Duration = Duration::from_secs(10);
+pub(super) const MARGIN: Duration = Duration::from_secs(10);
+/// The kubelet replaces a pod's token file, so it is read again after this long.
+const TOKEN_FILE_LIFE: Duration = Duration::from_secs(60);
 
-/// Makes a new client whenever a plugin's credentials run out. kube-rs renews the other kinds by itself.
+/// Makes a new client whenever the credentials run out.
 pub(super) struct Login {
     config: Config,
-    plugin: Option<Plugin>,
-    current: RefCell<Current>,
+    proxy: Option<Proxy>,
+    /// One lock for both, so that concurrent requests wait for one renewal.
+    state: Mutex<(Source, Option<Current>)>,
+}
+
+/// Where credentials come from.
+enum Source {
+    /// They stand in the kubeconfig.
+    Fixed,
+    TokenFile {
+        path: String,
+        /// Stands in while the file cannot be read: the last token in it, or the kubeconfig's own.
+        fallback: Option<SecretString>,
+    },
+    Plugin(Box<Plugin>),
+    Oidc(Oidc),
 }
 
 struct Current {
@@ -27,27 +48,69 @@ struct Current {
 }
 
 impl Login {
-    /// `limit` is how long a plugin may take.
-    pub(super) fn new(mut config: Config, limit: Duration) -> Result<Self> {
-        let plugin = Plugin::take_from(&mut config.auth_info, limit);
-        let current = RefCell::new(Current::new(config.clone(), plugin.as_ref())?);
-        Ok(Self { config, plugin, current })
+    /// `limit` is how long a plugin or an OIDC provider may take.
+    pub(super) async fn new(Settings { mut config, proxy, user: origin }: Settings, limit: Duration) -> Result<Self> {
+        let user = &mut config.auth_info;
+        let source = if let Some(plugin) = Plugin::take_from(user, limit) {
+            Source::Plugin(Box::new(plugin))
+        } else if let Some(oidc) = origin.and_then(|origin| Oidc::take_from(user, origin, limit)) {
+            Source::Oidc(oidc)
+        } else if let Some(path) = user.token_file.take() {
+            Source::TokenFile { path, fallback: user.token.take() }
+        } else {
+            Source::Fixed
+        };
+        let login = Self { config, proxy, state: Mutex::new((source, None)) };
+        login.client().await?;
+        Ok(login)
     }
 
-    pub(super) fn client(&self) -> Result<Client> {
-        let mut current = self.current.borrow_mut();
-        if current.expires.is_some_and(|expires| Timestamp::now() + MARGIN >= expires) {
-            *current = Current::new(self.config.clone(), self.plugin.as_ref())?;
+    pub(super) fn proxy(&self) -> Option<&Proxy> {
+        self.proxy.as_ref()
+    }
+
+    pub(super) async fn client(&self) -> Result<Client> {
+        let (source, current) = &mut *self.state.lock().await;
+        let is_fresh = |current: &&Current| current.expires.is_none_or(|expires| Timestamp::now() + MARGIN < expires);
+        if let Some(current) = current.as_ref().filter(is_fresh) {
+            return Ok(current.client.clone());
         }
-        Ok(current.client.clone())
+        let mut config = self.config.clone();
+        let expires = source.log_in(&mut config.auth_info).await?;
+        config.auth_info.token = config.auth_info.token.as_ref().map(bearer_token).transpose()?;
+        let client = connector::client(config, self.proxy())?;
+        Ok(current.insert(Current { client, expires }).client.clone())
     }
 }
 
-impl Current {
-    fn new(mut config: Config, plugin: Option<&Plugin>) -> Result<Self> {
-        let expires = plugin.map(|plugin| plugin.log_in(&mut config.auth_info)).transpose()?.flatten();
-        Ok(Self { client: Client::try_from(config).map_err(|error| unusable(&error))?, expires })
+impl Source {
+    /// Gives `user` fresh credentials, and returns when they expire.
+    async fn log_in(&mut self, user: &mut AuthInfo) -> Result<Option<Timestamp>> {
+        match self {
+            Self::Fixed => Ok(None),
+            Self::Plugin(plugin) => plugin.log_in(user),
+            Self::Oidc(oidc) => oidc.log_in(user).await.map(Some).map_err(Error::credentials),
+            Self::TokenFile { path, fallback } => {
+                let token = match std::fs::read_to_string(&*path) {
+                    Ok(token) if token.trim().is_empty() => Err(format!("the token file {path} is empty")),
+                    Ok(token) => Ok(token.into()),
+                    Err(cause) => Err(format!("cannot read the token file {path}: {cause}")),
+                };
+                let token = token.or_else(|problem| fallback.clone().ok_or(problem)).map_err(Error::credentials)?;
+                user.token = Some(fallback.insert(token).clone());
+                Ok(Some(Timestamp::now() + TOKEN_FILE_LIFE))
+            }
+        }
     }
+}
+
+/// The token without the white space around it. kube-rs panics on one that cannot stand in a header.
+fn bearer_token(token: &SecretString) -> Result<SecretString> {
+    let token = token.expose_secret().trim();
+    if token.chars().any(char::is_control) {
+        return Err(Error::credentials("the token has a line break or another control character inside it"));
+    }
+    Ok(token.into())
 }
 
 /// Why kube-rs cannot use the credentials.
@@ -58,7 +121,6 @@ pub(super) fn unusable(error: &kube::Error) -> Error {
             Error::credentials(format_args!("`{cmd}` failed ({})", out.status))
         }
         kube::Error::Auth(cause) => Error::credentials(cause),
-        kube::Error::RustlsTls(cause) => Error::credentials(cause),
         other => Error::credentials(root_cause(other)),
     }
 }

@@ -1,10 +1,14 @@
 //! A blocking client for one cluster.
 
 mod api;
+mod connector;
 mod kubeconfig;
 mod letter_case;
 mod login;
+mod oidc;
 mod plugin;
+mod proxy;
+mod tls;
 mod transport;
 
 use std::path::PathBuf;
@@ -95,7 +99,7 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    /// Reads the kubeconfig and runs its exec plugin, if it has one. Nothing is sent yet.
+    /// Reads the kubeconfig, and runs its exec plugin or renews its OIDC token. Nothing is sent to the cluster yet.
     pub fn connect(target: &Target) -> Result<Self> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|error| Error::Kubeconfig(format!("cannot set up the client: {error}")))?;

@@ -1,5 +1,6 @@
 //! Runs a kubeconfig's exec plugin. kube-rs would run it three times for each client, and wait for it for ever.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Seek};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -32,11 +33,14 @@ struct Ended {
 }
 
 impl Plugin {
-    /// Takes the plugin out of `user`, unless other credentials there go first. It may run for `limit`.
+    /// Takes the plugin out of `user`, unless it has other credentials: kubectl does not run it then. It may run for `limit`.
     pub(super) fn take_from(user: &mut AuthInfo, limit: Duration) -> Option<Self> {
+        let has_certificate = user.client_certificate.is_some() || user.client_certificate_data.is_some();
+        let has_key = user.client_key.is_some() || user.client_key_data.is_some();
         let has_others = user.auth_provider.is_some()
             || user.token.is_some()
             || user.token_file.is_some()
+            || (has_certificate && has_key)
             || (user.username.is_some() && user.password.is_some());
         user.exec.take().filter(|_| !has_others).map(|config| Self { config, limit })
     }
@@ -47,20 +51,23 @@ impl Plugin {
         // The reader's own message would quote the output, which may hold a token.
         let answer = yaml::read_values("the plugin's output", printed).unwrap_or_default().pop().unwrap_or_default();
         let field = |name: &str| answer["status"][name].as_str().filter(|value| !value.is_empty());
-        match (field("clientCertificateData").zip(field("clientKeyData")), field("token")) {
-            (Some((certificate, key)), _) => {
-                user.client_certificate_data = Some(BASE64_STANDARD.encode(certificate));
-                user.client_key_data = Some(BASE64_STANDARD.encode(format!("{key}\n")).into());
-            }
-            (None, Some(token)) => user.token = Some(token.to_owned().into()),
-            (None, None) => return Err(self.fault("printed no ExecCredential with a token or a certificate")),
+        let (identity, token) = (field("clientCertificateData").zip(field("clientKeyData")), field("token"));
+        if identity.is_none() && token.is_none() {
+            return Err(self.fault("printed no ExecCredential with a token or a certificate"));
         }
+        if let Some((certificate, key)) = identity {
+            user.client_certificate_data = Some(BASE64_STANDARD.encode(certificate));
+            user.client_key_data = Some(BASE64_STANDARD.encode(key).into());
+        }
+        user.token = token.map(Into::into);
         let expires = field("expirationTimestamp").map(str::parse::<Timestamp>).transpose();
         expires.map_err(|_| self.fault("printed an `expirationTimestamp` that is no time"))
     }
 
     fn output(&self) -> Result<Vec<u8>> {
-        let ended = run(self.command(), self.limit).map_err(|cause| self.fault(&format!("does not start: {cause}")))?;
+        let hint = self.config.install_hint.as_ref().map(|hint| format!("; {}", first_line(hint.as_bytes())));
+        let ended = run(self.command(), self.limit)
+            .map_err(|cause| self.fault(&format!("does not start: {cause}{}", hint.unwrap_or_default())))?;
         let fault = match ended.status {
             Some(status) if status.success() => return Ok(ended.stdout),
             Some(status) => format!("failed ({status})"),
@@ -81,7 +88,7 @@ impl Plugin {
         let mut command = Command::new(self.program());
         command
             .args(args.iter().flatten())
-            .envs(env.iter().flatten().filter_map(|variable| variable.get("name").zip(variable.get("value"))))
+            .envs(env.iter().flatten().filter_map(name_and_value))
             .env("KUBERNETES_EXEC_INFO", request.to_string())
             .stdin(if interactive { Stdio::inherit() } else { Stdio::null() });
         command
@@ -95,6 +102,10 @@ impl Plugin {
     fn fault(&self, what: &str) -> Error {
         Error::credentials(format_args!("the plugin `{}` {what}", self.program()))
     }
+}
+
+fn name_and_value(variable: &HashMap<String, String>) -> Option<(&str, &str)> {
+    Some((variable.get("name")?, variable.get("value").map_or("", String::as_str)))
 }
 
 /// Output goes to nameless files, which unlike pipes neither fill up nor stay open in a browser that the plugin starts.

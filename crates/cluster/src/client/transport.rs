@@ -10,7 +10,7 @@ use kube::client::{Body, Client};
 use serde_json::Value;
 
 use super::login::{self, Login};
-use super::{Observer, Progress, Target, first_line, kubeconfig, root_cause};
+use super::{Observer, Progress, Target, first_line, kubeconfig, proxy, root_cause, tls};
 use crate::error::{Error, Result};
 
 /// How long a failing request is retried: enough for an API server to restart.
@@ -23,7 +23,6 @@ const CONFLICT_PATIENCE: Duration = Duration::from_secs(1);
 const LONGEST_ATTEMPT: Duration = Duration::from_secs(40);
 /// A short timeout is meant for the waits, and must not fail a request to a busy server, or a login.
 const SHORTEST_ATTEMPT: Duration = Duration::from_secs(5);
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 /// What marks a 500 that may pass. Server-side apply also answers 500 to unknown fields and wrong types.
@@ -59,15 +58,14 @@ pub(crate) struct Transport {
 
 impl Transport {
     pub(super) async fn new(target: &Target) -> Result<Self> {
-        let mut config = kubeconfig::load(target).await?;
-        config.default_retry = false;
-        config.connect_timeout = Some(CONNECT_TIMEOUT);
+        let mut settings = kubeconfig::load(target)?;
+        let config = &mut settings.config;
         config.headers.push((USER_AGENT, HeaderValue::from_static(concat!("calicogen/", env!("CARGO_PKG_VERSION")))));
         let url = &config.cluster_url;
         let host = url.authority().and_then(|authority| authority.as_str().rsplit('@').next()).unwrap_or_default();
         let server = format!("{}://{host}", url.scheme_str().unwrap_or("https"));
         Ok(Self {
-            login: Login::new(config, target.timeout.max(SHORTEST_ATTEMPT))?,
+            login: Login::new(settings, target.timeout.max(SHORTEST_ATTEMPT)).await?,
             server,
             timeout: target.timeout,
             observer: Box::new(|_| {}),
@@ -105,11 +103,11 @@ impl Transport {
 
     async fn attempt(&self, request: &Request) -> std::result::Result<Value, Failure> {
         let limit = self.timeout.clamp(SHORTEST_ATTEMPT, LONGEST_ATTEMPT);
-        let client = self.login.client().map_err(Failure::lasting)?;
+        let client = self.login.client().await.map_err(Failure::lasting)?;
         let response = match tokio::time::timeout(limit, exchange(&client, request)).await {
             Ok(Ok(response)) => response,
             Ok(Err(error @ kube::Error::Auth(_))) => return Err(Failure::lasting(login::unusable(&error))),
-            Ok(Err(error)) => return Err(self.outage(root_cause(&error))),
+            Ok(Err(error)) => return Err(self.outage(tls::explain(root_cause(&error)))),
             Err(_) => return Err(self.outage(format!("no answer in {} s", limit.as_secs()))),
         };
         self.answered.set(true);
@@ -143,6 +141,7 @@ impl Transport {
     fn outage(&self, cause: String) -> Failure {
         self.last_outage.set(Some(Instant::now()));
         let may_pass = !cause.to_lowercase().contains("certificate");
+        let cause = proxy::noted(cause, self.login.proxy());
         Failure { error: Error::Unreachable { server: self.server.clone(), cause }, may_pass, retry_after: None }
     }
 }

@@ -19,10 +19,16 @@ const LINES_SHOWN: usize = 6;
 
 impl Fetch<'_> {
     /// What the command prints.
-    pub(super) fn run_tool(&self, mut command: Command) -> Result<Vec<u8>> {
+    pub(super) fn run_tool(&self, command: Command) -> Result<Vec<u8>> {
+        Ok(self.run_tool_for_both_streams(command)?.0)
+    }
+
+    /// Its standard output and its standard error.
+    pub(super) fn run_tool_for_both_streams(&self, mut command: Command) -> Result<(Vec<u8>, Vec<u8>)> {
         let program = command.get_program().to_string_lossy().into_owned();
+        command.envs(crate::download::proxy::variables_for_tools());
         let message = match capture(&mut command) {
-            Ok((status, stdout, _)) if status.success() => return Ok(stdout),
+            Ok((status, stdout, stderr)) if status.success() => return Ok((stdout, stderr)),
             Ok((status, _, stderr)) if stderr.is_empty() => format!("{program} failed ({status})"),
             Ok((_, _, stderr)) => format!("{program} failed: {}", complaint(&stderr)),
             Err(_) if !is_installed(&program) => format!("this needs {program}, which is not on PATH"),
