@@ -1,12 +1,13 @@
 """`crds build`: reproducible output, and failures that leave the old output whole."""
 
+import os
 import shutil
 
 import pytest
 
 from bundles import crd, names, sha256, snapshot, spec_schema, stream
 from support.cases import documents
-from support.machine import need, run
+from support.machine import need, need_root, run
 
 REMOTE = stream(crd("gadgets"))
 
@@ -267,3 +268,26 @@ def test_calicos_own_duplicates_merge(work, upstream):
     published = documents((upstream / "calico-3.33" / files[0]).read_bytes())
     specs = {found["metadata"]["name"]: found["spec"] for found in built}
     assert all(specs[found["metadata"]["name"]] == found["spec"] for found in published)
+
+
+def test_root_leaves_a_users_lock_and_output_to_that_user(work):
+    need_root()
+
+    def run_all(definition):
+        work.write("a.yaml", definition)
+        work.lock("--update")
+        work.build("--out-dir", "out")
+        work.build("--out-file", "all.yaml")
+        return snapshot(work.folder)
+
+    work.spec({"a": {"file": "a.yaml"}})
+    before = run_all(crd())
+    for path in before:
+        os.chown(path, 1234, 5678)
+        path.chmod(0o640)
+    after = run_all(crd(scope="Namespaced"))
+    assert sum(after[path] != before[path] for path in after) == 4
+    stats = [path.stat() for path in after]
+    assert {(stat.st_uid, stat.st_gid, stat.st_mode & 0o777) for stat in stats} == {
+        (1234, 5678, 0o640)
+    }

@@ -122,7 +122,8 @@ def test_a_chart_repository_is_held_to_its_index(work, site):
     assert "wrong-digest" in update("gear", "1.0.0", status=1).stderr
 
 
-def test_a_chart_in_an_oci_registry(work, site):
+def registry(work, site):
+    """Serve a chart as an OCI registry does. Returns the repository, the archive and the manifest's digest."""
     work.publish(work.chart(static=crd("cogs"), templated=crd("belts")), site.root)
     archive = (site.root / "gear-1.0.0.tgz").read_bytes()
 
@@ -148,14 +149,37 @@ def test_a_chart_in_an_oci_registry(work, site):
         "layers": [published("application/vnd.cncf.helm.chart.content.v1.tar+gzip", archive)],
     }
     media_type = "application/vnd.oci.image.manifest.v1+json"
-    published(media_type, json.dumps(manifest).encode(), "manifests/1.0.0")
+    listed = published(media_type, json.dumps(manifest).encode(), "manifests/1.0.0")
+    return site.url.replace("http", "oci") + "/charts", archive, listed["digest"]
 
-    repo = site.url.replace("http", "oci") + "/charts"
+
+def test_a_chart_in_an_oci_registry(work, site):
+    repo, archive, _ = registry(work, site)
     work.spec({"gear": {"helm": {"repo": repo, "chart": "gear", "version": "1.0.0"}}})
     work.lock()
     assert work.locked()["sources"]["gear"]["files"][0]["sha256"] == sha256(archive)
     site.stop()
     assert plurals(work) == ["cogs"]
+
+
+def test_an_index_that_points_into_an_oci_registry(work, site):
+    repo, archive, of_manifest = registry(work, site)
+    work.spec({"gear": {"helm": {"repo": site.url, "chart": "gear", "version": "1.0.0"}}})
+
+    def update(url, digest, **options):
+        entry = {"version": "1.0.0", "urls": [url], "digest": digest}
+        site.routes["/index.yaml"] = stream({"entries": {"gear": [entry]}})
+        return work.lock("--update", **options)
+
+    assert "wrong-digest" in update(f"{repo}/gear:1.0.0", "0" * 64, status=1).stderr
+    update(f"{repo}/gear:1.0.0", sha256(archive))
+    update(f"{repo}/gear:1.0.0", of_manifest)
+    update(f"{repo}/gear", None)
+    (locked,) = work.locked()["sources"]["gear"]["files"]
+    assert locked == {"location": f"{repo}/gear:1.0.0", "sha256": sha256(archive)}
+    shutil.rmtree(work.cache)
+    assert plurals(work) == ["cogs"]
+    assert plurals(work, "--offline") == ["cogs"]
 
 
 def test_a_kustomize_base_with_a_url_builds_offline(work, site):

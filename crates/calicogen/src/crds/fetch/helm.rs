@@ -68,7 +68,7 @@ impl Fetch<'_> {
         }
         let version = chart.version.as_deref().unwrap_or_default();
         let archive = if repo.starts_with("oci://") {
-            self.pull(&format!("{}/{}", repo.trim_end_matches('/'), chart.chart), version, expected)?
+            self.pull(&format!("{}/{}:{version}", repo.trim_end_matches('/'), chart.chart), expected)?.0
         } else {
             self.download_listed(repo, &chart.chart, version, expected)?
         };
@@ -82,6 +82,17 @@ impl Fetch<'_> {
         let listing = self.downloader.fetch_uncached(&index).map_err(|error| self.failed(&error))?;
         let entry = IndexedChart::find(listing, name, version)
             .map_err(|reason| self.unavailable(format!("{index} {reason}")))?;
+        let listed_digest: Option<Sha256> =
+            entry.digest.and_then(|digest| digest.trim_start_matches("sha256:").parse().ok());
+        if entry.url.starts_with("oci://") {
+            let is_tagged = entry.url.rsplit('/').next().is_some_and(|name| name.contains(':'));
+            let reference = if is_tagged { entry.url } else { format!("{}:{version}", entry.url) };
+            let (File { location, bytes }, report) = self.pull(&reference, expected)?;
+            // An index may give the digest of the registry's manifest, which helm verifies and prints.
+            let of_archive = listed_digest.filter(|digest| !report.contains(&format!("Digest: sha256:{digest}")));
+            let bytes = download::verify(bytes, &location, of_archive.filter(|_| expected.is_none()).as_ref());
+            return Ok(File { location, bytes: bytes.map_err(|error| self.failed(&error))? });
+        }
         let (location, written) = match (self.locate(&entry.url)?, &root) {
             (Location::Url(url), Location::Url(root)) => (Location::Url(url.with_credentials_of(root)), None),
             (url @ Location::Url(_), Location::Path(_)) => (url, None),
@@ -90,28 +101,31 @@ impl Fetch<'_> {
                 (root.join(&entry.url), Some(format!("{}/{}", repo.trim_end_matches('/'), entry.url)))
             }
         };
-        let listed_digest = entry.digest.and_then(|digest| digest.parse().ok());
         let bytes = self.download(&location, expected.or(listed_digest))?;
         Ok(File { location: written.unwrap_or_else(|| location.to_string()), bytes })
     }
 
-    /// Helm speaks to registries itself, with the logins that it has stored.
-    fn pull(&self, reference: &str, version: &str, expected: Option<Sha256>) -> Result<File> {
-        let location = format!("{}:{version}", without_secrets(reference));
+    /// The archive at `oci://HOST/PATH:TAG`, and what helm printed. Helm uses the logins that it has stored.
+    pub(super) fn pull(&self, reference: &str, expected: Option<Sha256>) -> Result<(File, String)> {
+        let location = without_secrets(reference);
         self.need_network(&location)?;
         let folder = scratch()?;
         let mut helm = Command::new("helm");
-        helm.args(["pull", "--version", version, "--destination"]).arg(folder.path());
+        helm.args(["pull", "--destination"]).arg(folder.path());
+        // Older releases of helm take no tag in the reference. A tag has `_` where its version has `+`.
+        let tagged = reference.rsplit_once(':').filter(|(name, _)| !name.ends_with("@sha256"));
+        helm.args(tagged.map(|(_, tag)| format!("--version={}", tag.replace('_', "+"))));
+        let reference = tagged.map_or(reference, |(name, _)| name);
         // As for container images, a registry on this machine needs no TLS.
         let as_http = Location::parse(&reference.replacen("oci", "http", 1));
         if matches!(as_http, Ok(Location::Url(url)) if url.is_loopback()) {
             helm.arg("--plain-http");
         }
         helm.args(["--", reference]);
-        self.run_tool(helm)?;
+        let (stdout, stderr) = self.run_tool_for_both_streams(helm)?;
         let pulled = files_under(folder.path(), |_| true).ok().and_then(|mut paths| paths.pop());
         let bytes = self.read(&pulled.ok_or_else(|| self.unavailable("`helm pull` wrote no archive"))?)?;
         let bytes = download::verify(bytes, &location, expected.as_ref()).map_err(|error| self.failed(&error))?;
-        Ok(File { location, bytes })
+        Ok((File { location, bytes }, String::from_utf8_lossy(&[stdout, stderr].concat()).into_owned()))
     }
 }

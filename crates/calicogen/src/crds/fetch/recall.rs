@@ -36,6 +36,10 @@ impl Fetch<'_> {
 
     fn old_file(&self, old: &LockedSource, file: &LockedFile) -> Option<Vec<u8>> {
         let digest = self.digest(&file.sha256).ok()?;
+        if file.location.starts_with("oci://") {
+            let cached = self.cached(digest).ok().flatten();
+            return cached.or_else(|| Some(self.pull(&file.location, Some(digest)).ok()?.0.bytes));
+        }
         let location = match (&self.source.location, self.locate(&file.location).ok()?) {
             (SourceLocation::Calico { mirror, .. }, _) if file.location.starts_with("https://") => {
                 let name = file.location.rsplit('/').next()?;
