@@ -120,9 +120,14 @@ class Host(Machine):
         __tracebackhide__ = True
         return self.run(PROGRAM, "nomad", *arguments, **options)
 
+    def render(self, spec, **options):
+        __tracebackhide__ = True
+        arguments = ("render", "-", "--host", self.name, "--out-dir", "/")
+        return self.nomad(*arguments, stdin=json.dumps(spec), **options)
+
     def deploy(self, spec, **options):
         __tracebackhide__ = True
-        self.nomad("render", "-", "--host", self.name, "--out-dir", "/", stdin=json.dumps(spec))
+        self.render(spec)
         return self.nomad("up", **options)
 
     def daemon(self, command, log):

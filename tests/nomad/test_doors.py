@@ -115,6 +115,7 @@ def set_up(door, lab, light_release):
         agent=agent,
         ingress=ingress,
         other=other,
+        spec=spec,
         dry_run=dry_run,
         untouched=untouched,
         first=first,
@@ -167,6 +168,38 @@ def test_a_second_run_changes_nothing(site):
     with ThreadPoolExecutor() as threads:
         for again in threads.map(site.door.apply, [site.agent, site.ingress]):
             assert not again.changed, again.log
+
+
+def on_both(sites, story):
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(story, sites.values()))
+
+
+def test_a_slot_move_under_a_container_is_refused_before_any_file_is_written(sites):
+    def story(site):
+        site.agent.container("web")
+        before = files(site.agent)
+        hosts = site.spec["hosts"] | {"nomad01": {"address": site.agent.address, "slot": 5}}
+        site.door.spec.write_text(json.dumps(site.spec | {"hosts": hosts}))
+        assert "the host cannot move" in site.door.apply(site.agent, fails=True).log
+        assert files(site.agent) == before
+
+    on_both(sites, story)
+
+
+def test_no_reload_is_lost_when_up_fails(sites):
+    def story(site):
+        systemctl_log(site.ingress)
+        ingress = site.spec["ingress"] | {"router_id": 9}
+        changed = site.spec | {"ingress": ingress, "repair_interval": "30s"}
+        site.door.spec.write_text(json.dumps(changed))
+        site.ingress.sh("ip address flush dev eth0")
+        assert "no device here has" in site.door.apply(site.ingress, fails=True).log
+        site.ingress.sh(f"ip address add {site.ingress.address}/24 dev eth0")
+        site.door.apply(site.ingress)
+        assert systemctl_log(site.ingress) == ["daemon-reload", "reload keepalived"]
+
+    on_both(sites, story)
 
 
 def test_the_oldest_layout_is_refused_before_any_file_is_written(site):

@@ -79,10 +79,12 @@ def test_a_host_changes_to_the_bridge_only_once_it_is_drained(old_site):
     agents[1].deploy(spec)
     macvlan = agents[0].file("/opt/cni/config/cni1.conflist").read_text()
 
-    assert "cannot change under 1 macvlan container" in agents[0].deploy(spec, status=1).stderr
+    refusal = "cannot change under 1 macvlan container"
+    assert refusal in agents[0].render(spec, status=1).stderr
+    assert refusal in agents[0].nomad("up", "-", stdin=json.dumps(spec), status=1).stderr
     assert source_seen(agents[0], containers[0]) == "192.168.1.2"
+    assert agents[0].file("/opt/cni/config/cni1.conflist").read_text() == macvlan
 
-    agents[0].write("/opt/cni/config/cni1.conflist", macvlan)
     containers[0].remove()
     agents[0].deploy(spec)
     bridged = agents[0].container("cni1")

@@ -211,23 +211,40 @@ def test_a_removed_network_stays_until_its_containers_are_gone(lab):
             {"networks": {"www": {"cidr": "192.168.3.0/24", "slots": 8}}},
             "cannot be renamed from `web` under 1 container",
         ),
+        (
+            {"networks": {"web": {"cidr": "192.168.3.0/24", "slots": 8, "vni": 4}}},
+            f"already routed through {BRIDGE}",
+        ),
     ],
-    ids=["slot", "name"],
+    ids=["slot", "name", "id"],
 )
-def test_a_slot_or_a_name_changes_only_once_the_host_is_drained(lab, change, finding):
+def test_a_slot_a_name_or_an_id_changes_only_once_the_host_is_drained(lab, change, finding):
     (host,), spec = deployed(lab, 1)
     container = host.container("web")
-    host.sh("cp /opt/cni/config/web.conflist /run")
-    assert finding in host.deploy(spec | change, status=1).stderr
-    # Unlike `render`, Puppet and Ansible leave it to `up` to remove an old conflist.
-    host.sh("cp /run/web.conflist /opt/cni/config")
-    host.nomad("up", status=1)
-    assert "web.conflist" in host.sh("ls /opt/cni/config")
-    assert source_seen(container, lab.outside) == host.address
+    files = "sha256sum /opt/cni/config/* /etc/calicogen/* /etc/nomad.d/*"
+    before = host.sh(files)
+    assert finding in host.render(spec | change, status=1).stderr
+    assert finding in host.nomad("up", "-", stdin=json.dumps(spec | change), status=1).stderr
+    assert host.sh(files) == before
+    later = host.container("web")
+    assert source_seen(container, later) == container.address
+    assert source_seen(later, lab.outside) == host.address
+    elsewhere = ("--host", host.name, "--out-dir", "/run/image")
+    host.nomad("render", "-", *elsewhere, stdin=json.dumps(spec | change))
 
-    host.deploy(spec)
     container.remove()
+    later.remove()
     host.deploy(spec | change)
+
+
+@pytest.mark.parametrize("version", ["0.3.0", "0.3.1", "0.4.0", "1.1.0"])
+def test_containers_start_with_any_cni_version_that_a_spec_may_have(lab, version):
+    host = lab.host("nomad01", 11)
+    spec = spec_of([host])
+    spec["networks"]["web"]["cni_proto_version"] = version
+    assert ("nomad-cni-version" in host.render(spec).stderr) == (version != "0.4.0")
+    assert host.nomad("up").stderr == ""
+    assert source_seen(host.container("web"), lab.outside) == host.address
 
 
 def test_a_subnet_grows_under_its_containers(lab):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..plugin_utils.action import Action, Result
+from ..plugin_utils import protocol
+from ..plugin_utils.action import Action, ModuleFailed, Result
 
 
 class ActionModule(Action):
@@ -16,14 +17,23 @@ class ActionModule(Action):
         if wanted["role"] == "agent":
             plugins = self.ask_target("nomad_plugins", arguments | {"plugins": wanted["plugins"]})
         written = self._write(wanted["files"], arguments["secrets"])
-        networks = self.ask_target("nomad_up", arguments)
 
         changed = [file for file in wanted["files"] if file["path"] in written["changed_files"]]
         reload = {file["reader"] for file in changed} - {"calicogen"}
+        failure: Result = {}
+        try:
+            networks = self.ask_target("nomad_up", arguments)
+        # The next run finds the files as they should be, so this one must say who has to read them.
+        except protocol.Error as error:
+            self._note(error.diagnostics)
+            networks = error.result or {"changed": False}
+            failure = {"failed": True, "msg": str(error)}
+        except ModuleFailed as failed:
+            networks, failure = {"changed": False}, failed.result
         # `up` may have removed a conflist.
         if wanted["role"] == "agent" and (plugins["changed"] or networks["changed"]):
             reload.add("nomad")
-        return {
+        return failure | {
             "changed": any(step["changed"] for step in (plugins, written, networks)),
             "summary": "; ".join(
                 str(step["summary"]) for step in (plugins, networks) if step["changed"]

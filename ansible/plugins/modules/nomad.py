@@ -39,7 +39,7 @@ changed_files:
   elements: str
 reload:
   description: Which of V(keepalived), V(nomad) and V(systemd) must read their configuration again.
-  returned: success
+  returned: once the files are written, even if the networks then fail to come up
   type: list
   elements: str
 """

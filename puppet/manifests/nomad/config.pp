@@ -5,6 +5,12 @@ class calicogen::nomad::config {
   $wanted = $calicogen::nomad::wanted
   $spec_file = $wanted['files'][0]
 
+  # A conflist must not change under containers that keep the networks from following it.
+  calicogen_nomad_preflight { $calicogen::nomad::host:
+    spec   => $spec_file['content'],
+    before => File[$spec_file['path']],
+  }
+
   # Other modules declare some of these folders, so they cannot be file resources here.
   $wanted['folders'].each |$folder| {
     exec { "calicogen-nomad-folder-${folder}":
@@ -34,5 +40,19 @@ class calicogen::nomad::config {
 
   calicogen_nomad_networks { $calicogen::nomad::host:
     spec => $spec_file['content'],
+  }
+
+  # Puppet forgets a refresh when a resource fails on the way. So each change leaves a note until it is acted on.
+  $reload_notes = Hash($wanted['files'].map |$file| { [$file['reader'], "/run/calicogen-reload-${file['reader']}"] }) - 'calicogen'
+  if $calicogen::nomad::manage_services {
+    $reload_notes.each |$reader, $note| {
+      $changes = $wanted['files'].filter |$file| { $file['reader'] == $reader }.map |$file| { File[$file['path']] }
+      $plugins = if $reader == 'nomad' { [Calicogen_cni_plugins['/opt/cni/bin']] } else { [] }
+      exec { "calicogen-nomad-note-${reader}":
+        command     => ['/bin/touch', $note],
+        refreshonly => true,
+        subscribe   => $changes + $plugins,
+      }
+    }
   }
 }

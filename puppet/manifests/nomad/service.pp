@@ -4,6 +4,20 @@
 class calicogen::nomad::service {
   $search_path = ['/usr/bin', '/bin']
 
+  $readers = {
+    'systemd'    => Exec['calicogen-nomad-daemon-reload'],
+    'nomad'      => Exec['calicogen-nomad-reload'],
+    'keepalived' => Service['keepalived'],
+  }
+  $calicogen::nomad::config::reload_notes.each |$reader, $note| {
+    exec { "calicogen-nomad-noted-${reader}":
+      command => ['rm', $note],
+      onlyif  => [['test', '-e', $note]],
+      path    => $search_path,
+      notify  => $readers[$reader],
+    }
+  }
+
   File <| tag == 'calicogen_for_systemd' |>
   ~> exec { 'calicogen-nomad-daemon-reload':
     command     => ['systemctl', 'daemon-reload'],

@@ -19,13 +19,22 @@
     state: "{{ nomad_cni_keepalived_state }}"
   when: nomad_cni_wanted.role == 'ingress'
 
-- name: Set up the container networks
-  calicogen.calico.nomad:
-    spec: "{{ nomad_cni_spec }}"
-    host: "{{ nomad_cni_host or omit }}"
-    program: "{{ calicogen_binary }}"
-    binary: "{{ calicogen_usable_binary or omit }}"
-  register: nomad_cni_result
+- name: Set up the host
+  block:
+    - name: Set up the container networks
+      calicogen.calico.nomad:
+        spec: "{{ nomad_cni_spec }}"
+        host: "{{ nomad_cni_host or omit }}"
+        program: "{{ calicogen_binary }}"
+        binary: "{{ calicogen_usable_binary or omit }}"
+      register: nomad_cni_result
+  # If the networks fail to come up, the files are written all the same, and no later run sees them change.
+  always:
+    - name: Tell the services of changed files
+      ansible.builtin.import_tasks: reload.yml
+      when:
+        - nomad_cni_manage_services | bool
+        - nomad_cni_result.reload is defined
 
 # In check mode, the units of a new host do not exist yet.
 - name: Look after the services

@@ -149,7 +149,8 @@ fn replace(folder: &Path, plugins: &[Unpacked], old: &Receipt, new: &Receipt) ->
     let writing = files::Staging::begin(folder);
     let staging = writing.builder().tempdir_in(folder).map_err(at(folder.into()))?;
     for plugin in plugins {
-        plugin.write(&staging.path().join(&plugin.name)).map_err(at(folder.join(&plugin.name)))?;
+        let target = folder.join(&plugin.name);
+        plugin.write(&staging.path().join(&plugin.name), &target).map_err(at(target))?;
     }
     for name in new.files.keys() {
         fs::rename(staging.path().join(name), folder.join(name)).map_err(at(folder.join(name)))?;
@@ -161,8 +162,13 @@ fn replace(folder: &Path, plugins: &[Unpacked], old: &Receipt, new: &Receipt) ->
 }
 
 impl Unpacked {
-    fn write(&self, path: &Path) -> io::Result<()> {
+    /// Writes the file that is to replace `target`, with that one's owner. The mode is the release's.
+    fn write(&self, path: &Path, target: &Path) -> io::Result<()> {
         fs::write(path, &self.content)?;
+        #[cfg(unix)]
+        if let Some(replaced) = target.symlink_metadata().ok().filter(fs::Metadata::is_file) {
+            files::keep_owner(&fs::File::open(path)?, &replaced);
+        }
         #[cfg(unix)]
         fs::set_permissions(
             path,

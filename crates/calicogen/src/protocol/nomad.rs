@@ -26,7 +26,8 @@ fn on_host(request: &Request<'_>, operation: impl FnOnce(&Checked, &Host) -> Out
 /// Everything that a door must put on one host. `devices` and `has_nomad` describe it, or `inspect` finds them here.
 pub(super) fn host(request: &Request<'_>) -> Outcome {
     let program: Option<Program> = request.get::<String>("program")?.map(|path| path.parse()).transpose()?;
-    let facts = if request.flag("inspect")? {
+    let inspect = request.flag("inspect")?;
+    let facts = if inspect {
         host::Facts::of_this_machine()?
     } else {
         host::Facts { devices: request.get("devices")?.unwrap_or_default(), has_nomad: request.flag("has_nomad")? }
@@ -34,6 +35,10 @@ pub(super) fn host(request: &Request<'_>) -> Outcome {
     on_host(request, |checked, host| {
         if let Some(refusal) = facts.refusal(host) {
             return Ok(Answer::refusing(vec![refusal]));
+        }
+        let blocked = if inspect { host::blocked_by_containers(host)? } else { Vec::new() };
+        if !blocked.is_empty() {
+            return Ok(Answer::refusing(blocked));
         }
         let files = checked.files(host, &program.unwrap_or_default());
         let result = json!({

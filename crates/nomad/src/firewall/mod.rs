@@ -196,12 +196,12 @@ fn devices(endpoint: &Endpoint) -> Vec<String> {
     std::iter::once(endpoint.network.bridge()).chain(shim).collect()
 }
 
-fn all_devices(host: &Host) -> Vec<String> {
+pub(crate) fn all_devices(host: &Host) -> Vec<String> {
     host.endpoints.iter().flat_map(devices).collect()
 }
 
 /// Everyone who may send tunnel traffic to `host`.
-fn tunnel_peers(host: &Host) -> Vec<Ipv4Net> {
+pub(crate) fn tunnel_peers(host: &Host) -> Vec<Ipv4Net> {
     let mut peers: BTreeSet<Ipv4Addr> = host.endpoints.iter().flat_map(|endpoint| endpoint.peers.clone()).collect();
     // An ingress host that still runs nomad_cni masquerades its tunnel, which then comes from the host's own address.
     if let (Some(ingress), None) = (&host.site.ingress, host.ingress) {

@@ -4,6 +4,7 @@
 
 mod departed;
 mod filter;
+mod firewalld;
 mod network;
 mod preflight;
 mod probe;
@@ -21,6 +22,7 @@ pub use system::Error;
 
 pub(crate) use preflight::oldest_layout;
 
+use crate::paths;
 use crate::rules::{DRIFT, HOST_CONFLICT};
 use crate::site::{Endpoint, Host, Site};
 use repair::{Repair, Step, Survey};
@@ -72,6 +74,18 @@ pub fn up(host: &Host, only: Option<&str>, dry_run: bool) -> Result<Outcome, Err
     Ok(Outcome { changes, diagnostics: found.diagnostics })
 }
 
+/// The changes that `up` would refuse because containers run here. Ask before writing any of the host's files: under
+/// a new conflist, new containers would get addresses that do not work, or that others have.
+pub fn blocked_by_containers(host: &Host) -> Result<Vec<Diagnostic>, Error> {
+    // A host that has no container may not have the tools yet.
+    if host.ingress.is_some() || state::files_in(Path::new(paths::LEASES)).is_empty() {
+        return Ok(Vec::new());
+    }
+    let _lock = system::lock()?;
+    let state = State::read()?;
+    Ok(host.endpoints.iter().flat_map(|endpoint| network::blocked_by_containers(host, endpoint, &state)).collect())
+}
+
 /// Compares the host with its spec, and pings the other hosts through each network. It changes nothing.
 ///
 /// Also returns how many addresses answered.
@@ -94,10 +108,12 @@ pub fn check(host: &Host, only: Option<&str>) -> Result<(Vec<Diagnostic>, usize)
 /// Removes what `up` made, even from under running containers. With `only`, just that network's devices.
 pub fn down(only: Option<&str>) -> Result<Outcome, Error> {
     let _lock = system::lock()?;
-    let mut repairs = departed::all_devices(&State::read()?, only);
+    let state = State::read()?;
+    let mut repairs = departed::all_devices(&state, only);
     if only.is_none() {
         repairs.extend(filter::removal());
     }
+    repairs.extend(firewalld::removal(&state, only)?);
     repairs.iter().try_for_each(Repair::apply)?;
     Ok(Outcome { changes: repairs.into_iter().map(|repair| repair.problem).collect(), diagnostics: Vec::new() })
 }
@@ -115,6 +131,7 @@ fn survey(host: &Host, only: Option<&str>, state: &State) -> Result<Survey, Erro
         return Ok(survey);
     }
     survey.diagnostics.extend(preflight::old_timers());
+    survey.diagnostics.extend(firewalld::risk_to_cut_off(host));
     // The rules come first, so that no network is ever up without its cut-off.
     survey.repairs.extend(filter::repairs(host)?);
     let endpoints: Vec<&Endpoint> = active(host, only, state).collect();
@@ -130,6 +147,14 @@ fn survey(host: &Host, only: Option<&str>, state: &State) -> Result<Survey, Erro
         for path in stale_files(host, Path::new("/")) {
             survey.repair(format!("{} is no longer needed", path.display()), [Step::RemoveFile(path)]);
         }
+    }
+    // This comes last, so that a firewalld that does not answer holds up nothing else.
+    match firewalld::repairs(host, state) {
+        Ok(repair) => survey.repairs.extend(repair),
+        Err(error) => survey.diagnostics.push(
+            Diagnostic::new(&HOST_CONFLICT, format!("firewalld runs and may block the networks, but {error}"))
+                .help("see that `firewall-cmd --state` answers"),
+        ),
     }
     Ok(survey)
 }

@@ -31,6 +31,16 @@ pub(super) fn survey(host: &Host, endpoint: &Endpoint, state: &State, survey: &m
     }
 }
 
+/// Those conflicts of [`survey`] that end once the host is drained.
+pub(super) fn blocked_by_containers(host: &Host, endpoint: &Endpoint, state: &State) -> Vec<Diagnostic> {
+    let mut found = Survey::default();
+    let mut surveyor = Surveyor { host, endpoint: endpoint.clone(), state, survey: &mut found };
+    if surveyor.id_may_change() && surveyor.name_may_change() && surveyor.slot_may_move() {
+        surveyor.keep_attachment_of_running_containers();
+    }
+    found.diagnostics
+}
+
 struct Surveyor<'a> {
     host: &'a Host<'a>,
     endpoint: Endpoint<'a>,
@@ -104,6 +114,12 @@ impl<'a> Surveyor<'a> {
         let help = if is_earlier_self { "that device goes once its containers have" } else { "remove that route" };
         self.conflict(&format!("{} is already routed through {}", network.cidr, route.dev), help);
         false
+    }
+
+    /// Under another id the subnet needs another bridge, and the old one keeps its route while it has containers.
+    fn id_may_change(&mut self) -> bool {
+        let holder = self.state.route(self.endpoint.network.cidr).and_then(|route| self.state.link(&route.dev));
+        holder.and_then(Link::network).is_none_or(|former| state::leases(former).is_empty()) || self.route_is_free()
     }
 
     /// Leases are kept by the network's name, so under a new one the same addresses would be handed out again.

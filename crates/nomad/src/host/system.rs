@@ -30,6 +30,7 @@ impl Error {
 fn package_of(program: &str) -> &'static str {
     match program {
         "ip" | "bridge" => "iproute2",
+        "firewall-cmd" => "firewalld",
         "nft" => "nftables",
         _ => "iptables",
     }

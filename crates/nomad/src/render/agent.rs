@@ -83,7 +83,8 @@ fn conflist(endpoint: &Endpoint, attachment: Attachment, slice: Slice, mtu: u32)
             json!({"type": "macvlan", "master": network.bridge(), "mode": "bridge", "ipam": ipam(network.gateway())})
         }
     };
-    let firewall = json!({"type": "firewall", "backend": "iptables", "iptablesAdminChainName": "NOMAD-ADMIN"});
+    // Without a `backend`, the plugin uses firewalld where that runs, and iptables elsewhere.
+    let firewall = json!({"type": "firewall", "iptablesAdminChainName": "NOMAD-ADMIN"});
     json!({
         "cniVersion": network.cni_proto_version,
         "name": network.name,

@@ -1,5 +1,6 @@
 //! From a spec to a site: defaults, address arithmetic, and every fault in one pass.
 
+mod cni_version;
 mod hosts;
 mod networks;
 mod settings;
@@ -22,7 +23,7 @@ pub(crate) fn resolve(spec: &Spec) -> (Option<Site>, Faults) {
     let agents = hosts::agents(spec, faults);
     let ingress = spec.ingress.as_ref().and_then(|ingress| hosts::ingress(ingress, faults));
     let underlay = hosts::underlay(spec, &agents, ingress.as_ref(), faults);
-    let site = Site {
+    let mut site = Site {
         networks: networks::networks(spec, &underlay, faults),
         agents,
         ingress,
@@ -33,6 +34,7 @@ pub(crate) fn resolve(spec: &Spec) -> (Option<Site>, Faults) {
         repair_interval: settings::repair_interval(spec, faults),
         plugins: settings::plugins(spec, faults),
     };
+    cni_version::fit_to_plugins(spec, &mut site, faults);
     networks::check_connections(&site, faults);
     ((!found.has_errors()).then_some(site), found)
 }

@@ -2,19 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use calicogen_core::wording::quoted;
 use ipnet::Ipv4Net;
 
 use super::hosts::Underlay;
-use super::{is_known, listed, slots, values};
+use super::{cni_version, is_known, listed, slots, values};
 use crate::fault::Faults;
 use crate::ids::{self, MAX_VNI};
 use crate::rules::{CONNECT_WITHOUT_ROUTE, ID_CLASH, INVALID_VALUE, MACVLAN_WITHOUT_INGRESS, OVERLAPPING_NETWORKS};
 use crate::site::{Member, Network, Site};
 use crate::spec::{Attachment, NetworkSpec, Spec};
-
-/// The versions of the CNI specification that have chained plugins.
-const PROTOCOL_VERSIONS: [&str; 5] = ["0.3.0", "0.3.1", "0.4.0", "1.0.0", "1.1.0"];
 
 pub(super) fn networks(spec: &Spec, underlay: &Underlay, faults: &mut Faults) -> Vec<Network> {
     let mut networks: Vec<Network> = Vec::new();
@@ -35,7 +31,7 @@ fn network(spec: &Spec, name: &str, written: &NetworkSpec, faults: &mut Faults) 
     let interface = values::interface(written.interface.as_deref(), &["networks", name, "interface"], faults);
     let peers = written.peers.iter().flatten();
     let peers = peers.filter_map(|peer| values::tunnel_end(peer, &["networks", name, "peers"], faults)).collect();
-    let cni_proto_version = protocol_version(name, written, faults);
+    let cni_proto_version = cni_version::written(name, written.cni_proto_version.as_deref(), faults);
     let taken = slots::assign(spec, name, &member_names(spec, name, written, faults), faults);
     let members = members(spec, name, written, &taken, faults);
 
@@ -61,19 +57,6 @@ fn check_name(name: &str, faults: &mut Faults) {
         let help = "pick another: `all` stands for every network, and the others name Nomad's host networks";
         faults.add(&INVALID_VALUE, &["networks", name], format!("the name `{name}` is reserved"), help);
     }
-}
-
-fn protocol_version(name: &str, written: &NetworkSpec, faults: &mut Faults) -> String {
-    let version = written.cni_proto_version.as_deref().unwrap_or("1.0.0");
-    if !PROTOCOL_VERSIONS.contains(&version) {
-        faults.add(
-            &INVALID_VALUE,
-            &["networks", name, "cni_proto_version"],
-            format!("{} is not a version of the CNI specification", quoted(version)),
-            format!("use one of {}; the plugins' release is `plugins.version`", listed(PROTOCOL_VERSIONS.into_iter())),
-        );
-    }
-    version.to_owned()
 }
 
 fn member_names<'a>(spec: &'a Spec, name: &str, written: &'a NetworkSpec, faults: &mut Faults) -> BTreeSet<&'a str> {

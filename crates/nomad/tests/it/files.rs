@@ -90,3 +90,24 @@ fn a_host_of_nothing_but_nulls_is_not_dropped() {
     let faults = calicogen_nomad::from_value(&json!([STORED, {"hosts": {"new": {"address": null}}}])).unwrap_err();
     assert_eq!((faults[0].path.as_deref(), &*faults[0].message), (Some("hosts.new"), "the key `address` is missing"));
 }
+
+#[test]
+fn a_conflist_has_the_nearest_cni_version_that_its_plugins_speak() {
+    for (plugins, asked, written, warnings) in [
+        ("1.4.0", "0.3.1", "0.4.0", 1),
+        ("1.5.1", "1.1.0", "1.0.0", 1),
+        ("1.6.0", "1.1.0", "1.1.0", 0),
+        ("1.10.0", "1.1.0", "1.1.0", 0),
+        ("1.0.1", "1.0.0", "1.0.0", 0),
+        ("1.0.0", "1.0.0", "0.4.0", 1),
+        ("0.9.1", "0.4.0", "0.4.0", 0),
+        ("0.9.1", "null", "0.4.0", 0),
+    ] {
+        let checked = read(&format!(
+            "hosts: {{a: {{address: 10.0.0.1, slot: 0}}}}\nplugins: {{version: {plugins}}}\n\
+             networks: {{web: {{cidr: 10.1.0.0/24, slots: 4, cni_proto_version: {asked}}}}}"
+        ));
+        let conflist: Value = serde_json::from_str(&file(&checked, "a", "web.conflist")).unwrap();
+        assert_eq!((&conflist["cniVersion"], checked.warnings.len()), (&json!(written), warnings), "{plugins} {asked}");
+    }
+}

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use calicogen::Diagnostic;
 use calicogen::nomad::site::Host;
-use calicogen::nomad::{host, paths};
+use calicogen::nomad::{host, paths, rules};
 use clap::ValueHint;
 
-use super::{Refused, read, status_of_change};
+use super::{Refused, read_showing, status_of_change};
 use crate::{Outcome, Status, terminal};
 
 #[derive(Debug, clap::Args)]
@@ -41,7 +41,8 @@ impl Target {
     }
 
     fn on_host(&self, command: impl FnOnce(&Host) -> Outcome) -> Outcome {
-        let checked = read(&self.spec)?;
+        // The host's copy of the spec does not say which plugins it has.
+        let checked = read_showing(&self.spec, |warning| warning.code != rules::CNI_VERSION.code)?;
         self.network().map(|name| checked.require_network(name)).transpose().map_err(Refused)?;
         let name = match &self.host {
             Some(name) => name.clone(),

@@ -103,7 +103,12 @@ fn status_of_change(changed: bool, dry_run: bool) -> Status {
 
 /// Reads and checks a spec, and shows its warnings.
 fn read(path: &Path) -> Result<Checked, Box<dyn std::error::Error>> {
-    let checked = nomad::read(&load::name_of(path), load::bytes(path)?).map_err(Refused)?;
+    read_showing(path, |_| true)
+}
+
+fn read_showing(path: &Path, is_shown: fn(&Diagnostic) -> bool) -> Result<Checked, Box<dyn std::error::Error>> {
+    let mut checked = nomad::read(&load::name_of(path), load::bytes(path)?).map_err(Refused)?;
+    checked.warnings.retain(is_shown);
     terminal::diagnostics(&checked.warnings);
     Ok(checked)
 }
@@ -111,6 +116,12 @@ fn read(path: &Path) -> Result<Checked, Box<dyn std::error::Error>> {
 fn render(args: &RenderArgs) -> Outcome {
     let checked = read(&args.spec)?;
     let host = checked.host(&args.host).map_err(Refused)?;
+    if args.out_dir.canonicalize().is_ok_and(|folder| folder == Path::new("/")) {
+        let blocked = nomad::host::blocked_by_containers(&host)?;
+        if !blocked.is_empty() {
+            return Err(Refused(blocked).into());
+        }
+    }
     let files = checked.files(&host, &args.program);
     let changed = nomad::write(&args.out_dir, &host, &files)?;
     terminal::note(format_args!("{} in {}, {changed} changed", counted(files.len(), "file"), args.out_dir.display()));

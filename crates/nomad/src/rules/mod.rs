@@ -1,9 +1,12 @@
 //! The codes of the `nomad` commands. Their examples are Nomad specs, not inventories.
 
+mod live;
+
 use calicogen_core::check::Rule;
 use calicogen_core::{Layer, Severity};
 
 pub(crate) use calicogen_core::rules::input::INVALID_VALUE;
+pub(crate) use live::{DRIFT, FIREWALLD_FLUSH, HOST_CONFLICT, NO_ANSWER, STILL_IN_USE};
 
 /// Every rule of this crate.
 pub const RULES: &[&Rule] = &[
@@ -18,6 +21,7 @@ pub const RULES: &[&Rule] = &[
     &UNPINNED,
     &CONNECT_WITHOUT_ROUTE,
     &UNVERIFIED_PLUGINS,
+    &CNI_VERSION,
     &CANNOT_PIN,
     &OLDEST_LAYOUT,
     &OLD_TIMERS,
@@ -27,6 +31,7 @@ pub const RULES: &[&Rule] = &[
     &NO_ANSWER,
     &HOST_CONFLICT,
     &STILL_IN_USE,
+    &FIREWALLD_FLUSH,
 ];
 
 const ERROR: Rule = Rule::base(Layer::Input, Severity::Error);
@@ -267,6 +272,24 @@ plugins: {base_url: 'https://mirror.example.com/cni'}
     ..WARNING
 };
 
+/// It is about the conflists, so it does not bear on the commands that write none.
+pub const CNI_VERSION: Rule = Rule {
+    code: "nomad-cni-version",
+    summary: "The CNI plugins of the spec do not speak a network's `cni_proto_version`.",
+    explanation: "No container could start with it, so the conflist gets the nearest version that they do speak. The \
+                  firewall plugin needs 0.4.0 or later. 1.0.0 needs the plugins 1.0.1, and 1.1.0 the plugins 1.6.0.",
+    fires: "\
+hosts: {}
+networks: {web: {cidr: 192.168.3.0/24, slots: 8, cni_proto_version: 1.1.0}}
+",
+    passes: "\
+hosts: {}
+networks: {web: {cidr: 192.168.3.0/24, slots: 8, cni_proto_version: 1.1.0}}
+plugins: {version: 1.6.0}
+",
+    ..WARNING
+};
+
 pub(crate) const CANNOT_PIN: Rule = Rule {
     code: "nomad-cannot-pin",
     summary: "`nomad plan` found no safe place in the file for a key.",
@@ -307,39 +330,5 @@ pub(crate) const IMPORT_GAP: Rule = Rule {
     explanation: "They do not hold the slots of hosts that were not imported, the uplink's MTU, or the firewall's \
                   switches. nomad_cni's cut-off isolated nothing, so turning on `firewall.cut_off` blocks traffic that \
                   has always passed.",
-    ..WARNING
-};
-
-pub(crate) const DRIFT: Rule = Rule {
-    code: "nomad-drift",
-    summary: "A device, address, route, peer entry or firewall rule of a host differs from the spec.",
-    explanation: "`calicogen nomad up` mends it in place. The timer runs that command too.",
-    ..ERROR
-};
-
-pub(crate) const NO_ANSWER: Rule = Rule {
-    code: "nomad-no-answer",
-    summary: "Another host does not answer through a container network.",
-    explanation: "`calicogen nomad check` pings each other host's address inside each network, with a small packet and \
-                  a full-size one. No answer to either means that the host is down, lacks this host in its spec, or \
-                  that the tunnel's UDP port is filtered. An answer to the small one alone means that the path \
-                  between the hosts carries less than the spec's `mtu`.",
-    ..ERROR
-};
-
-pub(crate) const HOST_CONFLICT: Rule = Rule {
-    code: "nomad-host-conflict",
-    summary: "Something on the host that calicogen did not make keeps a network from matching the spec.",
-    explanation: "calicogen changes only its own devices, routes and rules, and never cuts off a running container. \
-                  The message names what is in the way. Other networks are still brought up.",
-    ..ERROR
-};
-
-pub(crate) const STILL_IN_USE: Rule = Rule {
-    code: "nomad-still-in-use",
-    summary: "A network that has left the spec still has containers on this host.",
-    explanation: "Its devices stay until the last container is gone, and the next `calicogen nomad up` then removes them. \
-                  `calicogen nomad down --network NAME` removes them at once. Its firewall rules are already gone, so \
-                  those containers have neither NAT nor the cut-off.",
     ..WARNING
 };
