@@ -109,6 +109,7 @@ impl<'a> Loader<'a> {
             // A folder may hold templates of a chart that has nothing to do with Calico.
             if !in_folder
                 || context.beside_inventory
+                || context.is_broken_settings_file()
                 || stop.code == input::LIMIT_EXCEEDED.code
                 || resemblance::text_is_like_ours(source.text())
             {

@@ -126,9 +126,9 @@ pub(super) fn doubt_about_manifest(document: &Document) -> Option<String> {
         let is_near = |name: &str| {
             name.starts_with(kind) || strsim::osa_distance(&name.to_lowercase(), &kind.to_lowercase()) <= 3
         };
-        // Calico has kinds that are not rendered, and Node is a short way from Tier.
-        (kind != "Node" && names().any(is_near))
-            || node.get("spec").and_then(Node::as_map).unwrap_or_default().iter().any(is_rule_list)
+        let has_rules = node.get("spec").and_then(Node::as_map).unwrap_or_default().iter().any(is_rule_list);
+        // Of Calico's kinds that are not rendered, these two would be taken for slips.
+        !["Node", "Profile"].contains(&kind) && (has_rules || names().any(is_near))
     } else {
         // Other projects have a Tier, an IPPool or a NetworkPolicy too, each in a group of its own.
         let has_no_group_of_its_own = !api_version.contains('/') || group == "networking.k8s.io";

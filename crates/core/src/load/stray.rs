@@ -57,6 +57,12 @@ impl Context<'_> {
         self.is_chart_values() || OTHER_TOOLS.contains(&self.stem().as_str())
     }
 
+    /// Whether a file that cannot be parsed would have shown itself to hold our settings.
+    pub(super) fn is_broken_settings_file(&self) -> bool {
+        let sets_one = |line: &str| ["name:", "namespace:"].iter().any(|key| line.starts_with(key));
+        !self.is_another_tools() && self.is_settings_file() && self.text.lines().any(sets_one)
+    }
+
     fn is_settings_file(&self) -> bool {
         self.stem().split(|c: char| !c.is_alphabetic()).any(|word| SETTINGS_FILES.contains(&word))
             || self.text.lines().any(|line| line.starts_with('#') && line.contains("calicogen"))
