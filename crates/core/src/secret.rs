@@ -127,7 +127,7 @@ impl SecretLines {
                     is_secret |= content.contains('{');
                 } else if key == "kind" && key == first_key {
                     other_kind = Some(column);
-                } else if is_string_data(key) || (is_data(key) && !other_kind.is_some_and(|kind| kind <= column)) {
+                } else if is_string_data(key) || (is_data(key) && other_kind.is_none_or(|kind| kind > column)) {
                     (found.holds_secret, is_secret) = (true, true);
                     block = block.or(Some(Block::Data(column)));
                 } else if is_password(key) && !is_reference(value) {
