@@ -1,7 +1,7 @@
 """Puppet and Ansible behind one interface, so that a test of a cluster is written once for both.
 
-`install(source)` runs the class or the role in operator mode, otherwise with its defaults, and
-says whether anything changed. `apply(jobs)` is one run with a resource or a task for each job, in
+`install(source, **parameters)` runs the class or the role in operator mode, and says whether
+anything changed. `apply(jobs)` is one run with a resource or a task for each job, in
 order, which goes on after a failure. A job is a name and its options.
 """
 
@@ -27,8 +27,8 @@ class Puppet:
     def __init__(self, dist, folder):
         self.host = Node(folder / "node", install_module(dist.puppet_module, folder))
 
-    def install(self, source):
-        site = declare("class", "calicogen::install", operator=True, source=source)
+    def install(self, source, **parameters):
+        site = declare("class", "calicogen::install", operator=True, source=source, **parameters)
         statuses = self._run(site).values()
         assert not any(status["failed"] == "true" for status in statuses), self.log
         return any(status["changed"] == "true" for status in statuses)
@@ -57,9 +57,10 @@ class Ansible:
         self.controller = Controller(dist, folder)
         self.host = Overlay(folder / "host")
 
-    def install(self, source):
+    def install(self, source, **parameters):
         role = {"import_role": {"name": "calicogen.calico.install"}}
-        variables = {"calicogen_version": "3.29.2", "calicogen_source": source}
+        parameters = {"version": "3.29.2", "source": source, **parameters}
+        variables = {f"calicogen_{name}": value for name, value in parameters.items()}
         return self.controller.play([role | {"vars": variables}], behind=self.host).changed > 0
 
     def apply(self, jobs):

@@ -2,10 +2,8 @@
 
 import pytest
 
-pytest.register_assert_rewrite("cluster")
-
-from cluster.real_sites import *  # noqa: E402, F403
-from support.isolation import isolate  # noqa: E402
+from cluster.real_sites import *  # noqa: F403
+from support.isolation import isolate
 
 
 @pytest.hookimpl(trylast=True)

@@ -87,11 +87,7 @@ class Kubelet:
         is_up = bool(selected and desired) and name not in self._held
         if name == OPERATOR or name in SERVERS:
             is_up = self._sync_program(workload, is_up)
-        status = _status(workload, desired, desired if is_up else 0)
-        if any(workload["status"].get(field, 0) != count for field, count in status.items()):
-            path = f"{self.server.path_of(workload)}/status"
-            patch = {"status": status}
-            self.server.request("PATCH", path, patch, "application/merge-patch+json").json()
+        report_pods(self.server, workload, desired, desired if is_up else 0)
 
     def _sync_program(self, workload: Manifest, should_run: bool) -> bool:
         """Start, restart or stop a Deployment's program. Returns whether it is ready."""
@@ -155,7 +151,8 @@ def _program(name: str, spec: Manifest) -> Path | None:
     return next((operator.path for operator in operators() if operator.tag == tag), None)
 
 
-def _status(workload: Manifest, desired: int, available: int) -> dict[str, int]:
+def report_pods(server: ApiServer, workload: Manifest, desired: int, available: int) -> None:
+    """Write the status of a Deployment or a DaemonSet, as its controller would."""
     if workload["kind"] == "Deployment":
         counts = {
             "replicas": desired,
@@ -173,7 +170,10 @@ def _status(workload: Manifest, desired: int, available: int) -> dict[str, int]:
             "numberAvailable": available,
             "numberUnavailable": desired - available,
         }
-    return {"observedGeneration": workload["metadata"]["generation"], **counts}
+    counts["observedGeneration"] = workload["metadata"]["generation"]
+    if any(workload["status"].get(field, 0) != count for field, count in counts.items()):
+        path = f"{server.path_of(workload)}/status"
+        server.request("PATCH", path, {"status": counts}, "application/merge-patch+json").json()
 
 
 def seed(server: ApiServer, pod_subnet: str | None) -> None:

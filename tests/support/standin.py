@@ -1,7 +1,7 @@
-"""A stand-in for the Tigera operator, since no kubelet runs here to start the real one.
+"""A stand-in for the Tigera operator, for the releases whose real one CI cannot build.
 
-It does what the operator does to the API, under the operator's field manager: it creates the
-CRDs, writes defaults into the Installation, makes the pools and reports status.
+It creates the CRDs, writes defaults into the Installation, makes pools and reports status, under
+the operator's field manager. tests/cluster/test_recordings.py holds it to what real ones did.
 
     with StandIn(server, upstream).running() as operator:
         calicogen("install", ...)
@@ -19,6 +19,7 @@ from typing import Any
 
 from support.apiserver import CRDS, ApiServer, Manifest
 from support.cases import documents
+from support.kubelet import report_pods
 from support.machine import wait_for
 from support.releases import VERSIONS
 
@@ -192,6 +193,7 @@ class StandIn:
         deployment = self.server.get("apps/v1", "Deployment", "tigera-operator", "tigera-operator")
         if deployment is None:
             return None
+        report_as_running(self.server, deployment)
         image = deployment["spec"]["template"]["spec"]["containers"][0]["image"]
         return RELEASE_OF_TAG[image.rsplit(":", 1)[1]]
 
@@ -289,23 +291,10 @@ class StandIn:
 
 def start_node_pods(server: ApiServer) -> None:
     """Report the plain manifest's workloads as running on one node, as their controllers would."""
-    counts = {
-        ("DaemonSet", "calico-node"): (
-            "desiredNumberScheduled",
-            "currentNumberScheduled",
-            "updatedNumberScheduled",
-            "numberReady",
-            "numberAvailable",
-        ),
-        ("Deployment", "calico-kube-controllers"): (
-            "replicas",
-            "updatedReplicas",
-            "readyReplicas",
-            "availableReplicas",
-        ),
-    }
-    for (kind, name), fields in counts.items():
-        live = server.get("apps/v1", kind, name, "kube-system")
-        status = {"observedGeneration": live["metadata"]["generation"], **dict.fromkeys(fields, 1)}
-        path = f"{server.path_of(live)}/status"
-        server.request("PATCH", path, {"status": status}, "application/merge-patch+json").json()
+    for kind, name in [("DaemonSet", "calico-node"), ("Deployment", "calico-kube-controllers")]:
+        report_as_running(server, server.get("apps/v1", kind, name, "kube-system"))
+
+
+def report_as_running(server: ApiServer, workload: Manifest) -> None:
+    """Report that a Deployment or a DaemonSet has one pod, which is available."""
+    report_pods(server, workload, desired=1, available=1)

@@ -17,7 +17,7 @@ use crate::outcome::{ObjectChange, Outcome};
 use crate::plan::{Change, Plan, Stage, Write};
 use crate::route::Route;
 use crate::survey::{CalicoApi, Survey, calico_api};
-use crate::{ipam, read, status};
+use crate::{ipam, read, readiness, rules, webhook};
 
 /// How often a run plans anew because an object changed between its read and its write.
 const MOST_RACES: u32 = 6;
@@ -82,7 +82,10 @@ impl Run<'_> {
             survey = Survey::take(self.api).await?;
         }
         if self.job.wait && !self.job.dry_run && !self.job.absent && !self.is_refused() {
-            status::wait_until_ready(self.api, self.job.upstream.map(|upstream| upstream.version)).await?;
+            let warnings = readiness::wait_until_ready(self.api, self.job.upstream.map(|upstream| upstream.version));
+            let settings = &self.job.project.settings;
+            self.diagnostics
+                .extend(warnings.await?.into_iter().filter_map(|warning| rules::adjusted(warning, settings)));
         }
         Ok(())
     }
@@ -190,7 +193,7 @@ impl Run<'_> {
             if failed.get() {
                 return Ok(false);
             }
-            write(api, change).await.inspect_err(|_| failed.set(true))?;
+            webhook::when_available(api, async || write(api, change).await).await.inspect_err(|_| failed.set(true))?;
             written.set(written.get() + 1);
             api.transport.report(Progress::Writing { done: written.get(), total });
             Ok(true)

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::Change;
 use super::findings::{Findings, Subject};
+use crate::install::workload;
 use crate::object::Object;
 use crate::rules;
 use crate::survey::{Mode, Survey};
@@ -20,8 +21,11 @@ pub(super) fn check(survey: &Survey, changes: &[Change<'_>], findings: &mut Find
     let (base_before, overlay_before) = (chosen_by(&survey.installation), chosen_by(&survey.overlay));
     let base_after = base.map_or(base_before, |change| chosen_by(&change.after));
     let overlay_after = overlay.map_or(overlay_before, |change| chosen_by(&change.after));
-    let running = overlay_before.or(base_before).unwrap_or(DEFAULT);
-    let wanted = overlay_after.or(base_after).unwrap_or(DEFAULT);
+    // The operator carries a plain manifest's eBPF dataplane over into its first Installation.
+    let unchosen =
+        if survey.installation.is_none() && survey.node.as_ref().is_some_and(runs_bpf) { "BPF" } else { DEFAULT };
+    let running = overlay_before.or(base_before).unwrap_or(unchosen);
+    let wanted = overlay_after.or(base_after).unwrap_or(unchosen);
 
     if let Some(change) = overlay.filter(|_| overlay_before != overlay_after).or(base)
         && running != wanted
@@ -49,6 +53,10 @@ fn report(subject: &Subject<'_>, running: &str, wanted: &str, instead: &str, fin
 fn change_of<'c, 'a>(changes: &'c [Change<'a>], kind: Kind, name: &str) -> Option<&'c Change<'a>> {
     let is_it = |object: &Value| object.calico_kind() == Some(kind) && object.name() == name;
     changes.iter().find(|change| change.after.iter().chain(&change.before).any(is_it))
+}
+
+fn runs_bpf(node: &Value) -> bool {
+    workload::variable(workload::main_container(node), "FELIX_BPFENABLED") == Some("true")
 }
 
 fn chosen_by(installation: &Option<Value>) -> Option<&str> {

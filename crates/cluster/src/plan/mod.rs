@@ -6,6 +6,9 @@ mod dataplane_guard;
 mod findings;
 mod guards;
 mod install_guards;
+mod migration;
+mod operator_felix;
+mod operator_pools;
 mod order;
 mod pool_guards;
 mod predict;
@@ -35,7 +38,7 @@ use crate::object::{Object, bare};
 use crate::pools::POOLS;
 use crate::route::{Live, Route};
 use crate::survey::Survey;
-use crate::{ownership, rules};
+use crate::{ownership, rules, webhook};
 
 /// The requests that make one change.
 #[derive(Debug)]
@@ -103,13 +106,18 @@ impl<'a> Plan<'a> {
     pub(crate) async fn make(api: &Api, job: &Job<'a>, survey: &Survey, upgrading: bool) -> Result<Self> {
         let mut findings = Findings::new(&job.project.settings);
         let mut wishes = Wishes::new(job, survey, &mut findings);
+        if !job.absent {
+            operator_pools::add_replacements(&mut wishes, survey);
+        }
         let snapshot = Snapshot::take(api, survey, &mut wishes, job.prune || job.absent).await?;
         wishes.configure_calico(job, survey, &snapshot, &mut findings);
+        operator_felix::complete_input(&mut wishes, survey, &snapshot);
         let foundations =
             wishes.objects.iter().map(|wanted| &wanted.value).filter(|object| is_foundation(object)).collect();
         let planner = Planner { api, job, survey, wishes: &wishes, snapshot: &snapshot, foundations, upgrading };
 
         let mut changes = if job.absent { Vec::new() } else { planner.writes(&mut findings).await? };
+        changes.extend(migration::changes(api, job, survey).await?);
         changes.sort_by_key(|change| change.stage);
         let mut removals = planner.removals().await?;
         removals.sort_by_key(|change| Reverse(change.stage));
@@ -122,6 +130,7 @@ impl<'a> Plan<'a> {
         admission::check_tiers_are_empty(&snapshot, &changes, &mut findings);
         admission::check_overlaps(survey, &changes, &mut findings);
         if !job.absent {
+            operator_pools::check(api, survey, &wishes, &changes, &mut findings).await?;
             admission::report_foreign_fields(&wishes, &snapshot, &mut findings);
         }
         let wanted = if job.absent { 0 } else { wishes.objects.len() };
@@ -185,7 +194,7 @@ impl<'a> Planner<'a, '_> {
             Some(prediction) => (Some(prediction.after), prediction.write),
             None => {
                 if !self.job.dry_run {
-                    self.api.try_out_delete(&route.resource, &live.raw).await?;
+                    webhook::unless_unavailable(self.api.try_out_delete(&route.resource, &live.raw).await)?;
                 }
                 (None, Write::Delete { route, live: live.raw.clone() })
             }
@@ -211,6 +220,11 @@ impl<'a> Planner<'a, '_> {
         }
         let mut empty = bare(CALICO_API, live.raw.kind(), live.raw.name());
         empty["spec"] = json!({});
+        operator_felix::complete(
+            &mut empty,
+            Some(live),
+            operator_felix::installation_has_bpf(self.wishes, self.survey),
+        );
         self.predictor().predict(&Wanted::unwritten(empty, Role::Implied), route, Some(live)).await
     }
 
@@ -246,6 +260,14 @@ impl<'a> Planner<'a, '_> {
             // A user who may only read still gets a diff, from our own estimate. That cannot default a pod template.
             403 if is_about_rights(message) && self.job.dry_run && !workload::is_workload(&wanted.value) => {}
             403 if is_about_rights(message) => return Err(refusal),
+            500 if let Some(name) = webhook::unavailable(&refusal) => {
+                let message =
+                    format!("the admission webhook `{name}` does not answer, so what it guards is not checked");
+                if !findings.diagnostics.iter().any(|known| known.message == message) {
+                    let help = "a run writes the earlier stages, and then waits for it";
+                    findings.add(&rules::WEBHOOK_UNAVAILABLE, &wanted.subject(), message, help);
+                }
+            }
             500 if !is_unknown_to_schema(&refusal) && !message.contains("typed patch") => return Err(refusal),
             _ => {
                 let message = format!("the API server refuses {}: {message}", wanted.value.title());

@@ -47,6 +47,7 @@ struct PoolGuards<'a, 'f> {
     findings: &'a mut Findings<'f>,
     /// The ranges of the pools that would be deleted.
     doomed: Vec<(Cidr, Subject<'a>)>,
+    has_checked_list: bool,
 }
 
 pub(crate) async fn check<'a>(
@@ -56,7 +57,7 @@ pub(crate) async fn check<'a>(
     changes: &[Change<'a>],
     findings: &'a mut Findings<'_>,
 ) -> Result<()> {
-    let mut guards = PoolGuards { survey, wishes, findings, doomed: Vec::new() };
+    let mut guards = PoolGuards { survey, wishes, findings, doomed: Vec::new(), has_checked_list: false };
     if let Some(settings) = &wishes.settings
         && let Some(after) = settings.pools_afterwards()
     {
@@ -77,11 +78,14 @@ impl<'a> PoolGuards<'a, '_> {
         if matches!(change.write, Write::Delete { .. } | Write::Replace { .. }) {
             self.doomed.extend(pools::range(&pool["spec"]).map(|range| (range, change.subject.clone())));
         }
-        // The Installation's own pools have been checked as a list.
-        let is_input = change.wanted.is_some_and(|index| self.wishes.objects[index].role == Role::Input);
-        if let Some(after) = change.after.as_ref().filter(|_| is_input) {
-            let subject = change.subject.field("spec");
-            self.check_pool(&pools::as_item(pool), &pools::as_item(after), &subject, Form::IpPool);
+        // The Installation's own pools are checked as a list, if that list changes.
+        let form = match change.wanted.map(|index| self.wishes.objects[index].role) {
+            Some(Role::Input) => Form::IpPool,
+            Some(Role::Pool) if !self.has_checked_list => Form::Item,
+            _ => return,
+        };
+        if let Some(after) = &change.after {
+            self.check_pool(&pools::as_item(pool), &pools::as_item(after), &change.subject.field("spec"), form);
         }
     }
 
@@ -92,12 +96,22 @@ impl<'a> PoolGuards<'a, '_> {
         let live: Vec<Value> = self.survey.pools.iter().map(pools::as_item).collect();
         let listed = |installation| pools::completed(installation, &live, self.wishes.version).unwrap_or_default();
         let (mut old, new) = (before.map(listed).unwrap_or_default(), listed(after));
+        // What the operator could not carry out is listed, and does not run.
+        if !live.is_empty() {
+            old.retain(|pool| same_range(&live, pool).is_some() || same_range(&new, pool).is_some());
+        }
+        for pool in &mut old {
+            if let Some(index) = same_range(&live, pool) {
+                pool["blockSize"] = live[index]["blockSize"].clone();
+            }
+        }
         for range in old.iter().filter(|pool| same_range(&new, pool).is_none()).filter_map(pools::range) {
             self.doomed.push((range, self.list()));
         }
         // A pool that the Installation did not list runs all the same, and must be described as it is.
         for pool in &live {
-            let is_replaced = before.is_none() && replacement(pool, &live, &new).is_some();
+            let keeps_its_name = new.iter().any(|item| item["name"] == pool["name"]);
+            let is_replaced = (before.is_none() || keeps_its_name) && replacement(pool, &live, &new).is_some();
             if same_range(&old, pool).is_none() && (is_replaced || same_range(&new, pool).is_some()) {
                 old.push(pool.clone());
             }
@@ -114,6 +128,7 @@ impl<'a> PoolGuards<'a, '_> {
     }
 
     fn check_list(&mut self, before: &[Value], after: &[Value]) {
+        self.has_checked_list = true;
         let list = self.list();
         for pool in before {
             if let Some(index) = same_range(after, pool).or_else(|| replacement(pool, before, after)) {
@@ -151,6 +166,12 @@ impl<'a> PoolGuards<'a, '_> {
         if self.findings.is_lifted(&rules::POOL_IN_USE) {
             return Ok(());
         }
+        let mut seen = Vec::new();
+        self.doomed.retain(|(range, _)| {
+            let is_new = !seen.contains(range);
+            seen.push(*range);
+            is_new
+        });
         for (range, subject) in &self.doomed {
             let state = match ipam::addresses_in_use(api, crd_api(self.survey.api), *range).await {
                 Ok(0) => continue,

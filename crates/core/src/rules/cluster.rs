@@ -21,6 +21,10 @@ pub const RULES: &[&Rule] = &[
     &PRUNE_ALL,
     &UNREAD_INPUT,
     &NEEDS_OPERATOR,
+    &NEEDS_API_SERVER,
+    &MISSING_POD_SUBNET,
+    &STAYS_DEGRADED,
+    &WEBHOOK_UNAVAILABLE,
     &REFUSED_BY_CLUSTER,
     &MISSING_ON_CLUSTER,
     &FOREIGN_FIELD,
@@ -142,6 +146,46 @@ pub const NEEDS_OPERATOR: Rule = Rule {
     summary: "A setting cannot take effect in manifest mode.",
     explanation: "Without the operator, calicogen itself carries the Installation into the plain manifest: the pools, \
                   MTU, BGP, address detection, registry and pull secrets. Nothing would read any other setting.",
+    ..LIVE_ERROR
+};
+
+pub const NEEDS_API_SERVER: Rule = Rule {
+    code: "needs-api-server",
+    summary: "The operator cannot change the cluster's pools, because nothing serves `projectcalico.org/v3`.",
+    explanation: "With the v1 CRDs the operator creates the first pools by itself. To add, change or delete one later it \
+                  needs Calico's API server, which `api_server: true` brings; until then it is Degraded. If the \
+                  Installation on the cluster lists these pools already, this is a warning.",
+    ..LIVE_ERROR
+};
+
+pub const MISSING_POD_SUBNET: Rule = Rule {
+    code: "missing-pod-subnet",
+    summary: "The cluster was made by kubeadm without a pod range, so the operator would create no pool.",
+    explanation: "Until the cluster has a pool, the operator compares the Installation with the `podSubnet` in the \
+                  ConfigMap `kubeadm-config`, and stops if there is none. Add it there, or create the pools as IPPools \
+                  under the top-level `ip_pools` and list none in the Installation.",
+    ..LIVE_ERROR
+};
+
+pub const STAYS_DEGRADED: Rule = Rule {
+    code: "stays-degraded",
+    layer: Layer::Lint,
+    severity: Severity::Warning,
+    summary: "Calico is ready, though the operator will go on reporting one part as Degraded.",
+    explanation: "The operator creates the tier for its own network policies through Calico's API server. On a cluster \
+                  with the v1 CRDs and no APIServer the TigeraStatus `tiers` never becomes Available. Pods are \
+                  networked and your policies enforced all the same, so `--wait` does not wait for it.",
+    ..LIVE_ERROR
+};
+
+pub const WEBHOOK_UNAVAILABLE: Rule = Rule {
+    code: "webhook-unavailable",
+    layer: Layer::Lint,
+    severity: Severity::Warning,
+    summary: "An admission webhook does not answer, so the objects that it guards have had no dry run.",
+    explanation: "Calico's own webhook runs in a pod, and a change to the Installation may be what it needs to start. \
+                  The run writes the stages before those objects, and then waits for the webhook until `--timeout`. A \
+                  diff shows them as they would be sent.",
     ..LIVE_ERROR
 };
 

@@ -1,0 +1,67 @@
+//! The fields of the default FelixConfiguration by which the operator selects the dataplane.
+//!
+//! The operator notes each `bpfEnabled` that it writes in an annotation. If the two ever differ, or only one is there,
+//! it stops rather than overwrite someone's choice. So a run writes and keeps them only as a pair.
+
+use calicogen_core::Kind;
+use serde_json::Value;
+
+use super::snapshot::Snapshot;
+use super::wanted::Wishes;
+use crate::object::Object;
+use crate::ownership;
+use crate::route::Live;
+use crate::survey::{Mode, Survey};
+
+const MARK: &str = "operator.tigera.io/bpfEnabled";
+const DATAPLANE: &str = "/spec/calicoNetwork/linuxDataplane";
+
+/// Completes the input's default FelixConfiguration, if it has one.
+pub(super) fn complete_input(wishes: &mut Wishes<'_>, survey: &Survey, snapshot: &Snapshot) {
+    let has_bpf = installation_has_bpf(wishes, survey);
+    let is_default =
+        |object: &Value| object.calico_kind() == Some(Kind::FelixConfiguration) && object.name() == "default";
+    for wanted in wishes.objects.iter_mut().filter(|wanted| is_default(&wanted.value)) {
+        let live = snapshot.find(&wanted.value);
+        complete(&mut wanted.value, live, has_bpf);
+    }
+}
+
+/// Whether the Installation asks for eBPF after the run; `None` without the operator.
+pub(super) fn installation_has_bpf(wishes: &Wishes<'_>, survey: &Survey) -> Option<bool> {
+    let chosen = |name: &str, live: &Option<Value>| {
+        let written = wishes.of_kind(Kind::Installation).map(|wanted| &wanted.value).find(|value| value.name() == name);
+        written.into_iter().chain(live).find_map(|installation| Some(installation.at(DATAPLANE).as_str()? == "BPF"))
+    };
+    let has_bpf = chosen("overlay", &survey.overlay).or_else(|| chosen("default", &survey.installation));
+    (wishes.mode == Some(Mode::Operator)).then(|| has_bpf.unwrap_or(false))
+}
+
+/// Adds to the desired default FelixConfiguration what the operator needs to find there.
+pub(super) fn complete(desired: &mut Value, live: Option<&Live>, has_bpf: Option<bool>) {
+    let Some(has_bpf) = has_bpf else { return };
+    let view = live.map_or(&Value::Null, Live::view);
+    let is_ours = |key| live.is_some_and(|live| !ownership::others_set(&live.raw, key));
+    let running = view.at("/spec/bpfEnabled").as_bool();
+    // In storage the operator updates the stored object's own annotation, and not the copy that Calico shows.
+    let mark = live.and_then(|live| live.raw.annotation(MARK)).or(view.annotation(MARK));
+    let marked = running.filter(|running| mark == Some(&running.to_string()));
+
+    let enabled = match desired.at("/spec/bpfEnabled").as_bool() {
+        // It contradicts the Installation, which a check or the `dataplane` guard reports.
+        Some(written) if written != has_bpf => None,
+        // The operator changes a value of its own when the nodes are ready for it.
+        Some(written) => marked.or(Some(written)),
+        None => marked.or(running.filter(|&running| running == has_bpf && (mark.is_some() || is_ours("bpfEnabled")))),
+    };
+    if let Some(enabled) = enabled {
+        *desired.make("/spec/bpfEnabled") = enabled.into();
+        desired.set_entry("/metadata/annotations", MARK, Some(&enabled.to_string()));
+    }
+    // The operator would put this back, but only after every Felix has restarted without it.
+    if let Some(mode @ ("Enabled" | "Auto")) =
+        view.at("/spec/nftablesMode").as_str().filter(|_| is_ours("nftablesMode"))
+    {
+        desired.fill("/spec/nftablesMode", mode);
+    }
+}

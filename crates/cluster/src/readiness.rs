@@ -1,0 +1,286 @@
+//! Whether each part of Calico runs as configured, and waiting until all do.
+
+use calicogen_core::{Diagnostic, OPERATOR_API, Version};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::client::{Api, Filter, Resource};
+use crate::error::{Error, Result, unless};
+use crate::install::{OPERATOR, find};
+use crate::object::{Object, text};
+use crate::rules;
+use crate::survey::{Mode, Survey};
+
+/// The TigeraStatuses that report on the Installation.
+const OF_THE_INSTALLATION: [&str; 2] = ["calico", "ippools"];
+/// The other resources that make the operator run something: the kind, its plural and the name of its TigeraStatus.
+const COMPANIONS: [(&str, &str, &str); 5] = [
+    ("APIServer", "apiservers", "apiserver"),
+    ("Goldmane", "goldmanes", "goldmane"),
+    ("Whisker", "whiskers", "whisker"),
+    ("GatewayAPI", "gatewayapis", "gatewayapi"),
+    ("Istio", "istios", "istio"),
+];
+/// The operator ignores a resource of any other name.
+const NAMES: [&str; 2] = ["default", "tigera-secure"];
+const NO_TIER: &str =
+    "the cluster has no APIServer, so the operator cannot create its tier and its own network policies";
+
+/// One part of Calico.
+#[derive(Debug, Clone, Serialize)]
+pub struct Component {
+    /// The name of its TigeraStatus, or of its workload.
+    pub name: String,
+    /// Whether it runs as configured.
+    pub ready: bool,
+    /// Why not; or `ready`, or what it does without.
+    pub message: String,
+    #[serde(skip)]
+    state: State,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum State {
+    Ready,
+    /// The operator reports it as Degraded for good, and pods are networked all the same.
+    Unneeded,
+    Pending,
+    /// The operator has refused the configuration, so waiting is no use.
+    Refused,
+}
+
+impl Component {
+    fn new(name: &str, state: State, message: impl Into<String>) -> Self {
+        let ready = matches!(state, State::Ready | State::Unneeded);
+        Self { name: name.to_owned(), ready, message: message.into(), state }
+    }
+
+    fn ready_unless(name: &str, fault: Option<String>) -> Self {
+        match fault {
+            Some(fault) => Self::new(name, State::Pending, fault),
+            None => Self::new(name, State::Ready, "ready"),
+        }
+    }
+
+    fn warning(&self) -> Option<Diagnostic> {
+        (self.state == State::Unneeded).then(|| {
+            let message = format!("the TigeraStatus `{}` stays Degraded: {}", self.name, self.message);
+            Diagnostic::new(&rules::STAYS_DEGRADED, message).help("set `api_server: true`")
+        })
+    }
+}
+
+/// Waits until Calico is ready, in `version` if one is given, and returns the warnings about it.
+///
+/// A cluster without Calico has nothing to wait for.
+pub(crate) async fn wait_until_ready(api: &Api, version: Option<Version>) -> Result<Vec<Diagnostic>> {
+    let survey = Survey::take(api).await?;
+    let (mode, version) = (survey.mode, version.or(survey.version));
+    let warnings = std::cell::Cell::new(Vec::new());
+    let check = async || {
+        let components = components(api, mode, version).await?;
+        warnings.set(components.iter().filter_map(Component::warning).collect());
+        match components.iter().find(|component| component.state == State::Refused) {
+            Some(component) => Err(Error::Degraded(component.message.clone())),
+            None => Ok(pending(&components).map(|pending| format!("Calico to be ready ({pending})"))),
+        }
+    };
+    api.wait(check).await?;
+    Ok(warnings.take())
+}
+
+/// What keeps Calico from being ready, in one line.
+pub(crate) fn pending(components: &[Component]) -> Option<String> {
+    let unready = components.iter().filter(|component| !component.ready);
+    let lines: Vec<String> = unready.map(|component| format!("{}: {}", component.name, component.message)).collect();
+    (!lines.is_empty()).then(|| lines.join("; "))
+}
+
+/// The parts of a Calico that is installed in `mode`, and should run `version`.
+pub(crate) async fn components(api: &Api, mode: Option<Mode>, version: Option<Version>) -> Result<Vec<Component>> {
+    match mode {
+        None => Ok(Vec::new()),
+        Some(Mode::Operator) => Ok(OperatorReport::read(api).await?.components(version)),
+        Some(Mode::Manifest) => {
+            let workloads = find::manifest_workloads(api).await?;
+            Ok(workloads
+                .iter()
+                .map(|(name, workload)| Component::ready_unless(name, rollout_fault(workload)))
+                .collect())
+        }
+    }
+}
+
+/// Why the pods of a Deployment or a DaemonSet are not all up to date and available.
+fn rollout_fault(workload: &Value) -> Option<String> {
+    let number = |pointer| workload.at(pointer).as_u64().unwrap_or(0);
+    let counts = if workload.kind() == "DaemonSet" {
+        ["/status/desiredNumberScheduled", "/status/updatedNumberScheduled", "/status/numberAvailable"]
+    } else {
+        ["/spec/replicas", "/status/updatedReplicas", "/status/availableReplicas"]
+    };
+    let [desired, updated, available] = counts.map(number);
+    if workload.is_null() {
+        Some("it does not exist".to_owned())
+    } else if number("/status/observedGeneration") < number("/metadata/generation") {
+        Some("its rollout has not begun".to_owned())
+    } else if desired == 0 {
+        Some("it has no pods".to_owned())
+    } else if updated < desired || available < desired {
+        Some(format!("of {desired} pods, {updated} are up to date and {available} available"))
+    } else {
+        // An old pod counts as available while the new one beside it cannot start.
+        (number("/status/replicas") > updated).then(|| "pods of its last version still run".to_owned())
+    }
+}
+
+/// The companion of one kind that the operator reads, if there is one.
+async fn companion(api: &Api, kind: &str, plural: &str) -> Result<Option<Value>> {
+    let found = all(api, kind, plural).await?;
+    Ok(found.into_iter().find(|object| NAMES.contains(&object.name())))
+}
+
+/// The APIServer that the operator reads, if there is one.
+pub(crate) async fn api_server(api: &Api) -> Result<Option<Value>> {
+    companion(api, "APIServer", "apiservers").await
+}
+
+async fn all(api: &Api, kind: &str, plural: &str) -> Result<Vec<Value>> {
+    unless(&[404], api.list(&Resource::known(OPERATOR_API, kind, plural, false), Filter::default()).await)
+}
+
+/// What the operator says, and the resources that it says it of.
+struct OperatorReport {
+    /// `None` if the operator runs in another namespace, or the user may not read its Deployment.
+    deployment: Option<Value>,
+    installation: Value,
+    /// Each companion, after the name of its TigeraStatus.
+    companions: Vec<(&'static str, Value)>,
+    statuses: Vec<Value>,
+}
+
+impl OperatorReport {
+    async fn read(api: &Api) -> Result<Self> {
+        let deployment = unless(&[403], api.get(&Resource::deployments(), OPERATOR, OPERATOR).await)?;
+        let statuses = all(api, "TigeraStatus", "tigerastatuses").await?;
+        // The resources are read after the statuses, so a status is never newer than what it is compared with.
+        let installations = all(api, "Installation", "installations").await?;
+        let installation = installations.into_iter().find(|found| found.name() == "default").unwrap_or_default();
+        let mut companions = Vec::new();
+        for (kind, plural, name) in COMPANIONS {
+            companions.extend(unless(&[403], companion(api, kind, plural).await)?.map(|found| (name, found)));
+        }
+        Ok(Self { deployment, installation, companions, statuses })
+    }
+
+    fn components(&self, version: Option<Version>) -> Vec<Component> {
+        let mut components: Vec<Component> = self.statuses.iter().map(|status| self.judge(status)).collect();
+        for name in ["calico"].into_iter().chain(self.companions.iter().map(|(name, _)| *name)) {
+            if !self.statuses.iter().any(|status| status.name() == name) {
+                components.push(Component::new(name, State::Pending, "the operator has not reported on it yet"));
+            }
+        }
+        // A TigeraStatus keeps its last state when the operator stops.
+        if let Some(fault) = self.deployment.as_ref().and_then(rollout_fault) {
+            components.push(Component::new(OPERATOR, State::Pending, fault));
+        }
+        if let Some(running) = self.other_version(version) {
+            components.push(Component::new("upgrade", State::Pending, format!("Calico {running} still runs")));
+        }
+        components
+    }
+
+    /// An upgrade changes no generation, so the old operator's last report would pass for the new one's.
+    fn other_version(&self, wanted: Option<Version>) -> Option<Version> {
+        let is_calico = matches!(self.installation.text_at("/status/variant"), "" | "Calico");
+        let wanted = wanted.filter(|_| is_calico)?;
+        let running: Version = self.installation.text_at("/status/calicoVersion").parse().ok()?;
+        (running.minor != wanted.minor || wanted.patch.is_some_and(|_| running != wanted)).then_some(running)
+    }
+
+    /// The resource that a TigeraStatus reports on.
+    fn resource_of(&self, name: &str) -> Option<&Value> {
+        if OF_THE_INSTALLATION.contains(&name) {
+            return Some(&self.installation);
+        }
+        self.companions.iter().find(|(own, _)| *own == name).map(|(_, companion)| companion)
+    }
+
+    fn judge(&self, status: &Value) -> Component {
+        let name = status.name();
+        let [available, progressing, degraded] =
+            ["Available", "Progressing", "Degraded"].map(|name| status.condition(name));
+        let generation = self.resource_of(name).and_then(|resource| resource.at("/metadata/generation").as_u64());
+        let is_behind =
+            |condition: &Value| condition["observedGeneration"].as_u64().is_some_and(|seen| Some(seen) < generation);
+        if degraded["status"] == "True" && !is_behind(degraded) {
+            return self.judge_degraded(name, degraded);
+        }
+        let fault = if is_behind(available) || degraded["status"] == "True" {
+            Some("the operator has not seen the last change yet".to_owned())
+        } else if progressing["status"] == "True" {
+            Some(words(progressing).to_owned())
+        } else {
+            (available["status"] != "True").then(|| "not available".to_owned())
+        };
+        Component::ready_unless(name, fault)
+    }
+
+    fn judge_degraded(&self, name: &str, degraded: &Value) -> Component {
+        let message = words(degraded);
+        let waits_in_vain = degraded["reason"] == "ResourceNotReady"
+            && message.contains("API server")
+            && self.resource_of("apiserver").is_none();
+        match name {
+            "tiers" if waits_in_vain => Component::new(name, State::Unneeded, NO_TIER),
+            "ippools" if waits_in_vain => {
+                Component::new(name, State::Refused, format!("{message}; set `api_server: true`"))
+            }
+            _ if degraded["reason"] == "InvalidConfigurationError" => Component::new(name, State::Refused, message),
+            _ => Component::new(name, State::Pending, message),
+        }
+    }
+}
+
+/// What a condition says. Older operators end a message that has no cause with a colon.
+fn words(condition: &Value) -> &str {
+    let message = text(&condition["message"]).trim().trim_end_matches(':');
+    [message, text(&condition["reason"]), text(&condition["type"])]
+        .into_iter()
+        .find(|words| !words.is_empty())
+        .unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn judged(name: &str, condition: Value) -> State {
+        let resource = json!({"metadata": {"generation": 3}});
+        let companions = vec![("goldmane", resource.clone())];
+        let report = OperatorReport { deployment: None, installation: resource, companions, statuses: Vec::new() };
+        report.judge(&json!({"metadata": {"name": name}, "status": {"conditions": [condition]}})).state
+    }
+
+    #[test]
+    fn a_report_on_an_earlier_generation_counts_for_nothing() {
+        let available = |seen| json!({"type": "Available", "status": "True", "observedGeneration": seen});
+        let refusal = |seen| json!({"type": "Degraded", "status": "True", "reason": "InvalidConfigurationError", "observedGeneration": seen});
+        for name in ["calico", "goldmane"] {
+            let states = [available(3), available(2), refusal(3), refusal(2)].map(|condition| judged(name, condition));
+            assert_eq!(states, [State::Ready, State::Pending, State::Refused, State::Pending]);
+        }
+    }
+
+    #[test]
+    fn an_old_pod_does_not_stand_in_for_one_that_cannot_start() {
+        let deployment = |pods| {
+            let status = json!({"replicas": pods, "updatedReplicas": 1, "availableReplicas": 1});
+            json!({"kind": "Deployment", "spec": {"replicas": 1}, "status": status})
+        };
+        assert_eq!(rollout_fault(&deployment(1)), None);
+        assert!(rollout_fault(&deployment(2)).is_some());
+    }
+}

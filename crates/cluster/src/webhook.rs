@@ -1,0 +1,32 @@
+//! Admission webhooks that do not answer.
+//!
+//! The operator registers Calico's webhook before that has a pod, and the pod needs a working network. So a write that
+//! meets such a webhook is not refused: an earlier stage of the same run may be what brings it up.
+
+use calicogen_core::wording::quoted;
+
+use crate::client::Api;
+use crate::error::{Error, Result};
+
+/// The name of the webhook, if the API server failed a request because it could not call one.
+pub(crate) fn unavailable(error: &Error) -> Option<&str> {
+    let Error::Refused { status: 500, message, .. } = error else { return None };
+    message.split_once("failed calling webhook \"")?.1.split('"').next()
+}
+
+/// The result of a dry run, where a webhook that is down has no objection.
+pub(crate) fn unless_unavailable(dry_run: Result<()>) -> Result<()> {
+    dry_run.or_else(|error| if unavailable(&error).is_some() { Ok(()) } else { Err(error) })
+}
+
+/// Repeats a write for as long as a webhook is down, up to the time limit.
+pub(crate) async fn when_available(api: &Api, write: impl AsyncFn() -> Result<()>) -> Result<()> {
+    let pending = async || match write().await {
+        Ok(()) => Ok(None),
+        Err(error) => match unavailable(&error) {
+            Some(name) => Ok(Some(format!("the admission webhook {} to answer ({error})", quoted(name)))),
+            None => Err(error),
+        },
+    };
+    api.wait(pending).await
+}

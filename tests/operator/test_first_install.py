@@ -1,0 +1,39 @@
+"""What only an empty cluster shows: kubeadm's pod range, and who writes `bpfEnabled` first."""
+
+from cluster.real_sites import POD_SUBNET
+from stories import assert_converged, calico_node, felix, pools
+from support.kubelet import declare_ranges
+from support.recordings import record
+
+
+def test_an_ebpf_install_with_bpf_enabled(real_sites, setup):
+    plain = setup.inventory(linux_dataplane="BPF")
+    inventory = plain | {"felix_configurations": {"default": {"bpf_enabled": True}}}
+    with real_sites(native=setup.is_native, pod_subnet=None) as site:
+        site.assert_refused("install", inventory, "missing-pod-subnet")
+        site.assert_refused("install", {"version": setup.version}, "missing-pod-subnet")
+        declare_ranges(site.server, POD_SUBNET)
+
+        site.run("install", inventory, "--wait")
+        assert "bpffs" in str(calico_node(site)["spec"]["template"]["spec"]["volumes"])
+        assert_converged(site, setup, inventory)
+
+        # The field is the operator's, so it outlasts first its line and then its whole section.
+        without = plain | {"felix_configurations": {"default": {"log_severity_screen": "Debug"}}}
+        for less in (without, plain):
+            changed = site.changes("apply", less, "--prune", "--wait")["FelixConfiguration/default"]
+            assert "spec.bpfEnabled" not in changed
+            assert felix(site, setup)["spec"]["bpfEnabled"] is True
+            assert_converged(site, setup, less)
+        record(f"{setup}-ebpf", felix(site, setup))
+
+
+def test_without_a_pod_subnet_pools_of_their_own_will_do(real_sites, setup):
+    inventory = setup.inventory(ip_pools=None)
+    inventory["ip_pools"] = {
+        "pods": {"cidr": "10.48.0.0/16", "vxlan_mode": "Always", "nat_outgoing": True}
+    }
+    with real_sites(native=setup.is_native, pod_subnet=None) as site:
+        site.run("install", inventory, "--wait")
+        assert set(pools(site, setup)) == {"10.48.0.0/16"}
+        assert_converged(site, setup, inventory)
