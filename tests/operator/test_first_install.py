@@ -25,7 +25,8 @@ def test_an_ebpf_install_with_bpf_enabled(real_sites, setup):
             assert "spec.bpfEnabled" not in changed
             assert felix(site, setup)["spec"]["bpfEnabled"] is True
             assert_converged(site, setup, less)
-        record(f"{setup}-ebpf", felix(site, setup))
+        if setup.is_native:
+            record(f"{setup}-ebpf", felix(site, setup))
 
 
 def test_without_a_pod_subnet_pools_of_their_own_will_do(real_sites, setup):

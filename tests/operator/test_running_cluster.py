@@ -1,9 +1,12 @@
 """An install, and then changes to it. The tests share the cluster, and each leaves it converged."""
 
+import threading
+
 import pytest
 
 from cluster.site_under_test import OPERATOR, allow, variables
 from stories import assert_converged, calico_node, felix, pool, pools, status
+from support.isolation import POD_ADDRESS, free_port
 from support.machine import wait_for
 from support.recordings import record, reports
 
@@ -145,6 +148,38 @@ def test_the_dataplane_changes_with_bpf_enabled_in_the_inventory(site, setup):
 
     switch("BPF", True)
     switch("Iptables", False)
+
+
+def test_a_webhook_that_is_down_holds_back_only_its_own_stage(site, setup):
+    rule = {"apiGroups": ["*"], "apiVersions": ["*"], "resources": ["networkpolicies"]}
+    webhook = {
+        "name": "down.example.com",
+        "clientConfig": {"url": f"https://{POD_ADDRESS}:{free_port()}"},
+        "rules": [{**rule, "operations": ["*"]}],
+        "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": "default"}},
+        "admissionReviewVersions": ["v1"],
+        "sideEffects": "None",
+    }
+    kind = {
+        "apiVersion": "admissionregistration.k8s.io/v1",
+        "kind": "ValidatingWebhookConfiguration",
+    }
+    hooks = site.server.apply({**kind, "metadata": {"name": "down"}, "webhooks": [webhook]})
+    inventory = setup.inventory(mtu=1300) | POLICIES
+
+    def diff():
+        return site.run("diff", inventory, status=1)
+
+    wait_for("the webhook to be called", lambda: "[webhook-unavailable]" in diff().stderr)
+    assert "NetworkPolicy/default/web" in diff().stdout
+    stopped = site.run("apply", inventory, "--timeout", "2", status=2)
+    assert "updated Installation/default" in stopped.stdout
+    assert "waiting for the admission webhook `down.example.com`" in stopped.stderr
+    assert policies(site, setup) == set()
+
+    threading.Timer(2, site.server.delete, [hooks]).start()
+    site.run("apply", inventory)
+    assert policies(site, setup) == {"web", "admin"}
 
 
 def refused(site, inventory, code):

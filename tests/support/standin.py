@@ -25,6 +25,8 @@ from support.releases import VERSIONS
 
 MANAGER = "operator"
 OPERATOR_API = "operator.tigera.io/v1"
+NATIVE_API = "projectcalico.org/v3"
+OWNED = {"app.kubernetes.io/managed-by": "tigera-operator"}
 RELEASE_OF_TAG = {
     "v1.36.5": "3.29",
     "v1.38.13": "3.30",
@@ -109,6 +111,26 @@ def with_defaults(written: Manifest, release: str) -> Manifest:
         fill(pool, defaults)
         network.setdefault(f"nodeAddressAutodetectionV{family}", {"firstFound": True})
     return spec
+
+
+def pool_of(item: Manifest, api_version: str) -> Manifest:
+    """The IPPool for a complete item of the Installation's `ipPools`."""
+    spec = {key: item[key] for key in ("cidr", "blockSize", "nodeSelector", "allowedUses")}
+    spec |= {**MODES[item["encapsulation"]], "natOutgoing": item["natOutgoing"] == "Enabled"}
+    metadata = {"name": item["name"], "labels": OWNED}
+    return {"apiVersion": api_version, "kind": "IPPool", "metadata": metadata, "spec": spec}
+
+
+def conditions(generation: int, refusal: tuple[str, str] | None = None) -> list[Manifest]:
+    """What a TigeraStatus says of this generation: that all is well, or a (reason, message)."""
+    reason, message = refusal or ("AllObjectsAvailable", "All objects available")
+    states = (
+        {"Degraded": True}
+        if refusal
+        else {"Available": True, "Progressing": False, "Degraded": False}
+    )
+    said = {"reason": reason, "message": message, "observedGeneration": generation}
+    return [{"type": name, "status": str(holds), **said} for name, holds in states.items()]
 
 
 class StandIn:
@@ -219,66 +241,50 @@ class StandIn:
                 self.server.apply(without_descriptions(crd), MANAGER)
         for crd in crds:
             wait_for(crd["metadata"]["name"], partial(self.server.serves, crd["spec"]))
-        self._pool_api = "projectcalico.org/v3" if native else "crd.projectcalico.org/v1"
+        self._pool_api = NATIVE_API if native else "crd.projectcalico.org/v1"
 
-    def _make_pools(self, pools: list[Manifest]) -> None:
-        labels = {"app.kubernetes.io/managed-by": "tigera-operator"}
-        live = {
-            pool["metadata"]["name"]: pool for pool in self.server.items(self._pool_api, "IPPool")
-        }
-        for pool in pools:
-            spec = {key: pool[key] for key in ("cidr", "blockSize", "nodeSelector", "allowedUses")}
-            spec |= {
-                **MODES[pool["encapsulation"]],
-                "natOutgoing": pool["natOutgoing"] == "Enabled",
-            }
-            metadata = {"name": pool["name"], "labels": labels}
-            wanted = {"apiVersion": self._pool_api, "kind": "IPPool", "metadata": metadata}
-            found = live.pop(pool["name"], None)
-            if found and found["spec"]["cidr"] != spec["cidr"]:
-                self.server.delete(wanted)
-            if not found or not spec.items() <= found["spec"].items():
-                self.server.apply({**wanted, "spec": spec}, MANAGER)
+    def _make_pools(self, items: list[Manifest]) -> None:
+        """After the first pools it needs the v3 API, and it never changes a range or a block size."""
+        live = {pool["spec"]["cidr"]: pool for pool in self.server.items(self._pool_api, "IPPool")}
+        if live and self._pool_api != NATIVE_API and "apiserver" not in self._companions():
+            return
+        for pool in (pool_of(item, self._pool_api) for item in items):
+            found = live.pop(pool["spec"]["cidr"], None)
+            if found and found["spec"]["blockSize"] != pool["spec"]["blockSize"]:
+                return
+            if not found or not pool["spec"].items() <= found["spec"].items():
+                self.server.apply(pool, MANAGER)
         for pool in live.values():
-            if labels.items() <= pool["metadata"].get("labels", {}).items():
+            if OWNED.items() <= pool["metadata"].get("labels", {}).items():
                 self.server.delete(pool)
 
     def _report(self, installation: Manifest, release: str) -> None:
-        reason, message = self.degraded or ("AllObjectsAvailable", "")
-        ready = self.degraded is None
-        conditions = [
-            {
-                "type": name,
-                "status": str(holds),
-                "reason": reason,
-                "message": message,
-                "observedGeneration": installation["metadata"]["generation"],
-                "lastTransitionTime": "2026-01-01T00:00:00Z",
-            }
-            for name, holds in {
-                "Available": ready,
-                "Progressing": False,
-                "Degraded": not ready,
-            }.items()
-        ]
-        for name in ("calico", "ippools", *self._optional_components()):
+        resources = {"calico": installation, "ippools": installation, **self._companions()}
+        for name, resource in resources.items():
+            refusal = self.degraded if name == "calico" else None
+            found = self.server.get(OPERATOR_API, "TigeraStatus", name)
             status = {
                 "apiVersion": OPERATOR_API,
                 "kind": "TigeraStatus",
                 "metadata": {"name": name},
             }
-            found = self.server.get(OPERATOR_API, "TigeraStatus", name)
             found = found or self.server.apply({**status, "spec": {}}, MANAGER)
-            self._set_status(found, {"conditions": conditions})
+            reported = conditions(resource["metadata"]["generation"], refusal)
+            stamped = [{**each, "lastTransitionTime": "2026-01-01T00:00:00Z"} for each in reported]
+            self._set_status(found, {"conditions": stamped})
         self._set_status(installation, {"calicoVersion": f"v{VERSIONS[release]}"})
 
-    def _optional_components(self) -> list[str]:
-        """Those that the user asked for with a resource of their own."""
+    def _companions(self) -> dict[str, Manifest]:
+        """The resources that ask for a further component, by the name of its TigeraStatus."""
         names = ("apiserver", "goldmane", "whisker")
-        found = {
+        lists = {
             name: self.server.request("GET", f"/apis/{OPERATOR_API}/{name}s") for name in names
         }
-        return [name for name, response in found.items() if response.ok and response.body["items"]]
+        return {
+            name: found.body["items"][0]
+            for name, found in lists.items()
+            if found.ok and found.body["items"]
+        }
 
     def _set_status(self, live: Manifest, status: Manifest) -> None:
         if not status.items() <= live.get("status", {}).items():

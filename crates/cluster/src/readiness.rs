@@ -75,10 +75,10 @@ impl Component {
 /// A cluster without Calico has nothing to wait for.
 pub(crate) async fn wait_until_ready(api: &Api, version: Option<Version>) -> Result<Vec<Diagnostic>> {
     let survey = Survey::take(api).await?;
-    let (mode, version) = (survey.mode, version.or(survey.version));
+    let version = version.or(survey.version);
     let warnings = std::cell::Cell::new(Vec::new());
     let check = async || {
-        let components = components(api, mode, version).await?;
+        let components = components(api, &survey, version).await?;
         warnings.set(components.iter().filter_map(Component::warning).collect());
         match components.iter().find(|component| component.state == State::Refused) {
             Some(component) => Err(Error::Degraded(component.message.clone())),
@@ -96,11 +96,11 @@ pub(crate) fn pending(components: &[Component]) -> Option<String> {
     (!lines.is_empty()).then(|| lines.join("; "))
 }
 
-/// The parts of a Calico that is installed in `mode`, and should run `version`.
-pub(crate) async fn components(api: &Api, mode: Option<Mode>, version: Option<Version>) -> Result<Vec<Component>> {
-    match mode {
+/// The parts of the surveyed Calico, which should run `version`.
+pub(crate) async fn components(api: &Api, survey: &Survey, version: Option<Version>) -> Result<Vec<Component>> {
+    match survey.mode {
         None => Ok(Vec::new()),
-        Some(Mode::Operator) => Ok(OperatorReport::read(api).await?.components(version)),
+        Some(Mode::Operator) => Ok(OperatorReport::read(api, survey).await?.components(version)),
         Some(Mode::Manifest) => {
             let workloads = find::manifest_workloads(api).await?;
             Ok(workloads
@@ -151,7 +151,7 @@ async fn all(api: &Api, kind: &str, plural: &str) -> Result<Vec<Value>> {
 
 /// What the operator says, and the resources that it says it of.
 struct OperatorReport {
-    /// `None` if the operator runs in another namespace, or the user may not read its Deployment.
+    /// The operator's own, unless the user may not read it.
     deployment: Option<Value>,
     installation: Value,
     /// Each companion, after the name of its TigeraStatus.
@@ -160,8 +160,11 @@ struct OperatorReport {
 }
 
 impl OperatorReport {
-    async fn read(api: &Api) -> Result<Self> {
-        let deployment = unless(&[403], api.get(&Resource::deployments(), OPERATOR, OPERATOR).await)?;
+    async fn read(api: &Api, survey: &Survey) -> Result<Self> {
+        let deployment = match &survey.operator {
+            Some(known) => api.get(&Resource::deployments(), known.namespace(), known.name()).await?,
+            None => None,
+        };
         let statuses = all(api, "TigeraStatus", "tigerastatuses").await?;
         // The resources are read after the statuses, so a status is never newer than what it is compared with.
         let installations = all(api, "Installation", "installations").await?;

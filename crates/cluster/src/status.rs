@@ -36,7 +36,7 @@ impl Cluster {
                 }
             }
             let survey = Survey::take(&self.api).await?;
-            let components = components(&self.api, survey.mode, survey.version).await?;
+            let components = components(&self.api, &survey, survey.version).await?;
             if survey.mode.is_none() {
                 // The survey takes what it may not read for absent, and that must not read as "not installed".
                 self.api.get(&Resource::daemon_sets(), NAMESPACE, NODE).await?;
