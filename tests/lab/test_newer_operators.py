@@ -3,6 +3,8 @@
 import json
 from itertools import pairwise
 
+import pytest
+
 from cluster.site_under_test import STORAGE, V3, allow, container, installation
 from support.machine import wait_for
 from support.programs import operator_of, operators
@@ -82,3 +84,15 @@ def test_the_installation_can_mend_a_webhook_that_is_down(real_sites):
         changed = site.changes("apply", inventory() | policy, "--wait")
         assert list(changed) == ["Installation/default", "GlobalNetworkPolicy/first"]
         assert site.server.get(V3, "GlobalNetworkPolicy", "first")
+
+
+@pytest.mark.parametrize("release", ["3.29", "3.33"])
+def test_without_a_pod_subnet_pools_of_their_own_will_do(real_sites, release):
+    pools = {"pods": {"cidr": "10.48.0.0/16", "vxlan_mode": "Always", "nat_outgoing": True}}
+    inventory = {"version": operator_of(release).calico, "installation": {}, "ip_pools": pools}
+    with real_sites(native=False, pod_subnet=None) as site:
+        site.run("install", inventory, "--wait")
+        assert [each["metadata"]["name"] for each in site.server.items(STORAGE, "IPPool")] == [
+            "pods"
+        ]
+        assert site.changes("install", inventory) == {}

@@ -1,7 +1,7 @@
 """What only an empty cluster shows: kubeadm's pod range, and who writes `bpfEnabled` first."""
 
 from cluster.real_sites import POD_SUBNET
-from stories import assert_converged, calico_node, felix, pools
+from stories import assert_converged, calico_node, felix
 from support.kubelet import declare_ranges
 from support.recordings import record
 
@@ -12,6 +12,8 @@ def test_an_ebpf_install_with_bpf_enabled(real_sites, setup):
     with real_sites(native=setup.is_native, pod_subnet=None) as site:
         site.assert_refused("install", inventory, "missing-pod-subnet")
         site.assert_refused("install", {"version": setup.version}, "missing-pod-subnet")
+        own_pools = setup.inventory(ip_pools=None) | {"ip_pools": {"pods": {"cidr": POD_SUBNET}}}
+        site.assert_passes("install", own_pools)
         declare_ranges(site.server, POD_SUBNET)
 
         site.run("install", inventory, "--wait")
@@ -27,14 +29,3 @@ def test_an_ebpf_install_with_bpf_enabled(real_sites, setup):
             assert_converged(site, setup, less)
         if setup.is_native:
             record(f"{setup}-ebpf", felix(site, setup))
-
-
-def test_without_a_pod_subnet_pools_of_their_own_will_do(real_sites, setup):
-    inventory = setup.inventory(ip_pools=None)
-    inventory["ip_pools"] = {
-        "pods": {"cidr": "10.48.0.0/16", "vxlan_mode": "Always", "nat_outgoing": True}
-    }
-    with real_sites(native=setup.is_native, pod_subnet=None) as site:
-        site.run("install", inventory, "--wait")
-        assert set(pools(site, setup)) == {"10.48.0.0/16"}
-        assert_converged(site, setup, inventory)
