@@ -72,6 +72,10 @@ def plugin(folder, script):
     return {"apiVersion": EXEC_API, "command": str(program)}
 
 
+def gcp(settings):
+    return {"auth-provider": {"name": "gcp", "config": settings}}
+
+
 def printing(token):
     credential = {"apiVersion": EXEC_API, "kind": "ExecCredential", "status": {"token": token}}
     return f"echo '{json.dumps(credential)}'"
@@ -129,6 +133,8 @@ def test_white_space_around_a_token_is_dropped(example, calicogen, tmp_path):
         ({"tokenFile": "blank"}, "blank is empty"),
         ({"tokenFile": "gone"}, "cannot read the token file"),
         ({"token": ["hunter2"]}, "in the user `me`, a value is not a string"),
+        (gcp({"id-token": "hunter2\nhunter2"}), "the token has a line break"),
+        (gcp({"cmd-path": "echo", "cmd-args": "hunter2"}), "cannot use the kubeconfig's"),
         ({"token": "hunter2", "as": "a\nb"}, "cannot use the kubeconfig's credentials"),
         ({"client-certificate-data": "hunter2"}, "`client-certificate-data` is not base64"),
         ({"exec": {"command": "./gone", "installHint": "Install it"}}, "Install it"),

@@ -20,6 +20,8 @@ def place(example, tmp_path_factory):
     island, plain = Island(folder), Proxy(example.server, folder / "unused")
     ports = {"https": island.server(example.server.url), "http": island.server(plain.url)}
     words = {"a": island.proxy("a"), "b": island.proxy("b"), "port": ports["https"]}
+    certificate = example.server.ca_file
+    words["tls"] = island.tls_proxy("tls", certificate, certificate.with_suffix(".key"))
 
     def kubeconfig(host, scheme="https", **cluster):
         cluster |= {
@@ -89,6 +91,7 @@ def test_no_proxy(place, host, no_proxy, is_direct):
         ("https", {"HTTPS_PROXY": "http://me:p%40ss@{a}"}, f"{TUNNEL} me:p@ss"),
         ("https", {"HTTPS_PROXY": "socks5://{a}"}, f"a SOCKS5 {NAME}"),
         ("https", {"HTTPS_PROXY": "socks5h://me:p%40ss@{a}"}, f"a SOCKS5 {NAME} me:p@ss"),
+        ("https", {"HTTPS_PROXY": "https://{tls}"}, f"tls CONNECT {NAME}"),
         ("http", PROXIED, "direct"),
         ("http", {"http_proxy": "me:pass@{a}", "HTTPS_PROXY": "{b}"}, f"a GET {NAME} me:pass"),
     ],

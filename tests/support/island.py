@@ -5,11 +5,12 @@ import ctypes
 import os
 import select
 import socket
+import ssl
 import subprocess
 import threading
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -43,6 +44,7 @@ class Island:
         assert self._holder.stdout.readline() == b"ready\n"
         self._listeners: list[socket.socket] = []
         self._backends: dict[int, int] = {}
+        self._tls: dict[str | None, ssl.SSLContext] = {}
         self.routes: list[str] = []
 
     def server(self, url: str) -> int:
@@ -54,6 +56,12 @@ class Island:
     def proxy(self, name: str) -> str:
         """The address of a proxy for HTTP, SOCKS4a and SOCKS5, which reaches only the island's servers."""
         return f"127.0.0.1:{self._listen(name)}"
+
+    def tls_proxy(self, name: str, certificate: Path, key: Path) -> str:
+        """The address of a proxy for HTTP that is itself reached over TLS."""
+        self._tls[name] = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        self._tls[name].load_cert_chain(certificate, key)
+        return self.proxy(name)
 
     def run(self, *command: object, env: Mapping[str, object], **options: Any) -> Any:
         """Run a command on the island, with no proxy variables but those in `env`."""
@@ -91,10 +99,13 @@ class Island:
         return int(listener.getsockname()[1])
 
     def _serve(self, client: socket.socket, proxy: str | None) -> None:
-        with client, suppress(OSError):
+        with suppress(OSError), ExitStack() as sockets:
+            sockets.enter_context(client)
             route, port, early = "direct", client.getsockname()[1], b""
             if proxy:
                 handshake = {4: _socks4, 5: _socks5}.get(client.recv(1, socket.MSG_PEEK)[0], _http)
+                if tls := self._tls.get(proxy):
+                    client = sockets.enter_context(tls.wrap_socket(client, server_side=True))
                 way, port, early = handshake(client)
                 route = f"{proxy} {way}"
             self.routes.append(route)

@@ -51,6 +51,13 @@ impl Login {
     /// `limit` is how long a plugin or an OIDC provider may take.
     pub(super) async fn new(Settings { mut config, proxy, user: origin }: Settings, limit: Duration) -> Result<Self> {
         let user = &mut config.auth_info;
+        if let Some(gcp) = user.auth_provider.as_mut().filter(|provider| provider.name == "gcp") {
+            // kube-rs would take the command's whole output for the token, with its line break.
+            gcp.config.entry("token-key".into()).or_insert_with(|| "{.access_token}".into());
+            if let Some(token) = gcp.config.remove("id-token") {
+                (user.token, user.auth_provider) = (Some(token.into()), None);
+            }
+        }
         let source = if let Some(plugin) = Plugin::take_from(user, limit) {
             Source::Plugin(Box::new(plugin))
         } else if let Some(oidc) = origin.and_then(|origin| Oidc::take_from(user, origin, limit)) {
