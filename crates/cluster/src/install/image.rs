@@ -7,8 +7,6 @@ use calicogen_core::{Release, Version};
 
 /// The names of the images in Calico's manifests.
 const NAMES: [&str; 7] = ["kube-controllers", "node", "cni", "typha", "webhooks", "calico", "operator"];
-/// Where Calico publishes them.
-const PUBLISHED: [&str; 4] = ["docker.io/calico/", "calico/", "quay.io/calico/", "quay.io/tigera/"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Image<'a> {
@@ -30,8 +28,13 @@ impl<'a> Image<'a> {
         Self { stem: &repository[..repository.len() - name.len()], name, tag, digest }
     }
 
-    pub(crate) fn is_published(self) -> bool {
-        PUBLISHED.contains(&self.stem)
+    /// Whether the image comes from where the manifests of `version` have it.
+    pub(crate) fn is_published(self, version: Version) -> bool {
+        match self.name {
+            "operator" => self.stem == "quay.io/tigera/",
+            _ if version.release() >= Release::V3_31 => self.stem == "quay.io/calico/",
+            _ => matches!(self.stem, "docker.io/calico/" | "calico/"),
+        }
     }
 
     /// Whether the tag is that of a branch, and so names another build every day.

@@ -17,7 +17,7 @@ pub(crate) fn naming_of(live: &Value, specs: [&Value; 2], version: Version) -> N
     let explains =
         |spec| Image::parse(&naming(spec).rewrite("quay.io/tigera/operator", version.release())).stem == image.stem;
     let is_others = live.annotation(LOCAL_ANNOTATION) == Some(image.stem) || !managed::owns_image(live);
-    if !live.is_null() && is_others && !image.is_published() && !specs.into_iter().any(explains) {
+    if !live.is_null() && is_others && !image.is_published(version) && !specs.into_iter().any(explains) {
         Naming::Local
     } else {
         Naming::Installation

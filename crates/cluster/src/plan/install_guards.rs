@@ -1,6 +1,10 @@
 //! The guards on a Calico that already runs: its mode, its version and its layout.
 
-use calicogen_core::{CALICO_API, Diagnostic, Settings, Version};
+use std::collections::BTreeSet;
+
+use calicogen_core::wording::first_few;
+use calicogen_core::{CALICO_API, Diagnostic, STORAGE_API, Settings, Version};
+use serde_json::Value;
 
 use super::Change;
 use super::findings::{Findings, Subject};
@@ -36,7 +40,7 @@ pub(super) fn check(job: &Job<'_>, survey: &Survey, changes: &[Change<'_>], find
         findings.guard(&rules::FOREIGN_INSTALL, &change.subject, message, instead);
     }
     if origin.layout == Some(Layout::Etcd) {
-        check_etcd(changes, findings);
+        check_etcd(job, changes, findings);
     }
 }
 
@@ -83,24 +87,17 @@ fn check_manifest(survey: &Survey, upstream: &Upstream, findings: &mut Findings<
 }
 
 /// A Calico on etcd reads Kubernetes' own NetworkPolicies from the API server, and none of its own kinds.
-fn check_etcd(changes: &[Change<'_>], findings: &mut Findings<'_>) {
-    let is_unread = |change: &&Change<'_>| {
-        !change.is_removal && change.after.as_ref().is_some_and(|object| object.api_version() == CALICO_API)
-    };
-    let mut unread = changes.iter().filter(is_unread);
-    let Some(first) = unread.next() else { return };
-    let others = match unread.count() {
-        0 => String::new(),
-        more => format!(" and {more} more"),
-    };
+fn check_etcd(job: &Job<'_>, changes: &[Change<'_>], findings: &mut Findings<'_>) {
+    let is_unread = |object: &&Value| [CALICO_API, STORAGE_API].contains(&object.api_version());
+    // An object that is stored already counts too, since "no changes" would say that it is in force.
+    let written = job.documents.iter().map(|document| &document.value);
+    let changed = changes.iter().filter(|change| !change.is_removal).filter_map(|change| change.after.as_ref());
+    let titles: BTreeSet<String> = written.chain(changed).filter(is_unread).map(Object::title).collect();
+    let Some(first) = titles.first().filter(|_| !job.absent) else { return };
     // Its advice, to run `install`, is wrong here.
     findings.diagnostics.retain(|found| found.code != rules::MISSING_ON_CLUSTER.code || found.is_error());
     let message =
-        format!("Calico on this cluster keeps its data in etcd, and would never read {}{others}", first.title);
-    findings.guard(
-        &rules::FOREIGN_INSTALL,
-        &first.subject,
-        message,
-        "pass the output of `calicogen render` to calicoctl",
-    );
+        format!("Calico on this cluster keeps its data in etcd, and would never read {}", first_few(&titles, 3));
+    let instead = "pass the output of `calicogen render` to calicoctl";
+    findings.guard(&rules::FOREIGN_INSTALL, &Subject::Titled(first.clone()), message, instead);
 }

@@ -45,7 +45,7 @@ pub(super) fn keep(object: &mut Value, live: &Value, upgrade: Upgrade, naming: N
             ));
             continue;
         }
-        let stem = if naming == Naming::Local && !old.is_published() { old.stem } else { new.stem };
+        let stem = if naming == Naming::Local && !old.is_published(upgrade.from) { old.stem } else { new.stem };
         container["image"] = match (stays, naming) {
             (true, Naming::Local) if !old.is_moving() => running.to_owned(),
             (true, Naming::Installation) if !is_usual => Image { stem, name: new.name, ..old }.to_string(),
