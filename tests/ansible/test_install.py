@@ -105,6 +105,11 @@ def test_a_cluster_with_pools_of_its_own_gets_no_default_pool(
     settings = {"version": "3.31.7", "operator": False, "source": releases.url, "calicoctl": False}
     ran = ansible.play([read, *role(**settings, inventory="{{ live.inventory }}")], behind=host)
     assert "unknown-request-field" not in ran.log
+    page = ansible.run("ansible-doc", "--json", "calicogen.calico.cluster_info")
+    (documented,) = json.JSONDecoder().raw_decode(page)[0].values()
+    returned = {name for name in ran["read"] if not name.startswith("_")}
+    assert returned - {"changed", "diagnostics", "failed"} == set(documented["return"])
+    assert (ran["read"]["layout"], ran["read"]["manifest"]) == ("plain", "calico.yaml")
     assert {
         each["metadata"]["name"]: each["spec"] for each in cluster.items(STORED, "IPPool")
     } == pools

@@ -46,6 +46,26 @@ mode:
   description: V(operator) or V(manifest), or null where Calico is not installed.
   returned: success
   type: str
+layout:
+  description:
+    - The shape of the install, or null where Calico is not installed.
+    - M(calicogen.calico.install) upgrades V(operator), V(plain), V(vxlan), V(ebpf), V(typha), V(policy-only) and
+      V(native-crds), unless RV(foreign) is set. The others are V(etcd), V(canal) and V(custom).
+  returned: success
+  type: str
+installer:
+  description: The product or tool that installed Calico, or null if it left no trace.
+  returned: success
+  type: str
+manifest:
+  description: The published file that an upgrade uses, or null for a foreign install.
+  returned: success
+  type: str
+  sample: calico-typha.yaml
+foreign:
+  description: Why no published file reproduces the install, so that the guard V(foreign-install) holds. Otherwise null.
+  returned: success
+  type: str
 version:
   description: The Calico version that runs.
   returned: success
