@@ -70,22 +70,6 @@ version:
   description: The Calico version that runs.
   returned: success
   type: str
-layout:
-  description: The shape of the install, such as V(operator), V(typha), V(canal) or V(custom).
-  returned: success
-  type: str
-installer:
-  description: The product or tool that installed Calico, or null if it left no trace.
-  returned: success
-  type: str
-manifest:
-  description: The published file that upgrades this install, or null if there is none.
-  returned: success
-  type: str
-foreign:
-  description: Why no published file reproduces this install, or null if one does.
-  returned: success
-  type: str
 api:
   description: The API through which Calico's resources are written.
   returned: success
