@@ -1,11 +1,12 @@
 """Upgrades between releases, companions and Calico's webhook, which operator 1.36 cannot show."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import pytest
 
-from cluster.site_under_test import STORAGE, V3, allow, container, installation
+from cluster.site_under_test import OPERATOR, STORAGE, V3, allow, container, installation
 from support.machine import wait_for
 from support.programs import operator_of, operators
 from support.recordings import record, reports
@@ -58,32 +59,35 @@ def test_a_companion_is_ready_only_once_its_change_runs(real_sites):
         site.run("apply", inventory, "--wait")
 
 
-def test_the_installation_can_mend_a_webhook_that_is_down(real_sites):
-    def inventory(**settings):
-        found = {**installation(operator_of("3.33").calico, **POOL), "api_server": True}
-        found["installation"].update(settings)
-        return found
+def test_the_installation_changes_while_calicos_webhook_is_down(real_sites):
+    version = operator_of("3.33").calico
+    before = {**installation(version, **POOL), "api_server": True}
+    after = before | installation(version, mtu=1400, **POOL)
+    after["global_network_policies"] = {"first": allow(80)}
 
-    policy = {"global_network_policies": {"first": allow(80)}}
-    with real_sites() as site:
-        site.run("install", inventory(), "--wait")
-        hooks = "admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration"
-        assert site.server.get(*hooks, "api.projectcalico.org")
+    def diff():
+        return site.run("diff", after, status=1)
+
+    def mtu():
+        return site.server.get(OPERATOR, "Installation", "default")["spec"]["calicoNetwork"].get(
+            "mtu"
+        )
+
+    with real_sites() as site, ThreadPoolExecutor() as background:
+        site.run("install", before, "--wait")
         # calico-node creates this tier when it starts, and the webhook asks for it.
         tier = {"apiVersion": V3, "kind": "Tier", "metadata": {"name": "default"}}
         site.server.apply(
             {**tier, "spec": {"order": 1000000, "defaultAction": "Deny"}}, "calico-node"
         )
-        site.run("apply", inventory(control_plane_node_selector={"nowhere": "yes"}))
 
-        def diff():
-            return site.run("diff", inventory() | policy, status=1)
-
-        wait_for("the webhook to go down", lambda: "[webhook-unavailable]" in diff().stderr)
-        assert "GlobalNetworkPolicy/first" in diff().stdout
-        changed = site.changes("apply", inventory() | policy, "--wait")
-        assert list(changed) == ["Installation/default", "GlobalNetworkPolicy/first"]
-        assert site.server.get(V3, "GlobalNetworkPolicy", "first")
+        with site.kubelet.holding("calico-webhooks"):
+            wait_for("the webhook to go down", lambda: "[webhook-unavailable]" in diff().stderr)
+            assert "GlobalNetworkPolicy/first" in diff().stdout
+            applying = background.submit(site.changes, "apply", after, "--wait")
+            wait_for("the Installation to change", mtu)
+            assert site.server.get(V3, "GlobalNetworkPolicy", "first") is None
+        assert list(applying.result()) == ["Installation/default", "GlobalNetworkPolicy/first"]
 
 
 @pytest.mark.parametrize("release", ["3.29", "3.33"])

@@ -1,4 +1,4 @@
-"""An install, and then changes to it. The tests share the cluster, and each leaves it converged."""
+"""An install, and then changes to it. The tests share the cluster, and each leaves it ready."""
 
 import threading
 
@@ -53,7 +53,7 @@ def test_a_change_is_ready_only_once_the_nodes_run_it(site, setup):
         wait_for(
             "the operator's report", lambda: "calico-node" in status(site, status=1)["summary"]
         )
-    site.run("apply", changed, "--wait")
+    site.run("apply", changed, "--wait", "--prune")
     assert variables(calico_node(site))["FELIX_VXLANMTU"] == "1400"
     assert_converged(site, setup, changed)
     site.run("apply", setup.inventory(), "--wait")
@@ -107,7 +107,9 @@ def test_a_pool_that_cannot_be_edited_is_made_anew(site, setup):
         inventory = setup.inventory(ip_pools=[item])
         refused(site, inventory, "guard-block-size")
         if setup.api != "storage":
-            assert f"IPPool/{name}" in site.changes("apply", inventory, "--allow", guards, "--wait")
+            assert f"IPPool/{name}" in site.changes(
+                "apply", inventory, "--allow", guards, "--wait", "--prune"
+            )
             sizes = {cidr: spec["blockSize"] for cidr, spec in pools(site, setup).items()}
             assert sizes == {item["cidr"]: item["block_size"]}
             assert_converged(site, setup, inventory)
@@ -131,7 +133,7 @@ def test_pools_that_the_operator_is_stuck_on_are_named_and_can_be_put_back(site,
     listed = setup.inventory(ip_pools=[pool(block_size=24)])
     assert "IPPool/default-ipv4-ippool" in site.run("diff", listed, status=1).stdout
     refused(site, listed, "guard-block-size")
-    site.run("apply", setup.inventory(), "--wait")
+    site.run("apply", setup.inventory(), "--wait", "--prune")
     assert_converged(site, setup, setup.inventory())
 
 
@@ -139,7 +141,7 @@ def test_the_dataplane_changes_with_bpf_enabled_in_the_inventory(site, setup):
     def switch(dataplane, enabled):
         inventory = setup.inventory(linux_dataplane=dataplane)
         inventory["felix_configurations"] = {"default": {"bpf_enabled": enabled}}
-        site.run("apply", inventory, "--allow", "dataplane", "--wait")
+        site.run("apply", inventory, "--allow", "dataplane", "--wait", "--prune")
         wait_for(dataplane, lambda: felix(site, setup)["spec"].get("bpfEnabled") == enabled)
         # An operator that switches in storage leaves Calico's copy of its annotation behind.
         mended = site.changes("apply", inventory, "--wait").get("FelixConfiguration/default")
@@ -165,21 +167,21 @@ def test_a_webhook_that_is_down_holds_back_only_its_own_stage(site, setup):
         "kind": "ValidatingWebhookConfiguration",
     }
     hooks = site.server.apply({**kind, "metadata": {"name": "down"}, "webhooks": [webhook]})
-    inventory = setup.inventory(mtu=1300) | POLICIES
+    inventory = setup.inventory(mtu=1300) | {"network_policies": {"default/late": allow(80)}}
 
     def diff():
         return site.run("diff", inventory, status=1)
 
     wait_for("the webhook to be called", lambda: "[webhook-unavailable]" in diff().stderr)
-    assert "NetworkPolicy/default/web" in diff().stdout
+    assert "NetworkPolicy/default/late" in diff().stdout
     stopped = site.run("apply", inventory, "--timeout", "2", status=2)
     assert "updated Installation/default" in stopped.stdout
     assert "waiting for the admission webhook `down.example.com`" in stopped.stderr
-    assert policies(site, setup) == set()
+    assert "late" not in policies(site, setup)
 
     threading.Timer(2, site.server.delete, [hooks]).start()
-    site.run("apply", inventory)
-    assert policies(site, setup) == {"web", "admin"}
+    site.run("apply", inventory, "--wait")
+    assert "late" in policies(site, setup)
 
 
 def refused(site, inventory, code):
