@@ -1,12 +1,14 @@
 """Clusters for the tests of diff, apply, install, status and import."""
 
+import functools
 import itertools
 from dataclasses import replace
 
 import pytest
 
-pytest.register_assert_rewrite("site_under_test")
+pytest.register_assert_rewrite("site_under_test", "cluster")
 
+from cluster.live_objects import OPERATOR_KINDS, emptied_afterwards  # noqa: E402
 from installs import Installs  # noqa: E402
 from site_under_test import EXAMPLE, Site  # noqa: E402
 from support.machine import run  # noqa: E402
@@ -72,6 +74,27 @@ def with_crds(calicogen, apiservers, releases, upstream):
     site.server.load_crds(upstream / "calico-3.31" / "calico.yaml")
     site.server.load_crds(upstream / "calico-3.31" / "operator-crds.yaml", kinds=["Installation"])
     return site
+
+
+@pytest.fixture(scope="session")
+def only_crds(calicogen, apiservers, releases, upstream):
+    """`only_crds(api)` is a shared cluster with Calico 3.33's kinds, as `native` CRDs or in `storage`."""
+    files = {"native": "v3_projectcalico_org.yaml", "storage": "calico.yaml"}
+
+    @functools.cache
+    def start(api):
+        site = Site(calicogen, apiservers(), releases.url)
+        site.server.load_crds(upstream / "calico-3.33" / files[api])
+        site.server.load_crds(upstream / "calico-3.33" / "operator-crds.yaml", kinds=OPERATOR_KINDS)
+        return site
+
+    return start
+
+
+@pytest.fixture(params=["native", "storage"])
+def calico_site(request, only_crds):
+    """Each of those clusters, which is left without any Calico object after the test."""
+    yield from emptied_afterwards(only_crds(request.param))
 
 
 @pytest.fixture

@@ -358,7 +358,7 @@ def test_an_unchanged_run_sends_no_request_for_each_object(proxied, own):
 
 
 def test_behind_an_aggregated_server_calicos_defaults_are_sent(proxied, own):
-    """The aggregated server cannot run here. Only its APIService and its 404 are imitated."""
+    """The lab has the real server. Here only its APIService and the 404 of 3.32.0 are imitated."""
     site, proxy = proxied
     service = {
         "spec": {"service": {"name": "calico-api", "namespace": "calico-system"}},
@@ -377,12 +377,6 @@ def test_behind_an_aggregated_server_calicos_defaults_are_sent(proxied, own):
     site.run("apply", inventory)
     policy = site.server.get(V3, "NetworkPolicy", "web", own)
     assert policy["metadata"]["labels"]["projectcalico.org/tier"] == "default"
-    site.assert_quiet("apply", inventory)
-
-    # As calicoctl leaves an object: with a field that has no manager.
-    site.server.patch(policy, {"spec": {"order": 5}, "metadata": {"managedFields": [{}]}})
-    site.server.patch(policy, {"metadata": {"managedFields": [{}]}})
-    assert site.changes("apply", inventory) == {f"NetworkPolicy/{own}/web": ["spec.order"]}
     site.assert_quiet("apply", inventory)
 
 

@@ -196,7 +196,7 @@ def test_a_user_with_rights_in_one_namespace(example, own, tmp_path):
 
     inventory = {"network_policies": {f"{own}/web": allow(80)}}
     assert (
-        "cannot list networkpolicies: the API server answered 403"
+        f"cannot read NetworkPolicy/{own}/web: the API server answered 403"
         in site.run("diff", inventory, status=2).stderr
     )
     grant("list")

@@ -42,7 +42,8 @@ def assert_next_run_converges(site, proxy, policies):
 def test_a_default_deny_lands_last_and_goes_first(proxied, policies):
     site, proxy = proxied
     site.run("apply", policies)
-    assert proxy.written[0] == "z-dns"
+    # The inventory's index goes before all else.
+    assert proxy.written[:2] == ["configmaps", "z-dns"]
     assert proxy.written[-2:] == ["a-deny-but-dns", "a-deny"]
     proxy.requests.clear()
     site.run("apply", policies, "--absent")

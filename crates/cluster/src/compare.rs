@@ -1,31 +1,19 @@
 //! What counts as a difference between two objects.
 
-use calicogen_core::{Field, Kind, Path};
+use calicogen_core::{CALICO_API, Field, Path, Release, calico};
 use serde_json::{Map, Value};
 
-use crate::defaults;
 use crate::object::Object;
+use crate::ownership::{FIELDS_ANNOTATION, SHARED_ANNOTATION};
 
 /// Annotations that tools and controllers keep for themselves. kubectl's also repeats a Secret's values.
-const BOOKKEEPING: [&str; 3] = [
+const BOOKKEEPING: [&str; 5] = [
+    FIELDS_ANNOTATION,
+    SHARED_ANNOTATION,
     "kubectl.kubernetes.io/last-applied-configuration",
     "deployment.kubernetes.io/revision",
     "deprecated.daemonset.template.generation",
 ];
-
-/// The `spec` fields of a kind that the API server merges item by item, so that an apply keeps what others added.
-pub(crate) fn sets(kind: Kind) -> &'static [&'static str] {
-    match kind {
-        Kind::NetworkSet | Kind::GlobalNetworkSet => &["nets"],
-        Kind::IPPool => &["allowedUses"],
-        Kind::IPReservation => &["reservedCIDRs"],
-        Kind::HostEndpoint => &["expectedIPs", "profiles"],
-        Kind::BGPConfiguration => &["ignoredInterfaces"],
-        Kind::StagedKubernetesNetworkPolicy => &["policyTypes"],
-        kind if Kind::POLICIES.contains(&kind) => &["types", "performanceHints"],
-        _ => &[],
-    }
-}
 
 /// What its author decides of an object: no status, and of the metadata only its name, labels and annotations.
 pub(crate) fn content(object: &Value) -> Value {
@@ -61,16 +49,11 @@ fn drop_empty_sides(policy: &mut Value) {
     }
 }
 
-/// The content in a form that is the same for any two objects which Calico treats alike.
-pub(crate) fn meaning(object: &Value) -> Value {
+/// The content in a form that is the same for any two objects which `release` treats alike.
+pub(crate) fn meaning(object: &Value, release: Release) -> Value {
     let mut meaning = content(object);
-    let Some(kind) = object.calico_kind() else { return meaning };
-    defaults::fill_implied(&mut meaning, kind);
-    for key in sets(kind) {
-        match meaning.make("/spec").get_mut(key).and_then(Value::as_array_mut) {
-            Some(items) if !items.is_empty() => items.sort_by_key(Value::to_string),
-            _ => drop(meaning.remove("/spec", key)),
-        }
+    if object.api_version() == CALICO_API {
+        calico::normalize(&mut meaning, release);
     }
     meaning
 }
@@ -176,6 +159,10 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    fn meaning(object: &Value) -> Value {
+        super::meaning(object, Release::NEWEST)
+    }
 
     fn policy(spec: Value) -> Value {
         json!({"apiVersion": "projectcalico.org/v3", "kind": "NetworkPolicy", "metadata": {"name": "a"}, "spec": spec})

@@ -29,6 +29,16 @@ pub enum Error {
     TimedOut { awaited: String, waited: Duration },
     #[error("the operator refuses the Installation: {0}")]
     Degraded(String),
+    #[error("the run was refused after it had begun to write")]
+    Stopped,
+    #[error("{0}; the run was rolled back")]
+    RolledBack(Box<Error>),
+    #[error("{cause}; the rollback failed too: {obstacle}")]
+    NotRolledBack { cause: Box<Error>, obstacle: String },
+    #[error("cannot save the backup: {0}")]
+    Backup(String),
+    #[error("the backup is of the cluster at {saved}, and the one at {server} is another")]
+    OtherCluster { saved: String, server: String },
 }
 
 impl Error {

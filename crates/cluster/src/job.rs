@@ -3,6 +3,7 @@
 use calicogen_core::{Diagnostic, Document, Project, Version};
 use serde_json::Value;
 
+use crate::backup::Backup;
 use crate::survey::Mode;
 
 /// Calico's own objects, as one version publishes them.
@@ -23,6 +24,24 @@ pub struct Recheck<'a> {
     pub kinds: &'a [(&'a str, &'a str)],
     /// Is given every object of those kinds, the input's and others' alike.
     pub check: &'a dyn Fn(&[Document]) -> Vec<Diagnostic>,
+}
+
+/// Stores a backup, whole or not at all, or says why it could not.
+pub type SaveBackup<'a> = &'a dyn Fn(&Backup) -> Result<(), String>;
+
+/// One run of `rollback`.
+#[derive(Clone, Copy)]
+pub struct Rollback<'a> {
+    /// What the earlier run saved.
+    pub backup: &'a Backup,
+    /// The guards to lift.
+    pub allow: &'a [String],
+    /// Whether to stop before the first write.
+    pub dry_run: bool,
+    /// Whether to wait until Calico is ready afterwards.
+    pub wait: bool,
+    /// Texts to mask, beside the values of Secrets.
+    pub secrets: &'a [String],
 }
 
 /// One run of `diff`, `apply` or `install`.
@@ -46,6 +65,10 @@ pub struct Job<'a> {
     pub secrets: &'a [String],
     /// A last check before the first write. An error from it stops the run.
     pub recheck: Option<Recheck<'a>>,
+    /// Is given what undoes the run: before the first write, and again whenever that has become more exact.
+    pub save_backup: Option<SaveBackup<'a>>,
+    /// Whether to undo the run if a write or the wait fails.
+    pub atomic: bool,
 }
 
 impl Job<'_> {

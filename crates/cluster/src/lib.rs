@@ -3,14 +3,18 @@
 //! A run takes a [`Survey`] of the cluster, works out a plan without writing, checks it against the guards, and then
 //! writes it stage by stage. [`Cluster::converge`] does all of that for one [`Job`].
 
+mod backup;
+mod claims;
 mod client;
 mod compare;
-mod defaults;
 mod error;
+mod fields;
+mod index;
 mod install;
 mod ipam;
 mod job;
 mod mask;
+mod merge;
 mod object;
 mod outcome;
 mod ownership;
@@ -18,6 +22,7 @@ mod plan;
 mod pools;
 mod read;
 mod readiness;
+mod rollback;
 mod route;
 pub mod rules;
 mod run;
@@ -25,12 +30,14 @@ mod status;
 mod storage;
 mod survey;
 mod webhook;
+mod write;
 
+pub use backup::Backup;
 pub use client::{Cluster, MANAGER, Progress, Target, WriteOptions};
 pub use error::{Error, Result};
 pub use install::local::setting_digests;
 pub use install::{Layout, Origin};
-pub use job::{Job, Recheck, Upstream};
+pub use job::{Job, Recheck, Rollback, SaveBackup, Upstream};
 pub use outcome::{Action, Changes, ObjectChange, Outcome};
 pub use ownership::INVENTORY_LABEL;
 pub use readiness::Component;

@@ -116,7 +116,8 @@ impl Object for Value {
     }
 }
 
-fn as_object(value: &mut Value) -> &mut Value {
+/// Makes `value` a map unless it is one.
+pub(crate) fn as_object(value: &mut Value) -> &mut Value {
     if !value.is_object() {
         *value = Value::Object(Map::new());
     }

@@ -4,15 +4,17 @@ use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use calicogen_core::wording::first_few;
-use calicogen_core::{Diagnostic, printable, yaml};
+use calicogen_core::{Diagnostic, Path, Release, printable, yaml};
 use serde::Serialize;
 use serde_json::Value;
 use similar::TextDiff;
 
+use crate::backup::restorable;
 use crate::compare::{changed_fields, content, meaning};
 use crate::error::Error;
 use crate::mask::Mask;
 use crate::object::Object;
+use crate::ownership::FIELDS_ANNOTATION;
 use crate::plan::Change;
 
 /// How many objects or fields the summary names before it counts the rest.
@@ -71,6 +73,8 @@ pub struct Outcome {
     pub diagnostics: Vec<Diagnostic>,
     /// Why the run could not finish.
     pub error: Option<String>,
+    /// Whether the run failed and undid itself. `changes` then has only what stays.
+    pub rolled_back: bool,
 }
 
 impl Action {
@@ -88,15 +92,21 @@ impl Action {
 }
 
 impl ObjectChange {
-    pub(crate) fn new(change: &Change<'_>, mask: &Mask) -> Self {
-        let (action, fields) = match (&change.before, &change.after) {
+    pub(crate) fn new(change: &Change<'_>, release: Release, mask: &Mask) -> Self {
+        let (action, mut fields) = match (&change.before, &change.after) {
             (None, _) => (Action::Create, Vec::new()),
             (_, None) => (Action::Delete, Vec::new()),
             (Some(before), Some(after)) => {
-                (Action::Update, changed_fields(&shown(meaning(before)), &shown(meaning(after))))
+                (Action::Update, changed_fields(&shown(meaning(before, release)), &shown(meaning(after, release))))
             }
         };
-        let side = |object: &Option<Value>| object.as_ref().map(content).map(shown).unwrap_or_default();
+        // The input has claimed a field, or given one up, whose value stays. Only our record of that changes.
+        let is_only_recorded = action == Action::Update && fields.is_empty();
+        let visible = if is_only_recorded { restorable } else { content };
+        let side = |object: &Option<Value>| object.as_ref().map(visible).map(shown).unwrap_or_default();
+        if is_only_recorded {
+            fields.push(Path::parse("metadata.annotations").join(FIELDS_ANNOTATION).to_string());
+        }
         let (mut before, mut after) = (side(&change.before), side(&change.after));
         mask.pair(&mut before, &mut after);
         let fields = fields.iter().map(|field| mask.name(field)).collect();
@@ -150,7 +160,7 @@ impl Outcome {
             unchanged,
             objects,
         };
-        Self { changes, diagnostics, error: error.map(|error| mask.message(&error.to_string())) }
+        Self { changes, diagnostics, rolled_back: false, error: error.map(|error| mask.message(&error.to_string())) }
     }
 }
 

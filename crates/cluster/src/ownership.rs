@@ -1,127 +1,187 @@
-//! Who owns an object, and each of its fields.
+//! Which fields of an object an inventory has set, and who has set the others.
+//!
+//! For most kinds `managedFields` tells. Calico's own objects have two of those, one kept by Calico's API server and one
+//! on the stored object, and Calico's programs take fields over merely by respelling them. So calicogen lists the
+//! fields that it sets in an annotation, which reads the same through every API.
 
-use serde_json::Value;
+use calicogen_core::CALICO_API;
+use calicogen_core::calico::tiers;
+use serde_json::{Value, json};
 
 use crate::client::MANAGER;
+use crate::fields::{FieldSet, Keys, field};
 use crate::object::{Object, text};
 
 /// The label that holds the name of the inventory which applied an object.
 pub const INVENTORY_LABEL: &str = "calicogen/inventory";
+/// On Calico's kinds: the fields that the inventory sets to something other than their default.
+pub(crate) const FIELDS_ANNOTATION: &str = "calicogen/fields";
+/// On other kinds: the object was there first, and the inventory describes only a part of it.
+pub(crate) const SHARED_ANNOTATION: &str = "calicogen/shared";
+/// The field manager of a write that gives an object back, so that the object does not look like ours afterwards.
+pub(crate) const HANDOVER_MANAGER: &str = "calicogen-handover";
 
+const OPERATOR_MANAGER: &str = "operator";
 /// The field managers of Calico's own components. Go's default user agent names calico-node in older releases.
-const CALICO_MANAGERS: [&str; 5] = ["operator", "calico", "calico-node", "kube-controllers", "Go-http-client"];
+const CALICO_MANAGERS: [&str; 6] =
+    [OPERATOR_MANAGER, "calico", "calico-node", "kube-controllers", "apiserver", "Go-http-client"];
+/// The field managers of Kubernetes' own components.
+const KUBERNETES_MANAGERS: [&str; 4] = ["kubeadm", "kubelet", "kube-apiserver", "kube-controller-manager"];
 /// Whom the API server credits with the fields that an object had before anyone applied it.
 const NOBODY: &str = "before-first-apply";
 
-/// A label or annotation by which another tool claims an object: its key, its value if only one counts, and the tool.
-const CLAIMS: [(&str, Option<&str>, &str); 7] = [
-    ("kustomize.toolkit.fluxcd.io/name", None, "Flux"),
-    ("helm.toolkit.fluxcd.io/name", None, "Flux"),
-    ("argocd.argoproj.io/tracking-id", None, "Argo CD"),
-    ("argocd.argoproj.io/instance", None, "Argo CD"),
-    ("meta.helm.sh/release-name", None, "Helm"),
-    ("app.kubernetes.io/managed-by", Some("Helm"), "Helm"),
-    ("app.kubernetes.io/managed-by", Some("tigera-operator"), "the Tigera operator"),
+/// The kinds whose objects Calico's components write to. The one named `default` configures the whole cluster.
+const CONFIGURATIONS: [&str; 5] = [
+    "FelixConfiguration",
+    "BGPConfiguration",
+    "KubeControllersConfiguration",
+    "IPAMConfiguration",
+    "ClusterInformation",
 ];
-const CLAIMING_MANAGERS: [(&str, &str); 5] = [
-    ("kustomize-controller", "Flux"),
-    ("helm-controller", "Flux"),
-    ("argocd-controller", "Argo CD"),
-    ("argocd-application-controller", "Argo CD"),
-    ("helm", "Helm"),
-];
-
-/// Who else claims `live`, and by what, to complete "belongs to ...". A mark that `wanted` has too is our own.
-pub(crate) fn other_owner(live: &Value, wanted: &Value, name: Option<&str>) -> Option<String> {
-    let mark = |object, key| Value::label(object, key).or_else(|| Value::annotation(object, key));
-    for (key, only, tool) in CLAIMS {
-        let found = mark(live, key).filter(|&found| only.is_none_or(|only| only == found));
-        if let Some(found) = found.filter(|&found| mark(wanted, key) != Some(found)) {
-            return Some(format!("{tool} (it is marked `{key}: {found}`)"));
-        }
-    }
-    if let Some(other) = live.label(INVENTORY_LABEL).filter(|&other| Some(other) != name) {
-        return Some(format!("the inventory named `{other}`"));
-    }
-    let (manager, tool) =
-        CLAIMING_MANAGERS.iter().find(|(manager, _)| managers(live).any(|(own, _)| own == *manager))?;
-    // Once taken over, an object keeps the old manager on the fields that both set alike.
-    (!is_ours(live)).then(|| format!("{tool} (its field manager is `{manager}`)"))
-}
 
 /// Whether calicogen has written the object.
 pub(crate) fn is_ours(live: &Value) -> bool {
-    managers(live).any(|(manager, _)| manager == MANAGER)
+    live.annotation(FIELDS_ANNOTATION).is_some() || entries(live).any(|entry| entry["manager"] == MANAGER)
 }
 
-/// Whether one of Calico's components has written the object too.
-pub(crate) fn is_shared_with_calico(live: &Value) -> bool {
-    managers(live).any(|(manager, _)| CALICO_MANAGERS.contains(&manager) || manager == NOBODY)
+/// The fields that the object's annotation lists.
+pub(crate) fn recorded(live: &Value) -> Option<FieldSet> {
+    FieldSet::from_json(live.annotation(FIELDS_ANNOTATION)?)
+}
+
+/// The fields that calicogen has set.
+fn own_fields(live: &Value) -> FieldSet {
+    recorded(live).unwrap_or_else(|| fields_of(live, |manager| manager == MANAGER))
+}
+
+/// The fields that calicogen has set and `desired` no longer has.
+pub(crate) fn stale(live: &Value, desired: &Value) -> Vec<Keys> {
+    let is_dropped = |keys: &&Keys| field(desired, keys).is_null() && !field(live, keys).is_null();
+    let mut stale: Vec<Keys> = own_fields(live).iter().filter(is_dropped).cloned().collect();
+    if !stale.is_empty() && (is_configuration(live) || is_shared(live)) {
+        // The operator would put its field back, and the other author of a shared object still needs theirs.
+        let insists = |manager: &str| match live.api_version() {
+            CALICO_API => manager == OPERATOR_MANAGER,
+            _ => manager != MANAGER,
+        };
+        let kept = fields_of(live, insists);
+        stale.retain(|keys| !kept.covers(keys));
+    }
+    stale
 }
 
 /// Whether this field of `spec` is set, and not by calicogen.
 pub(crate) fn others_set(live: &Value, key: &str) -> bool {
-    let ours = managers(live).any(|(manager, fields)| manager == MANAGER && owns_in_spec(fields, key));
-    !live["spec"][key].is_null() && !ours
+    !live["spec"][key].is_null() && !own_fields(live).iter().any(|keys| keys.starts_with(&["spec".into(), key.into()]))
 }
 
-/// The fields of `spec` that no manager is known for, as when calicoctl wrote the object behind the API server's back.
-pub(crate) fn unowned(live: &Value) -> impl Iterator<Item = &String> {
-    let is_owned = |key: &str| managers(live).any(|(manager, fields)| manager != NOBODY && owns_in_spec(fields, key));
-    live.entries_at("/spec").map(|(key, _)| key).filter(move |key| !is_owned(key))
+/// Whether one of Calico's components has written the object too.
+pub(crate) fn is_shared_with_calico(live: &Value) -> bool {
+    entries(live).map(manager).any(|manager| CALICO_MANAGERS.contains(&manager) || manager == NOBODY)
 }
 
-/// The fields that calicogen wrote before and `wanted` no longer has, each as its keys.
-pub(crate) fn stale(live: &Value, wanted: &Value) -> Vec<Vec<String>> {
-    let ours = managers(live).filter(|(manager, _)| *manager == MANAGER);
-    ours.flat_map(|(_, fields)| owned_beyond(fields, live, wanted)).collect()
+/// Whether the object is of a kind that Calico's components write their own settings into.
+pub(crate) fn is_configuration(object: &Value) -> bool {
+    object.api_version() == CALICO_API && CONFIGURATIONS.contains(&object.kind())
 }
 
-/// The fields of `spec` that `wanted` does not have and someone other than Calico set, with that manager.
-pub(crate) fn foreign<'a>(live: &'a Value, wanted: &Value) -> Vec<(Vec<String>, &'a str)> {
-    let is_foreign = |manager: &str| ![MANAGER, NOBODY].contains(&manager) && !CALICO_MANAGERS.contains(&manager);
-    let mut found = Vec::new();
-    for (manager, fields) in managers(live).filter(|(manager, _)| is_foreign(manager)) {
-        let in_spec = owned_beyond(fields, live, wanted).into_iter().filter(|keys| keys[0] == "spec");
-        found.extend(in_spec.map(|keys| (keys, manager)));
+pub(crate) fn is_node(object: &Value) -> bool {
+    (object.api_version(), object.kind()) == ("v1", "Node")
+}
+
+/// Whether the object belongs to the cluster or to someone else, so that an inventory only ever takes its own fields
+/// out of it, and never deletes it.
+pub(crate) fn is_shared(live: &Value) -> bool {
+    if live.api_version() == CALICO_API {
+        return match live.kind() {
+            "Tier" => tiers::is_built_in(live.name()) || tiers::is_the_operators(live.name()),
+            _ => is_configuration(live) && live.name() == "default",
+        };
     }
-    found
+    let is_part_of_kubernetes = is_node(live)
+        || (live.kind(), live.name()) == ("ServiceAccount", "default")
+        || entries(live).map(manager).any(|manager| ["kubeadm", "kube-apiserver"].contains(&manager));
+    let is_only_labelled = || {
+        let has_content = |fields: FieldSet| fields.iter().any(|keys| keys[0] != "metadata");
+        !has_content(own_fields(live)) && has_content(fields_of(live, |manager| manager != MANAGER))
+    };
+    is_part_of_kubernetes
+        || live.annotation(SHARED_ANNOTATION).is_some()
+        || (is_adoptable_in_part(live) && is_only_labelled())
 }
 
-/// Each manager of the object itself, not of its status, with the fields that it owns.
-fn managers(live: &Value) -> impl Iterator<Item = (&str, &Value)> {
-    let entries = live.list_at("/metadata/managedFields").iter().filter(|entry| entry["subresource"].is_null());
-    entries.map(|entry| (text(&entry["manager"]), &entry["fieldsV1"]))
+/// Whether `desired` describes only a part of an object that someone else has made.
+pub(crate) fn is_partial_adoption(live: &Value, desired: &Value) -> bool {
+    fn has_more(live: &Value, desired: &Value) -> bool {
+        desired.is_null() || live.entries_at("").any(|(key, inner)| has_more(inner, &desired[key]))
+    }
+    // The server gives every Secret a `type`.
+    let is_content = |key: &str| !matches!(key, "metadata" | "status" | "type");
+    is_adoptable_in_part(live)
+        && !is_ours(live)
+        && live.entries_at("").any(|(key, inner)| is_content(key) && has_more(inner, &desired[key]))
 }
 
-fn owns_in_spec(fields: &Value, key: &str) -> bool {
-    fields["f:spec"].get(format!("f:{key}")).is_some()
+/// Calico's objects are adopted whole, and so is any policy: with its rules taken out it would deny everything.
+fn is_adoptable_in_part(object: &Value) -> bool {
+    object.api_version() != CALICO_API && object.calico_kind().is_none() && !object.kind().ends_with("NetworkPolicy")
 }
 
-/// The fields of a manager's set that `live` has and `wanted` lacks. Lists count as one field.
-fn owned_beyond(fields: &Value, live: &Value, wanted: &Value) -> Vec<Vec<String>> {
-    let mut found = Vec::new();
-    for (entry, inner) in fields.entries_at("") {
-        let Some(key) = entry.strip_prefix("f:").filter(|key| !live[key].is_null()) else { continue };
-        if live[key].is_object() && inner.entries_at("").next().is_some() {
-            for mut keys in owned_beyond(inner, &live[key], &wanted[key]) {
-                keys.insert(0, key.to_owned());
-                found.push(keys);
-            }
-        } else if wanted[key].is_null() {
-            found.push(vec![key.to_owned()]);
+/// Who has set a field, unless that is calicogen or a component of Calico or Kubernetes.
+pub(crate) fn foreign_manager<'a>(live: &'a Value, keys: &[String]) -> Option<&'a str> {
+    managers_of(live, keys).find(|&manager| manager != MANAGER && !is_automatic(manager))
+}
+
+/// Whether a field was filled in by a component of Calico or Kubernetes, or by no manager at all, as a default is.
+pub(crate) fn is_filled_in(live: &Value, keys: &[String]) -> bool {
+    !recorded(live).is_some_and(|fields| fields.covers(keys)) && managers_of(live, keys).all(is_automatic)
+}
+
+/// Takes calicogen out of the object's `managedFields`.
+pub(crate) fn disown(object: &mut Value) {
+    if let Some(Value::Array(entries)) = object.pointer_mut("/metadata/managedFields") {
+        entries.retain(|entry| entry["manager"] != MANAGER);
+        // The server ignores an empty list, and takes one empty entry for it.
+        if entries.is_empty() {
+            entries.push(json!({}));
         }
     }
-    found
+}
+
+/// The field managers of the object itself, not of its status.
+pub(crate) fn managers(live: &Value) -> impl Iterator<Item = &str> {
+    entries(live).map(manager)
+}
+
+fn is_automatic(manager: &str) -> bool {
+    CALICO_MANAGERS.contains(&manager) || KUBERNETES_MANAGERS.contains(&manager) || manager == NOBODY
+}
+
+fn managers_of<'a>(live: &'a Value, keys: &[String]) -> impl Iterator<Item = &'a str> {
+    entries(live).filter(move |entry| FieldSet::managed(entry).covers(keys)).map(manager)
+}
+
+fn fields_of(live: &Value, is_wanted: impl Fn(&str) -> bool) -> FieldSet {
+    entries(live).filter(|entry| is_wanted(manager(entry))).map(FieldSet::managed).collect()
+}
+
+fn entries(live: &Value) -> impl Iterator<Item = &Value> {
+    live.list_at("/metadata/managedFields").iter().filter(|entry| entry["subresource"].is_null())
+}
+
+fn manager(entry: &Value) -> &str {
+    text(&entry["manager"])
 }
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
-    fn live() -> Value {
+    fn keys(path: &str) -> Keys {
+        path.split('.').map(str::to_owned).collect()
+    }
+
+    fn installation() -> Value {
         let entry = |manager, fields| json!({"manager": manager, "fieldsV1": {"f:spec": fields}});
         json!({
             "metadata": {"managedFields": [
@@ -129,25 +189,22 @@ mod tests {
                 entry("operator", json!({"f:variant": {}})),
                 entry("kubectl-edit", json!({"f:net": {".": {}, "f:hostPorts": {}}})),
             ]},
-            "spec": {"net": {"mtu": 1400, "bgp": "Enabled", "hostPorts": "Disabled"}, "variant": "Calico", "old": 1},
+            "spec": {"net": {"mtu": 1400, "bgp": "Enabled", "hostPorts": "Disabled"}, "variant": "Calico"},
         })
     }
 
     #[test]
-    fn tells_stale_foreign_and_unowned_fields_apart() {
-        let (live, wanted) = (live(), json!({"spec": {"net": {"bgp": "Enabled"}}}));
-        assert_eq!(stale(&live, &wanted), [["spec", "net", "mtu"]]);
-        assert_eq!(
-            foreign(&live, &wanted),
-            [(["spec", "net", "hostPorts"].map(String::from).to_vec(), "kubectl-edit")]
-        );
-        assert_eq!(unowned(&live).collect::<Vec<_>>(), ["old"]);
+    fn tells_stale_and_foreign_fields_apart() {
+        let (live, desired) = (installation(), json!({"spec": {"net": {"bgp": "Enabled"}}}));
+        assert_eq!(stale(&live, &desired), [keys("spec.net.mtu")]);
+        assert_eq!(foreign_manager(&live, &keys("spec.net.hostPorts")), Some("kubectl-edit"));
+        assert_eq!(foreign_manager(&live, &keys("spec.variant")), None);
     }
 
     #[test]
-    fn a_mark_that_the_input_carries_is_no_claim() {
-        let marked = json!({"metadata": {"labels": {"app.kubernetes.io/managed-by": "Helm"}}});
-        assert!(other_owner(&marked, &json!({}), None).is_some_and(|owner| owner.starts_with("Helm")));
-        assert_eq!(other_owner(&marked, &marked, None), None);
+    fn the_annotation_wins_over_managed_fields() {
+        let mut live = installation();
+        live.set_entry("/metadata/annotations", FIELDS_ANNOTATION, Some(r#"{"spec":{"variant":{}}}"#));
+        assert_eq!(stale(&live, &json!({})), [keys("spec.variant")]);
     }
 }

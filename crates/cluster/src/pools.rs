@@ -1,11 +1,11 @@
 //! IP pools in their two forms: an item of the Installation's `ipPools`, and an IPPool.
 
+use calicogen_core::calico::fill_client_defaults;
 use calicogen_core::net::Cidr;
 use calicogen_core::operator::{name_of_range, with_defaults};
-use calicogen_core::{CALICO_API, Kind, Version};
+use calicogen_core::{CALICO_API, Release, Version};
 use serde_json::{Value, json};
 
-use crate::defaults;
 use crate::object::{Object, text};
 use crate::survey::Survey;
 
@@ -55,14 +55,14 @@ pub(crate) fn encapsulation(ipip: &str, vxlan: &str) -> &'static str {
 /// An IPPool as an item of `ipPools`, with every field spelled out.
 pub(crate) fn as_item(pool: &Value) -> Value {
     let mut pool = pool.clone();
-    defaults::fill_implied(&mut pool, Kind::IPPool);
+    fill_client_defaults(&mut pool, Release::NEWEST);
     let spec = &pool["spec"];
     let mut item = json!({"name": pool.name()});
     SHARED.iter().for_each(|&key| item[key] = spec[key].clone());
     item["encapsulation"] = encapsulation(text(&spec["ipipMode"]), text(&spec["vxlanMode"])).into();
     item["natOutgoing"] = if spec["natOutgoing"] == true { "Enabled" } else { "Disabled" }.into();
-    item["disableBGPExport"] = spec["disableBGPExport"].clone();
-    item["disableNewAllocations"] = spec["disabled"].clone();
+    item["disableBGPExport"] = (spec["disableBGPExport"] == true).into();
+    item["disableNewAllocations"] = (spec["disabled"] == true).into();
     item
 }
 

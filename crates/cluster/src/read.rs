@@ -1,5 +1,7 @@
 //! Reads a cluster's objects back as a user would have written them.
 
+use calicogen_core::calico::tiers::{self, DEFAULT_TIER, TIER_LABEL, tier_of};
+use calicogen_core::calico::{Directions, fill_client_defaults};
 use calicogen_core::operator::without_defaults;
 use calicogen_core::schema::Schema;
 use calicogen_core::{Kind, Release, Version};
@@ -8,7 +10,6 @@ use serde_json::{Value, json};
 
 use crate::client::{Api, CONCURRENCY, Cluster, Filter, Resource};
 use crate::compare::content;
-use crate::defaults::{self, DEFAULT_TIER, TIER_LABEL, tier};
 use crate::error::{Error, Result, unless};
 use crate::install::{Layout, manifest};
 use crate::object::Object;
@@ -17,8 +18,6 @@ use crate::pools;
 use crate::route::{Live, Route};
 use crate::survey::{CalicoApi, Mode, Survey, calico_api};
 
-/// The tiers that the operator keeps for its own components.
-const OPERATOR_TIERS: [&str; 2] = ["calico-system", "allow-tigera"];
 /// Calico's API server shows other systems' policies under names that begin so.
 const MIRRORED: [&str; 5] = ["knp.default.", "ossg.default.", "kanp.", "kbanp.", "kcnp."];
 /// How the labels and annotations begin by which another tool keeps track of its objects. In an inventory they would
@@ -81,10 +80,16 @@ pub(crate) async fn list_live(api: &Api, calico: Option<CalicoApi>, kinds: &[(&s
     }
     let list = async |route: &Route| unless(&[404], route.list(api, Filter::default()).await);
     let objects = stream::iter(&routes).map(list).buffered(CONCURRENCY).try_concat().await?;
-    let is_mirrored = |object: &Value| {
-        object.calico_kind().is_some() && MIRRORED.iter().any(|start| object.name().starts_with(start))
-    };
-    Ok(objects.into_iter().map(Live::into_view).filter(|object| !is_mirrored(object)).collect())
+    Ok(objects.into_iter().map(Live::into_view).filter_map(as_enforced).collect())
+}
+
+/// A live object with the `types` that Felix goes by. `None` for another system's policy that Calico only mirrors.
+pub(crate) fn as_enforced(mut object: Value) -> Option<Value> {
+    if object.is_policy() && object.list_at("/spec/types").is_empty() && object.at("/spec/stagedAction") != "Delete" {
+        *object.make("/spec/types") = Directions::of_stored(&object["spec"]).to_value();
+    }
+    let is_mirrored = object.calico_kind().is_some() && MIRRORED.iter().any(|start| object.name().starts_with(start));
+    (!is_mirrored).then_some(object)
 }
 
 fn is_calicos_own(object: &Value) -> bool {
@@ -92,8 +97,8 @@ fn is_calicos_own(object: &Value) -> bool {
     !object.list_at("/metadata/ownerReferences").is_empty()
         || object.label(MANAGED_BY) == Some("tigera-operator")
         || object.label("projectcalico.org/created-by").is_some()
-        || OPERATOR_TIERS.contains(&if is_tier { object.name() } else { tier(object) })
-        || defaults::is_built_in_tier(object)
+        || tiers::is_the_operators(if is_tier { object.name() } else { tier_of(object) })
+        || (is_tier && tiers::is_built_in(object.name()))
 }
 
 /// `None` for the default FelixConfiguration or BGPConfiguration if nobody set anything in it.
@@ -124,7 +129,7 @@ fn as_written(live: &Value, version: Version) -> Option<Value> {
         Kind::BGPConfiguration if live.name() == "default" && live.label(INVENTORY_LABEL).is_none() => {
             object.entries_at("/spec").next()?;
         }
-        kind if Kind::POLICIES.contains(&kind) && tier(live) == DEFAULT_TIER => drop(object.remove("/spec", "tier")),
+        kind if Kind::POLICIES.contains(&kind) && tier_of(live) == DEFAULT_TIER => drop(object.remove("/spec", "tier")),
         _ => {}
     }
     Some(object)
@@ -158,6 +163,7 @@ fn is_felix_default(live: &Value, key: &str, value: &Value) -> bool {
     });
     let is_calicos =
         at_start[key] == *value || (FELIX_BY_CALICO.contains(&key) && ownership::is_shared_with_calico(live));
-    let is_calicoctls = defaults::FELIX.iter().any(|(name, default)| *name == key && value == default);
-    is_calicoctls || (is_calicos && ownership::others_set(live, key))
+    let mut empty = json!({"kind": live.kind(), "spec": {}});
+    fill_client_defaults(&mut empty, Release::NEWEST);
+    empty["spec"][key] == *value || (is_calicos && ownership::others_set(live, key))
 }

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use crate::client::{Api, Filter, Resource};
 use crate::error::Result;
+use crate::object::Object;
 use crate::storage;
 use crate::survey::CalicoApi;
 
@@ -12,6 +13,8 @@ use crate::survey::CalicoApi;
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Route {
     pub(crate) resource: Resource,
+    /// Whether Calico's own API server answers.
+    pub(crate) is_aggregated: bool,
 }
 
 /// An object of the cluster.
@@ -30,12 +33,18 @@ impl Route {
         api_version: &str,
         kind: &str,
     ) -> Result<Option<Self>> {
-        let api_version = match calico {
-            Some(CalicoApi::Storage) if api_version == CALICO_API => STORAGE_API,
+        let is_aggregated = calico == Some(CalicoApi::Aggregated) && api_version == CALICO_API;
+        let (api_version, kind) = match calico {
+            Some(CalicoApi::Storage) if api_version == CALICO_API => (STORAGE_API, storage::stored_kind(kind)),
             None if api_version == CALICO_API => return Ok(None),
-            _ => api_version,
+            _ => (api_version, kind),
         };
-        Ok(api.resource(api_version, kind).await?.map(|resource| Self { resource }))
+        Ok(api.resource(api_version, kind).await?.map(|resource| Self { resource, is_aggregated }))
+    }
+
+    /// The route to a resource that kube-apiserver serves itself.
+    pub(crate) fn direct(resource: Resource) -> Self {
+        Self { resource, is_aggregated: false }
     }
 
     pub(crate) fn is_storage(&self) -> bool {
@@ -56,12 +65,26 @@ impl Route {
 }
 
 impl Live {
-    /// As Calico shows it. That differs from `raw` only in the storage group.
+    /// As Calico shows it, with the field managers of both APIs where those are known.
     pub(crate) fn view(&self) -> &Value {
         self.decoded.as_ref().unwrap_or(&self.raw)
     }
 
     pub(crate) fn into_view(self) -> Value {
         self.decoded.unwrap_or(self.raw)
+    }
+
+    pub(crate) fn uid(&self) -> &str {
+        self.raw.text_at("/metadata/uid")
+    }
+
+    pub(crate) fn is_being_deleted(&self) -> bool {
+        !self.raw.at("/metadata/deletionTimestamp").is_null()
+    }
+
+    /// For an object from Calico's API server, adds what the stored one says about its field managers.
+    pub(crate) fn take_managers_of(&mut self, stored: &Self) {
+        let view = self.decoded.insert(self.raw.clone());
+        *view.make("/metadata/managedFields") = stored.view().at("/metadata/managedFields").clone();
     }
 }

@@ -4,20 +4,22 @@ use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use calicogen_core::{Diagnostic, Document, Kind};
+use calicogen_core::{Diagnostic, Kind, Release};
 use futures::{StreamExt, stream};
 use serde_json::Value;
 
-use crate::client::{Api, CONCURRENCY, Cluster, Progress, WriteOptions, jitter};
+use crate::backup::{Journal, cluster_id};
+use crate::client::{Api, CONCURRENCY, Cluster, Progress, jitter};
 use crate::error::{Error, Result};
 use crate::job::Job;
 use crate::mask::Mask;
 use crate::object::Object;
 use crate::outcome::{ObjectChange, Outcome};
-use crate::plan::{Change, Plan, Stage, Write};
+use crate::ownership::INVENTORY_LABEL;
+use crate::plan::{Change, IndexUpdate, Plan, Stage, Undo, Write};
 use crate::route::Route;
 use crate::survey::{CalicoApi, Survey, calico_api};
-use crate::{ipam, read, readiness, rules, webhook};
+use crate::{read, readiness, rules, webhook};
 
 /// How often a run plans anew because an object changed between its read and its write.
 const MOST_RACES: u32 = 6;
@@ -30,29 +32,30 @@ impl Cluster {
     ///
     /// The outcome lists what was written even if the run then failed.
     pub fn converge(&self, job: &Job<'_>, survey: Survey) -> Outcome {
-        let mut run = Run {
-            api: &self.api,
-            job,
-            mask: Mask::new(job),
-            done: Vec::new(),
-            diagnostics: Vec::new(),
-            wanted: 0,
-            calico_written: BTreeSet::new(),
-        };
+        let mut run = Run::new(&self.api, job, None);
+        let keeps_journal = !job.dry_run && (job.atomic || job.save_backup.is_some());
+        run.journal = keeps_journal.then(|| Journal::new(&self.api, job, &survey));
         let error = self.runtime.block_on(run.converge(survey)).err();
-        Outcome::new(job.dry_run, run.done, run.wanted, run.diagnostics, error, &run.mask)
+        self.runtime.block_on(run.conclude(error))
     }
 }
 
-struct Run<'a> {
-    api: &'a Api,
-    job: &'a Job<'a>,
+pub(crate) struct Run<'a> {
+    pub(crate) api: &'a Api,
+    pub(crate) job: &'a Job<'a>,
+    undo: Option<Undo<'a>>,
     mask: Mask,
-    done: Vec<ObjectChange>,
-    diagnostics: Vec<Diagnostic>,
+    pub(crate) done: Vec<ObjectChange>,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+    /// Is reported at the end, and stops nothing.
+    afterwards: Option<Diagnostic>,
     wanted: usize,
+    release: Release,
     /// Calico's own objects are written once a run, even if the operator rewrites them at once.
     calico_written: BTreeSet<String>,
+    pub(crate) journal: Option<Journal>,
+    /// Whether any write has been sent, or is about to be.
+    pub(crate) has_begun: bool,
 }
 
 /// How a pass over a plan ended.
@@ -62,14 +65,41 @@ enum Pass {
     PlanAgain,
 }
 
-impl Run<'_> {
-    async fn converge(&mut self, mut survey: Survey) -> Result<()> {
+impl<'a> Run<'a> {
+    pub(crate) fn new(api: &'a Api, job: &'a Job<'a>, undo: Option<Undo<'a>>) -> Self {
+        Self {
+            api,
+            job,
+            undo,
+            mask: Mask::new(job),
+            done: Vec::new(),
+            diagnostics: Vec::new(),
+            afterwards: None,
+            wanted: 0,
+            release: Release::NEWEST,
+            calico_written: BTreeSet::new(),
+            journal: None,
+            has_begun: false,
+        }
+    }
+
+    pub(crate) async fn converge(&mut self, mut survey: Survey) -> Result<()> {
         let started = Instant::now();
         let upgrades = self.job.upstream.is_some_and(|upstream| survey.version != Some(upstream.version));
-        let mut races = 0;
+        let (mut races, mut fewest_left) = (0, usize::MAX);
         loop {
             let upgrading = upgrades && started.elapsed() < self.api.transport.timeout;
-            match self.pass(&survey, upgrading).await {
+            let passed = match Plan::make(self.api, self.job, &survey, self.undo, upgrading).await {
+                Ok(plan) => {
+                    // A run that is getting nearer its end is not losing a race, even if it keeps meeting another.
+                    if plan.changes.len() < fewest_left {
+                        (races, fewest_left) = (0, plan.changes.len());
+                    }
+                    self.pass(plan, &survey).await
+                }
+                Err(error) => Err(error),
+            };
+            match passed {
                 Ok(Pass::Finished) => break,
                 Ok(Pass::PlanAgain) => tokio::time::sleep(PAUSE).await,
                 Err(error) if matches!(error.status(), Some(404 | 409)) && races < MOST_RACES => {
@@ -81,7 +111,8 @@ impl Run<'_> {
             }
             survey = Survey::take(self.api).await?;
         }
-        if self.job.wait && !self.job.dry_run && !self.job.absent && !self.is_refused() {
+        let only_removes = self.job.absent && self.undo.is_none();
+        if self.job.wait && !self.job.dry_run && !only_removes && !self.is_refused() {
             let warnings = readiness::wait_until_ready(self.api, self.job.upstream.map(|upstream| upstream.version));
             let settings = &self.job.project.settings;
             self.diagnostics
@@ -90,16 +121,20 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn is_refused(&self) -> bool {
+    pub(crate) fn is_refused(&self) -> bool {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
-    async fn pass(&mut self, survey: &Survey, upgrading: bool) -> Result<Pass> {
-        let Plan { mut changes, wanted, diagnostics } = Plan::make(self.api, self.job, survey, upgrading).await?;
-        (self.wanted, self.diagnostics) = (wanted, diagnostics);
-        self.recheck(survey, &changes).await?;
+    pub(crate) fn into_outcome(mut self, error: Option<Error>) -> Outcome {
+        self.diagnostics.extend(self.afterwards);
+        Outcome::new(self.job.dry_run, self.done, self.wanted, self.diagnostics, error, &self.mask)
+    }
+
+    async fn pass(&mut self, plan: Plan<'_>, survey: &Survey) -> Result<Pass> {
+        let Plan { mut changes, wanted, release, diagnostics, afterwards, mut index } = plan;
+        (self.wanted, self.release, self.diagnostics, self.afterwards) = (wanted, release, diagnostics, afterwards);
         if self.job.dry_run {
-            self.done = changes.iter().map(|change| ObjectChange::new(change, &self.mask)).collect();
+            self.done = changes.iter().map(|change| ObjectChange::new(change, release, &self.mask)).collect();
         }
         if self.job.dry_run || self.is_refused() {
             return Ok(Pass::Finished);
@@ -110,6 +145,7 @@ impl Run<'_> {
         if !brings_kinds && changes.iter().any(|change| matches!(change.write, Write::Unserved)) {
             return self.wait_for_absent_calico(survey, &changes).await;
         }
+        self.back_up(&changes, index.as_ref()).await?;
         let (written, total) = (Cell::new(0), changes.len());
         for stage in changes.chunk_by(|one, next| (one.is_removal, one.stage) == (next.is_removal, next.stage)) {
             if stage.iter().any(|change| matches!(change.write, Write::Unserved | Write::Outdated)) {
@@ -119,22 +155,28 @@ impl Run<'_> {
             if stage[0].stage == Stage::Pools && !stage[0].is_removal {
                 self.let_the_operator_go_first(survey).await?;
             }
+            // The index may belong in a namespace that the first stage makes.
+            if let Some(index) = index.as_mut().filter(|_| stage[0].stage != Stage::Foundations) {
+                index.begin(self.api).await?;
+            }
             self.write_stage(stage, &written, total).await?;
+        }
+        if let Some(index) = index {
+            index.finish(self.api).await?;
         }
         Ok(Pass::Finished)
     }
 
-    /// Gives the job's last check the cluster as it would be afterwards.
-    async fn recheck(&mut self, survey: &Survey, changes: &[Change<'_>]) -> Result<()> {
-        let Some(recheck) = self.job.recheck.filter(|_| !self.job.absent) else { return Ok(()) };
-        let identity = |object: &Value| (object.api_version().to_owned(), object.title());
-        let replaced: BTreeSet<_> = changes.iter().filter_map(|change| change.before.as_ref()).map(identity).collect();
-        let mut objects = read::list_live(self.api, survey.api, recheck.kinds).await?;
-        objects.retain(|object| !replaced.contains(&identity(object)));
-        let is_asked_for = |object: &&Value| recheck.kinds.contains(&(object.api_version(), object.kind()));
-        objects.extend(changes.iter().filter_map(|change| change.after.as_ref()).filter(is_asked_for).cloned());
-        let documents: Vec<Document> = objects.into_iter().map(Document::unwritten).collect();
-        self.diagnostics.extend((recheck.check)(&documents));
+    /// Saves what undoes `changes`, before the first of them is sent.
+    async fn back_up(&mut self, changes: &[Change<'_>], index: Option<&IndexUpdate>) -> Result<()> {
+        let Some(journal) = self.journal.as_mut().filter(|_| !changes.is_empty()) else { return Ok(()) };
+        journal.plan(changes);
+        journal.backup.new_scopes.extend(index.into_iter().flat_map(IndexUpdate::new_scopes));
+        if let Some(save) = self.job.save_backup {
+            journal.backup.cluster = cluster_id(self.api).await?;
+            save(&journal.backup).map_err(Error::Backup)?;
+        }
+        self.has_begun = true;
         Ok(())
     }
 
@@ -191,19 +233,39 @@ impl Run<'_> {
         let (api, failed) = (self.api, Cell::new(false));
         let attempt = async |change: &Change<'_>| {
             if failed.get() {
-                return Ok(false);
+                return None;
             }
-            webhook::when_available(api, async || write(api, change).await).await.inspect_err(|_| failed.set(true))?;
-            written.set(written.get() + 1);
+            let send = async || change.write.send(api, self.job.wait).await;
+            let result = webhook::when_available(api, send).await.inspect_err(|_| failed.set(true));
+            written.set(written.get() + usize::from(result.is_ok()));
             api.transport.report(Progress::Writing { done: written.get(), total });
-            Ok(true)
+            Some(result)
         };
-        let results: Vec<Result<bool>> = stream::iter(stage).map(attempt).buffered(CONCURRENCY).collect().await;
-        for (change, _) in stage.iter().zip(&results).filter(|(_, result)| matches!(result, Ok(true))) {
-            self.calico_written.extend(change.is_calico.then(|| change.title.clone()));
-            self.done.push(ObjectChange::new(change, &self.mask));
+        // Of two inventories that claim the same objects at once, the one that loses the first must get no others.
+        let first =
+            stage.iter().enumerate().filter(|(_, change)| claims(change)).min_by_key(|(_, change)| &change.title);
+        let mut first_result = None;
+        if let Some((_, change)) = first {
+            first_result = attempt(change).await;
         }
-        results.into_iter().try_for_each(|result| result.map(drop))?;
+        let first = first.map(|(position, _)| position);
+        let others = stage.iter().enumerate().filter(|(position, _)| Some(*position) != first);
+        let mut results: Vec<_> =
+            stream::iter(others).map(|(_, change)| attempt(change)).buffered(CONCURRENCY).collect().await;
+        if let Some(position) = first {
+            results.insert(position, first_result);
+        }
+
+        for (change, result) in
+            stage.iter().zip(&results).filter_map(|(change, result)| Some((change, result.as_ref()?)))
+        {
+            self.journal.iter_mut().for_each(|journal| journal.sent(change, result));
+            if result.is_ok() {
+                self.calico_written.extend(change.is_calico.then(|| change.title.clone()));
+                self.done.push(ObjectChange::new(change, self.release, &self.mask));
+            }
+        }
+        results.into_iter().flatten().try_for_each(|result| result.map(drop))?;
         let own_crds = stage.iter().filter(|change| is_crd(change) && !change.is_calico);
         for crd in own_crds.filter_map(|change| change.after.as_ref()) {
             api.wait_established(crd.name()).await?;
@@ -216,45 +278,9 @@ fn is_crd(change: &Change<'_>) -> bool {
     change.after.as_ref().is_some_and(|object| object.kind() == "CustomResourceDefinition")
 }
 
-async fn write(api: &Api, change: &Change<'_>) -> Result<()> {
-    match &change.write {
-        Write::Apply { route, update, body } => {
-            if let Some(update) = update {
-                api.update(&route.resource, update, WriteOptions::default()).await?;
-            }
-            match body {
-                Some(body) => apply(api, route, body).await,
-                None => Ok(()),
-            }
-        }
-        Write::Replace { route, live, body } => {
-            delete(api, route, live).await?;
-            let pending = async || {
-                let found = api.get(&route.resource, live.namespace(), live.name()).await?;
-                let lingers = found.is_some_and(|found| found.at("/metadata/uid") == live.at("/metadata/uid"));
-                Ok(lingers.then(|| format!("{} to be deleted", change.title)))
-            };
-            api.wait(pending).await?;
-            apply(api, route, body).await
-        }
-        Write::Delete { route, live } => delete(api, route, live).await,
-        Write::Unserved | Write::Outdated => Ok(()),
-    }
-}
-
-/// Calico's API server empties a pool before it goes, and behind native CRDs a controller does. In storage nobody does.
-async fn delete(api: &Api, route: &Route, live: &Value) -> Result<()> {
-    if route.is_storage() && live.kind() == Kind::IPPool.name() {
-        return ipam::delete_pool(api, &route.resource, live).await;
-    }
-    api.delete(&route.resource, live).await
-}
-
-/// The API server of Calico 3.32.0 answers 404 to the apply of a policy that does not exist yet.
-async fn apply(api: &Api, route: &Route, body: &Value) -> Result<()> {
-    match api.apply(&route.resource, body, WriteOptions::default()).await {
-        Err(error) if error.status() == Some(404) => api.create(&route.resource, body, WriteOptions::default()).await,
-        applied => applied,
-    }
-    .map(drop)
+/// Whether a change gives an object its owner.
+fn claims(change: &Change<'_>) -> bool {
+    let [before, after] = [&change.before, &change.after]
+        .map(|side| side.as_ref().and_then(|object| Value::label(object, INVENTORY_LABEL)));
+    after.is_some() && before != after
 }

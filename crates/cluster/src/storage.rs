@@ -2,32 +2,59 @@
 //!
 //! Labels and annotations move into one annotation, as JSON. Up to 3.31 a policy's stored name begins with its tier.
 
+use calicogen_core::calico::tiers::{DEFAULT_TIER, tier_of};
 use calicogen_core::{CALICO_API, Release, STORAGE_API, Version};
 use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
-use crate::defaults::{DEFAULT_TIER, tier};
-use crate::object::Object;
+use crate::client::MANAGER;
+use crate::object::{Object, as_object};
+use crate::ownership;
 
 const METADATA: &str = "projectcalico.org/metadata";
 const MAPS: [&str; 2] = ["labels", "annotations"];
 const FIRST_TO_KEEP_POLICY_NAMES: Version = Version { minor: 29, patch: Some(4) };
 
-/// The object to store for `object`, in place of `live` if there is one.
-pub(crate) fn encode(object: &Value, live: Option<&Value>, version: Version) -> Value {
-    let mut stored = object.clone();
+/// The kinds that have another name in the storage group.
+const RENAMED: [(&str, &str); 1] = [("IPAMConfiguration", "IPAMConfig")];
+
+pub(crate) fn stored_kind(kind: &str) -> &str {
+    RENAMED.iter().find(|(shown, _)| *shown == kind).map_or(kind, |(_, stored)| stored)
+}
+
+/// What to apply for `desired`. All labels and annotations share one field, so that gets those of `merged`.
+pub(crate) fn encode(desired: &Value, merged: &Value, live: Option<&Value>, version: Version) -> Value {
+    let mut stored = desired.clone();
     stored["apiVersion"] = STORAGE_API.into();
-    stored["metadata"] = json!({"name": live.map_or_else(|| stored_name(object, version), |live| live.name().into())});
-    if !object.namespace().is_empty() {
-        stored["metadata"]["namespace"] = object.namespace().into();
+    stored["kind"] = stored_kind(desired.kind()).into();
+    stored["metadata"] = json!({"name": live.map_or_else(|| stored_name(desired, version), |live| live.name().into())});
+    if !desired.namespace().is_empty() {
+        stored["metadata"]["namespace"] = desired.namespace().into();
     }
     for map in MAPS {
         let pointer = format!("/metadata/{map}");
-        for (key, value) in object.entries_at(&pointer).filter(|(key, _)| is_calicos(key)) {
+        for (key, value) in desired.entries_at(&pointer).filter(|(key, _)| is_calicos(key)) {
             stored.set_entry(&pointer, key, value.as_str());
         }
     }
-    stored.set_entry("/metadata/annotations", METADATA, Some(&packed_metadata(object, live, version)));
+    stored.set_entry("/metadata/annotations", METADATA, Some(&packed_metadata(merged, live, version)));
+    stored
+}
+
+/// `live`, changed so that Calico shows it as `merged`.
+pub(crate) fn encode_update(merged: &Value, live: &Value, version: Version) -> Value {
+    let (mut stored, shown) = (live.clone(), decode(live));
+    stored["spec"] = merged["spec"].clone();
+    for map in MAPS {
+        let pointer = format!("/metadata/{map}");
+        for (key, _) in shown.entries_at(&pointer).chain(merged.entries_at(&pointer)) {
+            let value = &merged.at(&pointer)[key];
+            if *value != shown.at(&pointer)[key] {
+                stored.set_entry(&pointer, key, value.as_str().filter(|_| is_calicos(key)));
+            }
+        }
+    }
+    stored.set_entry("/metadata/annotations", METADATA, Some(&packed_metadata(merged, Some(live), version)));
     stored
 }
 
@@ -36,6 +63,9 @@ pub(crate) fn decode(stored: &Value) -> Value {
     let packed = unpack(stored);
     let mut object = stored.clone();
     object["apiVersion"] = CALICO_API.into();
+    if let Some((shown, _)) = RENAMED.iter().find(|(_, name)| *name == stored.kind()) {
+        object["kind"] = (*shown).into();
+    }
     object.set_entry("/metadata/annotations", METADATA, None);
     for map in MAPS {
         for (key, value) in packed.entries_at(&format!("/{map}")) {
@@ -45,21 +75,46 @@ pub(crate) fn decode(stored: &Value) -> Value {
     if stored.is_policy() {
         *object.make("/metadata/name") = packed["name"].as_str().unwrap_or_else(|| short_name(stored)).into();
     }
+    if !packed.list_at("/ownerReferences").is_empty() {
+        *object.make("/metadata/ownerReferences") = packed["ownerReferences"].clone();
+    }
+    let managers = managers(stored, &packed);
+    if !managers.is_empty() {
+        *object.make("/metadata/managedFields") = managers.into();
+    }
     object
+}
+
+/// The `managedFields` that Calico's API server keeps inside the annotation, and then those of the stored object.
+///
+/// Whoever wrote the annotation last is taken to have set the labels and annotations in it.
+fn managers(stored: &Value, packed: &Value) -> Vec<Value> {
+    let mut outer = stored.list_at("/metadata/managedFields").to_vec();
+    let annotation = format!("f:{METADATA}");
+    for entry in &mut outer {
+        if entry.remove("/fieldsV1/f:metadata/f:annotations", &annotation).is_some() && entry["manager"] == MANAGER {
+            for map in MAPS {
+                for (key, _) in packed[map].entries_at("") {
+                    as_object(entry.make(&format!("/fieldsV1/f:metadata/f:{map}")))[format!("f:{key}")] = json!({});
+                }
+            }
+        }
+    }
+    packed.list_at("/managedFields").iter().cloned().chain(outer).collect()
 }
 
 /// A policy's name without the prefix of the default tier.
 pub(crate) fn short_name(object: &Value) -> &str {
     let short = object.name().strip_prefix("default.");
-    short.filter(|_| object.is_policy() && tier(object) == DEFAULT_TIER).unwrap_or(object.name())
+    short.filter(|_| object.is_policy() && tier_of(object) == DEFAULT_TIER).unwrap_or(object.name())
 }
 
 fn stored_name(object: &Value, version: Version) -> String {
     let prefixed = object.is_policy() && version.release() <= Release::V3_31 && !object.name().contains('.');
-    if prefixed { format!("{}.{}", tier(object), object.name()) } else { object.name().to_owned() }
+    if prefixed { format!("{}.{}", tier_of(object), object.name()) } else { object.name().to_owned() }
 }
 
-/// Keeps what else `live` has in the annotation, such as its creation time, and its very text if nothing changes.
+/// The annotation's new text. The rest of the metadata that `live` has in there stays, such as its creation time.
 fn packed_metadata(object: &Value, live: Option<&Value>, version: Version) -> String {
     let before = live.map_or_else(|| json!({}), unpack);
     let mut packed = before.clone();
@@ -72,10 +127,18 @@ fn packed_metadata(object: &Value, live: Option<&Value>, version: Version) -> St
     packed.fill("/creationTimestamp", created.map_or_else(now, str::to_owned));
     for map in MAPS {
         packed.remove("", map);
-        if let Some(mut entries) = object["metadata"][map].as_object().filter(|entries| !entries.is_empty()).cloned() {
+        let mut entries = object["metadata"][map].as_object().cloned().unwrap_or_default();
+        // What someone has put on the stored object itself stays there alone.
+        entries.retain(|key, value| {
+            !before[map][key].is_null() || live.is_none_or(|live| live["metadata"][map][key] != *value)
+        });
+        if !entries.is_empty() {
             entries.sort_keys();
             packed[map] = entries.into();
         }
+    }
+    if let (Some(Value::Array(entries)), false) = (packed.get_mut("managedFields"), ownership::is_ours(object)) {
+        entries.retain(|entry| entry["manager"] != MANAGER);
     }
     match live.and_then(|live| live.annotation(METADATA)) {
         Some(text) if packed == before => text.to_owned(),
@@ -114,7 +177,7 @@ mod tests {
             ("3.31.7", "default.web", Some("web")),
             ("3.32.1", "web", Some("web")),
         ] {
-            let stored = encode(&policy(), None, version.parse().unwrap());
+            let stored = encode(&policy(), &policy(), None, version.parse().unwrap());
             assert_eq!((stored.name(), unpack(&stored)["name"].as_str()), (stored_name, packed_name), "{version}");
             assert_eq!(stored["metadata"]["labels"], json!({"projectcalico.org/a": "2"}));
             assert_eq!(decode(&stored), policy(), "{version}");
@@ -123,7 +186,7 @@ mod tests {
 
     #[test]
     fn a_policy_from_before_an_upgrade_stays_where_it_is() {
-        let old = encode(&policy(), None, "3.31.7".parse().unwrap());
-        assert_eq!(encode(&policy(), Some(&old), "3.32.1".parse().unwrap()), old);
+        let old = encode(&policy(), &policy(), None, "3.31.7".parse().unwrap());
+        assert_eq!(encode(&policy(), &policy(), Some(&old), "3.32.1".parse().unwrap()), old);
     }
 }

@@ -3,6 +3,8 @@
 //! The operator registers Calico's webhook before that has a pod, and the pod needs a working network. So a write that
 //! meets such a webhook is not refused: an earlier stage of the same run may be what brings it up.
 
+use std::cell::Cell;
+
 use calicogen_core::wording::quoted;
 
 use crate::client::Api;
@@ -20,13 +22,17 @@ pub(crate) fn unless_unavailable(dry_run: Result<()>) -> Result<()> {
 }
 
 /// Repeats a write for as long as a webhook is down, up to the time limit.
-pub(crate) async fn when_available(api: &Api, write: impl AsyncFn() -> Result<()>) -> Result<()> {
+pub(crate) async fn when_available<T: Default>(api: &Api, write: impl AsyncFn() -> Result<T>) -> Result<T> {
+    let written = Cell::new(T::default());
     let pending = async || match write().await {
-        Ok(()) => Ok(None),
+        Ok(answer) => {
+            written.set(answer);
+            Ok(None)
+        }
         Err(error) => match unavailable(&error) {
             Some(name) => Ok(Some(format!("the admission webhook {} to answer ({error})", quoted(name)))),
             None => Err(error),
         },
     };
-    api.wait(pending).await
+    api.wait(pending).await.map(|()| written.take())
 }

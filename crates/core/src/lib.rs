@@ -4,6 +4,7 @@
 //! [`Document`]s, and [`check::run`] passes the [`Project`] to each [`check::Rule`]. A rule names a field of a document,
 //! and the document's [`Origin`] turns that into the user's key and line for the [`Diagnostic`].
 
+pub mod calico;
 pub mod check;
 pub mod ciphertext;
 pub mod go;

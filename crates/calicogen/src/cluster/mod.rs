@@ -2,6 +2,7 @@
 
 pub mod calicoctl;
 mod report;
+mod undo;
 mod unread;
 mod upstream;
 
@@ -11,11 +12,12 @@ pub use calicogen_cluster::{
     Action, CalicoApi, Changes, Cluster, Error, Layout, Mode, ObjectChange, Origin, Progress, Status, Survey, Target,
     rules::guards,
 };
-use calicogen_cluster::{Job, Recheck, Upstream, rules};
+use calicogen_cluster::{Job, Recheck, SaveBackup, Upstream, rules};
 use calicogen_core::rules::input::INVALID_VALUE;
 use calicogen_core::{Path, names};
 pub use report::{Report, report};
 use serde_json::Value;
+pub use undo::{RollbackError, RollbackOptions, RolledBack, Undo, roll_back};
 pub use upstream::Digests;
 
 use crate::download::{self, Downloader, Location};
@@ -84,29 +86,64 @@ pub struct Run {
     pub error: Option<String>,
 }
 
+/// How a run that could undo itself ended.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct UndoableRun {
+    /// After a rollback, its changes are only those that stay.
+    pub run: Run,
+    /// Whether it failed and undid itself.
+    pub rolled_back: bool,
+}
+
+impl UndoableRun {
+    /// The changes as `-o json` and the protocol give them, or null.
+    pub fn result(&self) -> serde_json::Result<Value> {
+        let mut result = serde_json::to_value(&self.run.changes)?;
+        if self.rolled_back {
+            result["rolled_back"] = true.into();
+        }
+        Ok(result)
+    }
+}
+
 /// Checks the inputs against what the cluster runs, and makes the cluster match them.
 ///
 /// Invalid input is reported even if the cluster cannot be reached.
 pub fn converge(inputs: Inputs, options: &Options) -> Run {
-    converge_for(|_| inputs, options)
+    converge_undoably(inputs, options, &Undo::default()).run
 }
 
-/// Like [`converge`], for inputs that depend on what the cluster runs.
-pub(crate) fn converge_for(inputs: impl FnOnce(Option<&Survey>) -> Inputs, options: &Options) -> Run {
+/// Like [`converge`], with a backup, a rollback on failure, or both.
+pub fn converge_undoably(inputs: Inputs, options: &Options, undo: &Undo) -> UndoableRun {
+    converge_for(|_| inputs, options, undo)
+}
+
+/// Like [`converge_undoably`], for inputs that depend on what the cluster runs.
+pub(crate) fn converge_for(
+    inputs: impl FnOnce(Option<&Survey>) -> Inputs,
+    options: &Options,
+    undo: &Undo,
+) -> UndoableRun {
     let reached = reach(options);
     let survey = reached.as_ref().ok().map(|(_, survey)| survey);
     let inputs = inputs(survey);
     let passed_over = inputs.passed_over();
     let mut run = Run { checked: check(inputs, options, survey), changes: None, error: None };
     let unread = unread::guard(&passed_over, &run.checked.project.settings, options);
+    let mut rolled_back = false;
     // A dry run goes on, to show what the guard stands against.
     if !run.checked.has_errors() && (unread.is_empty() || options.dry_run) {
-        let finished =
-            reached.map_err(Into::into).and_then(|(cluster, survey)| finish(&mut run, &cluster, survey, options));
-        run.error = finished.err().map(|error| error.to_string()).or(run.error);
+        match reached
+            .map_err(Into::into)
+            .and_then(|(cluster, survey)| finish(&mut run, &cluster, survey, options, undo))
+        {
+            Ok(was_rolled_back) => rolled_back = was_rolled_back,
+            Err(error) => run.error = Some(error.to_string()),
+        }
     }
     run.checked.diagnostics.extend(unread);
-    run
+    UndoableRun { run, rolled_back }
 }
 
 /// The cluster's configuration as an inventory, without what Calico and the operator add by themselves.
@@ -230,12 +267,14 @@ fn about(project: &Project, key: &str, diagnostic: Diagnostic) -> Diagnostic {
     }
 }
 
+/// Returns whether the run failed and was rolled back.
 fn finish(
     run: &mut Run,
     cluster: &Cluster,
     mut survey: Survey,
     options: &Options,
-) -> Result<(), Box<dyn std::error::Error>> {
+    undo: &Undo,
+) -> Result<bool, Box<dyn std::error::Error>> {
     if let Some(node) = awaited_node(options) {
         cluster.wait_for_node(node)?;
         survey = cluster.survey()?;
@@ -247,7 +286,7 @@ fn finish(
             upstream::fetch(install, &project.settings, version, &survey, &downloader(options.observer.clone()))?;
         run.checked.diagnostics.extend(note.and_then(|note| version_note(project, note)));
         if run.checked.has_errors() {
-            return Ok(());
+            return Ok(false);
         }
         upstream = Some(fetched);
     }
@@ -256,6 +295,8 @@ fn finish(
     let documents: Vec<&Document> =
         run.checked.outputs().filter(|document| document.provenance != Provenance::Implied).collect();
     let check = |live: &[Document]| calicogen_policy::expect::check(project, live);
+    let save =
+        undo.backup.as_ref().map(|path| |backup: &_| undo::save(path, backup).map_err(|error| error.to_string()));
     let job = Job {
         project,
         documents: &documents,
@@ -266,9 +307,11 @@ fn finish(
         wait: options.wait,
         secrets: &options.secrets,
         recheck: project.section("expect").map(|_| Recheck { kinds: calicogen_policy::LIVE_KINDS, check: &check }),
+        save_backup: save.as_ref().map(|save| save as SaveBackup<'_>),
+        atomic: undo.atomic,
     };
     let outcome = cluster.converge(&job, survey);
     run.checked.diagnostics.extend(outcome.diagnostics);
     (run.changes, run.error) = (Some(outcome.changes), outcome.error);
-    Ok(())
+    Ok(outcome.rolled_back)
 }

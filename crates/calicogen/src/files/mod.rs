@@ -49,7 +49,19 @@ fn at(path: &Path) -> impl FnOnce(io::Error) -> WriteError {
 /// Replaces one file and syncs it to disk. An existing file keeps its owner and mode.
 pub fn write(path: &Path, content: &[u8]) -> Result<(), WriteError> {
     let staging = Staging::begin(folder_of(path));
-    let staged = stage(&staging, path, content, false).map_err(at(path))?;
+    persist(stage(&staging, path, content, false).map_err(at(path))?, path)
+}
+
+/// Like [`write`], but only this user may read the file, whatever it replaces.
+#[cfg(feature = "cluster")]
+pub(crate) fn write_private(path: &Path, content: &[u8]) -> Result<(), WriteError> {
+    let staging = Staging::begin(folder_of(path));
+    let mut staged = staging.builder().tempfile_in(folder_of(path)).map_err(at(path))?;
+    staged.write_all(content).map_err(at(path))?;
+    persist(staged, path)
+}
+
+fn persist(staged: NamedTempFile, path: &Path) -> Result<(), WriteError> {
     staged.as_file().sync_all().map_err(at(path))?;
     staged.persist(path).map(drop).map_err(|refused| at(path)(refused.error))
 }

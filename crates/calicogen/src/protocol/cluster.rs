@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::{Answer, Failure, Outcome, Request, Unfinished, default_pool};
-use crate::cluster::{self, Cluster, Digests, Install, Options, Run, Target, calicoctl};
+use crate::cluster::{self, Cluster, Digests, Install, Options, RollbackOptions, Target, Undo, calicoctl};
 use crate::download::Location;
 
 #[derive(Deserialize)]
@@ -43,6 +43,19 @@ pub(super) fn install(request: &Request<'_>) -> Outcome {
     converge(request, &Options { install: Some(install), ..options(request)? })
 }
 
+pub(super) fn rollback(request: &Request<'_>) -> Outcome {
+    let options = RollbackOptions {
+        target: target(request)?,
+        allow: request.overrides()?.allow,
+        dry_run: request.flag("dry_run")?,
+        wait: request.flag("wait")?,
+        secrets: request.secrets()?,
+        observer: None,
+    };
+    let run = cluster::roll_back(&request.require::<PathBuf>("backup")?, &options)?;
+    conclude(Answer { result: serde_json::to_value(run.changes)?, diagnostics: run.diagnostics }, run.error)
+}
+
 pub(super) fn status(request: &Request<'_>) -> Outcome {
     let status = cluster::report(&Cluster::connect(&target(request)?)?, request.flag("wait")?)?;
     Ok(Answer::of(serde_json::to_value(status)?))
@@ -69,8 +82,12 @@ fn converge(request: &Request<'_>, options: &Options) -> Outcome {
     if !request.has("inventory") {
         return Err("the request has no `inventory`".into());
     }
-    let Run { checked, changes, error } = cluster::converge_for(default_pool::inputs(request)?, options);
-    let answer = Answer { result: serde_json::to_value(changes)?, diagnostics: checked.diagnostics };
+    let undo = Undo::new(request.get("backup")?, request.flag("atomic")?);
+    let ended = cluster::converge_for(default_pool::inputs(request)?, options, &undo);
+    conclude(Answer { result: ended.result()?, diagnostics: ended.run.checked.diagnostics }, ended.run.error)
+}
+
+fn conclude(answer: Answer, error: Option<String>) -> Outcome {
     match error {
         Some(error) => Err(Box::new(Unfinished { answer, error })),
         None => Ok(answer),

@@ -96,6 +96,8 @@ fn dispatch(request: &Request<'_>) -> Outcome {
         #[cfg(feature = "cluster")]
         "install" => cluster::install(request),
         #[cfg(feature = "cluster")]
+        "rollback" => cluster::rollback(request),
+        #[cfg(feature = "cluster")]
         "status" => cluster::status(request),
         #[cfg(feature = "cluster")]
         "import_live" => cluster::import_live(request),

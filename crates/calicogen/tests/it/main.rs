@@ -6,6 +6,7 @@ mod folders;
 mod import;
 mod inputs;
 mod inventory;
+mod meaning;
 mod mistakes;
 mod mutations;
 mod protocol;

@@ -43,6 +43,8 @@ pub(crate) enum Command {
     Apply(cluster::converge::ApplyArgs),
     /// Install or upgrade Calico, then apply an inventory
     Install(cluster::converge::InstallArgs),
+    /// Undo a run of `apply` or `install` from its backup
+    Rollback(cluster::rollback::Args),
     /// Say how Calico is installed on a cluster, and whether it is ready
     Status(cluster::status::Args),
     /// Install the calicoctl binary, verified by its digest
@@ -77,6 +79,7 @@ impl Command {
             Self::Diff(args) => cluster::converge::diff(&args),
             Self::Apply(args) => cluster::converge::apply(&args),
             Self::Install(args) => cluster::converge::install(&args),
+            Self::Rollback(args) => cluster::rollback::run(&args),
             Self::Status(args) => cluster::status::run(&args),
             Self::Calicoctl(args) => cluster::calicoctl::run(&args),
             Self::Policy(command) => policy::run(&command),

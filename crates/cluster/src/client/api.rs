@@ -150,8 +150,9 @@ impl Api {
     pub(crate) async fn apply(&self, resource: &Resource, object: &Value, options: WriteOptions<'_>) -> Result<Value> {
         let path = resource.item(object.namespace(), object.name());
         let path = format!("{path}?{}&force={}", query(options), options.force);
+        let is_conditional = !object.at("/metadata/resourceVersion").is_null();
         let request = write(Method::PATCH, path, "application/apply-patch+yaml", object, "apply");
-        self.transport.send(Request { retry_conflict: options.force, ..request }).await
+        self.transport.send(Request { retry_conflict: options.force && !is_conditional, ..request }).await
     }
 
     pub(crate) async fn create(&self, resource: &Resource, object: &Value, options: WriteOptions<'_>) -> Result<Value> {
@@ -167,16 +168,22 @@ impl Api {
 
     /// Deletes this very object, and not a later one of the same name. One that is gone already is no error.
     pub(crate) async fn delete(&self, resource: &Resource, live: &Value) -> Result<()> {
-        self.send_delete(resource, live, &[]).await
+        self.send_delete(resource, live, &["uid"], &[]).await
+    }
+
+    /// Like [`Self::delete`], but fails with 409 if the object has changed since it was read.
+    pub(crate) async fn delete_unchanged(&self, resource: &Resource, live: &Value) -> Result<()> {
+        self.send_delete(resource, live, &["uid", "resourceVersion"], &[]).await
     }
 
     /// Fails if [`Self::delete`] would, and deletes nothing.
     pub(crate) async fn try_out_delete(&self, resource: &Resource, live: &Value) -> Result<()> {
-        self.send_delete(resource, live, &["All"]).await
+        self.send_delete(resource, live, &["uid"], &["All"]).await
     }
 
-    async fn send_delete(&self, resource: &Resource, live: &Value, dry_run: &[&str]) -> Result<()> {
-        let options = json!({"preconditions": {"uid": live["metadata"]["uid"]}, "dryRun": dry_run});
+    async fn send_delete(&self, resource: &Resource, live: &Value, unchanged: &[&str], dry_run: &[&str]) -> Result<()> {
+        let preconditions: Value = unchanged.iter().map(|&key| (key, live["metadata"][key].clone())).collect();
+        let options = json!({"preconditions": preconditions, "dryRun": dry_run});
         let request = Request {
             method: Method::DELETE,
             path: resource.item(live.namespace(), live.name()),

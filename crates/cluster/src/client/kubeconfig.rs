@@ -60,6 +60,7 @@ struct Named {
 struct Context {
     cluster: String,
     user: String,
+    namespace: String,
 }
 
 /// The client's settings: from the named file, `$KUBECONFIG`, `~/.kube/config`, or the pod's service account.
@@ -197,6 +198,9 @@ fn settings(
     let details = ExecAuthCluster::try_from(&cluster).map_err(|error| in_cluster(error.to_string()))?;
     let mut config = Config::new(server_url(&cluster, &mut auth_info).map_err(in_cluster)?);
     config.root_cert = details.certificate_authority_data.as_deref().map(tls::roots).transpose().map_err(in_cluster)?;
+    if !context.namespace.is_empty() {
+        config.default_namespace.clone_from(&context.namespace);
+    }
     config.accept_invalid_certs = cluster.insecure_skip_tls_verify.unwrap_or(false);
     config.tls_server_name = cluster.tls_server_name;
     if let Some(exec) = &mut auth_info.exec {

@@ -50,6 +50,8 @@ struct Failure {
 pub(crate) struct Transport {
     login: Login,
     pub(crate) server: String,
+    /// The namespace of the kubeconfig's context.
+    pub(crate) namespace: String,
     pub(crate) timeout: Duration,
     pub(super) observer: Observer,
     answered: Cell<bool>,
@@ -65,6 +67,7 @@ impl Transport {
         let host = url.authority().and_then(|authority| authority.as_str().rsplit('@').next()).unwrap_or_default();
         let server = format!("{}://{host}", url.scheme_str().unwrap_or("https"));
         Ok(Self {
+            namespace: config.default_namespace.clone(),
             login: Login::new(settings, target.timeout.max(SHORTEST_ATTEMPT)).await?,
             server,
             timeout: target.timeout,

@@ -2,19 +2,23 @@
 
 use std::collections::{HashMap, HashSet};
 
-use calicogen_core::rules::calico::tiers::built_in;
-use calicogen_core::{Kind, Path};
+use calicogen_core::calico::tiers::{built_in, tier_of};
+use calicogen_core::wording::{did_you_mean, quoted};
+use calicogen_core::{CALICO_API, Kind, Path};
 use serde_json::Value;
 
 use super::findings::Findings;
-use super::predict::is_inside_exact;
 use super::snapshot::Snapshot;
 use super::wanted::Wishes;
 use super::{Change, Write};
-use crate::compare::{meaning, same};
-use crate::defaults::tier;
-use crate::object::Object;
-use crate::survey::Survey;
+use crate::client::{Api, Filter, Resource};
+use crate::compare::meaning;
+use crate::error::{Result, unless};
+use crate::fields::{FieldSet, Keys, field};
+use crate::merge::exact_fields;
+use crate::object::{Object, text};
+use crate::route::Live;
+use crate::survey::{CalicoApi, Survey};
 use crate::{ownership, pools, rules};
 
 /// A policy needs its tier. Where the tiers cannot be read, it gets the benefit of the doubt.
@@ -24,13 +28,13 @@ pub(crate) fn check_tiers_exist(
     changes: &[Change<'_>],
     findings: &mut Findings<'_>,
 ) {
-    let Some(shelf) = snapshot.shelf(Kind::Tier) else { return };
+    let Some(shelf) = snapshot.whole_shelf(Kind::Tier) else { return };
     let mut tiers: HashSet<&str> = built_in(wishes.version.release()).map(|tier| tier.name).collect();
     tiers.extend(shelf.objects.iter().map(|live| live.raw.name()));
     tiers.extend(wishes.of_kind(Kind::Tier).map(|wanted| wanted.value.name()));
     for change in changes {
         let policy = change.after.as_ref().filter(|object| object.is_policy());
-        if let Some(missing) = policy.map(tier).filter(|tier| !tiers.contains(tier)) {
+        if let Some(missing) = policy.map(tier_of).filter(|tier| !tiers.contains(tier)) {
             let message = format!("the tier `{missing}` does not exist, so this policy would never apply");
             let subject = change.subject.field("spec.tier");
             findings.add(&rules::MISSING_ON_CLUSTER, &subject, message, "define it under `tiers`");
@@ -48,7 +52,7 @@ pub(crate) fn check_tiers_are_empty(snapshot: &Snapshot, changes: &[Change<'_>],
         };
         let live = Kind::POLICIES.iter().flat_map(|&kind| snapshot.all(kind)).map(|live| live.view());
         let mut staying = live.filter_map(|policy| afterwards.get(&policy.title()).copied().unwrap_or(Some(policy)));
-        if let Some(policy) = staying.find(|policy| tier(policy) == doomed.name()) {
+        if let Some(policy) = staying.find(|policy| tier_of(policy) == doomed.name()) {
             let message = format!("{} would be deleted, but it still holds {}", change.title, policy.title());
             let help = "remove its policies first, or keep the tier";
             findings.add(&rules::REFUSED_BY_CLUSTER, &change.subject, message, help);
@@ -74,19 +78,95 @@ pub(crate) fn check_overlaps(survey: &Survey, changes: &[Change<'_>], findings: 
     }
 }
 
+/// What Calico's client library refuses. Its API server skips all of that in a dry run, and native CRDs never ask.
+pub(crate) fn check_as_the_client(
+    survey: &Survey,
+    wishes: &Wishes<'_>,
+    snapshot: &Snapshot,
+    changes: &[Change<'_>],
+    findings: &mut Findings<'_>,
+) {
+    if !matches!(survey.api, Some(CalicoApi::Aggregated | CalicoApi::Storage)) {
+        return;
+    }
+    let filters: Option<HashSet<&str>> = snapshot.whole_shelf(Kind::BGPFilter).map(|shelf| {
+        let wanted = wishes.of_kind(Kind::BGPFilter).map(|wanted| wanted.value.name());
+        shelf.objects.iter().map(|live| live.raw.name()).chain(wanted).collect()
+    });
+    let serves_load_balancers =
+        |pool: &Value| pool.list_at("/spec/allowedUses").iter().any(|usage| usage == "LoadBalancer");
+    for change in changes {
+        let Some(after) = change.after.as_ref().filter(|after| after.api_version() == CALICO_API) else { continue };
+        let mut refuse = |rule, subject, message, help| findings.add(rule, &subject, message, help);
+        match after.kind() {
+            "BGPPeer" => {
+                for (index, name) in after.list_at("/spec/filters").iter().map(text).enumerate() {
+                    if filters.as_ref().is_some_and(|filters| !filters.contains(name)) {
+                        let message =
+                            format!("the BGPFilter {} does not exist, so Calico refuses this peer", quoted(name));
+                        let subject = change.subject.field("spec.filters").item(index);
+                        refuse(&rules::MISSING_ON_CLUSTER, subject, message, "define it under `bgp_filters`");
+                    }
+                }
+            }
+            "IPPool"
+                if change.before.as_ref().is_some_and(serves_load_balancers)
+                    && !serves_load_balancers(after)
+                    && !matches!(change.write, Write::Replace { .. } | Write::Recreate { .. }) =>
+            {
+                let message =
+                    format!("{} serves load balancers, and Calico lets no such pool change its use", change.title);
+                let subject = change.subject.field("spec.allowedUses");
+                refuse(
+                    &rules::REFUSED_BY_CLUSTER,
+                    subject,
+                    message,
+                    "remove the pool in one run, and add it in the next",
+                );
+            }
+            kind @ ("KubeControllersConfiguration" | "IPAMConfiguration") if after.name() != "default" => {
+                let message = format!("Calico takes only the {kind} named `default`");
+                refuse(&rules::REFUSED_BY_CLUSTER, change.subject.field("metadata.name"), message, "name it `default`");
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Only a kubelet registers a Node. An inventory can add to one, and a name that none has is a mistake.
+pub(crate) async fn check_nodes_exist(api: &Api, changes: &[Change<'_>], findings: &mut Findings<'_>) -> Result<()> {
+    let missing: Vec<_> =
+        changes.iter().filter(|change| change.before.is_none() && ownership::is_node(change.object())).collect();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let nodes = unless(&[403], api.list(&Resource::known("v1", "Node", "nodes", false), Filter::default()).await)?;
+    for change in missing {
+        let name = change.object().name();
+        let help = did_you_mean(name, nodes.iter().map(Object::name))
+            .unwrap_or_else(|| "join the node to the cluster first".into());
+        let message = format!("the cluster has no Node {}, and calicogen never makes one", quoted(name));
+        findings.add(&rules::MISSING_ON_CLUSTER, &change.subject.field("metadata.name"), message, help);
+    }
+    Ok(())
+}
+
 /// Warns of the fields that others have added to the input's objects, since an apply leaves those alone.
 pub(crate) fn report_foreign_fields(wishes: &Wishes<'_>, snapshot: &Snapshot, findings: &mut Findings<'_>) {
     for wanted in wishes.objects.iter().filter(|wanted| wanted.document.is_some()) {
-        let Some(live) = wanted.value.calico_kind().and_then(|_| snapshot.find(&wanted.value)) else { continue };
-        for (keys, manager) in ownership::foreign(&live.raw, &wanted.value) {
-            let field = |object: &Value| keys.iter().fold(&meaning(object), |value, key| &value[key]).clone();
-            let is_default = same(&field(&wanted.value), &field(live.view()));
-            if is_default || is_inside_exact(&wanted.value, &keys) {
-                continue;
-            }
+        let is_calicos = wanted.value.api_version() == CALICO_API;
+        let live = snapshot.find(&wanted.value).filter(|_| is_calicos || wanted.value.calico_kind().is_some());
+        let Some(live) = live.map(Live::view) else { continue };
+        let is_open = |keys: &&Keys| keys[0] == "spec" && field(&wanted.value, keys).is_null();
+        let set = FieldSet::of(&meaning(live, wishes.version.release()));
+        for keys in set.iter().filter(is_open) {
+            let mut removed = ownership::stale(live, &wanted.value).into_iter().chain(exact_fields(&wanted.value));
+            // Calico's programs write only to its configurations, so in its other kinds any field is somebody's.
+            let anyone = (is_calicos && !ownership::is_configuration(live)).then(|| "someone".to_owned());
+            let author = ownership::foreign_manager(live, keys).map(quoted).or(anyone);
+            let Some(author) = author.filter(|_| !removed.any(|outer| keys.starts_with(&outer))) else { continue };
             let path = keys.iter().fold(Path::root(), |path, key| path.join(key.as_str()));
-            let message =
-                format!("`{manager}` has set `{path}` of {}, which the input leaves open", wanted.value.title());
+            let message = format!("{author} has set `{path}` of {}, which the input leaves open", wanted.value.title());
             let help = "it stays as it is: set it in the input, or remove it from the cluster";
             findings.add(&rules::FOREIGN_FIELD, &wanted.subject(), message, help);
         }

@@ -7,7 +7,7 @@ use super::wanted::{Role, Wishes, is_removable};
 use super::{Change, install_guards};
 use crate::job::Job;
 use crate::survey::Survey;
-use crate::{ownership, rules};
+use crate::{claims, rules};
 
 pub(crate) fn check(
     job: &Job<'_>,
@@ -19,7 +19,7 @@ pub(crate) fn check(
     install_guards::check(job, survey, changes, findings);
     for change in changes {
         let wanted = change.wanted.map_or(&Value::Null, |index| &wishes.objects[index].value);
-        if let Some(owner) = change.before.as_ref().and_then(|live| ownership::other_owner(live, wanted, job.name())) {
+        if let Some(owner) = change.before.as_ref().and_then(|live| claims::other_owner(live, wanted, job.name())) {
             let message = format!("{} belongs to {owner}", change.title);
             findings.guard(&rules::TAKEOVER, &change.subject, message, "release it there, or leave it out here");
         }

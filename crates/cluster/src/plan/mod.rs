@@ -5,6 +5,7 @@ mod calico;
 mod dataplane_guard;
 mod findings;
 mod guards;
+mod indexing;
 mod install_guards;
 mod migration;
 mod operator_felix;
@@ -13,57 +14,39 @@ mod order;
 mod pool_guards;
 mod predict;
 mod removal;
+mod search;
 mod snapshot;
+mod undo;
 mod wanted;
 
 use std::cell::Cell;
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use calicogen_core::check::Rule;
-use calicogen_core::{CALICO_API, Diagnostic, Kind, OPERATOR_API, Severity};
+use calicogen_core::wording::{first_few, quoted};
+use calicogen_core::{CALICO_API, Diagnostic, Document, Kind, OPERATOR_API, Release, Severity};
 use findings::{Findings, Subject};
 use futures::{StreamExt, TryStreamExt, stream};
+pub(crate) use indexing::IndexUpdate;
+use indexing::Indexing;
 use order::Circumstances;
 pub(crate) use order::Stage;
 use predict::{Prediction, Predictor};
-use serde_json::{Value, json};
-use snapshot::Snapshot;
-use wanted::{Role, Wanted, Wishes, is_foundation, is_namespace, is_the_installation};
+use serde_json::Value;
+use snapshot::{Routes, Snapshot};
+pub(crate) use undo::Undo;
+use wanted::{Role, Wanted, Wishes, is_namespace};
+pub(crate) use wanted::{is_foundation, is_the_installation};
 
 use crate::client::{Api, CONCURRENCY, Progress};
 use crate::error::{Error, Result};
 use crate::install::workload;
 use crate::job::Job;
-use crate::object::{Object, bare};
-use crate::pools::POOLS;
-use crate::route::{Live, Route};
+use crate::object::{Object, text};
 use crate::survey::Survey;
-use crate::{ownership, rules, webhook};
-
-/// The requests that make one change.
-#[derive(Debug)]
-pub(crate) enum Write {
-    /// An update that takes out what an apply cannot, then the apply.
-    Apply {
-        route: Route,
-        update: Option<Value>,
-        body: Option<Value>,
-    },
-    /// Deletes `live`, then applies `body`.
-    Replace {
-        route: Route,
-        live: Value,
-        body: Value,
-    },
-    Delete {
-        route: Route,
-        live: Value,
-    },
-    /// None yet: the cluster does not serve the kind.
-    Unserved,
-    /// None yet: the CRD is still that of the older release.
-    Outdated,
-}
+pub(crate) use crate::write::Write;
+use crate::{read, rules, webhook};
 
 /// One object that differs. `before` and `after` are as Calico shows them.
 #[derive(Debug)]
@@ -87,7 +70,12 @@ pub(crate) struct Plan<'a> {
     pub(crate) changes: Vec<Change<'a>>,
     /// How many objects are wanted, changed or not.
     pub(crate) wanted: usize,
+    /// The release by which objects were compared.
+    pub(crate) release: Release,
     pub(crate) diagnostics: Vec<Diagnostic>,
+    /// What to report once the changes are made. It does not stand in their way.
+    pub(crate) afterwards: Option<Diagnostic>,
+    pub(crate) index: Option<IndexUpdate>,
 }
 
 struct Planner<'a, 'p> {
@@ -98,47 +86,122 @@ struct Planner<'a, 'p> {
     snapshot: &'p Snapshot,
     /// The wanted namespaces and CRDs, which the run makes before all else.
     foundations: Vec<&'p Value>,
+    circumstances: Circumstances,
     /// Whether newer CRDs are on their way, so that a field which the live ones lack is no fault yet.
     upgrading: bool,
 }
 
+impl Change<'_> {
+    /// The object afterwards, or else the one that goes.
+    pub(crate) fn object(&self) -> &Value {
+        self.after.as_ref().or(self.before.as_ref()).unwrap_or(&Value::Null)
+    }
+
+    /// What tells the object from all others: its `apiVersion` and title.
+    pub(crate) fn identity(&self) -> (String, String) {
+        (self.object().api_version().to_owned(), self.title.clone())
+    }
+}
+
 impl<'a> Plan<'a> {
-    pub(crate) async fn make(api: &Api, job: &Job<'a>, survey: &Survey, upgrading: bool) -> Result<Self> {
+    /// With `undo`, the job's documents only name the objects of the backup.
+    pub(crate) async fn make(
+        api: &Api,
+        job: &Job<'a>,
+        survey: &Survey,
+        undo: Option<Undo<'_>>,
+        upgrading: bool,
+    ) -> Result<Self> {
         let mut findings = Findings::new(&job.project.settings);
         let mut wishes = Wishes::new(job, survey, &mut findings);
         if !job.absent {
             operator_pools::add_replacements(&mut wishes, survey);
         }
-        let snapshot = Snapshot::take(api, survey, &mut wishes, job.prune || job.absent).await?;
+        let searches = undo.is_none() && (job.prune || job.absent);
+        let routes = Routes::find(api, survey, &mut wishes, searches).await?;
+        let mut indexing = Indexing::new(job, &wishes);
+        let namespaces = indexing.namespaces(api, searches).await?;
+        let snapshot = Snapshot::take(api, survey, &wishes, routes, &namespaces, job.name()).await?;
         wishes.configure_calico(job, survey, &snapshot, &mut findings);
         operator_felix::complete_input(&mut wishes, survey, &snapshot);
         let foundations =
             wishes.objects.iter().map(|wanted| &wanted.value).filter(|object| is_foundation(object)).collect();
-        let planner = Planner { api, job, survey, wishes: &wishes, snapshot: &snapshot, foundations, upgrading };
+        let circumstances = Circumstances::new(&wishes, &snapshot);
+        let planner =
+            Planner { api, job, survey, wishes: &wishes, snapshot: &snapshot, foundations, circumstances, upgrading };
 
-        let mut changes = if job.absent { Vec::new() } else { planner.writes(&mut findings).await? };
-        changes.extend(migration::changes(api, job, survey).await?);
-        changes.sort_by_key(|change| change.stage);
-        let mut removals = planner.removals().await?;
-        removals.sort_by_key(|change| Reverse(change.stage));
-        changes.append(&mut removals);
-
-        guards::check(job, survey, &wishes, &changes, &mut findings);
-        dataplane_guard::check(survey, &changes, &mut findings);
-        pool_guards::check(api, survey, &wishes, &changes, &mut findings).await?;
-        admission::check_tiers_exist(&wishes, &snapshot, &changes, &mut findings);
-        admission::check_tiers_are_empty(&snapshot, &changes, &mut findings);
-        admission::check_overlaps(survey, &changes, &mut findings);
-        if !job.absent {
-            operator_pools::check(api, survey, &wishes, &changes, &mut findings).await?;
-            admission::report_foreign_fields(&wishes, &snapshot, &mut findings);
+        let search = indexing.search(api, &snapshot).await?;
+        let afterwards = search.as_ref().and_then(|search| removal::report_unseen(job, search, &mut findings));
+        let mut changes = Vec::new();
+        if let Some(undo) = undo {
+            changes = planner.undo(undo, &mut findings).await?;
+        } else {
+            if !job.absent {
+                changes = planner.writes(&mut findings).await?;
+            }
+            changes.extend(migration::changes(api, job, survey).await?);
+            let labelled = search.as_ref().map_or(&[][..], |search| &search.objects);
+            changes.extend(planner.removals(labelled, &mut findings).await?);
         }
+        changes.sort_by_key(|change| {
+            (change.is_removal, (!change.is_removal).then_some(change.stage), Reverse(change.stage))
+        });
+        planner.check(&changes, &mut findings).await?;
+
+        let index = match undo {
+            _ if job.dry_run => None,
+            Some(undo) => {
+                indexing.of_rollback(api, &changes, planner.emptied_scopes(undo.backup, &changes).await?).await?
+            }
+            None => indexing.of_run(api, &snapshot, search.as_ref(), &changes).await?,
+        };
         let wanted = if job.absent { 0 } else { wishes.objects.len() };
-        Ok(Self { changes, wanted, diagnostics: findings.diagnostics })
+        let release = wishes.version.release();
+        Ok(Self { changes, wanted, release, diagnostics: findings.diagnostics, afterwards, index })
     }
 }
 
 impl<'a> Planner<'a, '_> {
+    /// Reports all that speaks against the changes.
+    async fn check(&self, changes: &[Change<'a>], findings: &mut Findings<'_>) -> Result<()> {
+        let Self { api, job, survey, wishes, snapshot, .. } = *self;
+        guards::check(job, survey, wishes, changes, findings);
+        dataplane_guard::check(survey, changes, findings);
+        pool_guards::check(api, survey, wishes, changes, findings).await?;
+        admission::check_tiers_exist(wishes, snapshot, changes, findings);
+        admission::check_tiers_are_empty(snapshot, changes, findings);
+        admission::check_overlaps(survey, changes, findings);
+        if !job.absent {
+            operator_pools::check(api, survey, wishes, changes, findings).await?;
+            admission::check_as_the_client(survey, wishes, snapshot, changes, findings);
+            admission::check_nodes_exist(api, changes, findings).await?;
+            admission::report_foreign_fields(wishes, snapshot, findings);
+            findings.diagnostics.extend(self.recheck(changes).await?);
+        }
+        Ok(())
+    }
+
+    /// Gives the job's last check the cluster as it would be afterwards.
+    async fn recheck(&self, changes: &[Change<'_>]) -> Result<Vec<Diagnostic>> {
+        let Some(recheck) = self.job.recheck else { return Ok(Vec::new()) };
+        let (mut objects, mut unread) = (Vec::new(), Vec::new());
+        for &(api_version, kind) in recheck.kinds {
+            match Kind::of(api_version, kind).and_then(|kind| self.snapshot.whole_shelf(kind)) {
+                Some(shelf) => {
+                    objects.extend(shelf.objects.iter().filter_map(|live| read::as_enforced(live.view().clone())))
+                }
+                None => unread.push((api_version, kind)),
+            }
+        }
+        objects.extend(read::list_live(self.api, self.survey.api, &unread).await?);
+        let identity = |object: &Value| (object.api_version().to_owned(), object.title());
+        let replaced: BTreeSet<_> = changes.iter().filter_map(|change| change.before.as_ref()).map(identity).collect();
+        objects.retain(|object| !replaced.contains(&identity(object)));
+        let is_asked_for = |object: &&Value| recheck.kinds.contains(&(object.api_version(), object.kind()));
+        objects.extend(changes.iter().filter_map(|change| change.after.as_ref()).filter(is_asked_for).cloned());
+        Ok((recheck.check)(&objects.into_iter().map(Document::unwritten).collect::<Vec<_>>()))
+    }
+
     async fn writes(&self, findings: &mut Findings<'_>) -> Result<Vec<Change<'a>>> {
         let (done, total) = (Cell::new(0), self.wishes.objects.len());
         let predict = async |wanted: &Wanted<'a>| {
@@ -152,96 +215,46 @@ impl<'a> Planner<'a, '_> {
         };
         let predictions: Vec<_> =
             stream::iter(&self.wishes.objects).map(predict).buffered(CONCURRENCY).try_collect().await?;
+        let numbered = predictions.into_iter().enumerate().filter_map(|(index, prediction)| Some((index, prediction?)));
+        numbered.map(|(index, prediction)| self.change(index, prediction, findings)).collect()
+    }
 
-        let circumstances = self.circumstances();
-        let mut changes = Vec::new();
-        for (index, (wanted, prediction)) in self.wishes.objects.iter().zip(predictions).enumerate() {
-            let Some(Prediction { after, mut write, refusal }) = prediction else { continue };
-            match refusal {
-                Some(refusal) if self.upgrading && is_unknown_to_schema(&refusal) => write = Write::Outdated,
-                Some(refusal) => self.judge_refusal(wanted, refusal, findings)?,
-                None if matches!(write, Write::Unserved) => self.judge_unserved(wanted, findings),
-                None => {}
-            }
-            changes.push(Change {
-                title: wanted.value.title(),
-                before: self.snapshot.find(&wanted.value).map(|live| live.view().clone()),
-                after: Some(after),
-                write,
-                stage: order::stage(&wanted.value, wanted.role, circumstances),
-                is_removal: false,
-                is_calico: wanted.role == Role::Calico,
-                subject: match wanted.role {
-                    // Its document is the Installation, which does not have an IPPool's fields.
-                    Role::Pool => Subject::Titled(wanted.value.title()),
-                    _ => wanted.subject(),
-                },
-                wanted: Some(index),
-            });
+    /// The change that the wanted object at `index` needs.
+    fn change(&self, index: usize, prediction: Prediction, findings: &mut Findings<'_>) -> Result<Change<'a>> {
+        let (wanted, Prediction { after, mut write, refusal }) = (&self.wishes.objects[index], prediction);
+        match refusal {
+            Some(refusal) if self.upgrading && is_unknown_to_schema(&refusal) => write = Write::Outdated,
+            Some(refusal) => self.judge_refusal(wanted, refusal, findings)?,
+            None if matches!(write, Write::Unserved) => self.judge_unserved(wanted, findings),
+            None => {}
         }
-        Ok(changes)
-    }
-
-    async fn removals(&self) -> Result<Vec<Change<'a>>> {
-        let removals = removal::removals(self.api, self.job, self.wishes, self.snapshot).await?;
-        let changes = stream::iter(removals).map(async |(route, live)| self.remove(route, live).await);
-        changes.buffered(CONCURRENCY).try_collect().await
-    }
-
-    async fn remove(&self, route: Route, live: Live) -> Result<Change<'a>> {
-        let view = live.view();
-        let (after, write) = match self.release(&route, &live).await? {
-            Some(prediction) => (Some(prediction.after), prediction.write),
-            None => {
-                if !self.job.dry_run {
-                    webhook::unless_unavailable(self.api.try_out_delete(&route.resource, &live.raw).await)?;
-                }
-                (None, Write::Delete { route, live: live.raw.clone() })
-            }
-        };
+        let mut before = self.snapshot.find(&wanted.value).map(|live| live.view().clone());
+        if let Write::Recreate { live, .. } = &write {
+            let finalizers = first_few(live.list_at("/metadata/finalizers").iter().map(text).map(quoted), 3);
+            let held = if finalizers.is_empty() { String::new() } else { format!(", and is held by {finalizers}") };
+            let message = format!("{} is being deleted{held}", wanted.value.title());
+            findings.add(&rules::BEING_DELETED, &wanted.subject(), message, "a run makes it again once it is gone");
+            before = None;
+        }
         Ok(Change {
-            title: view.title(),
-            before: Some(view.clone()),
-            after,
+            title: wanted.value.title(),
+            before,
+            after: Some(after),
             write,
-            stage: order::stage(view, Role::Input, self.circumstances()),
-            is_removal: true,
-            is_calico: false,
-            subject: Subject::Titled(view.title()),
-            wanted: None,
+            stage: order::stage(&wanted.value, wanted.role, self.circumstances),
+            is_removal: false,
+            is_calico: wanted.role == Role::Calico,
+            subject: match wanted.role {
+                // Its document is the Installation, which does not have an IPPool's fields.
+                Role::Pool => Subject::Titled(wanted.value.title()),
+                _ => wanted.subject(),
+            },
+            wanted: Some(index),
         })
     }
 
-    /// The operator keeps the dataplane's settings in the default FelixConfiguration, so only our fields go.
-    async fn release(&self, route: &Route, live: &Live) -> Result<Option<Prediction>> {
-        let is_default = live.view().calico_kind() == Some(Kind::FelixConfiguration) && live.raw.name() == "default";
-        if !is_default || !ownership::is_shared_with_calico(&live.raw) {
-            return Ok(None);
-        }
-        let mut empty = bare(CALICO_API, live.raw.kind(), live.raw.name());
-        empty["spec"] = json!({});
-        operator_felix::complete(
-            &mut empty,
-            Some(live),
-            operator_felix::installation_has_bpf(self.wishes, self.survey),
-        );
-        self.predictor().predict(&Wanted::unwritten(empty, Role::Implied), route, Some(live)).await
-    }
-
     fn predictor(&self) -> Predictor<'_> {
-        Predictor { api: self.api, calico_api: self.survey.api, wishes: self.wishes }
-    }
-
-    fn circumstances(&self) -> Circumstances {
-        let installation = self
-            .wishes
-            .of_kind(Kind::Installation)
-            .map(|wanted| &wanted.value)
-            .find(|value| is_the_installation(value));
-        Circumstances {
-            serves_image_sets: self.snapshot.shelf(Kind::ImageSet).is_some(),
-            installation_lists_pools: installation.is_some_and(|installation| !installation.list_at(POOLS).is_empty()),
-        }
+        Predictor { api: self.api, survey: self.survey, wishes: self.wishes }
     }
 
     /// Decides what a refused dry run means. Some refusals only say that an earlier stage has not run yet.

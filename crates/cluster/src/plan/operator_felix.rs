@@ -37,11 +37,19 @@ pub(super) fn installation_has_bpf(wishes: &Wishes<'_>, survey: &Survey) -> Opti
     (wishes.mode == Some(Mode::Operator)).then(|| has_bpf.unwrap_or(false))
 }
 
+/// An object without `bpfEnabled` and its annotation, which stay the operator's even when a run sends them.
+pub(super) fn without_the_pair(mut object: Value) -> Value {
+    if object.remove("/metadata/annotations", MARK).is_some() {
+        object.remove("/spec", "bpfEnabled");
+    }
+    object
+}
+
 /// Adds to the desired default FelixConfiguration what the operator needs to find there.
 pub(super) fn complete(desired: &mut Value, live: Option<&Live>, has_bpf: Option<bool>) {
     let Some(has_bpf) = has_bpf else { return };
     let view = live.map_or(&Value::Null, Live::view);
-    let is_ours = |key| live.is_some_and(|live| !ownership::others_set(&live.raw, key));
+    let is_ours = |key| live.is_some_and(|live| !ownership::others_set(live.view(), key));
     let running = view.at("/spec/bpfEnabled").as_bool();
     // In storage the operator updates the stored object's own annotation, and not the copy that Calico shows.
     let mark = live.and_then(|live| live.raw.annotation(MARK)).or(view.annotation(MARK));

@@ -3,9 +3,11 @@
 use calicogen_core::Kind;
 use serde_json::Value;
 
-use super::wanted::Role;
+use super::snapshot::Snapshot;
+use super::wanted::{Role, Wishes, is_the_installation};
 use crate::install::OPERATOR;
 use crate::object::{Object, text};
+use crate::pools::POOLS;
 
 /// The objects of one stage are written together, once all earlier stages are. Deletions go in reverse.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,6 +46,17 @@ pub(crate) enum Stage {
 pub(crate) struct Circumstances {
     pub(crate) serves_image_sets: bool,
     pub(crate) installation_lists_pools: bool,
+}
+
+impl Circumstances {
+    pub(super) fn new(wishes: &Wishes<'_>, snapshot: &Snapshot) -> Self {
+        let mut installations =
+            wishes.objects.iter().map(|wanted| &wanted.value).filter(|value| is_the_installation(value));
+        Self {
+            serves_image_sets: snapshot.shelf(Kind::ImageSet).is_some(),
+            installation_lists_pools: installations.any(|installation| !installation.list_at(POOLS).is_empty()),
+        }
+    }
 }
 
 pub(crate) fn stage(object: &Value, role: Role, circumstances: Circumstances) -> Stage {

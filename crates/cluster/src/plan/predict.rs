@@ -1,27 +1,29 @@
-//! What one object would be after a run, and the writes that get it there.
+//! What one object would be after a run, and the write that gets it there.
 //!
 //! Most objects are settled by a look at the live one. For the rest the server says, in a dry run, what an apply would
-//! store. An apply cannot remove what others own too, so that is taken out with an update.
+//! store. An apply cannot remove what another field manager holds, so where it falls short an update is sent.
 
-use calicogen_core::{CALICO_API, Kind};
-use serde_json::Value;
+use calicogen_core::calico::tiers::{TIER_LABEL, tier_of};
+use calicogen_core::calico::{Directions, fill_client_defaults, tiers};
+use calicogen_core::{CALICO_API, Kind, STORAGE_API};
+use serde_json::{Value, json};
 
-use super::Write;
-use super::wanted::{Role, Wanted, Wishes};
+use super::operator_felix;
+use super::wanted::{Role, Wanted, Wishes, is_foundation};
 use crate::client::{Api, MANAGER, WriteOptions};
-use crate::compare::{self, includes, meaning, overlay, same};
+use crate::compare::{content, includes, meaning, same};
 use crate::error::{Error, Result};
-use crate::install::local;
-use crate::object::Object;
+use crate::fields::{FieldSet, field};
+use crate::install::{local, workload};
+use crate::merge::{exact_fields, merge, set_exact_fields};
+use crate::object::{Object, bare};
+use crate::ownership::{self, FIELDS_ANNOTATION, HANDOVER_MANAGER, INVENTORY_LABEL, SHARED_ANNOTATION};
 use crate::route::{Live, Route};
-use crate::survey::CalicoApi;
-use crate::{defaults, ownership, pools, storage};
+use crate::survey::{CalicoApi, Survey};
+use crate::write::{self, Write, based_on};
+use crate::{pools, storage};
 
 const DRY_RUN: WriteOptions<'static> = WriteOptions { manager: MANAGER, force: true, dry_run: true };
-
-/// Before 3.33 these merge key by key, and the operator refuses two methods.
-const DETECTIONS: [&str; 2] =
-    ["/spec/calicoNetwork/nodeAddressAutodetectionV4", "/spec/calicoNetwork/nodeAddressAutodetectionV6"];
 
 /// An object that would change.
 #[derive(Debug)]
@@ -35,7 +37,7 @@ pub(crate) struct Prediction {
 
 pub(crate) struct Predictor<'a> {
     pub(crate) api: &'a Api,
-    pub(crate) calico_api: Option<CalicoApi>,
+    pub(crate) survey: &'a Survey,
     pub(crate) wishes: &'a Wishes<'a>,
 }
 
@@ -47,31 +49,226 @@ impl Predictor<'_> {
         route: &Route,
         live: Option<&Live>,
     ) -> Result<Option<Prediction>> {
-        let Some(live) = live else {
-            return if wanted.role == Role::Configured { Ok(None) } else { self.create(wanted, route).await.map(Some) };
-        };
-        if live.view().calico_kind() == Some(Kind::IPPool)
-            && needs_new_pool(live.view(), &self.body(wanted, route, None))
-        {
-            let body = self.body(wanted, route, None);
-            let after = route.live(body.clone()).into_view();
-            let write = Write::Replace { route: route.clone(), live: live.raw.clone(), body };
-            return Ok(Some(Prediction { after, write, refusal: None }));
+        let is_configured = wanted.role == Role::Configured;
+        match live {
+            None if is_configured => Ok(None),
+            Some(live) if is_configured || !must_be_made_anew(live, || self.desired(wanted, None)) => {
+                if wanted.value.api_version() == CALICO_API {
+                    self.update_calico_object(wanted, route, live).await
+                } else {
+                    self.update_other_object(wanted, route, live).await
+                }
+            }
+            _ => {
+                let mut desired = self.desired(wanted, None);
+                let record = self.record(wanted, &desired).map(|fields| fields.to_json());
+                desired.set_entry("/metadata/annotations", FIELDS_ANNOTATION, record.as_deref());
+                self.create(desired, wanted.role, route, live).await.map(Some)
+            }
         }
-        let body = (wanted.role != Role::Configured).then(|| self.body(wanted, route, Some(live)));
-        if body.as_ref().is_some_and(|body| self.is_settled(wanted, body, live)) {
+    }
+
+    /// Makes `desired`, in place of `live` if there is one.
+    pub(crate) async fn create(
+        &self,
+        desired: Value,
+        role: Role,
+        route: &Route,
+        live: Option<&Live>,
+    ) -> Result<Prediction> {
+        let body =
+            if route.is_storage() { storage::encode(&desired, &desired, None, self.wishes.version) } else { desired };
+        let mut refusal = None;
+        // Calico's CRDs are known to be good, and each costs the server a second to check.
+        let answer = if live.is_some() || (role == Role::Calico && body.kind() == "CustomResourceDefinition") {
+            None
+        } else {
+            answer_or(write::create(self.api, route, &body, DRY_RUN).await, &mut refusal)?
+        };
+        let after = route.live(answer.unwrap_or_else(|| body.clone())).into_view();
+        let route = route.clone();
+        let write = match live {
+            Some(live) if live.is_being_deleted() => Write::Recreate { route, live: live.raw.clone(), body },
+            Some(live) => Write::Replace { route, live: live.raw.clone(), body },
+            None if gets_an_owner(role, &body) || route.is_aggregated => Write::Create { route, body },
+            None => Write::Apply { route, update: None, body: Some(body) },
+        };
+        Ok(Prediction { after, write, refusal })
+    }
+
+    /// Takes the inventory's fields out of an object that stays. `None` if it has none.
+    pub(crate) async fn release(&self, route: &Route, live: &Live) -> Result<Option<Prediction>> {
+        let view = live.view();
+        let mut nothing = bare(view.api_version(), view.kind(), view.name());
+        nothing.set_entry("/metadata", "namespace", Some(view.namespace()).filter(|namespace| !namespace.is_empty()));
+        let mut released = if view.api_version() == CALICO_API {
+            let fixed = tiers::BUILT_IN.iter().chain(tiers::OF_THE_OPERATOR).find(|tier| tier.name == view.name());
+            nothing["spec"] = match fixed.filter(|_| view.calico_kind() == Some(Kind::Tier)) {
+                Some(tier) => json!({"order": tier.order, "defaultAction": tier.default_action}),
+                None => json!({}),
+            };
+            if view.calico_kind() == Some(Kind::FelixConfiguration) {
+                operator_felix::complete(
+                    &mut nothing,
+                    Some(live),
+                    operator_felix::installation_has_bpf(self.wishes, self.survey),
+                );
+            }
+            let mut released = merge(view.clone(), &nothing, &ownership::stale(view, &nothing));
+            if matches!(view.kind(), "IPAMConfiguration" | "KubeControllersConfiguration") {
+                // Their CRDs require the fields that the client fills in.
+                fill_client_defaults(&mut released, self.wishes.version.release());
+            }
+            released
+        } else {
+            match self.update_other_object(&Wanted::unwritten(nothing, Role::Implied), route, live).await? {
+                // The object cannot do without one of our fields, so it keeps them all and only loses its owner.
+                Some(Prediction { refusal: Some(refusal), .. }) if refusal.status() == Some(422) => view.clone(),
+                prediction => return Ok(prediction),
+            }
+        };
+        released.set_entry("/metadata/labels", INVENTORY_LABEL, None);
+        for key in [FIELDS_ANNOTATION, SHARED_ANNOTATION] {
+            released.set_entry("/metadata/annotations", key, None);
+        }
+        self.replace(released, route, live, HANDOVER_MANAGER).await
+    }
+
+    /// An update to `merged`, which is all of `live` as Calico shows it, with changes. `None` if it changes nothing.
+    pub(crate) async fn replace(
+        &self,
+        mut merged: Value,
+        route: &Route,
+        live: &Live,
+        manager: &'static str,
+    ) -> Result<Option<Prediction>> {
+        if manager != MANAGER {
+            ownership::disown(&mut merged);
+        }
+        let mut object = if route.is_storage() {
+            storage::encode_update(&merged, &live.raw, self.wishes.version)
+        } else {
+            merged.clone()
+        };
+        object["metadata"]["managedFields"] = live.raw.at("/metadata/managedFields").clone();
+        if manager != MANAGER {
+            ownership::disown(&mut object);
+        }
+        let mut refusal = None;
+        let answer = answer_or(self.api.update(&route.resource, &object, DRY_RUN).await, &mut refusal)?;
+        let after = answer.map_or(merged, |stored| route.live(stored).into_view());
+        let write = Write::Update { route: route.clone(), object, manager };
+        Ok((!self.is_alike(&after, live.view())).then_some(Prediction { after, write, refusal }))
+    }
+
+    /// What the input asks for. Where Calico's own defaults come after the apply, or never, they are part of it.
+    fn desired(&self, wanted: &Wanted<'_>, live: Option<&Value>) -> Value {
+        let mut desired = wanted.value.clone();
+        if desired.api_version() != CALICO_API {
+            return desired;
+        }
+        if self.survey.api != Some(CalicoApi::Native) {
+            fill_client_defaults(&mut desired, self.wishes.version.release());
+        }
+        let Some(live) = live else { return desired };
+        desired["metadata"]["name"] = live.name().into();
+        if let Some(Value::Object(spec)) = desired.get_mut("spec").filter(|_| ownership::is_configuration(live)) {
+            let is_written = |key: &str| !wanted.value["spec"][key].is_null();
+            spec.retain(|key, value| {
+                is_written(key) || live["spec"][key] == *value || !ownership::others_set(live, key)
+            });
+        }
+        if live.calico_kind() == Some(Kind::IPPool) {
+            // It is the same range, and the CRD refuses even another spelling.
+            desired["spec"]["cidr"] = live["spec"]["cidr"].clone();
+        }
+        // A manifest of the storage group without `types` means both directions. If the live policy has those that its
+        // rules imply, shutting the other direction now would cut off traffic that nobody asked to cut off.
+        if let Some(written) = wanted.document.map(|document| &document.value).filter(|written| written.is_policy())
+            && written.api_version() == STORAGE_API
+            && Directions::of_written(&written["spec"]) == Directions::of_stored(&live["spec"])
+        {
+            desired["spec"]["types"] = Directions::of_stored(&live["spec"]).to_value();
+        }
+        desired
+    }
+
+    /// The fields to list in the object's annotation, if it gets one.
+    fn record(&self, wanted: &Wanted<'_>, desired: &Value) -> Option<FieldSet> {
+        (wanted.role == Role::Input && desired.api_version() == CALICO_API)
+            .then(|| FieldSet::of(&operator_felix::without_the_pair(self.meaning(desired))))
+    }
+
+    async fn update_calico_object(
+        &self,
+        wanted: &Wanted<'_>,
+        route: &Route,
+        live: &Live,
+    ) -> Result<Option<Prediction>> {
+        let view = live.view();
+        let mut desired = self.desired(wanted, Some(view));
+        let (record, stale) = (self.record(wanted, &desired), ownership::stale(view, &desired));
+        // An object that has no record gets one with its next change. Until then `managedFields` stands in.
+        let is_recorded = ownership::recorded(view).is_none_or(|recorded| Some(&recorded) == record.as_ref());
+        if is_recorded && same(&self.meaning(&merge(content(view), &desired, &stale)), &self.meaning(view)) {
             return Ok(None);
         }
 
+        let mut merged = merge(view.clone(), &desired, &stale);
+        let (record, tier) = (record.map(|fields| fields.to_json()), tier_of(&merged).to_owned());
+        for object in [&mut desired, &mut merged] {
+            object.set_entry("/metadata/annotations", FIELDS_ANNOTATION, record.as_deref());
+            if object.is_policy() && object.label(TIER_LABEL).is_some() {
+                object.set_entry("/metadata/labels", TIER_LABEL, Some(&tier));
+            }
+        }
+        let body = if route.is_storage() {
+            storage::encode(&desired, &merged, Some(&live.raw), self.wishes.version)
+        } else {
+            desired
+        };
+        let mut refusal = None;
+        let answer = answer_or(self.api.apply(&route.resource, &body, DRY_RUN).await, &mut refusal)?;
+        let after = answer.map_or_else(|| merged.clone(), |stored| route.live(stored).into_view());
+        // An apply that empties a map makes it null, which the server then refuses.
+        if !self.is_alike(&after, &merged) || refusal.as_ref().and_then(Error::status) == Some(422) {
+            return self.replace(merged, route, live, MANAGER).await;
+        }
+        let write = Write::Apply { route: route.clone(), update: None, body: Some(based_on(body, &live.raw)) };
+        Ok(Some(Prediction { after, write, refusal }))
+    }
+
+    async fn update_other_object(&self, wanted: &Wanted<'_>, route: &Route, live: &Live) -> Result<Option<Prediction>> {
+        let live = &live.raw;
+        let mut body = (wanted.role != Role::Configured).then(|| wanted.value.clone());
+        if let Some(body) = &mut body {
+            let has_owner = gets_an_owner(wanted.role, body);
+            body.set_entry(
+                "/metadata/annotations",
+                SHARED_ANNOTATION,
+                live.annotation(SHARED_ANNOTATION).filter(|_| has_owner),
+            );
+            if is_settled(body, live) {
+                return Ok(None);
+            }
+            if has_owner && !ownership::is_node(live) && ownership::is_partial_adoption(live, body) {
+                body.set_entry("/metadata/annotations", SHARED_ANNOTATION, Some("true"));
+            }
+        }
+
+        let stale = body.as_ref().map(|body| ownership::stale(live, body)).unwrap_or_default();
         let mut refusal = None;
         let mut stored = match &body {
             Some(body) => answer_or(self.api.apply(&route.resource, body, DRY_RUN).await, &mut refusal)?
-                .unwrap_or_else(|| estimate(&live.raw, body)),
-            None => live.raw.clone(),
+                .unwrap_or_else(|| merge(live.clone(), body, &stale)),
+            None => live.clone(),
         };
-        let mut mended = stored.clone();
-        self.mend(&mut mended, wanted.role, body.as_ref(), &live.raw);
-        let update = (!same(&mended, &stored)).then_some(mended);
+        // An apply that empties a map makes it null, which the server then refuses.
+        let may_empty_a_map = !stale.is_empty() && !workload::is_workload(live);
+        let needs_update = refusal.take_if(|refusal| may_empty_a_map && refusal.status() == Some(422)).is_some();
+        let mut corrected = stored.clone();
+        self.correct(&mut corrected, wanted.role, body.as_ref(), live);
+        let update = (needs_update || !same(&corrected, &stored)).then(|| based_on(corrected, live));
         if let Some(update) = &update {
             let answer = match refusal {
                 None => answer_or(self.api.update(&route.resource, update, DRY_RUN).await, &mut refusal)?,
@@ -79,105 +276,48 @@ impl Predictor<'_> {
             };
             stored = answer.unwrap_or_else(|| update.clone());
         }
-        let after = route.live(stored).into_view();
+        // Calico's own objects have no owner to lose, and their controllers write to them all the time.
+        let body = body.map(|body| if wanted.role == Role::Calico { body } else { based_on(body, live) });
         let write = Write::Apply { route: route.clone(), update, body };
-        Ok((!same(&meaning(&after), &meaning(live.view()))).then_some(Prediction { after, write, refusal }))
+        Ok((!self.is_alike(&stored, live)).then_some(Prediction { after: stored, write, refusal }))
     }
 
-    async fn create(&self, wanted: &Wanted<'_>, route: &Route) -> Result<Prediction> {
-        let body = self.body(wanted, route, None);
-        let mut refusal = None;
-        // Calico's CRDs are known to be good, and each costs the server a second to check.
-        let answer = if wanted.role == Role::Calico && body.kind() == "CustomResourceDefinition" {
-            None
-        } else {
-            answer_or(self.api.apply(&route.resource, &body, DRY_RUN).await, &mut refusal)?
-        };
-        let after = route.live(answer.unwrap_or_else(|| body.clone())).into_view();
-        Ok(Prediction { after, write: Write::Apply { route: route.clone(), update: None, body: Some(body) }, refusal })
-    }
-
-    /// What is sent. Where Calico's own defaults come after the apply, or never, they are part of it.
-    fn body(&self, wanted: &Wanted<'_>, route: &Route, live: Option<&Live>) -> Value {
-        let mut body = wanted.value.clone();
-        if let Some(live) = live.filter(|_| !route.is_storage()) {
-            body["metadata"]["name"] = live.raw.name().into();
-        }
-        if let Some(kind) = body.calico_kind().filter(|_| self.calico_api != Some(CalicoApi::Native)) {
-            defaults::fill_stored(&mut body, kind, self.wishes.version.release());
-            if kind == Kind::FelixConfiguration && wanted.role == Role::Input {
-                let is_open = |key| live.is_none_or(|live| !ownership::others_set(&live.raw, key));
-                for (key, value) in defaults::FELIX.into_iter().filter(|(key, _)| is_open(key)) {
-                    body.fill(&format!("/spec/{key}"), value);
-                }
-            }
-        }
-        if route.is_storage() { storage::encode(&body, live.map(|live| &live.raw), self.wishes.version) } else { body }
-    }
-
-    fn is_settled(&self, wanted: &Wanted<'_>, body: &Value, live: &Live) -> bool {
-        if wanted.role == Role::Pool && includes(&meaning(live.view()), &meaning(&wanted.value)) {
-            return true;
-        }
-        includes(&live.raw, body)
-            && ownership::stale(&live.raw, body).is_empty()
-            && self.left_by_calicoctl(&live.raw, body).is_empty()
-            && exact_fields(body).all(|pointer| same(live.raw.at(&pointer), body.at(&pointer)))
-    }
-
-    /// Takes out of `object` what an apply leaves in.
-    fn mend(&self, object: &mut Value, role: Role, body: Option<&Value>, live: &Value) {
+    /// Takes out of `object` what an apply of `body` leaves in.
+    fn correct(&self, object: &mut Value, role: Role, body: Option<&Value>, live: &Value) {
         if let Some(settings) =
             self.wishes.settings.as_ref().filter(|_| matches!(role, Role::Calico | Role::Configured))
         {
             settings.configure(object);
         }
         let Some(body) = body else { return };
-        for pointer in exact_fields(body) {
-            match (body.at(&pointer), pointer.rsplit_once('/')) {
-                (Value::Null, Some((parent, key))) => drop(object.remove(parent, key)),
-                (value, _) => *object.make(&pointer) = value.clone(),
-            }
-        }
+        set_exact_fields(object, body);
         for keys in ownership::stale(live, body) {
             remove_unchanged(object, live, &keys);
-        }
-        for key in self.left_by_calicoctl(live, body) {
-            object.remove("/spec", key);
         }
         if role == Role::Calico {
             local::drop_leftovers(object, body);
         }
     }
 
-    /// Before Calico's API server is up, objects are written behind its back, so it knows no manager for their fields.
-    /// Those are ours to remove, except in the two kinds that Calico itself writes into.
-    fn left_by_calicoctl<'v>(&self, live: &'v Value, body: &Value) -> Vec<&'v String> {
-        let is_shared = matches!(live.calico_kind(), Some(Kind::FelixConfiguration | Kind::BGPConfiguration));
-        if self.calico_api != Some(CalicoApi::Aggregated) || live.api_version() != CALICO_API || is_shared {
-            return Vec::new();
-        }
-        ownership::unowned(live).filter(|key| body["spec"][key].is_null()).collect()
+    fn meaning(&self, object: &Value) -> Value {
+        meaning(object, self.wishes.version.release())
+    }
+
+    /// Whether two objects mean the same, and record the same fields as ours.
+    fn is_alike(&self, one: &Value, other: &Value) -> bool {
+        one.annotation(FIELDS_ANNOTATION) == other.annotation(FIELDS_ANNOTATION)
+            && same(&self.meaning(one), &self.meaning(other))
     }
 }
 
-/// The fields that must be just as `body` has them, although an apply would keep what others put there.
-fn exact_fields(body: &Value) -> impl Iterator<Item = String> {
-    let kind = body.calico_kind();
-    let sets = kind.map_or(&[][..], compare::sets).iter().map(|key| format!("/spec/{key}"));
-    let detections = DETECTIONS.into_iter().filter(move |_| kind == Some(Kind::Installation)).map(str::to_owned);
-    let merged = sets.chain(detections).filter(|pointer| !body.at(pointer).is_null());
-    let left_out = empty_if_absent(body).iter().filter(|pointer| body.at(pointer).is_null());
-    merged.chain(left_out.map(|&pointer| pointer.to_owned()))
+fn gets_an_owner(role: Role, object: &Value) -> bool {
+    role == Role::Input && !is_foundation(object)
 }
 
-/// A network set without `nets` is an empty one and a policy without rules allows nothing. Neither is an invitation.
-fn empty_if_absent(body: &Value) -> &'static [&'static str] {
-    match body.kind() {
-        "NetworkSet" | "GlobalNetworkSet" => &["/spec/nets"],
-        kind if kind.ends_with("NetworkPolicy") => &["/spec/ingress", "/spec/egress"],
-        _ => &[],
-    }
+fn is_settled(body: &Value, live: &Value) -> bool {
+    includes(live, body)
+        && ownership::stale(live, body).is_empty()
+        && exact_fields(body).iter().all(|keys| same(field(live, keys), field(body, keys)))
 }
 
 /// Removes a field that another manager's share kept in place. A new value there is a default, and a map is others'.
@@ -193,17 +333,14 @@ fn remove_unchanged(object: &mut Value, live: &Value, keys: &[String]) {
     }
 }
 
-/// What an apply would store, as far as that can be told without the server.
-fn estimate(live: &Value, body: &Value) -> Value {
-    let mut object = live.clone();
-    overlay(&mut object, body);
-    object
-}
-
-/// A pool's range and block size cannot change, so it is deleted and made anew.
-fn needs_new_pool(live: &Value, wanted: &Value) -> bool {
-    let (before, after) = (pools::as_item(live), pools::as_item(wanted));
-    let resized = !wanted.at("/spec/blockSize").is_null() && !same(&before["blockSize"], &after["blockSize"]);
+/// A deletion cannot be taken back, and a pool's range and block size cannot change.
+pub(super) fn must_be_made_anew(live: &Live, desired: impl FnOnce() -> Value) -> bool {
+    if live.is_being_deleted() || live.view().calico_kind() != Some(Kind::IPPool) {
+        return live.is_being_deleted();
+    }
+    let desired = desired();
+    let (before, after) = (pools::as_item(live.view()), pools::as_item(&desired));
+    let resized = !desired.at("/spec/blockSize").is_null() && !same(&before["blockSize"], &after["blockSize"]);
     pools::range(&before) != pools::range(&after) || resized
 }
 
@@ -216,10 +353,4 @@ fn answer_or(answer: Result<Value>, refusal: &mut Option<Error>) -> Result<Optio
         }
         answer => answer.map(Some),
     }
-}
-
-/// Whether the field under `keys` goes with the next run, because it lies in one that is kept exactly as in `body`.
-pub(crate) fn is_inside_exact(body: &Value, keys: &[String]) -> bool {
-    let pointer = format!("/{}/", keys.join("/"));
-    exact_fields(body).any(|exact| pointer.starts_with(&format!("{exact}/")))
 }

@@ -1,104 +1,161 @@
-//! Which live objects a run removes.
+//! Which live objects a run removes, and how.
 
 use std::collections::HashSet;
 
-use calicogen_core::{CALICO_API, Kind, OPERATOR_API, STORAGE_API};
+use calicogen_core::wording::first_few;
+use calicogen_core::{Diagnostic, Kind, Severity};
 use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::Value;
 
-use super::snapshot::Snapshot;
-use super::wanted::{Wishes, is_removable};
-use crate::client::{Api, CONCURRENCY, Filter, Progress, Resource};
-use crate::defaults::is_built_in_tier;
-use crate::error::{Result, unless};
+use super::findings::{Findings, Subject};
+use super::predict::Prediction;
+use super::search::{Search, is_owned_by};
+use super::wanted::{Role, is_removable};
+use super::{Change, Planner, Write};
+use crate::client::CONCURRENCY;
+use crate::error::Result;
+use crate::index::Scope;
 use crate::job::Job;
 use crate::object::Object;
-use crate::ownership::{INVENTORY_LABEL, is_ours};
-use crate::pools;
 use crate::route::{Live, Route};
+use crate::{ownership, pools, rules, webhook};
 
-/// The objects to remove: what is pruned or absent, the other form of a staged policy, and dropped pools.
-pub(crate) async fn removals(
-    api: &Api,
-    job: &Job<'_>,
-    wishes: &Wishes<'_>,
-    snapshot: &Snapshot,
-) -> Result<Vec<(Route, Live)>> {
-    let is_own = |live: &Live| {
-        // Controllers copy labels, as from a Service to its endpoints, so those alone prove nothing.
-        let label_suffices = job.name().is_some() && live.view().calico_kind().is_some();
-        live.view().label(INVENTORY_LABEL) == job.name() && (label_suffices || is_ours(&live.raw))
-    };
-    let mut candidates: Vec<(&Route, &Live)> = Vec::new();
-    let mut kept = HashSet::new();
-    for object in wishes.objects.iter().map(|wanted| &wanted.value) {
-        let twins = object.calico_kind().and_then(Kind::twin).and_then(|twin| snapshot.shelf(twin));
-        candidates.extend(twins.and_then(|shelf| Some((&shelf.route, shelf.find(object)?))));
-        match snapshot.shelf_of(object).and_then(|shelf| Some((&shelf.route, shelf.find(object)?))) {
-            Some(found) if job.absent => candidates.push(found),
-            Some((_, live)) => drop(kept.insert(uid(live))),
-            None => {}
+/// How many kinds or namespaces a message names.
+const MOST_NAMED: usize = 6;
+
+impl<'a> Planner<'a, '_> {
+    /// Removes what is pruned or absent, the other form of a staged policy, and dropped pools.
+    ///
+    /// `labelled` are the objects that carry the inventory's name, if the run is to look for those.
+    pub(super) async fn removals(
+        &self,
+        labelled: &[(Route, Live)],
+        findings: &mut Findings<'_>,
+    ) -> Result<Vec<Change<'a>>> {
+        let mut candidates: Vec<(&Route, &Live)> = Vec::new();
+        let mut kept = HashSet::new();
+        for object in self.wishes.objects.iter().map(|wanted| &wanted.value) {
+            let twins = object.calico_kind().and_then(Kind::twin).and_then(|twin| self.snapshot.shelf(twin));
+            candidates.extend(twins.and_then(|shelf| Some((&shelf.route, shelf.find(object)?))));
+            match self.snapshot.shelf_of(object).and_then(|shelf| Some((&shelf.route, shelf.find(object)?))) {
+                Some(found) if self.job.absent => candidates.push(found),
+                Some((_, live)) => drop(kept.insert(live.uid())),
+                None => {}
+            }
+        }
+        candidates.extend(labelled.iter().map(|(route, live)| (route, live)));
+        candidates.retain(|(_, live)| is_owned_by(live, self.job.name()) && is_removable(live.view()));
+        candidates.extend(self.dropped_pools());
+        // One object can be found twice, also under two API groups.
+        candidates.retain(|(_, live)| !live.is_being_deleted() && kept.insert(live.uid()));
+
+        let remove = async |(route, live): &(&Route, &Live)| match ownership::is_shared(live.view()) {
+            true => Ok(self.predictor().release(route, live).await?.map(Some)),
+            false => self.try_out_delete(route, live).await.map(|()| Some(None)),
+        };
+        let predictions: Vec<_> = stream::iter(&candidates).map(remove).buffered(CONCURRENCY).try_collect().await?;
+        let mut changes = Vec::new();
+        for ((route, live), prediction) in candidates.into_iter().zip(predictions) {
+            changes.extend(prediction.map(|prediction| self.removal(route, live, prediction, findings)).transpose()?);
+        }
+        Ok(changes)
+    }
+
+    /// The change that deletes `live`, or with a `release` only takes our fields out of it.
+    pub(super) fn removal(
+        &self,
+        route: &Route,
+        live: &Live,
+        release: Option<Prediction>,
+        findings: &mut Findings<'_>,
+    ) -> Result<Change<'a>> {
+        let view = live.view();
+        let (after, write) = match release {
+            Some(Prediction { after, write, refusal }) => {
+                let subject = super::Wanted::unwritten(view.clone(), Role::Input);
+                refusal.map(|refusal| self.judge_refusal(&subject, refusal, findings)).transpose()?;
+                (Some(after), write)
+            }
+            None => (None, Write::Delete { route: route.clone(), live: live.raw.clone() }),
+        };
+        Ok(Change {
+            title: view.title(),
+            before: Some(view.clone()),
+            after,
+            write,
+            stage: super::order::stage(view, Role::Input, self.circumstances),
+            is_removal: true,
+            is_calico: false,
+            subject: Subject::Titled(view.title()),
+            wanted: None,
+        })
+    }
+
+    /// A user who may only read still gets a diff.
+    pub(super) async fn try_out_delete(&self, route: &Route, live: &Live) -> Result<()> {
+        if self.job.dry_run {
+            Ok(())
+        } else {
+            webhook::unless_unavailable(self.api.try_out_delete(&route.resource, &live.raw).await)
         }
     }
-    let mut labelled = Vec::new();
-    if let Some(name) = job.name().filter(|_| job.prune || job.absent) {
-        for shelf in Kind::ALL.iter().filter_map(|&kind| snapshot.shelf(kind)) {
-            candidates.extend(shelf.objects.iter().map(|live| (&shelf.route, live)));
-        }
-        labelled = others_labelled(api, name).await?;
+
+    /// In manifest mode, the pools that the Installation had and no longer lists. The operator would delete them too.
+    fn dropped_pools(&self) -> Vec<(&Route, &Live)> {
+        let (Some(settings), Some(shelf)) = (&self.wishes.settings, self.snapshot.shelf(Kind::IPPool)) else {
+            return Vec::new();
+        };
+        let Some(after) = settings.pools_afterwards() else { return Vec::new() };
+        let has = |items: &[Value], live: &Live| {
+            items.iter().any(|item| pools::range(item) == pools::range(&live.raw["spec"]))
+        };
+        let dropped = shelf.objects.iter().filter(|live| has(&settings.running, live) && !has(after, live));
+        dropped.map(|live| (&shelf.route, live)).collect()
     }
-    candidates.extend(labelled.iter().map(|(route, live)| (route, live)));
-    candidates.retain(|(_, live)| is_own(live) && may_go(live.view()));
-    candidates.extend(dropped_pools(wishes, snapshot));
-    // One object can be found twice, also under two API groups.
-    candidates.retain(|(_, live)| kept.insert(uid(live)));
-    Ok(candidates.into_iter().map(|(route, live)| (route.clone(), live.clone())).collect())
 }
 
-fn uid(live: &Live) -> &str {
-    live.raw.text_at("/metadata/uid")
-}
-
-fn may_go(object: &Value) -> bool {
-    is_removable(object) && !is_built_in_tier(object) && object.at("/metadata/deletionTimestamp").is_null()
-}
-
-/// In manifest mode, the pools that the Installation had and no longer lists. The operator would delete them too.
-fn dropped_pools<'s>(wishes: &Wishes<'_>, snapshot: &'s Snapshot) -> Vec<(&'s Route, &'s Live)> {
-    let (Some(settings), Some(shelf)) = (&wishes.settings, snapshot.shelf(Kind::IPPool)) else { return Vec::new() };
-    let Some(after) = settings.pools_afterwards() else { return Vec::new() };
-    let has =
-        |items: &[Value], live: &Live| items.iter().any(|item| pools::range(item) == pools::range(&live.raw["spec"]));
-    let dropped = shelf.objects.iter().filter(|live| has(&settings.running, live) && !has(after, live));
-    dropped.map(|live| (&shelf.route, live)).collect()
-}
-
-/// The objects of other kinds than Calico's that carry this name. Nothing records which kinds those are, so each is
-/// asked, except behind an aggregated server, which may be down.
-async fn others_labelled(api: &Api, name: &str) -> Result<Vec<(Route, Live)>> {
-    api.transport.report(Progress::Reading);
-    let services = unless(&[403], api.list(&Resource::api_services(), Filter::default()).await)?;
-    let aggregated = services.iter().filter(|service| service.at("/spec/service").is_object());
-    let mut skipped: Vec<String> = aggregated
-        .map(|service| format!("{}/{}", service.text_at("/spec/group"), service.text_at("/spec/version")))
-        .collect();
-    skipped.extend([CALICO_API, STORAGE_API, OPERATOR_API].map(str::to_owned));
-
-    let versions = api.groups().await?.into_iter().flatten().filter(|version| !skipped.contains(version));
-    let discover = async |version: String| unless(&[403], api.resources(&version).await);
-    let served: Vec<_> = stream::iter(versions).map(discover).buffered(CONCURRENCY).try_collect().await?;
-    let mut seen = HashSet::new();
-    let resources = served.iter().flat_map(|resources| resources.iter()).filter(|resource| {
-        let group = resource.api_version.rsplit_once('/').map_or("", |(group, _)| group);
-        !matches!(resource.kind.as_str(), "Event" | "CustomResourceDefinition") && seen.insert((group, &resource.kind))
-    });
-
-    let selector = format!("{INVENTORY_LABEL}={name}");
-    let list = async |route: Route| {
-        let objects =
-            unless(&[403, 404, 405], route.list(api, Filter { labels: &selector, ..Filter::default() }).await)?;
-        Ok(objects.into_iter().map(|live| (route.clone(), live)).collect::<Vec<_>>())
+/// Reports where a search could not look. A place that is known to hold objects stops the run. Doubt alone does not
+/// keep what was found from being removed, so that diagnostic is returned, for the end of the run.
+pub(super) fn report_unseen(job: &Job<'_>, search: &Search, findings: &mut Findings<'_>) -> Option<Diagnostic> {
+    let name = job.name().unwrap_or_default();
+    // The user may know that there is nothing, so unlike the other errors of a run, `checks` can overrule this one.
+    let severity =
+        job.project.settings.checks.get(rules::INCOMPLETE_PRUNE.code).copied().unwrap_or(Some(Severity::Error))?;
+    let diagnostic = |severity, message: String, help: &str| Diagnostic {
+        severity,
+        resource: Some(name.to_owned()),
+        ..Diagnostic::new(&rules::INCOMPLETE_PRUNE, message).help(help)
     };
-    let routes = resources.map(|resource| Route { resource: resource.clone() });
-    stream::iter(routes).map(list).buffered(CONCURRENCY).try_concat().await
+    if !search.silent_kinds.is_empty() {
+        let kinds = first_few(&search.silent_kinds, MOST_NAMED);
+        let message = format!("the API server could not list {kinds}, so any that `{name}` once applied stay");
+        findings.diagnostics.push(diagnostic(
+            Severity::Warning,
+            message,
+            "see whether the CRD's conversion webhook is down",
+        ));
+    }
+    if !search.forbidden_scopes.is_empty() {
+        let scopes = first_few(search.forbidden_scopes.iter().map(describe), MOST_NAMED);
+        let message = format!("`{name}` has applied objects that this user is forbidden to list: {scopes}");
+        findings.diagnostics.push(diagnostic(
+            severity,
+            message,
+            "grant `list` on those, or prune as a user who has it",
+        ));
+    }
+    (!search.forbidden_kinds.is_empty()).then(|| {
+        let kinds = first_few(&search.forbidden_kinds, MOST_NAMED);
+        let message = format!(
+            "`{name}` has no complete index, and this user is forbidden to list {kinds} across the cluster, so objects may be left there"
+        );
+        let help = "prune once as a user who may list every kind, and let this one read and write the ConfigMap of the \
+                    index; or if nothing can be there, pass --ignore incomplete-prune";
+        diagnostic(severity, message, help)
+    })
+}
+
+fn describe(Scope { kind, tier, namespace, .. }: &Scope) -> String {
+    let tier = if tier.is_empty() { String::new() } else { format!(" of the tier `{tier}`") };
+    if namespace.is_empty() { format!("{kind}{tier}") } else { format!("{kind}{tier} in `{namespace}`") }
 }

@@ -2,37 +2,55 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use calicogen_core::{Kind, Release};
+use calicogen_core::calico::UNCHECKED_KINDS;
+use calicogen_core::calico::tiers::{DEFAULT_TIER, tier_of};
+use calicogen_core::{CALICO_API, Kind, Release};
 use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::Value;
 
 use super::wanted::Wishes;
 use crate::client::{Api, CONCURRENCY, Filter};
-use crate::defaults::{DEFAULT_TIER, tier};
 use crate::error::{Result, unless};
 use crate::object::Object;
+use crate::ownership::{FIELDS_ANNOTATION, INVENTORY_LABEL};
 use crate::route::{Live, Route};
 use crate::storage::short_name;
 use crate::survey::{CalicoApi, Survey};
+
+/// An `apiVersion` and a kind, as they are written.
+pub(crate) type KindKey = (String, String);
 
 /// The objects of one kind.
 #[derive(Debug)]
 pub(crate) struct Shelf {
     pub(crate) route: Route,
     pub(crate) objects: Vec<Live>,
+    pub(crate) coverage: Coverage,
     /// By `namespace/name`, as Calico shows the name and then as it is stored.
     by_name: HashMap<String, usize>,
     /// Up to 3.31, `x` and `default.x` are one policy.
     ignores_prefix: bool,
 }
 
-/// A shelf for each kind that was asked for and is served, by `apiVersion` and kind as they are written.
-#[derive(Debug, Default)]
-pub(crate) struct Snapshot(BTreeMap<(String, String), Shelf>);
+/// Where the objects of a kind were listed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Coverage {
+    Cluster,
+    /// Only in these, which may be none.
+    Namespaces(BTreeSet<String>),
+}
 
-impl Snapshot {
-    /// Reads the wanted objects and what bears on them; with `everything`, all of Calico's kinds.
-    pub(crate) async fn take(api: &Api, survey: &Survey, wishes: &mut Wishes<'_>, everything: bool) -> Result<Self> {
+/// A shelf for each kind that was asked for and is served.
+#[derive(Debug, Default)]
+pub(crate) struct Snapshot(BTreeMap<KindKey, Shelf>);
+
+/// The kinds to read that the cluster serves.
+pub(crate) struct Routes(BTreeMap<KindKey, Route>);
+
+impl Routes {
+    /// Finds the kinds of the wanted objects and those that bear on them; with `everything`, all of Calico's kinds.
+    /// Only the cluster knows which other kinds have namespaces, so this is also where those objects get theirs.
+    pub(crate) async fn find(api: &Api, survey: &Survey, wishes: &mut Wishes<'_>, everything: bool) -> Result<Self> {
         let mut routes = BTreeMap::new();
         for (api_version, kind) in kinds_to_read(wishes, everything) {
             if let Some(route) = Route::to(api, survey.api, &api_version, &kind).await? {
@@ -46,18 +64,53 @@ impl Snapshot {
                 None => {}
             }
         }
+        Ok(Self(routes))
+    }
+}
 
-        let wishes = &*wishes;
-        let read = async |(key, route): ((String, String), Route)| {
-            let is_of_kind = |object: &&Value| (object.api_version(), object.kind()) == (&key.0, &key.1);
-            let wanted: Vec<&Value> = wishes.objects.iter().map(|wanted| &wanted.value).filter(is_of_kind).collect();
-            let objects = match Kind::of(&key.0, &key.1) {
-                Some(_) => list(api, survey, &route, &wanted).await?,
-                None => Some(get_each(api, &route, &wanted).await?),
+impl Snapshot {
+    /// `namespaces` are where to look for a user who may not list a kind across the cluster. `owner` names the inventory.
+    pub(crate) async fn take(
+        api: &Api,
+        survey: &Survey,
+        wishes: &Wishes<'_>,
+        routes: Routes,
+        namespaces: &BTreeSet<String>,
+        owner: Option<&str>,
+    ) -> Result<Self> {
+        let read = async |(key, route): (KindKey, Route)| {
+            let of_kind = |kind: &str| -> Vec<&Value> {
+                let objects = wishes.objects.iter().map(|wanted| &wanted.value);
+                objects.filter(|object| (object.api_version(), object.kind()) == (&key.0, kind)).collect()
             };
-            Ok(objects.map(|objects| (key, Shelf::new(route, objects, wishes.version.release()))))
+            let wanted = of_kind(&key.1);
+            let (objects, coverage) = if !is_listed(&key) {
+                (get_each(api, &route, &wanted).await?, Coverage::Namespaces(BTreeSet::new()))
+            } else if route.is_aggregated && key.1 == Kind::IPPool.name() && survey.has_pools() {
+                (survey.pools.iter().map(|pool| route.live(pool.clone())).collect(), Coverage::Cluster)
+            } else {
+                match list(api, &route, "", namespaces).await {
+                    // Discovery names a new CRD before it answers.
+                    Err(error) if error.status() == Some(404) => return Ok(None),
+                    listed => listed?,
+                }
+            };
+            let mut shelf = Shelf::new(route, objects, coverage, wishes.version.release());
+            if is_listed(&key) {
+                shelf.add_unlisted(api, &wanted).await?;
+            }
+            if shelf.route.is_aggregated {
+                let twins = Kind::from_name(&key.1).and_then(Kind::twin).map(|twin| of_kind(twin.name()));
+                let named = wanted.iter().chain(twins.iter().flatten()).filter_map(|object| shelf.find(object));
+                let labelled =
+                    shelf.objects.iter().filter(|live| owner.is_some() && live.raw.label(INVENTORY_LABEL) == owner);
+                if named.chain(labelled).any(|live| live.raw.annotation(FIELDS_ANNOTATION).is_none()) {
+                    shelf.add_stored_managers(api, &key.1, namespaces).await?;
+                }
+            }
+            Ok(Some((key, shelf)))
         };
-        let shelves: Vec<_> = stream::iter(routes).map(read).buffered(CONCURRENCY).try_collect().await?;
+        let shelves: Vec<_> = stream::iter(routes.0).map(read).buffered(CONCURRENCY).try_collect().await?;
         Ok(Self(shelves.into_iter().flatten().collect()))
     }
 
@@ -69,6 +122,20 @@ impl Snapshot {
         self.0.get(&(kind.api_version().to_owned(), kind.name().to_owned()))
     }
 
+    /// The shelf of a kind, if it has every object that the cluster has.
+    pub(crate) fn whole_shelf(&self, kind: Kind) -> Option<&Shelf> {
+        self.shelf(kind).filter(|shelf| shelf.coverage == Coverage::Cluster)
+    }
+
+    /// The shelves of Calico's and the operator's kinds. Of other kinds only the wanted objects are read.
+    pub(crate) fn listed(&self) -> impl Iterator<Item = (&KindKey, &Shelf)> {
+        self.0.iter().filter(|(key, _)| is_listed(key))
+    }
+
+    pub(crate) fn objects(&self) -> impl Iterator<Item = &Live> {
+        self.0.values().flat_map(|shelf| &shelf.objects)
+    }
+
     pub(crate) fn find(&self, object: &Value) -> Option<&Live> {
         self.shelf_of(object)?.find(object)
     }
@@ -78,17 +145,31 @@ impl Snapshot {
     }
 }
 
+impl Coverage {
+    pub(crate) fn includes(&self, namespace: &str) -> bool {
+        match self {
+            Self::Cluster => true,
+            Self::Namespaces(listed) => listed.contains(namespace),
+        }
+    }
+}
+
 impl Shelf {
-    fn new(route: Route, objects: Vec<Live>, release: Release) -> Self {
-        let mut shelf = Self { route, objects, by_name: HashMap::new(), ignores_prefix: release <= Release::V3_31 };
-        let numbered = || shelf.objects.iter().enumerate();
+    fn new(route: Route, objects: Vec<Live>, coverage: Coverage, release: Release) -> Self {
+        let mut shelf =
+            Self { route, objects, coverage, by_name: HashMap::new(), ignores_prefix: release <= Release::V3_31 };
+        shelf.index();
+        shelf
+    }
+
+    fn index(&mut self) {
+        let numbered = || self.objects.iter().enumerate();
         // Later entries win: the shown name over the stored one, and an object stored under its shown name over the
         // one that Calico's migration to 3.32 has yet to delete.
-        let stored = numbered().map(|(index, live)| (shelf.key(&live.raw), index));
-        let shown = numbered().map(|(index, live)| (shelf.key(live.view()), index));
+        let stored = numbered().map(|(index, live)| (self.key(&live.raw), index));
+        let shown = numbered().map(|(index, live)| (self.key(live.view()), index));
         let both = numbered().filter(|(_, live)| live.raw.name() == live.view().name());
-        shelf.by_name = stored.chain(shown).chain(both.map(|(index, live)| (shelf.key(&live.raw), index))).collect();
-        shelf
+        self.by_name = stored.chain(shown).chain(both.map(|(index, live)| (self.key(&live.raw), index))).collect();
     }
 
     /// The live object that has the namespace and name of `object`, whatever kind that is.
@@ -96,23 +177,66 @@ impl Shelf {
         self.objects.get(*self.by_name.get(&self.key(object))?)
     }
 
+    /// The tiers of the listed policies. Calico's server leaves those that the user may not list out, without a word.
+    pub(crate) fn visible_tiers(&self) -> BTreeSet<&str> {
+        self.objects.iter().map(|live| tier_of(&live.raw)).collect()
+    }
+
     fn key(&self, object: &Value) -> String {
         format!("{}/{}", object.namespace(), if self.ignores_prefix { short_name(object) } else { object.name() })
     }
+
+    /// Asks by name for the wanted objects that the list could not have shown.
+    async fn add_unlisted(&mut self, api: &Api, wanted: &[&Value]) -> Result<()> {
+        let (forbidden, listed): (Vec<&Value>, Vec<&Value>) =
+            wanted.iter().partition(|object| !self.coverage.includes(object.namespace()));
+        let mut found = get_each(api, &self.route, &forbidden).await?;
+        if self.route.is_aggregated {
+            let tiers = self.visible_tiers();
+            let may_be_hidden =
+                |object: &&Value| object.is_policy() && !tiers.contains(tier_of(object)) && self.find(object).is_none();
+            let hidden: Vec<&Value> = listed.into_iter().filter(may_be_hidden).collect();
+            found.extend(unless(&[403], get_each(api, &self.route, &hidden).await)?);
+        }
+        if !found.is_empty() {
+            self.objects.append(&mut found);
+            self.index();
+        }
+        Ok(())
+    }
+
+    /// An object without our record of its fields may have been written to storage, where only the stored object knows.
+    async fn add_stored_managers(&mut self, api: &Api, kind: &str, namespaces: &BTreeSet<String>) -> Result<()> {
+        let Some(storage) = Route::to(api, Some(CalicoApi::Storage), CALICO_API, kind).await? else { return Ok(()) };
+        for stored in list(api, &storage, "", namespaces).await?.0 {
+            let position = self.by_name.get(&self.key(stored.view()));
+            if let Some(live) = position.map(|&position| &mut self.objects[position]) {
+                live.take_managers_of(&stored);
+            }
+        }
+        Ok(())
+    }
 }
 
-fn key_of(object: &Value) -> (String, String) {
+pub(crate) fn key_of(object: &Value) -> KindKey {
     (object.api_version().to_owned(), object.kind().to_owned())
 }
 
-fn kinds_to_read(wishes: &Wishes<'_>, everything: bool) -> BTreeSet<(String, String)> {
+/// Whether a kind is read with one list. In storage Calico's labels are out of a label selector's reach.
+pub(crate) fn is_listed((api_version, kind): &KindKey) -> bool {
+    Kind::of(api_version, kind).is_some() || (api_version == CALICO_API && UNCHECKED_KINDS.contains(&kind.as_str()))
+}
+
+fn kinds_to_read(wishes: &Wishes<'_>, everything: bool) -> BTreeSet<KindKey> {
     let mut calico = BTreeSet::from_iter(Kind::ALL.iter().copied().filter(|_| everything));
     let mut kinds = BTreeSet::new();
+    kinds.extend(UNCHECKED_KINDS.iter().filter(|_| everything).map(|&kind| (CALICO_API.to_owned(), kind.to_owned())));
     for object in wishes.objects.iter().map(|wanted| &wanted.value) {
         match object.calico_kind() {
             Some(kind) => {
-                let tiers = (tier(object) != DEFAULT_TIER).then_some(Kind::Tier);
-                calico.extend([Some(kind), kind.twin(), tiers].into_iter().flatten());
+                let tiers = (tier_of(object) != DEFAULT_TIER).then_some(Kind::Tier);
+                let filters = (!object.list_at("/spec/filters").is_empty()).then_some(Kind::BGPFilter);
+                calico.extend([Some(kind), kind.twin(), tiers, filters].into_iter().flatten());
             }
             None => drop(kinds.insert(key_of(object))),
         }
@@ -122,29 +246,27 @@ fn kinds_to_read(wishes: &Wishes<'_>, everything: bool) -> BTreeSet<(String, Str
     kinds
 }
 
-/// `None` if the kind does not answer yet, or the user may not read it and wants none of it.
-async fn list(api: &Api, survey: &Survey, route: &Route, wanted: &[&Value]) -> Result<Option<Vec<Live>>> {
-    let mut objects = match route.list(api, Filter::default()).await {
-        Err(error) if error.status() == Some(404) || (error.status() == Some(403) && wanted.is_empty()) => {
-            return Ok(None);
-        }
-        Err(error) if error.status() == Some(403) && route.resource.namespaced => {
-            let mut objects = Vec::new();
-            for namespace in wanted.iter().map(|object| object.namespace()).collect::<BTreeSet<_>>() {
-                objects.extend(route.list(api, Filter { namespace, ..Filter::default() }).await?);
-            }
-            objects
-        }
-        objects => objects?,
+/// Lists a kind across the cluster, or if that is forbidden, in each of `namespaces` where it is not.
+pub(crate) async fn list(
+    api: &Api,
+    route: &Route,
+    labels: &str,
+    namespaces: &BTreeSet<String>,
+) -> Result<(Vec<Live>, Coverage)> {
+    let list_in = async |namespace: &str| {
+        unless(&[403], route.list(api, Filter { namespace, labels, limit: None }).await.map(Some))
     };
-    if survey.api == Some(CalicoApi::Aggregated) {
-        // Calico's server leaves the tiers that the user may not list out of its answer, without a word.
-        let listed: BTreeSet<_> = objects.iter().map(|live| (live.raw.namespace(), short_name(&live.raw))).collect();
-        let is_unlisted = |object: &&Value| !listed.contains(&(object.namespace(), short_name(object)));
-        let unlisted: Vec<&Value> = wanted.iter().copied().filter(is_unlisted).collect();
-        objects.extend(unless(&[403], get_each(api, route, &unlisted).await)?);
+    if let Some(objects) = list_in("").await? {
+        return Ok((objects, Coverage::Cluster));
     }
-    Ok(Some(objects))
+    let (mut objects, mut listed) = (Vec::new(), BTreeSet::new());
+    for namespace in namespaces.iter().filter(|_| route.resource.namespaced) {
+        if let Some(mut found) = list_in(namespace).await? {
+            objects.append(&mut found);
+            listed.insert(namespace.clone());
+        }
+    }
+    Ok((objects, Coverage::Namespaces(listed)))
 }
 
 async fn get_each(api: &Api, route: &Route, wanted: &[&Value]) -> Result<Vec<Live>> {

@@ -2,7 +2,8 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use calicogen_core::{Document, Kind, Path, Release, STORAGE_API, Version};
+use calicogen_core::calico::Directions;
+use calicogen_core::{CALICO_API, Document, Kind, Path, Release, STORAGE_API, Version};
 use serde_json::{Value, json};
 
 use super::findings::{Findings, Subject};
@@ -12,7 +13,7 @@ use crate::job::Job;
 use crate::object::{Object, text};
 use crate::ownership::INVENTORY_LABEL;
 use crate::survey::{Mode, Survey};
-use crate::{defaults, rules, storage};
+use crate::{rules, storage};
 
 /// Why an object is wanted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -112,19 +113,24 @@ fn from_input<'a>(document: &'a Document, owner: Option<&str>) -> Wanted<'a> {
     let mut value =
         if written.api_version() == STORAGE_API { content(&storage::decode(written)) } else { content(written) };
     make_sendable(&mut value);
-    if let Some(kind) = document.kind() {
+    if document.kind().is_some() || value.api_version() == CALICO_API {
         value.fill("/spec", json!({}));
+    }
+    if let Some(kind) = document.kind() {
         if kind.is_namespaced() {
             value.fill("/metadata/namespace", "default");
         } else {
             value.remove("/metadata", "namespace");
         }
-        if Kind::POLICIES.contains(&kind) {
-            defaults::fill_policy_types(&mut value);
-        }
     }
-    if (value.api_version(), value.kind()) == ("networking.k8s.io/v1", "NetworkPolicy") {
-        defaults::fill_kubernetes_policy_types(&mut value);
+    // Left to the server, a policy's directions would stick at their first value, whatever rules it gets later.
+    if value.is_policy() && value.list_at("/spec/types").is_empty() && value.at("/spec/stagedAction") != "Delete" {
+        value["spec"]["types"] = Directions::of(written).to_value();
+    }
+    if (value.api_version(), value.kind()) == ("networking.k8s.io/v1", "NetworkPolicy")
+        && value.list_at("/spec/policyTypes").is_empty()
+    {
+        *value.make("/spec/policyTypes") = Directions::of(written).to_value();
     }
     if document.is_secret() {
         encode_string_data(&mut value);

@@ -6,6 +6,7 @@ use std::net::IpAddr;
 use std::ops::RangeInclusive;
 
 use super::Installation;
+use crate::calico::{DEFAULT_NODE_SELECTOR, DEFAULT_POOL_USES, default_block_size};
 use crate::document::Document;
 use crate::field::Field;
 use crate::net::{Cidr, Family};
@@ -162,13 +163,13 @@ impl<'a> Pool<'a> {
 
     /// The selector of the nodes that may take addresses.
     pub fn node_selector(&self) -> &'a str {
-        self.field.get("nodeSelector").as_str().filter(|text| !text.is_empty()).unwrap_or("all()")
+        self.field.get("nodeSelector").as_str().filter(|text| !text.is_empty()).unwrap_or(DEFAULT_NODE_SELECTOR)
     }
 
     /// Whether addresses may go to `Workload`, `Tunnel` or `LoadBalancer`.
     pub fn allows(&self, usage: &str) -> bool {
         match self.field.get("allowedUses").as_list() {
-            [] => matches!(usage, "Workload" | "Tunnel"),
+            [] => DEFAULT_POOL_USES.contains(&usage),
             uses => uses.iter().any(|listed| listed == usage),
         }
     }
@@ -241,11 +242,6 @@ pub(crate) fn block_sizes(family: Family) -> RangeInclusive<i64> {
         Family::V4 => 20..=32,
         Family::V6 => 116..=128,
     }
-}
-
-/// The prefix length of a pool's blocks unless it says otherwise: 64 addresses.
-pub(crate) fn default_block_size(family: Family) -> i64 {
-    i64::from(family.bits()) - 6
 }
 
 /// The name that the operator gives a pool after its range, such as `10.48.0.0-16`.

@@ -27,6 +27,10 @@ pub const RULES: &[&Rule] = &[
     &WEBHOOK_UNAVAILABLE,
     &REFUSED_BY_CLUSTER,
     &MISSING_ON_CLUSTER,
+    &INCOMPLETE_PRUNE,
+    &CHANGED_SINCE_BACKUP,
+    &NOT_ROLLED_BACK,
+    &BEING_DELETED,
     &FOREIGN_FIELD,
     &VERSION_NOTE,
 ];
@@ -118,8 +122,9 @@ pub const DOWNGRADE: Rule = Rule {
 
 pub const TAKEOVER: Rule = Rule {
     code: "guard-takeover",
-    summary: "A run would change an object that Flux, Argo CD, Helm, the operator or another inventory owns.",
-    explanation: "The two would undo each other's changes on every run. Release the object there first. Only \
+    summary: "A run would change an object that another tool, a controller or another inventory owns.",
+    explanation: "The two would undo each other's changes on every run. calicogen knows the marks of Flux, Argo CD, \
+                  Helm, the operator, k0s, k3s, RKE2 and the addon manager. Release the object there first. Only \
                   `allow: [takeover]` lifts this guard.",
     ..LIVE_ERROR
 };
@@ -203,6 +208,44 @@ pub const MISSING_ON_CLUSTER: Rule = Rule {
     summary: "An object needs a kind, namespace or tier that neither the cluster nor the input has.",
     explanation: "Add it to the input: a Namespace or a CRD goes under `manifests`, a tier under `tiers`. Calico's own \
                   kinds come with `calicogen install`.",
+    ..LIVE_ERROR
+};
+
+pub const INCOMPLETE_PRUNE: Rule = Rule {
+    code: "incomplete-prune",
+    summary: "A prune could not list every place where the inventory may have objects.",
+    explanation: "If the inventory's index names such a place, the run stops before its first write. Without a \
+                  complete index it removes what it can see, and then fails. Grant `list` there, or prune once with \
+                  wider rights, which completes the index. If the inventory has nothing there, make this a warning \
+                  under `checks`.",
+    ..LIVE_ERROR
+};
+
+pub const CHANGED_SINCE_BACKUP: Rule = Rule {
+    code: "changed-since-backup",
+    summary: "An object has changed since the run that a rollback would undo.",
+    explanation: "Rolling it back would lose that later change. Undo the later run first, or apply the inventory that \
+                  you want. What Calico and Kubernetes' controllers fill in by themselves does not count.",
+    ..LIVE_ERROR
+};
+
+pub const NOT_ROLLED_BACK: Rule = Rule {
+    code: "not-rolled-back",
+    layer: Layer::Lint,
+    severity: Severity::Warning,
+    summary: "A rollback leaves a part of the run in place.",
+    explanation: "Installing or upgrading Calico is never undone, because older components may not read what newer \
+                  ones have stored. A namespace or CRD that the run made stays if anyone else has objects in it.",
+    ..LIVE_ERROR
+};
+
+pub const BEING_DELETED: Rule = Rule {
+    code: "being-deleted",
+    layer: Layer::Lint,
+    severity: Severity::Warning,
+    summary: "An object of the input is being deleted, and a finalizer still holds it.",
+    explanation: "A deletion cannot be taken back, so the run waits until the object is gone and then makes it again. \
+                  It waits for 20 s, or with `--wait` for the whole timeout.",
     ..LIVE_ERROR
 };
 

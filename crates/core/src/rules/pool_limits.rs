@@ -3,9 +3,10 @@
 
 use std::net::{Ipv4Addr, Ipv6Addr};
 
+use crate::calico::default_block_size;
 use crate::check::{Finding, Report};
 use crate::net::{Cidr, Family};
-use crate::operator::{Pool, PoolSource, block_sizes, default_block_size};
+use crate::operator::{Pool, PoolSource, block_sizes};
 
 /// Reports the running rule if a pool is past one limit.
 pub(super) type Limit = for<'r> fn(&Pool<'_>, &'r mut Report) -> Option<&'r mut Finding>;

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use calicogen_core::calico::tiers::{BUILT_IN, DEFAULT_ORDER, OF_THE_OPERATOR};
 use calicogen_core::net::Protocol;
-use calicogen_core::rules::calico::tiers::BUILT_IN as CALICO_TIERS;
 use calicogen_core::{Origin, Release};
 use compact_str::CompactString;
 
@@ -12,13 +12,6 @@ use crate::objects::{
     Action, Name, Policy, PolicyKey, PolicyKind, Rule, Selection, Settings, Stage, State, Tier, keys, selector_has,
 };
 use crate::sets::Traffic;
-
-/// The order of the tier `default`.
-const DEFAULT_ORDER: f64 = 1e6;
-
-/// The ordinary tiers that the operator adds, under their present and their former name.
-const OPERATOR_TIERS: [(&str, f64, TierEnd); 2] =
-    [("calico-system", 100.0, TierEnd::Deny), ("allow-tigera", 100.0, TierEnd::Deny)];
 
 /// The TCP ports among Felix's default failsafe ports, but for inbound SSH.
 const FAILSAFE_TCP: [u16; 7] = [179, 2379, 2380, 5473, 6443, 6666, 6667];
@@ -88,15 +81,13 @@ fn counts(policy: &Policy, state: &State) -> bool {
 fn tiers(state: &State, policies: &[&Arc<Policy>]) -> Vec<(CompactString, TierEnd)> {
     let end = |passes| if passes { TierEnd::Pass } else { TierEnd::Deny };
     let named = policies.iter().map(|policy| (policy.tier.as_str(), f64::INFINITY, TierEnd::Unknown));
-    // Calico's client gives a tier without an order that of `default`. For 3.33 this follows the API's reference,
-    // which puts it last; docs/policy.md warns of the difference.
-    let missing_order = if state.settings.release < Release::V3_33 { DEFAULT_ORDER } else { f64::INFINITY };
-    let order = |tier: &Tier| if tier.order.is_finite() { tier.order } else { missing_order };
+    let order = |tier: &Tier| if tier.order.is_finite() { tier.order } else { DEFAULT_ORDER };
     let defined = state.tiers.values().map(|tier| (tier.name.as_str(), order(tier), end(tier.passes)));
     // Up to 3.31 these can get another default action, so a definition in the input goes after them, and wins.
-    let calicos_own = CALICO_TIERS.iter().map(|tier| (tier.name, tier.order, end(tier.default_action == "Pass")));
+    let calicos_own =
+        BUILT_IN.iter().chain(OF_THE_OPERATOR).map(|tier| (tier.name, tier.order, end(tier.default_action == "Pass")));
     let mut by_name = BTreeMap::new();
-    for (name, order, end) in named.chain(OPERATOR_TIERS).chain(calicos_own).chain(defined) {
+    for (name, order, end) in named.chain(calicos_own).chain(defined) {
         by_name.insert(name, (order, end));
     }
     let mut tiers: Vec<_> = by_name.into_iter().collect();

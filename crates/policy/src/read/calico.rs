@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use calicogen_core::calico::Directions;
 use calicogen_core::net::{Cidr, Family, Port, Protocol, parse_address};
 use calicogen_core::selector::Selector;
-use calicogen_core::{Document, Field, Kind, STORAGE_API};
+use calicogen_core::{Document, Field, Kind};
 use compact_str::CompactString;
 use smallvec::SmallVec;
 
@@ -74,7 +75,7 @@ impl Reader {
         let namespace = policy.key.name.namespace();
 
         policy.subject = self.subject(&spec, namespace)?;
-        let (has_ingress, has_egress) = types(document);
+        let Directions { ingress: has_ingress, egress: has_egress } = Directions::of(&document.value);
         policy.ingress = has_ingress.then(|| self.rules(&spec.get("ingress"), namespace));
         policy.egress = has_egress.then(|| self.rules(&spec.get("egress"), namespace));
         policy.order = order(&spec);
@@ -235,22 +236,6 @@ impl WrittenSide {
             (nets, Some(not)) => Some(Box::new(nets.unwrap_or_else(|| families.addresses()).without(&not))),
         };
         side
-    }
-}
-
-/// Whether the policy governs ingress, and egress.
-fn types(document: &Document) -> (bool, bool) {
-    let spec = document.spec();
-    let types = spec.get("types");
-    if types.is_set() {
-        let lists = |name: &str| types.as_list().iter().any(|item| item == name);
-        (lists("Ingress"), lists("Egress"))
-    } else if document.api_version() == STORAGE_API {
-        // Nothing fills in the types of an object that is written straight to storage.
-        (true, true)
-    } else {
-        let has_egress = spec.get("egress").is_set();
-        (!has_egress || spec.get("ingress").is_set(), has_egress)
     }
 }
 

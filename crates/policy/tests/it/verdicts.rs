@@ -111,9 +111,9 @@ network_policies: {shop/a: {ingress: [{action: Allow}]}}";
 }
 
 #[test]
-fn a_tier_without_an_order_ties_with_the_default_tier_before_3_33() {
+fn a_tier_without_an_order_ties_with_the_default_tier() {
     for (version, tier, verdict) in
-        [("3.31", "blocklist", Deny), ("3.31", "security", Allow), ("3.33", "blocklist", Allow)]
+        [("3.31", "blocklist", Deny), ("3.31", "security", Allow), ("3.33", "blocklist", Deny)]
     {
         let denying = format!("global_network_policies: {{g: {{tier: {tier}, ingress: [{{action: Deny}}]}}}}");
         let state =

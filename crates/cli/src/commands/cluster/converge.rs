@@ -1,11 +1,14 @@
 //! `calicogen diff`, `apply` and `install`.
 
+use std::path::PathBuf;
+
 use anstyle::{AnsiColor, Style};
-use calicogen::cluster::{self, Changes, Digests, Install, Mode, Options, Run};
+use calicogen::cluster::{self, Changes, Digests, Install, Mode, Options, Run, Undo, UndoableRun};
 use calicogen::download::Location;
-use calicogen::{Overrides, load};
+use calicogen::{Diagnostic, Overrides, load};
 use clap::builder::PossibleValuesParser;
-use clap::{Args, ValueEnum};
+use clap::{Args, ValueEnum, ValueHint};
+use serde_json::Value;
 
 use super::Connection;
 use crate::commands::TextOrJson;
@@ -39,14 +42,25 @@ struct Shared {
 }
 
 #[derive(Debug, Args)]
-struct Writing {
+pub(super) struct Writing {
     /// Check and report, and write nothing
     #[arg(long)]
-    dry_run: bool,
+    pub(super) dry_run: bool,
 
     /// Wait until Calico is ready
     #[arg(long)]
-    wait: bool,
+    pub(super) wait: bool,
+}
+
+#[derive(Debug, Args)]
+struct Undoing {
+    /// Before the first write, save what `rollback` needs to undo this run
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    backup: Option<PathBuf>,
+
+    /// Undo this run if a write or --wait fails; a Calico upgrade is never undone
+    #[arg(long)]
+    atomic: bool,
 }
 
 #[derive(Debug, Args)]
@@ -67,6 +81,9 @@ pub(crate) struct ApplyArgs {
 
     #[command(flatten)]
     writing: Writing,
+
+    #[command(flatten)]
+    undoing: Undoing,
 
     #[command(flatten)]
     shared: Shared,
@@ -94,6 +111,9 @@ pub(crate) struct InstallArgs {
     writing: Writing,
 
     #[command(flatten)]
+    undoing: Undoing,
+
+    #[command(flatten)]
     shared: Shared,
 }
 
@@ -105,20 +125,22 @@ enum ModeArg {
 
 impl Shared {
     /// Runs with these flags on top of `options`, and shows the diagnostics.
-    fn run(&self, options: Options) -> Result<(Run, Reporter), load::ReadError> {
+    fn run(&self, options: Options, undo: &Undo) -> Result<(UndoableRun, Reporter), load::ReadError> {
         let (inputs, passed_over) = self.input.overrides.read(&self.input.paths)?;
         let overrides =
             Overrides { name: self.name.clone(), allow: self.allow.clone(), ..self.input.overrides.to_overrides() };
         let options = Options { target: self.connection.target(), overrides, prune: self.prune, ..options };
-        let run = progress::during(|observer| cluster::converge(inputs, &Options { observer, ..options }));
-        terminal::diagnostics(&run.checked.diagnostics);
-        passed_over.of(&run.checked).show();
-        Ok((run, passed_over))
+        let ended =
+            progress::during(|observer| cluster::converge_undoably(inputs, &Options { observer, ..options }, undo));
+        terminal::diagnostics(&ended.run.checked.diagnostics);
+        passed_over.of(&ended.run.checked).show();
+        Ok((ended, passed_over))
     }
 }
 
 pub(crate) fn diff(args: &DiffArgs) -> Outcome {
-    let (run, passed_over) = args.shared.run(Options { absent: args.absent, dry_run: true, ..Options::default() })?;
+    let options = Options { absent: args.absent, dry_run: true, ..Options::default() };
+    let (UndoableRun { run, .. }, passed_over) = args.shared.run(options, &Undo::default())?;
     if let Some(error) = run.error {
         return Err(error.into());
     }
@@ -139,7 +161,7 @@ pub(crate) fn diff(args: &DiffArgs) -> Outcome {
 }
 
 pub(crate) fn apply(args: &ApplyArgs) -> Outcome {
-    write(&args.shared, &args.writing, Options { absent: args.absent, ..Options::default() })
+    write(&args.shared, &args.writing, &args.undoing, Options { absent: args.absent, ..Options::default() })
 }
 
 pub(crate) fn install(args: &InstallArgs) -> Outcome {
@@ -159,20 +181,33 @@ pub(crate) fn install(args: &InstallArgs) -> Outcome {
         digests,
         wait_for_node: args.wait_for_node.clone(),
     };
-    write(&args.shared, &args.writing, Options { install: Some(install), ..Options::default() })
+    write(&args.shared, &args.writing, &args.undoing, Options { install: Some(install), ..Options::default() })
 }
 
-fn write(shared: &Shared, writing: &Writing, options: Options) -> Outcome {
-    let (run, passed_over) = shared.run(Options { dry_run: writing.dry_run, wait: writing.wait, ..options })?;
-    let stopped = run.error.is_some() || run.checked.has_errors();
-    match &run.changes {
-        Some(changes) if shared.output == TextOrJson::Json => {
-            terminal::print_json(&passed_over.of(&run.checked).added_to(serde_json::to_value(changes)?))?
-        }
-        Some(changes) if changes.changed || !stopped => terminal::print(&listing(changes))?,
-        _ => {}
+fn write(shared: &Shared, writing: &Writing, undoing: &Undoing, options: Options) -> Outcome {
+    let undo = Undo::new(undoing.backup.clone(), undoing.atomic);
+    let (ended, passed_over) =
+        shared.run(Options { dry_run: writing.dry_run, wait: writing.wait, ..options }, &undo)?;
+    let Run { checked, changes, error } = &ended.run;
+    let json = (shared.output == TextOrJson::Json).then(|| ended.result()).transpose()?;
+    let json = json.filter(|_| changes.is_some()).map(|result| passed_over.of(checked).added_to(result));
+    conclude(changes.as_ref(), json, &checked.diagnostics, error.clone())
+}
+
+/// Prints what a run wrote, as `json` if that was asked for, and gives its exit status.
+pub(super) fn conclude(
+    changes: Option<&Changes>,
+    json: Option<Value>,
+    diagnostics: &[Diagnostic],
+    error: Option<String>,
+) -> Outcome {
+    let stopped = error.is_some() || diagnostics.iter().any(Diagnostic::is_error);
+    if let Some(json) = json {
+        terminal::print_json(&json)?;
+    } else if let Some(changes) = changes.filter(|changes| changes.changed || !stopped) {
+        terminal::print(&listing(changes))?;
     }
-    match run.error {
+    match error {
         Some(error) => Err(error.into()),
         None => Ok(if stopped { Status::Findings } else { Status::Clean }),
     }

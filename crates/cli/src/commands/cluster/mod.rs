@@ -2,6 +2,7 @@
 
 pub(super) mod calicoctl;
 pub(super) mod converge;
+pub(super) mod rollback;
 pub(super) mod status;
 
 use std::path::PathBuf;

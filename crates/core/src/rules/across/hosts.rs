@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::calico::Directions;
 use crate::check::{Check, Report, Rule};
 use crate::document::Document;
-use crate::field::Field;
 use crate::kind::Kind;
 use crate::project::Project;
 use crate::rules::base::LINT;
@@ -38,7 +38,9 @@ fn host_endpoint_without_policy(project: &Project, report: &mut Report) {
     if endpoints.is_empty() {
         return;
     }
-    let Some((ingress, egress)) = host_selectors(project, "Ingress").zip(host_selectors(project, "Egress")) else {
+    let Some((ingress, egress)) =
+        host_selectors(project, |way| way.ingress).zip(host_selectors(project, |way| way.egress))
+    else {
         return;
     };
 
@@ -70,19 +72,9 @@ fn selects(selectors: &[Selector], endpoint: &Document) -> bool {
 }
 
 /// The distinct selectors of the policies that can apply to hosts in one direction, unless one does not parse.
-fn host_selectors(project: &Project, direction: &str) -> Option<Vec<Selector>> {
-    let specs = project.of_kind(Kind::GlobalNetworkPolicy).map(Document::spec);
-    let specs = specs.filter(|spec| applies_to(spec, direction) && pod_scope(spec).is_none());
+fn host_selectors(project: &Project, governs: fn(Directions) -> bool) -> Option<Vec<Selector>> {
+    let specs = project.of_kind(Kind::GlobalNetworkPolicy).filter(|policy| governs(Directions::of(&policy.value)));
+    let specs = specs.map(Document::spec).filter(|spec| pod_scope(spec).is_none());
     let texts: FxHashSet<&str> = specs.map(|spec| spec.get("selector").as_str().unwrap_or_default()).collect();
     texts.into_iter().map(|text| Selector::parse(text).ok()).collect()
-}
-
-/// Whether a policy's `types` has `Ingress` or `Egress`, once Calico has filled it in.
-fn applies_to(spec: &Field<'_>, direction: &str) -> bool {
-    let has_egress = spec.get("egress").is_set();
-    match spec.get("types").as_list() {
-        [] if direction == "Egress" => has_egress,
-        [] => spec.get("ingress").is_set() || !has_egress,
-        types => types.iter().any(|listed| listed == direction),
-    }
 }

@@ -4,14 +4,13 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::policies;
+use crate::calico::tiers;
 use crate::check::{Check, Report, Rule};
 use crate::document::Document;
 use crate::field::Field;
 use crate::kind::Kind;
 use crate::project::Project;
-use crate::release::Release;
 use crate::rules::base::LINT;
-use crate::rules::calico::tiers;
 use crate::wording::{counted, did_you_mean, quoted};
 
 pub(super) const RULES: &[&Rule] = &[&MISSING_TIER, &MISSING_FILTER];
@@ -61,9 +60,8 @@ const MISSING_TIER: Rule = Rule {
 
 fn missing_tier(project: &Project, report: &mut Report) {
     let release = project.release();
-    // The operator makes one more, for the policies of Calico's own pods.
-    let operators = if release >= Release::V3_32 { "calico-system" } else { "allow-tigera" };
-    let built_in: Vec<&str> = tiers::built_in(release).map(|tier| tier.name).chain([operators]).collect();
+    let made = tiers::BUILT_IN.iter().chain(tiers::OF_THE_OPERATOR).filter(|tier| tier.releases.contains(release));
+    let built_in: Vec<&str> = made.map(|tier| tier.name).collect();
     let uses = policies(project).map(|policy| (policy, policy.spec().get("tier")));
     report_missing(project, report, Kind::Tier, &built_in, uses);
 }

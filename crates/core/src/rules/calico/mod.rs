@@ -37,7 +37,7 @@ mod ports;
 mod rule_nets;
 mod selectors;
 mod services;
-pub mod tiers;
+mod tiers;
 mod values;
 
 use super::base::{CALICO_ERROR, CRD_ERROR, LINT, as_lint};

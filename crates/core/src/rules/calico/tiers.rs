@@ -1,45 +1,12 @@
 //! Tier, and the tiers that Calico makes itself.
 
 use super::CRD_ERROR;
+use crate::calico::tiers::{BuiltIn, DEFAULT_ORDER, built_in};
 use crate::check::{Check, Report, Resource, Rule};
 use crate::kind::Kind;
-use crate::release::{Release, Releases};
+use crate::release::Release;
 
 pub(super) const RULES: &[&Rule] = &[&BUILT_IN_TIER_CHANGED];
-
-/// The order that Calico gives a tier that has none.
-const DEFAULT_ORDER: f64 = 1e6;
-
-/// A tier that Calico makes itself.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct BuiltIn {
-    /// Its name.
-    pub name: &'static str,
-    /// Its fixed `order`.
-    pub order: f64,
-    /// Its fixed `defaultAction`.
-    pub default_action: &'static str,
-    /// The releases that have it.
-    pub releases: Releases,
-}
-
-const fn tier(name: &'static str, order: f64, default_action: &'static str, releases: Releases) -> BuiltIn {
-    BuiltIn { name, order, default_action, releases }
-}
-
-/// The built-in tiers of every supported release.
-pub const BUILT_IN: &[BuiltIn] = &[
-    tier("default", DEFAULT_ORDER, "Deny", Releases::ALL),
-    tier("adminnetworkpolicy", 1e3, "Pass", Releases::until(Release::V3_31)),
-    tier("baselineadminnetworkpolicy", 1e7, "Pass", Releases::between(Release::V3_30, Release::V3_31)),
-    tier("kube-admin", 1e3, "Pass", Releases::since(Release::V3_32)),
-    tier("kube-baseline", 1e7, "Pass", Releases::since(Release::V3_32)),
-];
-
-/// The built-in tiers of one release.
-pub fn built_in(release: Release) -> impl Iterator<Item = &'static BuiltIn> {
-    BUILT_IN.iter().filter(move |tier| tier.releases.contains(release))
-}
 
 const BUILT_IN_TIER_CHANGED: Rule = Rule {
     code: "built-in-tier-changed",

@@ -1,0 +1,74 @@
+//! The marks by which other tools claim an object.
+
+use calicogen_core::Kind;
+use calicogen_core::calico::tiers;
+use serde_json::Value;
+
+use crate::object::Object;
+use crate::ownership::{self, INVENTORY_LABEL};
+
+const OPERATOR: &str = "the Tigera operator";
+
+/// A label or annotation by which another tool claims an object: its key, its value if only one counts, and the tool.
+const MARKS: [(&str, Option<&str>, &str); 11] = [
+    ("kustomize.toolkit.fluxcd.io/name", None, "Flux"),
+    ("helm.toolkit.fluxcd.io/name", None, "Flux"),
+    ("argocd.argoproj.io/tracking-id", None, "Argo CD"),
+    ("argocd.argoproj.io/instance", None, "Argo CD"),
+    ("meta.helm.sh/release-name", None, "Helm"),
+    ("app.kubernetes.io/managed-by", Some("Helm"), "Helm"),
+    ("app.kubernetes.io/managed-by", Some("tigera-operator"), OPERATOR),
+    ("projectcalico.org/created-by", None, "Calico's kube-controllers"),
+    ("k0s.k0sproject.io/stack", None, "k0s"),
+    ("objectset.rio.cattle.io/owner-name", None, "k3s, RKE2 or Rancher"),
+    // In its other mode, EnsureExists, the addon manager leaves an object alone once it has made it.
+    ("addonmanager.kubernetes.io/mode", Some("Reconcile"), "the addon manager"),
+];
+const MANAGERS: [(&str, &str); 6] = [
+    ("kustomize-controller", "Flux"),
+    ("helm-controller", "Flux"),
+    ("argocd-controller", "Argo CD"),
+    ("argocd-application-controller", "Argo CD"),
+    ("helm", "Helm"),
+    ("k0s", "k0s"),
+];
+
+/// Who else claims `live`, and by what, to complete "belongs to ...". A mark that `desired` has too is our own.
+pub(crate) fn other_owner(live: &Value, desired: &Value, name: Option<&str>) -> Option<String> {
+    let mark = |object, key| Value::label(object, key).or_else(|| Value::annotation(object, key));
+    for (key, only, tool) in MARKS {
+        let found = mark(live, key).filter(|&found| only.is_none_or(|only| only == found));
+        if let Some(found) = found.filter(|&found| mark(desired, key) != Some(found)) {
+            return Some(format!("{tool} (it is marked `{key}: {found}`)"));
+        }
+    }
+    if let Some(other) = live.label(INVENTORY_LABEL).filter(|&other| Some(other) != name) {
+        return Some(format!("the inventory named `{other}`"));
+    }
+    // What follows stays on an object after it has been taken over.
+    if ownership::is_ours(live) {
+        return None;
+    }
+    if live.calico_kind() == Some(Kind::Tier) && tiers::is_the_operators(live.name()) {
+        return Some(format!("{OPERATOR} (it keeps the policies of Calico's own pods there)"));
+    }
+    if let Some(owner) = live.list_at("/metadata/ownerReferences").iter().find(|owner| owner["controller"] == true) {
+        return Some(format!("the controller of {}/{}", owner.kind(), owner.text_at("/name")));
+    }
+    let (manager, tool) = MANAGERS.iter().find(|(manager, _)| ownership::managers(live).any(|own| own == *manager))?;
+    Some(format!("{tool} (its field manager is `{manager}`)"))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_mark_that_the_input_carries_is_no_claim() {
+        let marked = json!({"metadata": {"labels": {"app.kubernetes.io/managed-by": "Helm"}}});
+        assert!(other_owner(&marked, &json!({}), None).is_some_and(|owner| owner.starts_with("Helm")));
+        assert_eq!(other_owner(&marked, &marked, None), None);
+    }
+}

@@ -1,0 +1,228 @@
+//! The changes that take a cluster back to how a backup has it.
+
+use std::collections::{BTreeSet, HashSet};
+
+use calicogen_core::check::Rule;
+use calicogen_core::wording::first_few;
+use calicogen_core::{CALICO_API, Kind, STORAGE_API, Severity};
+use futures::{StreamExt, TryStreamExt, stream};
+use serde_json::{Value, json};
+
+use super::findings::{Findings, Subject};
+use super::predict::{Prediction, must_be_made_anew};
+use super::search::{all_resources, is_owned_by};
+use super::wanted::{Role, is_foundation};
+use super::{Change, Planner};
+use crate::backup::{Backup, Saved, State, restorable};
+use crate::client::{CONCURRENCY, Filter, MANAGER, Resource};
+use crate::compare::meaning;
+use crate::error::{Result, unless};
+use crate::fields::{Keys, differing, field, remove_field, set_field};
+use crate::index::Scope;
+use crate::object::{Object, bare, text};
+use crate::ownership::{self, HANDOVER_MANAGER};
+use crate::route::{Live, Route};
+use crate::rules;
+
+const MOST_NAMED: usize = 4;
+
+/// A rollback. The run's wanted objects name those of the backup, in the same order.
+#[derive(Clone, Copy)]
+pub(crate) struct Undo<'a> {
+    pub(crate) backup: &'a Backup,
+    /// Whether a failed run undoes itself. It then does all that it can, instead of refusing.
+    pub(crate) is_automatic: bool,
+}
+
+/// What becomes of one saved object.
+enum Step {
+    Nothing,
+    Restore(Box<Prediction>),
+    Delete,
+    /// Completes "... since the run".
+    Conflict(String),
+}
+
+impl<'a> Planner<'a, '_> {
+    pub(super) async fn undo(&self, undo: Undo<'_>, findings: &mut Findings<'_>) -> Result<Vec<Change<'a>>> {
+        let saved = &undo.backup.objects;
+        let step = async |saved: &Saved| match self.snapshot.shelf_of(saved.object()) {
+            Some(shelf) => self.step(saved, &shelf.route, shelf.find(saved.object())).await,
+            None if saved.before.is_none() => Ok(Step::Nothing),
+            None => Ok(Step::Conflict("is of a kind that the cluster has stopped serving".into())),
+        };
+        let steps: Vec<Step> = stream::iter(saved).map(step).buffered(CONCURRENCY).try_collect().await?;
+        let deleted = saved.iter().zip(&steps).filter(|(_, step)| matches!(step, Step::Delete));
+        let deleted: HashSet<String> = deleted.map(|(saved, _)| saved.object().title()).collect();
+
+        let mut changes = Vec::new();
+        for (index, (saved, step)) in saved.iter().zip(steps).enumerate() {
+            let (title, shelf) = (saved.object().title(), self.snapshot.shelf_of(saved.object()));
+            let subject = Subject::Titled(title.clone());
+            match (step, shelf.and_then(|shelf| Some((&shelf.route, shelf.find(saved.object())?)))) {
+                (Step::Restore(prediction), _) => {
+                    changes.push(Change { subject, ..self.change(index, *prediction, findings)? });
+                }
+                (Step::Delete, Some((route, live))) => match self.content_of_others(live.view(), &deleted).await? {
+                    Some(other) => {
+                        let message = format!("{title} stays, because it may hold what the run did not make: {other}");
+                        findings.add(
+                            &rules::NOT_ROLLED_BACK,
+                            &subject,
+                            message,
+                            "delete it by hand if nothing needs it",
+                        );
+                    }
+                    None => changes.push(self.removal(route, live, None, findings)?),
+                },
+                // Whoever made our write fail has changed the object, and we have not.
+                (Step::Conflict(_), _) if saved.state == State::Failed => {}
+                (Step::Conflict(what), _) => {
+                    let severity = if undo.is_automatic { Severity::Warning } else { Severity::Error };
+                    let (rule, message) =
+                        (Rule { severity, ..rules::CHANGED_SINCE_BACKUP }, format!("{title} {what} since the run"));
+                    findings.add(
+                        &rule,
+                        &subject,
+                        message,
+                        "roll that change back first, or apply the inventory that you want",
+                    );
+                }
+                _ => {}
+            }
+        }
+        Ok(changes)
+    }
+
+    async fn step(&self, saved: &Saved, route: &Route, found: Option<&Live>) -> Result<Step> {
+        let predictor = self.predictor();
+        let create = async |before: &Value| {
+            Ok(Step::Restore(Box::new(predictor.create(before.clone(), Role::Input, route, found).await?)))
+        };
+        let Some(live) = found.filter(|live| !live.is_being_deleted()) else {
+            // A pool is changed by deleting it and making it anew, and the run may have ended in between.
+            let is_halfway = saved.state != State::Written && saved.object().calico_kind() == Some(Kind::IPPool);
+            return match &saved.before {
+                None => Ok(Step::Nothing),
+                Some(before) if saved.after.is_none() || is_halfway => create(before).await,
+                Some(_) => Ok(Step::Conflict("has been deleted".into())),
+            };
+        };
+        let view = live.view();
+        let changed = saved.after.as_ref().map(|after| self.changed_since(after, view));
+        let Some(after) = saved.after.as_ref().filter(|_| changed.as_ref().is_some_and(Vec::is_empty)) else {
+            let is_as_before = saved.before.as_ref().is_some_and(|before| self.changed_since(before, view).is_empty());
+            let is_released = saved.before.is_none() && ownership::is_shared(view) && !ownership::is_ours(view);
+            return Ok(match changed {
+                _ if is_as_before || is_released => Step::Nothing,
+                Some(fields) => Step::Conflict(format!(
+                    "has changed in {}",
+                    first_few(fields.iter().map(|keys| keys.join(".")), MOST_NAMED)
+                )),
+                None => Step::Conflict("has been made again".into()),
+            });
+        };
+
+        let mut empty = bare(view.api_version(), view.kind(), view.name());
+        empty["spec"] = json!({});
+        let before = match &saved.before {
+            Some(before) if must_be_made_anew(live, || before.clone()) => return create(before).await,
+            Some(before) => before,
+            // The run made a default configuration, and Calico has put its own settings into it since.
+            None if ownership::is_configuration(view) && !self.differing(after, view).is_empty() => &empty,
+            None => return self.try_out_delete(route, live).await.map(|()| Step::Delete),
+        };
+        let mut restored = view.clone();
+        for keys in differing(before, after).iter().filter(|keys| **keys != ["metadata", "name"]) {
+            match field(before, keys) {
+                Value::Null => remove_field(&mut restored, keys, before),
+                value => set_field(&mut restored, keys, value.clone()),
+            }
+        }
+        if restorable(&restored) == restorable(view) {
+            return Ok(Step::Nothing);
+        }
+        let manager = if saved.was_ours { MANAGER } else { HANDOVER_MANAGER };
+        Ok(predictor
+            .replace(restored, route, live, manager)
+            .await?
+            .map_or(Step::Nothing, |prediction| Step::Restore(Box::new(prediction))))
+    }
+
+    fn differing(&self, expected: &Value, live: &Value) -> Vec<Keys> {
+        let release = self.wishes.version.release();
+        let mut fields = differing(&meaning(expected, release), &meaning(live, release));
+        // Up to 3.31 a policy answers to two names.
+        fields.retain(|keys| *keys != ["metadata", "name"]);
+        fields
+    }
+
+    /// The fields in which `live` is not as `expected`, but for what Calico and Kubernetes fill in by themselves.
+    fn changed_since(&self, expected: &Value, live: &Value) -> Vec<Keys> {
+        let mut fields = self.differing(expected, live);
+        if live.api_version() != CALICO_API || ownership::is_configuration(live) {
+            fields.retain(|keys| field(live, keys).is_null() || !ownership::is_filled_in(live, keys));
+        }
+        fields
+    }
+
+    /// For a namespace or CRD, something that would go with it and is not among `deleted`.
+    async fn content_of_others(&self, object: &Value, deleted: &HashSet<String>) -> Result<Option<String>> {
+        if !is_foundation(object) {
+            return Ok(None);
+        }
+        let (namespace, resources) = if object.kind() == "Namespace" {
+            (object.name(), all_resources(self.api).await?.into_iter().filter(|resource| resource.namespaced).collect())
+        } else {
+            let (spec, served) =
+                (&object["spec"], object.list_at("/spec/versions").iter().find(|version| version["served"] == true));
+            let api_version =
+                format!("{}/{}", text(&spec["group"]), served.map_or("", |version| text(&version["name"])));
+            ("", Vec::from_iter(self.api.resource(&api_version, spec.text_at("/names/kind")).await?))
+        };
+        let is_others = |object: &&Value| {
+            // Kubernetes puts the first two into every namespace. A dependent goes with its owner, which is listed too.
+            let is_automatic = matches!(
+                (object.kind(), object.name()),
+                ("ServiceAccount", "default") | ("ConfigMap", "kube-root-ca.crt") | ("Endpoints", _)
+            ) || !object.list_at("/metadata/ownerReferences").is_empty();
+            let is_index = crate::index::is_index_of(object, self.job.name());
+            !is_automatic && !is_index && !deleted.contains(&object.title())
+        };
+        let look = async |resource: Resource| {
+            let route = Route::direct(resource);
+            match route.list(self.api, Filter { namespace, ..Filter::default() }).await {
+                Ok(objects) => objects.iter().map(Live::view).find(is_others).map(Object::title),
+                Err(error) => Some(error.to_string()),
+            }
+        };
+        // Behind Calico's API server, the storage group shows the same objects.
+        let has_storage = resources.iter().any(|resource: &Resource| resource.api_version == STORAGE_API);
+        let resources = resources.into_iter().filter(|resource| !(has_storage && resource.api_version == CALICO_API));
+        let found: Vec<Option<String>> = stream::iter(resources).map(look).buffered(CONCURRENCY).collect().await;
+        Ok(found.into_iter().flatten().next())
+    }
+
+    /// The scopes that the run added to the index, and in which nothing of the inventory's will be left.
+    pub(super) async fn emptied_scopes(&self, backup: &Backup, changes: &[Change<'_>]) -> Result<BTreeSet<Scope>> {
+        let undone: HashSet<_> = changes.iter().map(Change::identity).collect();
+        let mut emptied = BTreeSet::new();
+        for scope in &backup.new_scopes {
+            let objects = match Route::to(self.api, self.survey.api, &scope.api_version, &scope.kind).await? {
+                Some(route) => unless(
+                    &[403],
+                    route.list(self.api, Filter { namespace: &scope.namespace, ..Filter::default() }).await.map(Some),
+                )?,
+                None => Some(Vec::new()),
+            };
+            let stays = |live: &Live| {
+                let view = live.view();
+                is_owned_by(live, self.job.name())
+                    && Scope::of(view) == *scope
+                    && !undone.contains(&(view.api_version().to_owned(), view.title()))
+            };
+            emptied.extend(objects.filter(|objects| !objects.iter().any(stays)).map(|_| scope.clone()));
+        }
+        Ok(emptied)
+    }
+}
