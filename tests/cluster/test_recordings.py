@@ -6,7 +6,7 @@ import pytest
 
 from site_under_test import STORAGE, Site, installation
 from support import standin
-from support.recordings import recorded, replay
+from support.recordings import BARE_SPECS, recorded, replay
 
 SETUPS = ["3.29-storage", "3.33-storage", "3.33-native", "3.33-aggregated"]
 POOL = {"cidr": "10.48.0.0/16", "encapsulation": "VXLAN"}
@@ -46,6 +46,17 @@ def test_the_stand_in_writes_only_what_the_operator_wrote(setup):
             said = real_conditions.pop(condition["type"])
             assert condition == said | {"message": said["message"].capitalize()}
         assert not real_conditions
+
+
+@pytest.mark.parametrize("release", ["3.29", "3.33"])
+@pytest.mark.parametrize("name", BARE_SPECS)
+def test_the_stand_in_has_only_the_operators_defaults(release, name):
+    spec = standin.with_defaults(BARE_SPECS[name], release)
+    real, *real_pools = recorded(f"{release}-{name}")
+    assert includes(real["spec"], spec)
+    for item, real_pool in zip(spec["calicoNetwork"]["ipPools"], real_pools, strict=True):
+        pool = standin.pool_of(item, STORAGE)
+        assert includes(real_pool, pool)
 
 
 @pytest.mark.parametrize("setup", SETUPS)

@@ -17,6 +17,14 @@ REPORTED_ON = {
     "goldmane": "Goldmane",
     "whisker": "Whisker",
 }
+# What was written for the recordings of the operator's own defaults.
+BARE_SPECS: dict[str, Manifest] = {
+    "empty": {},
+    "dual-stack": {
+        "registry": "registry.example.com",
+        "calicoNetwork": {"ipPools": [{"cidr": "10.48.0.0/16"}, {"cidr": "fd00:48::/64"}]},
+    },
+}
 _METADATA = ("name", "labels", "annotations", "generation")
 
 

@@ -57,7 +57,7 @@ MODES = {
     "IPIPCrossSubnet": {"ipipMode": "CrossSubnet", "vxlanMode": "Never"},
     "VXLAN": {"ipipMode": "Never", "vxlanMode": "Always"},
     "VXLANCrossSubnet": {"ipipMode": "Never", "vxlanMode": "CrossSubnet"},
-    "None": {"ipipMode": "Never", "vxlanMode": "Never"},
+    "None": {},
 }
 
 
@@ -116,7 +116,9 @@ def with_defaults(written: Manifest, release: str) -> Manifest:
 def pool_of(item: Manifest, api_version: str) -> Manifest:
     """The IPPool for a complete item of the Installation's `ipPools`."""
     spec = {key: item[key] for key in ("cidr", "blockSize", "nodeSelector", "allowedUses")}
-    spec |= {**MODES[item["encapsulation"]], "natOutgoing": item["natOutgoing"] == "Enabled"}
+    spec |= MODES[item["encapsulation"]]
+    if item["natOutgoing"] == "Enabled":
+        spec["natOutgoing"] = True
     metadata = {"name": item["name"], "labels": OWNED}
     return {"apiVersion": api_version, "kind": "IPPool", "metadata": metadata, "spec": spec}
 
