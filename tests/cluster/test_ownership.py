@@ -187,11 +187,11 @@ def test_of_two_inventories_that_claim_the_same_objects_at_once_one_fails(
         if request.writes and request.name == "configmaps":
             both_have_planned.wait(60)
 
+    def apply(name):
+        return site.run("apply", {"name": name, "network_policies": policies}, status=None)
+
     proxy.intercept = intercept
     with ThreadPoolExecutor() as pool:
-        apply = lambda name: site.run(
-            "apply", {"name": name, "network_policies": policies}, status=None
-        )
         runs = dict(zip("ab", pool.map(apply, "ab"), strict=True))
     proxy.stop()
     winner, loser = sorted(runs, key=lambda name: runs[name].returncode)
