@@ -14,7 +14,7 @@ use crate::{Result, process, root};
 
 const WORK: &str = "unchanged `apply`, 1,000 policies (wall time)";
 const PEER: &str = "`kubectl apply --server-side`";
-const TARGET: &str = "4 times faster";
+const TARGET: &str = "10 times faster";
 const KINDS: [&str; 3] = ["Installation", "NetworkPolicy", "FelixConfiguration"];
 
 /// A server of the benchmark's own on loopback, stopped when it is dropped.
