@@ -11,6 +11,7 @@ import pytest
 
 from support.cases import documents
 from support.machine import wait_for
+from support.released import RELEASES
 from support.standin import without_descriptions
 
 V3, STORAGE = "projectcalico.org/v3", "crd.projectcalico.org/v1"
@@ -190,3 +191,25 @@ def test_the_first_run_removes_dropped_objects(site):
     assert set(left) <= {(kind, "default") for kind in SETTINGS}
     for content in left.values():
         assert not {"asNumber", "routeRefreshInterval"} & set(content.get("spec", {}))
+
+
+def test_what_went_through_calicos_api_server_carries_on(calicogen, clusters):
+    """Native CRDs replay what that server returned after 0.1.0 had applied aggregated.yml."""
+    folder, cluster = RELEASES[0].folder / "applied", clusters(V3)
+    (inventory,) = documents((folder / "aggregated.yml").read_text())
+    # The server kept no owners for the node's status, so it is not in the recording.
+    inventory["manifests"].pop()
+    site = Site(calicogen, cluster, inventory, "site")
+    cluster.load([])
+    site.run("apply", {"manifests": inventory["manifests"][:1]})
+    cluster.load(map(json.loads, (folder / "aggregated.jsonl").read_text().splitlines()))
+
+    wanted = cluster.contents()
+    assert site.run("apply", inventory)["objects"] == []
+    assert cluster.contents() == wanted
+
+    del inventory["global_network_policies"]["block"]["namespace_selector"]
+    del wanted["GlobalNetworkPolicy", "block"]["spec"]["namespaceSelector"]
+    del inventory["bgp_peers"]["rr"], wanted["BGPPeer", "rr"]
+    site.run("apply", inventory, "--prune")
+    assert cluster.contents() == wanted
