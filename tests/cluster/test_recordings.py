@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from site_under_test import STORAGE, Site, installation
+from site_under_test import OPERATOR, STORAGE, Site, installation
 from support import standin
+from support.kubelet import report_pods
 from support.recordings import BARE_SPECS, recorded, replay
 
 SETUPS = ["3.29-storage", "3.33-storage", "3.33-native", "3.33-aggregated"]
@@ -115,6 +116,30 @@ def test_waiting_ends_with_a_warning_when_only_the_tier_is_missing(site):
     api_server = {"api_server": True}
     said = site.run("apply", api_server, "--wait", "--timeout", "1", status=2).stderr
     assert "tiers: Waiting for Tigera API server" in said
+
+
+def test_a_report_that_lags_behind_a_workload_is_not_ready(site):
+    replay(site.server, "3.33-native-installed")
+    owner = site.server.get(OPERATOR, "Installation", "default")
+    reference = {"apiVersion": OPERATOR, "kind": "Installation", "name": "default"}
+    metadata = {"name": "calico-node", "namespace": "calico-system"}
+    metadata["ownerReferences"] = [{**reference, "uid": owner["metadata"]["uid"]}]
+    labels = {"k8s-app": "calico-node"}
+    template = {
+        "metadata": {"labels": labels},
+        "spec": {"containers": [{"name": "a", "image": "a"}]},
+    }
+    spec = {"selector": {"matchLabels": labels}, "template": template}
+    site.server.add_namespaces("calico-system")
+    node = site.server.apply(
+        {"apiVersion": "apps/v1", "kind": "DaemonSet", "metadata": metadata, "spec": spec}
+    )
+
+    report_pods(site.server, node, desired=2, available=1)
+    assert "DaemonSet/calico-system/calico-node: of 2 pods" in site.run("status", status=1).stdout
+    report_pods(site.server, node, desired=2, available=2)
+    site.run("status")
+    site.server.delete(node)
 
 
 def test_bpf_enabled_is_written_as_the_operator_writes_it(site):

@@ -51,7 +51,8 @@ def test_a_change_is_ready_only_once_the_nodes_run_it(site, setup):
     with site.kubelet.holding("calico-node"):
         site.run("apply", changed, "--wait", "--timeout", "1", status=2)
         wait_for(
-            "the operator's report", lambda: "calico-node" in status(site, status=1)["summary"]
+            "the operator's report",
+            lambda: "calico: DaemonSet" in status(site, status=1)["summary"],
         )
     site.run("apply", changed, "--wait", "--prune")
     assert variables(calico_node(site))["FELIX_VXLANMTU"] == "1400"

@@ -23,6 +23,7 @@ const COMPANIONS: [(&str, &str, &str); 5] = [
 ];
 /// The operator ignores a resource of any other name.
 const NAMES: [&str; 2] = ["default", "tigera-secure"];
+const WORKLOAD_NAMESPACE: &str = "calico-system";
 const NO_TIER: &str =
     "the cluster has no APIServer, so the operator cannot create its tier and its own network policies";
 
@@ -100,7 +101,13 @@ pub(crate) fn pending(components: &[Component]) -> Option<String> {
 pub(crate) async fn components(api: &Api, survey: &Survey, version: Option<Version>) -> Result<Vec<Component>> {
     match survey.mode {
         None => Ok(Vec::new()),
-        Some(Mode::Operator) => Ok(OperatorReport::read(api, survey).await?.components(version)),
+        Some(Mode::Operator) => {
+            let mut components = OperatorReport::read(api, survey).await?.components(version);
+            if components.iter().all(|component| component.ready) {
+                components.extend(unready_workloads(api).await?);
+            }
+            Ok(components)
+        }
         Some(Mode::Manifest) => {
             let workloads = find::manifest_workloads(api).await?;
             Ok(workloads
@@ -109,6 +116,27 @@ pub(crate) async fn components(api: &Api, survey: &Survey, version: Option<Versi
                 .collect())
         }
     }
+}
+
+/// The operator's workloads that have not rolled out. Its report on them can be seconds behind, even for the current
+/// generation.
+async fn unready_workloads(api: &Api) -> Result<Vec<Component>> {
+    let is_operators = |workload: &&Value| {
+        workload.list_at("/metadata/ownerReferences").iter().any(|owner| owner.api_version() == OPERATOR_API)
+    };
+    // Some have no pods by design, such as a DaemonSet for Windows nodes.
+    let has_pods =
+        |workload: &&Value| workload.at("/spec/replicas") != 0 && workload.at("/status/desiredNumberScheduled") != 0;
+    let mut unready = Vec::new();
+    for resource in [Resource::daemon_sets(), Resource::deployments()] {
+        let filter = Filter { namespace: WORKLOAD_NAMESPACE, ..Filter::default() };
+        for workload in unless(&[403], api.list(&resource, filter).await)?.iter().filter(is_operators).filter(has_pods)
+        {
+            unready
+                .extend(rollout_fault(workload).map(|fault| Component::new(&workload.title(), State::Pending, fault)));
+        }
+    }
+    Ok(unready)
 }
 
 /// Why the pods of a Deployment or a DaemonSet are not all up to date and available.
