@@ -153,6 +153,23 @@ def test_bpf_enabled_is_written_as_the_operator_writes_it(site):
     assert stored["metadata"]["annotations"][mark] == real["metadata"]["annotations"][mark]
     assert stored["spec"]["bpfEnabled"] == real["spec"]["bpfEnabled"]
 
+    # The operator of 3.33 reads its annotation from Calico's copy, once there is one.
+    site.server.delete(stored)
+    site.server.apply(
+        {
+            **real,
+            "apiVersion": STORAGE,
+            "metadata": {"name": "default", "annotations": {mark: "true"}},
+        },
+        "operator",
+    )
+    inventory["felix_configurations"]["default"] = {"log_severity_screen": "Debug"}
+    site.run("apply", inventory)
+    annotations = site.server.get(STORAGE, "FelixConfiguration", "default")["metadata"][
+        "annotations"
+    ]
+    assert json.loads(annotations["projectcalico.org/metadata"])["annotations"][mark] == "true"
+
 
 def test_a_block_size_that_the_operator_is_stuck_on_is_carried_out(site):
     replay(site.server, "3.33-aggregated-block-size")

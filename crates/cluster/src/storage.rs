@@ -128,9 +128,12 @@ fn packed_metadata(object: &Value, live: Option<&Value>, version: Version) -> St
     for map in MAPS {
         packed.remove("", map);
         let mut entries = object["metadata"][map].as_object().cloned().unwrap_or_default();
-        // What someone has put on the stored object itself stays there alone.
+        // What someone has put on the stored object itself stays there alone. The operator's own marks do not: where
+        // this annotation exists, newer operators look for them nowhere else.
         entries.retain(|key, value| {
-            !before[map][key].is_null() || live.is_none_or(|live| live["metadata"][map][key] != *value)
+            key.starts_with("operator.tigera.io/")
+                || !before[map][key].is_null()
+                || live.is_none_or(|live| live["metadata"][map][key] != *value)
         });
         if !entries.is_empty() {
             entries.sort_keys();
