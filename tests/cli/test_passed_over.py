@@ -88,3 +88,85 @@ def test_validate_has_them_in_its_json(calicogen, crowded):
         categories(calicogen("validate", folder, "-o", "json", "--passed-over", "list").stdout)
         == wanted
     )
+
+
+POLICY = "network_policies:\n  web: {selector: {app: web}, ingress: [{action: Allow}]}\n"
+AMBIGUOUS = "warning[ambiguous-file]"
+
+
+def fill(folder, files):
+    for name, text in ({"p.yml": POLICY} | files).items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text)
+    return folder
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("main.yml", "namespace: shop"),
+        ("fleet.yml", "name: prod"),
+        ("z.json", '[{"name": "a", "namespace": "shop"}]'),
+    ],
+)
+def test_a_file_that_would_change_the_result_is_a_warning(calicogen, tmp_path, command, name, text):
+    assert AMBIGUOUS in calicogen(*command.split(), fill(tmp_path, {name: text})).stderr
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"values-cluster.yaml": "namespace: shop"},
+        {"app/Chart.yaml": "name: app", "app/prod.yaml": "namespace: shop"},
+        {"kustomization.yaml": "patches: [{path: ./prod.yaml}]", "prod.yaml": "namespace: shop"},
+        {"main.yml": "name: prod", "settings.yml": "name: site"},
+        {"main.yml": "namespace: default"},
+        {"main.yml": "namespace: shop", "settings.yml": "namespace: team"},
+        {"main.yml": "namespace: shop", "p.yml": POLICY.replace("  web:", "  team/web:")},
+        {"tasks.yml": "[{name: a}, {name: b, debug: {}}]"},
+    ],
+)
+def test_a_file_of_no_consequence_is_only_named(calicogen, tmp_path, files):
+    done = calicogen("validate", fill(tmp_path, files), "--deny-warnings", "-o", "json")
+    assert set(categories(done.stdout).values()) == {"foreign"}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"cluster-values.yml": "namespace: shop"},
+        {"z.yml": "checks: {}\nnamespace: shop"},
+        {"main.yml": "# calicogen\nnamespace: shop"},
+    ],
+)
+def test_settings_that_show_themselves_are_read(calicogen, tmp_path, files):
+    assert "namespace: shop" in calicogen("render", fill(tmp_path, files)).stdout
+
+
+def test_a_file_that_is_found_and_named_counts_as_named(calicogen, tmp_path):
+    fill(tmp_path, {"main.yml": "namespace: shop"})
+    done = calicogen("render", tmp_path, f"{tmp_path}/./main.yml")
+    assert "namespace: shop" in done.stdout
+    assert "main.yml" not in done.stderr
+
+
+def test_an_empty_subfolder_is_unread(calicogen, tmp_path):
+    fill(tmp_path, {"kept/.gitkeep": ""})
+    (tmp_path / "policies").mkdir()
+    (tmp_path / ".cache").mkdir()
+    done = calicogen("validate", tmp_path, "-o", "json")
+    assert categories(done.stdout) == {"policies": "unread"}
+
+
+def test_a_known_check_with_a_wrong_level_is_an_error(calicogen, tmp_path):
+    fill(tmp_path, {"z.yml": "checks: {unknown-field: warn}"})
+    assert "[invalid-value]" in calicogen("validate", tmp_path, status=1).stderr
+
+
+@pytest.mark.parametrize("detail", ["summary", "list"])
+def test_a_file_that_may_be_cut_off_is_said_to_be_read(calicogen, tmp_path, detail):
+    fill(tmp_path, {"z.yml": "tiers: {t: {order: 1}}\nip_pools:\n"})
+    said = calicogen("render", tmp_path, "--passed-over", detail).stderr
+    assert "read 1 file that may be cut off" in said
+    assert "passed over" not in said

@@ -63,6 +63,14 @@ def test_an_empty_item_or_folder_stops_a_prune(applied, tmp_path):
     assert_intact(applied)
 
 
+def test_an_ambiguous_file_stops_every_write(example, tmp_path):
+    (tmp_path / "a.yml").write_text((FOLDERS / "ns" / "a.yml").read_text())
+    (tmp_path / "main.yml").write_text("namespace: shop")
+    for flags in ([], ["--absent"], ["--ignore", "ambiguous-file"]):
+        example.assert_refused("apply", tmp_path, GUARD, *flags)
+    example.run("apply", tmp_path, "--dry-run", "--allow", "unread-input")
+
+
 def test_a_charts_values_neither_move_a_policy_nor_stop_a_prune(applied):
     assert applied.changes("apply", FOLDERS / "ns", "--prune") == {}
     assert applied.server.get(V3, "NetworkPolicy", "web", "default")

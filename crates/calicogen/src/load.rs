@@ -1,5 +1,6 @@
 //! Collects inputs from files, folders and standard input.
 
+use std::collections::HashSet;
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -22,11 +23,20 @@ pub struct ReadError {
 }
 
 /// Reads each path: a file, `-` for standard input, or a folder's YAML and JSON files in path order.
+///
+/// What is found in a folder and is named too counts once, as named.
 pub fn paths(paths: &[PathBuf]) -> Result<Inputs, ReadError> {
     let mut inputs = Inputs::default();
+    let named: HashSet<PathBuf> =
+        paths.iter().filter(|path| *path != Path::new("-")).filter_map(|path| path.canonicalize().ok()).collect();
+    let is_named = |found: &Path| paths.len() > 1 && found.canonicalize().is_ok_and(|found| named.contains(&found));
     for path in paths {
         if path.is_dir() {
-            let files = walk(path, is_input, &mut |skipped, why| inputs.pass_over(why.entry(skipped)))?;
+            let files = walk(path, is_input, &mut |skipped, why| {
+                if !is_named(skipped) {
+                    inputs.pass_over(why.entry(skipped));
+                }
+            })?;
             if files.is_empty() {
                 inputs.pass_over(PassedOver::file(
                     &name_of(path),
@@ -34,7 +44,7 @@ pub fn paths(paths: &[PathBuf]) -> Result<Inputs, ReadError> {
                     "the folder has no YAML or JSON file",
                 ));
             }
-            for file in files {
+            for file in files.into_iter().filter(|file| !is_named(file)) {
                 add(&mut inputs, &file, Inputs::add_found_file)?;
             }
         } else {
@@ -104,6 +114,8 @@ enum Skipped {
     /// A pipe, a socket or a device.
     NoRegularFile,
     DanglingLink,
+    /// It may be a submodule that is not checked out, or a mount that is missing.
+    EmptyFolder,
 }
 
 impl Skipped {
@@ -113,6 +125,7 @@ impl Skipped {
         let may_be_folder = path.extension().is_none_or(|extension| extension == "d");
         let (category, reason) = match self {
             Self::Hidden => (Category::NotAnInput, "it is hidden"),
+            Self::EmptyFolder => (Category::Unread, "the folder is empty; if it is meant to be, put a .gitkeep in it"),
             Self::NoRegularFile => (Category::Unread, "it is no regular file"),
             Self::DanglingLink if may_be_folder => {
                 (Category::Unread, "it is a link to nothing, and may stand for a folder")
@@ -146,7 +159,11 @@ fn walk(
                     entries.skip_current_dir();
                 }
             }
-            Ok(entry) if entry.file_type().is_dir() => {}
+            Ok(entry) if entry.file_type().is_dir() => {
+                if entry.depth() > 0 && fs::read_dir(entry.path()).is_ok_and(|mut inside| inside.next().is_none()) {
+                    skip(entry.path(), Skipped::EmptyFolder);
+                }
+            }
             Ok(entry) if !is_wanted(entry.path()) => skip(entry.path(), Skipped::OtherName),
             Ok(entry) if entry.file_type().is_file() => files.push(entry.into_path()),
             Ok(entry) => skip(entry.path(), Skipped::NoRegularFile),

@@ -55,13 +55,21 @@ impl Reporter {
     }
 }
 
+fn note_cut_off(entries: &[impl ToString]) {
+    if !entries.is_empty() {
+        let heading = format!("read {} that may be cut off", counted(entries.len(), "file"));
+        terminal::note_with_items(heading, entries.iter().map(ToString::to_string));
+    }
+}
+
 impl Omitted<'_> {
     /// Writes the note.
     pub(crate) fn show(&self) {
         match self.reporter.detail {
             Detail::Summary => self.summarise(),
             Detail::List => {
-                let all = self.all();
+                let (cut_off, all): (Vec<_>, Vec<_>) = self.all().into_iter().partition(|entry| entry.may_be_cut_off);
+                note_cut_off(&cut_off);
                 if !all.is_empty() {
                     terminal::note_with_items("passed over", all);
                 }
@@ -100,7 +108,9 @@ impl Omitted<'_> {
             Category::Unread => !has_error.contains(entry.file.as_str()),
             category => category != Category::NotAnInput,
         };
-        let entries: Vec<&PassedOver> = self.reporter.log.entries().iter().filter(is_news).collect();
+        let (cut_off, entries): (Vec<&PassedOver>, Vec<&PassedOver>) =
+            self.reporter.log.entries().iter().filter(is_news).partition(|entry| entry.may_be_cut_off);
+        note_cut_off(&cut_off);
         let files = entries.iter().filter(|entry| entry.line.is_none()).count();
         let documents = entries.len() - files;
         // Finding the place of each manifest takes time, and is only needed to tell it from a logged document.

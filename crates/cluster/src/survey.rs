@@ -89,7 +89,8 @@ impl Survey {
         let installation = look(api, &installations, "", "default").await?;
         if operator.is_none() && installation.is_some() {
             operator = find::operator_elsewhere(api).await?;
-        } else if operator.is_none() && node.is_none() {
+        }
+        if node.is_none() {
             node = find::node_elsewhere(api).await?;
         }
         let mode = if operator.is_some() || installation.is_some() {

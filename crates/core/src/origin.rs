@@ -163,7 +163,8 @@ impl Origin {
 
     fn locate(&self, path: &Path, at_key: bool) -> Place {
         let place = self.locate_openly(path, at_key);
-        match secret::path_into_data(&self.node, path) {
+        let in_password = || secret::password_in_key(&self.node, path).map(|(_, shown)| shown);
+        match secret::path_into_data(&self.node, path).or_else(in_password) {
             Some(shown) => Place { path: self.prefix.concat(shown.steps()), excerpt: None, ..place },
             None => place,
         }

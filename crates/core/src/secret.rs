@@ -9,11 +9,14 @@ use serde_json::Value;
 
 use crate::field::lookup;
 use crate::load::is_inventory_key;
-use crate::node::Node;
+use crate::node::{Entry, Node};
 use crate::path::{Path, Step};
 
 /// The keys that can follow a Secret's data, in the Secret itself or in what holds it.
 const KEYS_AFTER_DATA: [&str; 7] = ["apiVersion", "kind", "metadata", "type", "immutable", "spec", "items"];
+
+/// What is shown in the place of a secret.
+pub(crate) const HIDDEN: &str = "(hidden)";
 
 /// Whether an object is a Secret, or was meant to be one and has a slip in its `kind`.
 pub fn may_be_secret(object: &Value) -> bool {
@@ -53,6 +56,9 @@ fn data_step(path: &Path) -> Option<usize> {
 
 /// A path cut off below a Secret's own keys. A slip such as `{a:hunter2}` or `a: {hunter2}` makes a key of a value.
 pub(crate) fn shown_path(path: &Path) -> Path {
+    if let Some(at) = path.steps().iter().position(|step| matches!(step, Step::Key(key) if joins_password(key))) {
+        return hidden_from(path, at);
+    }
     let Some(data) = data_step(path) else { return path.clone() };
     let has_key = matches!(path.steps().get(data + 1), Some(Step::Key(key)) if is_valid_key(key));
     path.steps()[..=data + usize::from(has_key)].iter().cloned().collect()
@@ -72,6 +78,42 @@ pub(crate) fn path_into_data(root: &Node, path: &Path) -> Option<Path> {
         shown.pop();
     }
     Some(shown)
+}
+
+/// Whether a password has run into its key, as in `password:hunter2`, `password hunter2` or `password=hunter2`.
+fn joins_password(key: &str) -> bool {
+    key.split_once([':', ' ', '\t', '=']).is_some_and(|(word, rest)| is_password(word) && !rest.trim().is_empty())
+}
+
+fn hidden_from(path: &Path, at: usize) -> Path {
+    path.steps()[..at].iter().cloned().chain([Step::from(HIDDEN)]).collect()
+}
+
+/// If a slip has made a key on `path` of a password or a piece of one, that key and the path that may be shown.
+pub(crate) fn password_in_key<'p>(root: &Node, path: &'p Path) -> Option<(&'p str, Path)> {
+    let mut node = root;
+    for (at, step) in path.steps().iter().enumerate() {
+        if let Step::Key(key) = step
+            && (joins_password(key) || continues_password(node, key))
+        {
+            return Some((key.as_str(), hidden_from(path, at)));
+        }
+        node = node.child(step)?.1;
+    }
+    None
+}
+
+/// In flow style each comma in a password starts a key without a value.
+fn continues_password(map: &Node, key: &str) -> bool {
+    let entries = map.as_map().unwrap_or_default();
+    // Few maps are wide and have a password, and searching every wide map would be slow.
+    if entries.len() > 64 {
+        return false;
+    }
+    let has_password =
+        |entry: &Entry| joins_password(&entry.key) || (is_password(&entry.key) && entry.value.as_map().is_none());
+    let mut from_password = entries.iter().skip_while(|entry| !has_password(entry)).skip(1);
+    from_password.any(|entry| entry.key == key && entry.value.is_null())
 }
 
 /// Whether the value at `path` is a password.
@@ -120,6 +162,10 @@ impl SecretLines {
                 .filter(|&kind| !starts_document && (is_blank || column > kind || (column == kind && !starts_item)));
 
             let mut is_secret = block.is_some() || is_password(content.split(' ').next().unwrap_or_default());
+            is_secret |= content.split(['{', '[', ',']).any(|piece| {
+                let key = piece.split(':').next().unwrap_or_default();
+                joins_password(key.trim_start())
+            });
             for (key, value) in keys(content) {
                 if key.eq_ignore_ascii_case("kind") && is_secret_kind(first_word(value)) {
                     found.holds_secret = true;

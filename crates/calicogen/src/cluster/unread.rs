@@ -6,19 +6,31 @@ use super::Options;
 use crate::load::{Category, PassedOver, PassedOverLog};
 use crate::{Diagnostic, Settings};
 
-/// One error for each file or document that stands in the way of a prune.
+/// One error for each file or document that stands in the way of the run.
 pub(super) fn guard(passed_over: &PassedOverLog, settings: &Settings, options: &Options) -> Vec<Diagnostic> {
     let name = UNREAD_INPUT.code.trim_start_matches(GUARD_PREFIX);
-    // `absent` removes all that the name applied, whatever the files hold.
-    if !options.prune || options.absent || settings.allow.iter().any(|allowed| allowed == name) {
+    // `absent` removes all that the name applied, whatever objects the files hold.
+    let prunes = options.prune && !options.absent;
+    if settings.allow.iter().any(|allowed| allowed == name) {
         return Vec::new();
     }
     let refusal = |entry: &PassedOver| {
-        let message = format!("a prune would remove whatever this input held, and it was not read: {}", entry.reason);
+        let message = format!("{}: {}", danger(entry), entry.reason);
         let help =
             format!("mend it or take it out of the inputs; or go ahead with `allow: [{name}]` or --allow {name}");
         let diagnostic = Diagnostic::new(&UNREAD_INPUT, message).in_file(&entry.file).help(help);
         Diagnostic { line: entry.line, column: entry.line.map(|_| 1), ..diagnostic }
     };
-    passed_over.entries().iter().filter(|entry| entry.category == Category::Unread).map(refusal).collect()
+    let stops_run = |entry: &&PassedOver| entry.stops_writes || (prunes && entry.category == Category::Unread);
+    passed_over.entries().iter().filter(stops_run).map(refusal).collect()
+}
+
+fn danger(entry: &PassedOver) -> &'static str {
+    if entry.stops_writes {
+        "what is written depends on this file, and it was not read"
+    } else if entry.may_be_cut_off {
+        "a prune would remove whatever is missing from this input"
+    } else {
+        "a prune would remove whatever this input held, and it was not read"
+    }
 }

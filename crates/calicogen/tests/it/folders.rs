@@ -187,6 +187,8 @@ fn settings_come_only_from_a_file_that_shows_itself() {
             ("z.yml", "checks: {unknown-field: warning}\n"),
             ("z.yml", "cluster: {pod_cidrs: [10.48.0.0/16]}\n"),
             ("z.yml", "namespace: team\n---\napi_server: true\n"),
+            ("z.yml", "checks: {}\nnamespace: team\n"),
+            ("cluster-values.yml", "namespace: team\n"),
             ("values.yaml", DENY),
         ],
     );

@@ -45,7 +45,7 @@ fn each_near_miss_passes() {
 fn only_faults_that_no_text_can_show_lack_examples() {
     let lacking: Vec<&str> =
         rules::about_resources().filter(|rule| rule.fires.is_empty()).map(|rule| rule.code).collect();
-    assert_eq!(lacking, ["bad-encoding", "limit-exceeded"]);
+    assert_eq!(lacking, ["bad-encoding", "limit-exceeded", "ambiguous-file"]);
 }
 
 #[test]

@@ -96,9 +96,7 @@ impl Layout {
         let variable = |name| workload::resolved(workload::main_container(node), name, config);
         if uses_etcd(node, config) {
             Self::Etcd
-        } else if workload::containers(node).any(|container| container.text_at("/name").contains("flannel"))
-            || installer::cluster_type(node, config).any(|word| word == "canal")
-        {
+        } else if is_canal(node, config) {
             Self::Canal
         } else if is_native {
             Self::NativeCrds
@@ -128,8 +126,11 @@ impl Survey {
     /// The layout of the cluster's Calico, who installed it, and whether `install` can upgrade it.
     pub fn origin(&self) -> Origin {
         let config = self.config.as_ref().unwrap_or(&Value::Null);
-        // An operator that was put on top of an etcd install does not make that install its own.
-        let node = self.node.as_ref().filter(|node| self.mode == Some(Mode::Manifest) || uses_etcd(node, config));
+        // An operator that was put on top of an etcd install or of Canal does not make that install its own.
+        let node = self
+            .node
+            .as_ref()
+            .filter(|node| self.mode == Some(Mode::Manifest) || uses_etcd(node, config) || is_canal(node, config));
         let (layout, workload, oddity) = match (node, self.mode) {
             (Some(node), _) => {
                 let has_typha = self.companions.iter().any(|workload| workload.name() == TYPHA);
@@ -209,6 +210,11 @@ impl Survey {
             .is_null()
             .then(|| format!("its operator has no container named {OPERATOR}"))
     }
+}
+
+fn is_canal(node: &Value, config: &Value) -> bool {
+    workload::containers(node).any(|container| container.text_at("/name").contains("flannel"))
+        || installer::cluster_type(node, config).any(|word| word == "canal")
 }
 
 /// Without `DATASTORE_TYPE`, Calico takes etcd if it is told where etcd is (libcalico-go/lib/apiconfig/load.go).

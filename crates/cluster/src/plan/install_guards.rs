@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use calicogen_core::wording::first_few;
-use calicogen_core::{CALICO_API, Diagnostic, STORAGE_API, Settings, Version};
+use calicogen_core::{CALICO_API, Diagnostic, OPERATOR_API, STORAGE_API, Settings, Version};
 use serde_json::Value;
 
 use super::Change;
@@ -32,7 +32,10 @@ pub(super) fn check(job: &Job<'_>, survey: &Survey, changes: &[Change<'_>], find
     let origin = survey.origin();
     let Some(reason) = &origin.foreign else { return };
     let workloads: Vec<String> = survey.manifest_objects().chain(&survey.operator).map(Object::title).collect();
-    for change in changes.iter().filter(|change| workloads.contains(&change.title)) {
+    let has_operator = survey.mode == Some(Mode::Operator);
+    let changes_calico =
+        |change: &&Change<'_>| workloads.contains(&change.title) || (has_operator && changes_installation(change));
+    for change in changes.iter().filter(changes_calico) {
         let message =
             format!("this would change {}, of a Calico that calicogen cannot reproduce: {reason}", change.title);
         let instead =
@@ -42,6 +45,13 @@ pub(super) fn check(job: &Job<'_>, survey: &Survey, changes: &[Change<'_>], find
     if origin.layout == Some(Layout::Etcd) {
         check_etcd(job, changes, findings);
     }
+}
+
+/// Whether it changes the spec of an Installation, from which the operator makes calico-node.
+fn changes_installation(change: &Change<'_>) -> bool {
+    let is_installation = |object: &Value| object.api_version() == OPERATOR_API && object.kind() == "Installation";
+    let [before, after] = [&change.before, &change.after].map(|object| object.as_ref().map(|object| &object["spec"]));
+    change.before.iter().chain(&change.after).any(is_installation) && before != after
 }
 
 fn check_install(survey: &Survey, mode: Mode, version: Version, findings: &mut Findings<'_>) {

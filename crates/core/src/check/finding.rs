@@ -106,6 +106,12 @@ impl Finding {
 
     /// Takes the value out of the words, if it stands where a password or a Secret's data belongs.
     pub(super) fn conceal(&mut self) {
+        let written = self.origin.written_path(&self.path);
+        if let Some((key, _)) = secret::password_in_key(self.origin.node(), &written) {
+            let Diagnostic { message, help, .. } = &mut self.diagnostic;
+            *message = message.replace(&quoted(key), secret::HIDDEN);
+            *help = Some("this looks like a part of a password; check the colon, the space and the quotes".to_owned());
+        }
         let in_data = secret::path_into_data(self.origin.node(), &self.path).is_some();
         if !in_data && !secret::is_password_path(&self.written) {
             return;
@@ -113,7 +119,7 @@ impl Finding {
         let Some(value) = self.origin.written(&self.path).and_then(Node::scalar_text) else { return };
         let Diagnostic { message, help, excerpt, .. } = &mut self.diagnostic;
         *excerpt = None;
-        help.iter_mut().chain([message]).for_each(|text| *text = text.replace(&quoted(&value), "(hidden)"));
+        help.iter_mut().chain([message]).for_each(|text| *text = text.replace(&quoted(&value), secret::HIDDEN));
     }
 
     /// Puts what a rule has said of the document in terms of what the user wrote. The reader and the renderer speak in

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::ambiguous::Ambiguous;
 use super::classify::{self, Class};
 use super::merge::{self, Merged};
 use super::passed_over::{Category, DATA, PassedOver};
@@ -23,6 +24,7 @@ use crate::yaml::{Fault, Reader, Tree};
 
 pub(super) struct Loader<'a> {
     sources: Arc<[Source]>,
+    codes: &'a [&'static str],
     report: &'a mut Report,
     loaded: Loaded,
     /// What the input that is being read has given so far.
@@ -35,6 +37,7 @@ pub(super) struct Loaded {
     pub(super) merged: Merged,
     pub(super) manifests: Vec<Document>,
     pub(super) passed_over: Vec<PassedOver>,
+    pub(super) ambiguous: Vec<Ambiguous>,
     /// How many files in folders had nothing of use.
     pub(super) unused_files: usize,
     /// Whether there was an inventory, a manifest, or a `List` however empty.
@@ -59,8 +62,8 @@ struct Within<'a> {
 }
 
 impl<'a> Loader<'a> {
-    pub(super) fn new(sources: Arc<[Source]>, report: &'a mut Report) -> Self {
-        Self { sources, report, loaded: Loaded::default(), current: Current::default() }
+    pub(super) fn new(sources: Arc<[Source]>, codes: &'a [&'static str], report: &'a mut Report) -> Self {
+        Self { sources, codes, report, loaded: Loaded::default(), current: Current::default() }
     }
 
     pub(super) fn finish(self) -> Loaded {
@@ -72,7 +75,7 @@ impl<'a> Loader<'a> {
     }
 
     pub(super) fn data(&mut self, root: Node) {
-        let context = Context { file: DATA, text: "", beside_inventory: false, in_list: false };
+        let context = Context { file: DATA, text: "", beside_inventory: false, in_list: false, codes: self.codes };
         let used = self.tree(Tree { root, faults: Vec::new() }, Within { list: None, context, in_folder: false });
         self.end_input(DATA, used);
     }
@@ -87,7 +90,13 @@ impl<'a> Loader<'a> {
                 Err(fault) => stop = Some(*fault),
             }
         }
-        let mut context = Context { file: source.name(), text: source.text(), beside_inventory: false, in_list: false };
+        let mut context = Context {
+            file: source.name(),
+            text: source.text(),
+            beside_inventory: false,
+            in_list: false,
+            codes: self.codes,
+        };
         let is_inventory =
             |tree: &Tree| matches!(classify::classify(&tree.root, false, Some(context)), Class::Inventory);
         context.beside_inventory = in_folder && (trees.len() > 1 || stop.is_some()) && trees.iter().any(is_inventory);
@@ -100,7 +109,9 @@ impl<'a> Loader<'a> {
         if let Some(reason) = emptiness {
             self.current.passed_over = vec![(0, Category::Unread, reason.to_owned())];
         } else if let Some((line, section)) = bare_section_at_end(source.text()).filter(|_| self.current.ours > 0) {
-            self.unread(line, format!("it ends at `{section}:` as if cut off; a section without entries is `{{}}`"));
+            let reason = format!("it ends at `{section}:` and may be cut off; a section without entries is `{{}}`");
+            let entry = PassedOver::file(source.name(), Category::Unread, reason);
+            self.loaded.passed_over.push(PassedOver { line: Some(line), may_be_cut_off: true, ..entry });
         }
         // The entry stands even beside an error, which `checks` may have switched off.
         if let Some(stop) = stop {
@@ -166,6 +177,9 @@ impl<'a> Loader<'a> {
                 return false;
             }
             Class::Foreign => {
+                if stray::is_ambiguous(node, within.context) {
+                    self.loaded.ambiguous.push(Ambiguous { file: within.context.file.to_owned(), node: node.clone() });
+                }
                 let (category, reason) = stray::verdict(node, within.context);
                 self.current.passed_over.push((node.span.line, category, reason));
                 return false;
@@ -199,8 +213,13 @@ impl<'a> Loader<'a> {
         let context = Context { in_list: true, ..within.context };
         let within = Within { list: key.map(|_| node), context, ..within };
         let (mut used, earlier) = (key.is_some(), self.current.ours);
+        let ambiguous = self.loaded.ambiguous.len();
         for (index, item) in items.iter().enumerate() {
             used |= self.part(item, &prefix.join(index), &mut in_items, within);
+        }
+        // The other items show whose list this is.
+        if !used && items.iter().any(stray::has_strangers) {
+            self.loaded.ambiguous.truncate(ambiguous);
         }
         self.note_lost_keys(&own, key.is_some());
         let hides_ours = own.iter().any(is_repeat) && resemblance::text_is_like_ours(within.context.text);

@@ -1,5 +1,6 @@
 //! Reads all inputs of a run into one [`Project`].
 
+mod ambiguous;
 mod classify;
 mod loader;
 mod merge;
@@ -104,7 +105,8 @@ impl Inputs {
         let was_given_input = !self.items.is_empty();
         let earlier = report.count();
         let sources: Arc<[Source]> = self.sources.into();
-        let mut loader = Loader::new(sources.clone(), report);
+        let codes: Vec<&str> = rules.iter().map(|rule| rule.code).collect();
+        let mut loader = Loader::new(sources.clone(), &codes, report);
         let mut undecodable = 0;
         for item in self.items {
             match item {
@@ -114,17 +116,20 @@ impl Inputs {
                 Item::Undecodable => undecodable += 1,
             }
         }
-        let Loaded { merged, mut manifests, mut passed_over, unused_files, found_any } = loader.finish();
+        let Loaded { merged, mut manifests, mut passed_over, ambiguous, unused_files, found_any } = loader.finish();
         passed_over.extend(self.passed_over);
-        self.log.record(passed_over);
 
         let inventory = merged.origin(&sources);
         let settings = settings::read(inventory.as_ref(), overrides, rules, report);
+        let parameters = merged.parameters(&sources);
+        let namespace = inventory.as_ref().map(|inventory| settings::namespace(inventory, parameters.as_ref(), report));
+        let defaults = Defaults {
+            version: settings.version_or_newest(),
+            namespace: namespace.as_deref().unwrap_or_default(),
+            implies_installation: merged.is_kapitan(),
+        };
         let mut documents = Vec::new();
         if let Some(inventory) = &inventory {
-            let namespace = settings::namespace(inventory, merged.parameters(&sources).as_ref(), report);
-            let version = settings.version_or_newest();
-            let defaults = Defaults { version, namespace: &namespace, implies_installation: merged.is_kapitan() };
             documents = render::render(inventory, defaults, report);
         } else if !found_any && was_given_input && report.count() == earlier {
             let mut diagnostic = Diagnostic::new(&inventory::NO_INPUT, "the input holds no inventory and no manifest");
@@ -134,6 +139,13 @@ impl Inputs {
             }
             report.push(if let [only] = &*sources { diagnostic.in_file(only.name()) } else { diagnostic });
         }
+        let outcome = ambiguous::Outcome {
+            sources: &sources,
+            has_name: settings.name.is_some(),
+            inventory: inventory.as_ref().map(|inventory| (inventory, defaults)),
+        };
+        ambiguous::report(&ambiguous, &outcome, &mut passed_over, report);
+        self.log.record(passed_over);
         documents.append(&mut manifests);
         Project { documents, settings, inventory, files_passed_over: unused_files + undecodable }
     }

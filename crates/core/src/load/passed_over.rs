@@ -35,12 +35,25 @@ pub struct PassedOver {
     pub category: Category,
     /// The reason, for people.
     pub reason: String,
+    /// Whether it might change what is written, and so stops every write as well as a prune.
+    #[serde(skip)]
+    pub stops_writes: bool,
+    /// Whether the file was read to its end, and what is missing is the rest that may have been cut off.
+    #[serde(skip)]
+    pub may_be_cut_off: bool,
 }
 
 impl PassedOver {
     /// A whole file or folder.
     pub fn file(file: &str, category: Category, reason: impl Into<String>) -> Self {
-        Self { file: file.to_owned(), line: None, category, reason: reason.into() }
+        Self {
+            file: file.to_owned(),
+            line: None,
+            category,
+            reason: reason.into(),
+            stops_writes: false,
+            may_be_cut_off: false,
+        }
     }
 
     /// A manifest of a kind that the command has no use for.
@@ -52,7 +65,7 @@ impl PassedOver {
             _ => format!("{} is of another kind", document.resource()),
         };
         let file = place.file.unwrap_or_else(|| DATA.to_owned());
-        Self { file, line: place.line, category: Category::OtherKind, reason }
+        Self { line: place.line, ..Self::file(&file, Category::OtherKind, reason) }
     }
 }
 

@@ -13,7 +13,7 @@ use crate::wording::{listed, nearest, quoted};
 
 /// The names, without extension, of other tools' files that may hold a `name`, a `namespace` or a `version` alone.
 const OTHER_TOOLS: [&str; 8] =
-    ["kustomization", "chart", "helmfile", "fleet", "skaffold", "galaxy", "package", "composer"];
+    ["kustomization", "chart", "helmfile", "requirements", "skaffold", "galaxy", "package", "composer"];
 
 /// With one of these words in its name, a file that holds only `name` or `namespace` is ours.
 const SETTINGS_FILES: [&str; 11] = [
@@ -41,6 +41,8 @@ pub(super) struct Context<'a> {
     pub(super) beside_inventory: bool,
     /// Whether it is an item of a list, as the tasks of a playbook are.
     pub(super) in_list: bool,
+    /// The codes that `checks` may name.
+    pub(super) codes: &'a [&'static str],
 }
 
 impl Context<'_> {
@@ -54,7 +56,11 @@ impl Context<'_> {
     }
 
     fn is_another_tools(&self) -> bool {
-        self.is_chart_values() || OTHER_TOOLS.contains(&self.stem().as_str())
+        let stem = self.stem();
+        // `values-cluster.yaml` is Helm's way to name a file, and `cluster-values.yml` is anybody's.
+        stem.starts_with("values")
+            || (self.is_chart_values() && !self.is_settings_file())
+            || OTHER_TOOLS.contains(&stem.as_str())
     }
 
     /// Whether a file that cannot be parsed would have shown itself to hold our settings.
@@ -79,7 +85,7 @@ fn strangers(node: &Node) -> impl Iterator<Item = &Entry> {
 }
 
 pub(super) fn shows_itself_an_inventory(node: &Node, context: Context<'_>) -> bool {
-    let has_strangers = strangers(node).next().is_some();
+    let has_strangers = has_strangers(node);
     // The operator's chart has `installation`, `goldmane` and `whisker` among its values.
     if has_strangers && context.is_chart_values() {
         return false;
@@ -101,7 +107,19 @@ pub(super) fn shows_itself_an_inventory(node: &Node, context: Context<'_>) -> bo
         return strangers(node).all(is_like_section)
             || (!context.in_list && names_calico_version(node) && strangers(node).any(is_near_section));
     }
-    !context.in_list && (has_our_settings(node) || (has_only_common_settings(node) && context.is_settings_file()))
+    let is_named_settings = pairs(node).any(is_common) && context.is_settings_file();
+    let has_more_settings = pairs(node).any(is_common) && !pairs(node).all(is_common);
+    !context.in_list && (is_named_settings || has_more_settings || has_our_settings(node, context))
+}
+
+/// Whether it sets only `name` or `namespace`, in a file whose name does not tell whose it is.
+pub(super) fn is_ambiguous(node: &Node, context: Context<'_>) -> bool {
+    !context.is_another_tools() && pairs(node).any(is_common) && !has_strangers(node)
+}
+
+/// Whether it has a key that no inventory has.
+pub(super) fn has_strangers(node: &Node) -> bool {
+    strangers(node).next().is_some()
 }
 
 /// Whether a key that no inventory has looks as if it was meant to be read.
@@ -118,7 +136,7 @@ fn names_calico_version(node: &Node) -> bool {
 }
 
 /// Whether a setting has a value that only an inventory would give it.
-fn has_our_settings(node: &Node) -> bool {
+fn has_our_settings(node: &Node, context: Context<'_>) -> bool {
     let under = |key| node.get(key).and_then(Node::as_map).unwrap_or_default().iter();
     let is_level = |check: &Entry| {
         matches!(check.value.as_str(), Some("off" | "warning" | "error"))
@@ -128,17 +146,13 @@ fn has_our_settings(node: &Node) -> bool {
     let allowed = node.get("allow").map_or(&[][..], |allow| allow.as_list().unwrap_or(std::slice::from_ref(allow)));
     names_calico_version(node)
         || under("cluster").any(|fact| nearest(&fact.key, CLUSTER_KEYS).is_some())
-        || under("checks").any(is_level)
+        || under("checks").any(|check| is_level(check) || context.codes.contains(&check.key.as_str()))
         || allowed.iter().filter_map(Node::as_str).any(|name| nearest(name, guards()).is_some())
 }
 
-/// Whether it sets `name` or `namespace`, as the files of many tools do, and nothing else.
-fn has_only_common_settings(node: &Node) -> bool {
-    let is_common = |entry: &Entry| matches!(entry.key.as_str(), "name" | "namespace");
-    let is_empty = |value: &Node| {
-        value.is_null() || value.as_map().is_some_and(<[_]>::is_empty) || value.as_list().is_some_and(<[_]>::is_empty)
-    };
-    pairs(node).any(is_common) && pairs(node).all(|entry| is_common(entry) || is_empty(&entry.value))
+/// Whether it is `name` or `namespace`, which the files of many tools have.
+fn is_common(entry: &Entry) -> bool {
+    matches!(entry.key.as_str(), "name" | "namespace")
 }
 
 /// Why a document that is neither an inventory nor a manifest is passed over.
@@ -146,7 +160,13 @@ pub(super) fn verdict(node: &Node, context: Context<'_>) -> (Category, String) {
     if let Some(doubt) = doubt(node, context) {
         return (Category::Unread, doubt);
     }
-    let reason = if context.is_another_tools() { "it has the name of another tool's file" } else { NOTHING_OF_OURS };
+    let reason = if context.is_another_tools() {
+        "it has the name of another tool's file"
+    } else if is_ambiguous(node, context) {
+        "it has a `name` or a `namespace`, as the files of many tools do, and no section"
+    } else {
+        NOTHING_OF_OURS
+    };
     (Category::Foreign, reason.to_owned())
 }
 
@@ -177,7 +197,7 @@ fn doubt(node: &Node, context: Context<'_>) -> Option<String> {
         return Some(format!("it is no inventory, yet {} looks like a section", quoted(&entry.key)));
     }
     let keys = || listed(pairs(node).take(3).map(|entry| quoted(&entry.key)), "and");
-    let is_settings = if strangers(node).next().is_some() {
+    let is_settings = if has_strangers(node) {
         let is_slip = |entry: &Entry| is_nearly_inventory_key(&entry.key) && entry.key != "tier";
         !is_another_tools && strangers(node).all(is_slip)
     } else {
@@ -185,7 +205,7 @@ fn doubt(node: &Node, context: Context<'_>) -> Option<String> {
             .get("version")
             .and_then(Node::as_str)
             .is_some_and(|version| version.trim_start_matches('v').starts_with("3."));
-        has_our_settings(node) || (!is_another_tools && (has_only_common_settings(node) || is_old_release))
+        has_our_settings(node, context) || (!is_another_tools && is_old_release)
     };
     is_settings.then(|| format!("it has only {}, and may be another tool's; to read it, name it as an input", keys()))
 }

@@ -139,10 +139,10 @@ pub const PRUNE_ALL: Rule = Rule {
 
 pub const UNREAD_INPUT: Rule = Rule {
     code: "guard-unread-input",
-    summary: "A run would prune while an input that might hold objects was not read.",
+    summary: "A run would prune or write while an input that might bear on it was not read.",
     explanation: "The objects of a file that is empty, cannot be parsed or is nearly an inventory look as if they had \
-                  been removed on purpose. Mend the file, or take it out of the inputs. Only `allow: [unread-input]` \
-                  lifts this guard.",
+                  been removed on purpose, so such a file stops a prune. An `ambiguous-file` stops every write. Mend \
+                  the file, or take it out of the inputs. Only `allow: [unread-input]` lifts this guard.",
     ..LIVE_ERROR
 };
 

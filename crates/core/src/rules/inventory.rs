@@ -6,6 +6,7 @@ use crate::diagnostic::{Layer, Severity};
 
 pub(super) const RULES: &[&Rule] = &[
     &NO_INPUT,
+    &AMBIGUOUS_FILE,
     &EMPTY_MATCH,
     &EMPTY_ENTRY,
     &AMBIGUOUS_NUMBER,
@@ -30,6 +31,16 @@ pub const NO_INPUT: Rule = Rule {
     fires: "# nothing yet\n",
     passes: "api_server: true\n",
     ..INPUT_ERROR
+};
+
+/// A file that may hold our settings or another tool's.
+pub const AMBIGUOUS_FILE: Rule = Rule {
+    code: "ambiguous-file",
+    summary: "A file in a folder has only `name` or `namespace`, and reading it would change the result.",
+    explanation: "Many tools have such files, so it is not read, and the guard `unread-input` stops every write. If it \
+                  is an inventory, add the line `# calicogen` to it, call it `settings.yml`, or name it as an input. \
+                  If it is not, move it out of the folder.",
+    ..INPUT_WARNING
 };
 
 /// An empty selector, `source`, `nets` or `ports`.
