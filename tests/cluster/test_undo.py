@@ -1,13 +1,16 @@
 """`--backup`, `rollback` and `--atomic`."""
 
 import json
+import os
 import stat
 from dataclasses import replace
 
 import pytest
 
-from cluster.live_objects import edit, everything, live, meanings, stored_as
-from site_under_test import allow, block
+from cluster.live_objects import STORAGE, edit, everything, live, meanings, stored_as
+from site_under_test import allow, block, container, installation
+from support.machine import run
+from support.manual import examples
 from support.proxy import HANG_UP, Proxy, refusal
 
 
@@ -219,6 +222,40 @@ def test_a_namespace_goes_only_if_nobody_else_uses_it(site):
     assert f"Namespace/{names[1]} stays" in said
     phases = [site.server.get("v1", "Namespace", name)["status"]["phase"] for name in names]
     assert phases == ["Terminating", "Active"]
+
+
+def test_calicos_settings_are_rolled_back_but_never_its_version(empty):
+    def fails(inventory):
+        """No pod ever starts on this cluster, so the wait always fails."""
+        policy = {"network_policies": {"default/web": allow(80)}}
+        flags = ("--mode", "manifest", "--atomic", "--wait", "--timeout", "5")
+        said = empty.run("install", inventory | policy, *flags, status=2).stderr
+        assert "the run was rolled back" in said
+        assert not empty.server.items(STORAGE, "NetworkPolicy")
+        return said
+
+    def running():
+        config = empty.server.get("v1", "ConfigMap", "calico-config", "kube-system")
+        node = empty.server.get("apps/v1", "DaemonSet", "calico-node", "kube-system")
+        return config["data"], node["spec"], container(node)["image"].rsplit(":", 1)[1]
+
+    empty.run("install", installation("3.29.2"), "--mode", "manifest")
+    installed = running()
+    assert "[not-rolled-back]" not in fails(installation("3.29.2", mtu=1400))
+    assert running() == installed
+    assert empty.changes("install", installation("3.29.2")) == {}
+    assert "the upgrade to Calico 3.30.7 is never rolled back" in fails(installation("3.30.7"))
+    assert running()[2] == "v3.30.7"
+
+
+def test_the_commands_in_the_manual(site, tmp_path):
+    (tmp_path / "site.yml").write_text(json.dumps(NEW))
+    (tmp_path / "calicogen").symlink_to(site.calicogen.path)
+    before = meanings(site.server)
+    env = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "KUBECONFIG": site.kubeconfig}
+    (commands,) = examples("docs/undoing.md", "sh")
+    assert "would delete" in run("sh", "-ec", commands, cwd=tmp_path, env=env).stdout
+    assert meanings(site.server) == before
 
 
 def test_a_damaged_backup_or_another_cluster_is_refused(only_crds, tmp_path):

@@ -61,6 +61,24 @@ def test_a_change_is_ready_only_once_the_nodes_run_it(site, setup):
     assert "FELIX_VXLANMTU" not in variables(calico_node(site))
 
 
+def test_a_change_that_does_not_roll_out_is_rolled_back(site, setup):
+    def specs():
+        installation = site.server.get(OPERATOR, "Installation", "default")
+        return installation["spec"], felix(site, setup)["spec"].get("logSeverityScreen")
+
+    before = specs(), policies(site, setup)
+    changed = setup.inventory(mtu=1380) | {
+        "felix_configurations": {"default": {"log_severity_screen": "Debug"}},
+        "network_policies": {"default/trial": allow(80)},
+    }
+    with site.kubelet.holding("calico-node"):
+        said = site.run("apply", changed, "--atomic", "--wait", "--timeout", "3", status=2).stderr
+    assert "the run was rolled back" in said
+    site.run("status", None, "--wait")
+    assert (specs(), policies(site, setup)) == before
+    assert_converged(site, setup, setup.inventory())
+
+
 def test_a_stopped_operators_last_report_is_not_ready(site):
     with site.kubelet.holding("tigera-operator"):
         said = status(site, status=1)["summary"]
