@@ -146,6 +146,37 @@ def test_an_object_that_the_input_describes_in_part_outlives_it(calico_site):
     assert server.get("v1", "ConfigMap", "whole", "shop") is None
 
 
+def test_so_does_one_that_was_adopted_without_a_mark(calico_site):
+    server, label = calico_site.server, {"labels": {"calicogen/inventory": "a"}}
+    server.create(manifest("v1", "ConfigMap", "part", "shop", data={"theirs": "1"})).json()
+    ours = manifest("v1", "ConfigMap", "part", "shop", data={"ours": "2"}, metadata=label)
+    server.apply(ours, "calicogen")
+    calico_site.run("apply", {"name": "a", **KEPT}, "--prune")
+    assert server.get("v1", "ConfigMap", "part", "shop")["data"] == {"theirs": "1"}
+
+
+def test_the_input_can_add_to_calicos_own_objects_and_never_takes_from_them(calico_site):
+    server, place = calico_site.server, ("v1", "ConfigMap", "calico-config", "kube-system")
+    server.apply(manifest(*place, data={"veth_mtu": "0"}), "calicogen")
+    inventory = {"name": "a", **KEPT, "manifests": [manifest(*place, data={"extra": "1"})]}
+    calico_site.run("apply", inventory)
+    assert calico_site.changes("apply", inventory) == {}
+    calico_site.run("apply", inventory, "--absent")
+    assert server.get(*place)["data"] == {"veth_mtu": "0", "extra": "1"}
+
+
+def test_a_label_dropped_from_a_selector_goes(calico_site):
+    def service(**selector):
+        spec = {"selector": selector, "ports": [{"port": 80}]}
+        return {"manifests": [manifest("v1", "Service", "web", "shop", spec=spec)]}
+
+    calico_site.run("apply", service(app="web", track="canary"))
+    assert calico_site.changes("apply", service(app="web")) == {
+        "Service/shop/web": ["spec.selector.track"]
+    }
+    calico_site.run("apply", service(app="web"), "--absent")
+
+
 @pytest.mark.parametrize(
     ("name", "metadata", "owner"),
     [

@@ -105,6 +105,14 @@ def test_without_an_index_it_prunes_where_it_may_list_and_fails(calico_site, dev
     assert developer.changes("apply", RIGHTS / "2.yml", "--prune") == {}
 
 
+def test_an_index_is_not_complete_while_older_objects_lie_elsewhere(calico_site):
+    calico_site.run("apply", {"name": "T", "manifests": FIRST["manifests"]})
+    calico_site.server.delete(*indexes(calico_site.server))
+    calico_site.run("apply", RIGHTS / "2.yml")
+    pruned = calico_site.changes("apply", RIGHTS / "2.yml", "--prune")
+    assert pruned.keys() == DROPPED.keys() - {"NetworkSet/team/s"}
+
+
 def test_a_kind_that_the_inventory_never_wrote_is_not_listed(only_crds, tmp_path):
     site = only_crds("native")
     versions = [

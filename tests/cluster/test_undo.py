@@ -205,6 +205,24 @@ def test_an_adopted_object_is_given_back(site):
     assert site.changes("apply", inventory, "--absent") == {}
 
 
+def test_each_field_goes_back_to_whoever_had_it(site):
+    def service(*ports, **more):
+        spec = {"ports": [{"name": f"p{port}", "port": port} for port in ports], **more}
+        metadata = {"name": "web", "namespace": "shop"}
+        return {"apiVersion": "v1", "kind": "Service", "metadata": metadata, "spec": spec}
+
+    site.run("apply", {"manifests": [service(80, 443)]})
+    site.server.patch(service(), {"spec": {"publishNotReadyAddresses": True}})
+    changed = {"manifests": [service(80, publishNotReadyAddresses=False)]}
+    site.run("apply", changed, "--backup", site.backup)
+    rollback(site)
+    assert site.changes("apply", {"manifests": [service(80, 443)]}) == {}
+    assert site.changes("apply", {"manifests": [service(80)]}) == {
+        "Service/shop/web": ["spec.ports"]
+    }
+    site.server.delete(service())
+
+
 def test_a_namespace_goes_only_if_nobody_else_uses_it(site):
     names = [f"{use}-{len(site.server.items('v1', 'Namespace'))}" for use in ("unused", "used")]
     inventory = {
@@ -215,9 +233,9 @@ def test_a_namespace_goes_only_if_nobody_else_uses_it(site):
         ],
     }
     site.run("apply", inventory, "--backup", site.backup)
-    site.server.apply(
-        {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a", "namespace": names[1]}}
-    )
+    owner = {"apiVersion": "example.com/v1", "kind": "ClusterWide", "name": "a", "uid": "b"}
+    metadata = {"name": "a", "namespace": names[1], "ownerReferences": [owner]}
+    site.server.apply({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata})
     said = rollback(site).stderr
     assert f"Namespace/{names[1]} stays" in said
     phases = [site.server.get("v1", "Namespace", name)["status"]["phase"] for name in names]

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use calicogen_core::{Kind, Version};
+use calicogen_core::{CALICO_API, Kind, Version};
 use k8s_openapi::jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -16,6 +16,7 @@ use crate::job::Job;
 use crate::object::Object;
 use crate::ownership::{self, FIELDS_ANNOTATION, SHARED_ANNOTATION};
 use crate::plan::{Change, Stage, is_foundation, is_the_installation};
+use crate::pools;
 use crate::survey::Survey;
 
 /// What undoes one run. It holds the values of Secrets.
@@ -29,6 +30,8 @@ pub struct Backup {
     pub(crate) inventory: Option<String>,
     /// What the run does to Calico itself, such as "the upgrade to Calico 3.31.7". That is never undone.
     pub(crate) irreversible: Option<String>,
+    /// The ranges of the pools that the cluster had before the run.
+    pub(crate) pools: Vec<String>,
     /// What the run adds to the inventory's index.
     pub(crate) new_scopes: BTreeSet<Scope>,
     pub(crate) objects: Vec<Saved>,
@@ -43,6 +46,8 @@ pub(crate) struct Saved {
     pub(crate) after: Option<Value>,
     /// Whether calicogen had written the object before this run.
     pub(crate) was_ours: bool,
+    /// The `managedFields` of `before`, for the kinds on which those tell what is ours.
+    pub(crate) managed_fields: Option<Value>,
     pub(crate) state: State,
 }
 
@@ -80,6 +85,12 @@ impl Journal {
             created: Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string(),
             server: api.transport.server.clone(),
             inventory: job.name().map(str::to_owned),
+            pools: survey
+                .pools
+                .iter()
+                .filter_map(|pool| pools::range(&pool["spec"]))
+                .map(|range| range.to_string())
+                .collect(),
             ..Backup::default()
         };
         Self {
@@ -106,6 +117,11 @@ impl Journal {
                 before: change.before.as_ref().map(restorable),
                 after: change.after.as_ref().map(restorable),
                 was_ours: change.before.as_ref().is_some_and(ownership::is_ours),
+                managed_fields: change
+                    .before
+                    .as_ref()
+                    .filter(|before| before.api_version() != CALICO_API)
+                    .and_then(|before| before.pointer("/metadata/managedFields").cloned()),
                 state: State::Planned,
             };
             match self.positions.get(&change.identity()).map(|&position| &mut objects[position]) {
@@ -127,6 +143,8 @@ impl Journal {
         let saved = &mut self.backup.objects[position];
         match result {
             Ok(stored) => (saved.after, saved.state) = (stored.as_ref().map(restorable), State::Written),
+            // Someone else was quicker, perhaps with the very same change, which is not ours to undo.
+            Err(error) if error.status() == Some(409) && change.write.is_one_request() => {}
             Err(_) if saved.state == State::Planned => saved.state = State::Failed,
             Err(_) => {}
         }

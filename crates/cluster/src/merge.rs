@@ -44,6 +44,8 @@ pub(crate) fn exact_fields(desired: &Value) -> Vec<Keys> {
     if desired.api_version() == CALICO_API {
         let is_merged = |key: &&String| is_unordered(key) || *key == "profiles" || WHOLE_MAPS.contains(&key.as_str());
         exact.extend(desired.entries_at("/spec").map(|(key, _)| key).filter(is_merged).map(|key| in_spec(key)));
+    } else if desired.kind() == "NetworkPolicy" && !desired.at("/spec/podSelector").is_null() {
+        exact.push(in_spec("podSelector"));
     } else if desired.calico_kind() == Some(Kind::Installation) {
         let detections = DETECTIONS.map(|key| ["spec", "calicoNetwork", key].map(str::to_owned).to_vec());
         exact.extend(detections.into_iter().filter(|keys| !field(desired, keys).is_null()));

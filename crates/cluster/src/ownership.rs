@@ -9,6 +9,7 @@ use calicogen_core::calico::tiers;
 use serde_json::{Value, json};
 
 use crate::client::MANAGER;
+use crate::compare::same;
 use crate::fields::{FieldSet, Keys, field};
 use crate::object::{Object, text};
 
@@ -37,6 +38,17 @@ const CONFIGURATIONS: [&str; 5] = [
     "KubeControllersConfiguration",
     "IPAMConfiguration",
     "ClusterInformation",
+];
+
+/// The names of Calico's workloads, which their accounts, roles and services share, and of its ConfigMap.
+const CALICO_OBJECTS: [&str; 7] = [
+    "calico-node",
+    "calico-config",
+    "calico-kube-controllers",
+    "calico-typha",
+    "calico-cni-plugin",
+    "tigera-operator",
+    "tigera-operator-secrets",
 ];
 
 /// Whether calicogen has written the object.
@@ -70,6 +82,12 @@ pub(crate) fn stale(live: &Value, desired: &Value) -> Vec<Keys> {
     stale
 }
 
+/// Whether a map that calicogen owns as one field, such as a selector, has more in it than `desired` has.
+pub(crate) fn has_stale_entries(live: &Value, desired: &Value) -> bool {
+    let has_more = |keys: &Keys| field(live, keys).is_object() && !same(field(live, keys), field(desired, keys));
+    own_fields(live).iter().any(|keys| keys.len() > 1 && field(desired, keys).is_object() && has_more(keys))
+}
+
 /// Whether this field of `spec` is set, and not by calicogen.
 pub(crate) fn others_set(live: &Value, key: &str) -> bool {
     !live["spec"][key].is_null() && !own_fields(live).iter().any(|keys| keys.starts_with(&["spec".into(), key.into()]))
@@ -83,6 +101,13 @@ pub(crate) fn is_shared_with_calico(live: &Value) -> bool {
 /// Whether the object is of a kind that Calico's components write their own settings into.
 pub(crate) fn is_configuration(object: &Value) -> bool {
     object.api_version() == CALICO_API && CONFIGURATIONS.contains(&object.kind())
+}
+
+/// Whether the object is one of those that Calico's manifests or the operator's bring.
+pub(crate) fn is_part_of_calico(object: &Value) -> bool {
+    CALICO_OBJECTS.contains(&object.name())
+        && ["", "kube-system", "tigera-operator"].contains(&object.namespace())
+        && is_adoptable_in_part(object)
 }
 
 pub(crate) fn is_node(object: &Value) -> bool {
@@ -101,13 +126,20 @@ pub(crate) fn is_shared(live: &Value) -> bool {
     let is_part_of_kubernetes = is_node(live)
         || (live.kind(), live.name()) == ("ServiceAccount", "default")
         || entries(live).map(manager).any(|manager| ["kubeadm", "kube-apiserver"].contains(&manager));
+    // These two tell for an object that was adopted without the annotation.
     let is_only_labelled = || {
         let has_content = |fields: FieldSet| fields.iter().any(|keys| keys[0] != "metadata");
         !has_content(own_fields(live)) && has_content(fields_of(live, |manager| manager != MANAGER))
     };
+    let has_data_of_its_maker = || {
+        let made_it = |entry: &&Value| entry["operation"] == "Apply" || entry["fieldsV1"]["f:data"].get(".").is_some();
+        let (theirs, ours): (FieldSet, _) =
+            (entries(live).filter(made_it).map(FieldSet::managed).collect(), own_fields(live));
+        theirs.iter().any(|keys| keys.len() > 1 && keys[0] == "data" && !ours.covers(keys))
+    };
     is_part_of_kubernetes
         || live.annotation(SHARED_ANNOTATION).is_some()
-        || (is_adoptable_in_part(live) && is_only_labelled())
+        || (is_adoptable_in_part(live) && (is_only_labelled() || has_data_of_its_maker()))
 }
 
 /// Whether `desired` describes only a part of an object that someone else has made.

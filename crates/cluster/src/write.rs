@@ -5,7 +5,7 @@
 use std::time::Duration;
 
 use calicogen_core::Kind;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::client::{Api, WriteOptions};
 use crate::error::Result;
@@ -13,6 +13,7 @@ use crate::ipam;
 use crate::object::Object;
 use crate::route::Route;
 
+const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
 /// How long to wait for someone else's finalizer, unless the run was asked to wait.
 const FINALIZER_PATIENCE: Duration = Duration::from_secs(20);
 
@@ -30,6 +31,8 @@ pub(crate) enum Write {
         route: Route,
         object: Value,
         manager: &'static str,
+        /// The `managedFields` to give it afterwards. The server credits `manager` with whatever an update changes.
+        managed_fields: Option<Value>,
     },
     /// Makes an object, unless someone else is quicker.
     Create {
@@ -59,6 +62,17 @@ pub(crate) enum Write {
 }
 
 impl Write {
+    /// Whether it takes one request, so that a refusal leaves nothing behind.
+    pub(crate) fn is_one_request(&self) -> bool {
+        matches!(
+            self,
+            Self::Create { .. }
+                | Self::Recreate { .. }
+                | Self::Apply { update: None, .. }
+                | Self::Update { managed_fields: None, .. }
+        )
+    }
+
     /// Returns the object afterwards as Calico shows it, or `None` if it is gone.
     pub(crate) async fn send(&self, api: &Api, is_patient: bool) -> Result<Option<Value>> {
         let options = WriteOptions::default();
@@ -74,8 +88,14 @@ impl Write {
                 }
                 (route, stored)
             }
-            Self::Update { route, object, manager } => {
-                (route, Some(api.update(&route.resource, object, WriteOptions { manager, ..options }).await?))
+            Self::Update { route, object, manager, managed_fields } => {
+                let options = WriteOptions { manager, ..options };
+                let mut stored = api.update(&route.resource, object, options).await?;
+                if let Some(entries) = managed_fields {
+                    let patch = json!({"metadata": {"managedFields": entries}});
+                    stored = api.patch(&route.resource, &stored, &patch, options).await?;
+                }
+                (route, Some(stored))
             }
             Self::Create { route, body } => (route, Some(create(api, route, body, options).await?)),
             Self::Recreate { route, live, body } => {
@@ -87,7 +107,13 @@ impl Write {
             Self::Replace { route, live, body } => {
                 delete(api, route, live).await?;
                 wait_until_gone(api, route, live, api.transport.timeout).await?;
-                (route, Some(create(api, route, body, options).await?))
+                match create(api, route, body, options).await {
+                    // The operator was quicker to make the pool that the Installation lists.
+                    Err(error) if error.status() == Some(409) && body.label(MANAGED_BY).is_some() => {
+                        (route, api.get(&route.resource, "", body.name()).await?)
+                    }
+                    created => (route, Some(created?)),
+                }
             }
             Self::Delete { route, live } => (route, delete(api, route, live).await.map(|()| None)?),
             Self::Unserved | Self::Outdated => return Ok(None),

@@ -166,6 +166,19 @@ impl Api {
         self.transport.send(write(Method::PUT, path, JSON, object, "update")).await
     }
 
+    /// A JSON merge patch.
+    pub(crate) async fn patch(
+        &self,
+        resource: &Resource,
+        live: &Value,
+        patch: &Value,
+        options: WriteOptions<'_>,
+    ) -> Result<Value> {
+        let path = format!("{}?{}", resource.item(live.namespace(), live.name()), query(options));
+        let request = write(Method::PATCH, path, "application/merge-patch+json", patch, "update");
+        self.transport.send(Request { action: format!("update {}", live.title()), ..request }).await
+    }
+
     /// Deletes this very object, and not a later one of the same name. One that is gone already is no error.
     pub(crate) async fn delete(&self, resource: &Resource, live: &Value) -> Result<()> {
         self.send_delete(resource, live, &["uid"], &[]).await

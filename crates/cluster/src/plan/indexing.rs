@@ -67,7 +67,11 @@ impl<'a> Indexing<'a> {
         let mut during: BTreeSet<Scope> = index.scopes.union(&desired).cloned().collect();
         let Some(search) = search else {
             // An inventory that has objects and no index is older than the index. Only a prune can tell where they are.
-            index.is_complete |= !index.exists() && !snapshot.objects().any(|live| is_owned_by(live, self.name));
+            if let Some(name) =
+                self.name.filter(|_| !index.exists() && !snapshot.objects().any(|live| is_owned_by(live, self.name)))
+            {
+                index.is_complete = Search::run(api, name, snapshot, &index, &desired).await?.objects.is_empty();
+            }
             return Ok(Some(IndexUpdate { index, afterwards: during.clone(), during: Some(during) }));
         };
         // A run that finds nothing to do writes nothing, unless a user with wider rights has to complete the index.

@@ -39,7 +39,8 @@ pub(super) fn installation_has_bpf(wishes: &Wishes<'_>, survey: &Survey) -> Opti
 
 /// An object without `bpfEnabled` and its annotation, which stay the operator's even when a run sends them.
 pub(super) fn without_the_pair(mut object: Value) -> Value {
-    if object.remove("/metadata/annotations", MARK).is_some() {
+    if object.annotation(MARK).is_some() {
+        object.set_entry("/metadata/annotations", MARK, None);
         object.remove("/spec", "bpfEnabled");
     }
     object

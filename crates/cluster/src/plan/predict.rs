@@ -55,6 +55,8 @@ impl Predictor<'_> {
             Some(live) if is_configured || !must_be_made_anew(live, || self.desired(wanted, None)) => {
                 if wanted.value.api_version() == CALICO_API {
                     self.update_calico_object(wanted, route, live).await
+                } else if wanted.role == Role::Input && is_installed_by_us(&live.raw) {
+                    self.add_to_calico(wanted, route, live).await
                 } else {
                     self.update_other_object(wanted, route, live).await
                 }
@@ -157,7 +159,7 @@ impl Predictor<'_> {
         let mut refusal = None;
         let answer = answer_or(self.api.update(&route.resource, &object, DRY_RUN).await, &mut refusal)?;
         let after = answer.map_or(merged, |stored| route.live(stored).into_view());
-        let write = Write::Update { route: route.clone(), object, manager };
+        let write = Write::Update { route: route.clone(), object, manager, managed_fields: None };
         Ok((!self.is_alike(&after, live.view())).then_some(Prediction { after, write, refusal }))
     }
 
@@ -238,6 +240,14 @@ impl Predictor<'_> {
         Ok(Some(Prediction { after, write, refusal }))
     }
 
+    /// `install` writes Calico's objects as the same field manager, so an apply of the input's fields alone would remove
+    /// all the others. They are laid over the live object, as `install` lays them over the published one.
+    async fn add_to_calico(&self, wanted: &Wanted<'_>, route: &Route, live: &Live) -> Result<Option<Prediction>> {
+        let mut merged = merge(live.raw.clone(), &wanted.value, &[]);
+        merged.set_entry("/metadata/labels", INVENTORY_LABEL, None);
+        if self.is_alike(&merged, &live.raw) { Ok(None) } else { self.replace(merged, route, live, MANAGER).await }
+    }
+
     async fn update_other_object(&self, wanted: &Wanted<'_>, route: &Route, live: &Live) -> Result<Option<Prediction>> {
         let live = &live.raw;
         let mut body = (wanted.role != Role::Configured).then(|| wanted.value.clone());
@@ -310,6 +320,10 @@ impl Predictor<'_> {
     }
 }
 
+fn is_installed_by_us(live: &Value) -> bool {
+    ownership::is_part_of_calico(live) && ownership::is_ours(live) && live.label(INVENTORY_LABEL).is_none()
+}
+
 fn gets_an_owner(role: Role, object: &Value) -> bool {
     role == Role::Input && !is_foundation(object)
 }
@@ -317,6 +331,7 @@ fn gets_an_owner(role: Role, object: &Value) -> bool {
 fn is_settled(body: &Value, live: &Value) -> bool {
     includes(live, body)
         && ownership::stale(live, body).is_empty()
+        && !ownership::has_stale_entries(live, body)
         && exact_fields(body).iter().all(|keys| same(field(live, keys), field(body, keys)))
 }
 

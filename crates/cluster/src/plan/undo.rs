@@ -9,18 +9,20 @@ use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::{Value, json};
 
 use super::findings::{Findings, Subject};
+use super::operator_felix::without_the_pair;
 use super::predict::{Prediction, must_be_made_anew};
 use super::search::{all_resources, is_owned_by};
-use super::wanted::{Role, is_foundation};
-use super::{Change, Planner};
+use super::wanted::{Role, is_foundation, is_the_installation};
+use super::{Change, Planner, Write};
 use crate::backup::{Backup, Saved, State, restorable};
 use crate::client::{CONCURRENCY, Filter, MANAGER, Resource};
 use crate::compare::meaning;
 use crate::error::{Result, unless};
 use crate::fields::{Keys, differing, field, remove_field, set_field};
-use crate::index::Scope;
+use crate::index::{Scope, is_index_of};
 use crate::object::{Object, bare, text};
 use crate::ownership::{self, HANDOVER_MANAGER};
+use crate::pools::{self, POOLS};
 use crate::route::{Live, Route};
 use crate::rules;
 
@@ -47,7 +49,7 @@ impl<'a> Planner<'a, '_> {
     pub(super) async fn undo(&self, undo: Undo<'_>, findings: &mut Findings<'_>) -> Result<Vec<Change<'a>>> {
         let saved = &undo.backup.objects;
         let step = async |saved: &Saved| match self.snapshot.shelf_of(saved.object()) {
-            Some(shelf) => self.step(saved, &shelf.route, shelf.find(saved.object())).await,
+            Some(shelf) => self.step(undo.backup, saved, &shelf.route, shelf.find(saved.object())).await,
             None if saved.before.is_none() => Ok(Step::Nothing),
             None => Ok(Step::Conflict("is of a kind that the cluster has stopped serving".into())),
         };
@@ -94,7 +96,7 @@ impl<'a> Planner<'a, '_> {
         Ok(changes)
     }
 
-    async fn step(&self, saved: &Saved, route: &Route, found: Option<&Live>) -> Result<Step> {
+    async fn step(&self, backup: &Backup, saved: &Saved, route: &Route, found: Option<&Live>) -> Result<Step> {
         let predictor = self.predictor();
         let create = async |before: &Value| {
             Ok(Step::Restore(Box::new(predictor.create(before.clone(), Role::Input, route, found).await?)))
@@ -133,25 +135,33 @@ impl<'a> Planner<'a, '_> {
             None => return self.try_out_delete(route, live).await.map(|()| Step::Delete),
         };
         let mut restored = view.clone();
-        for keys in differing(before, after).iter().filter(|keys| **keys != ["metadata", "name"]) {
+        let [old, new] = [before, after].map(|side| without_the_pair(side.clone()));
+        for keys in differing(&old, &new).iter().filter(|keys| **keys != ["metadata", "name"]) {
             match field(before, keys) {
                 Value::Null => remove_field(&mut restored, keys, before),
                 value => set_field(&mut restored, keys, value.clone()),
             }
         }
+        if is_the_installation(view) {
+            keep_adopted_pools(&mut restored, view, &backup.pools);
+        }
         if restorable(&restored) == restorable(view) {
             return Ok(Step::Nothing);
         }
         let manager = if saved.was_ours { MANAGER } else { HANDOVER_MANAGER };
-        Ok(predictor
-            .replace(restored, route, live, manager)
-            .await?
-            .map_or(Step::Nothing, |prediction| Step::Restore(Box::new(prediction))))
+        let Some(mut prediction) = predictor.replace(restored, route, live, manager).await? else {
+            return Ok(Step::Nothing);
+        };
+        if let Write::Update { managed_fields, .. } = &mut prediction.write {
+            managed_fields.clone_from(&saved.managed_fields);
+        }
+        Ok(Step::Restore(Box::new(prediction)))
     }
 
     fn differing(&self, expected: &Value, live: &Value) -> Vec<Keys> {
         let release = self.wishes.version.release();
-        let mut fields = differing(&meaning(expected, release), &meaning(live, release));
+        let [expected, live] = [expected, live].map(|side| meaning(&without_the_pair(side.clone()), release));
+        let mut fields = differing(&expected, &live);
         // Up to 3.31 a policy answers to two names.
         fields.retain(|keys| *keys != ["metadata", "name"]);
         fields
@@ -180,27 +190,30 @@ impl<'a> Planner<'a, '_> {
                 format!("{}/{}", text(&spec["group"]), served.map_or("", |version| text(&version["name"])));
             ("", Vec::from_iter(self.api.resource(&api_version, spec.text_at("/names/kind")).await?))
         };
-        let is_others = |object: &&Value| {
-            // Kubernetes puts the first two into every namespace. A dependent goes with its owner, which is listed too.
-            let is_automatic = matches!(
-                (object.kind(), object.name()),
-                ("ServiceAccount", "default") | ("ConfigMap", "kube-root-ca.crt") | ("Endpoints", _)
-            ) || !object.list_at("/metadata/ownerReferences").is_empty();
-            let is_index = crate::index::is_index_of(object, self.job.name());
-            !is_automatic && !is_index && !deleted.contains(&object.title())
-        };
-        let look = async |resource: Resource| {
-            let route = Route::direct(resource);
-            match route.list(self.api, Filter { namespace, ..Filter::default() }).await {
-                Ok(objects) => objects.iter().map(Live::view).find(is_others).map(Object::title),
-                Err(error) => Some(error.to_string()),
-            }
-        };
         // Behind Calico's API server, the storage group shows the same objects.
         let has_storage = resources.iter().any(|resource: &Resource| resource.api_version == STORAGE_API);
         let resources = resources.into_iter().filter(|resource| !(has_storage && resource.api_version == CALICO_API));
-        let found: Vec<Option<String>> = stream::iter(resources).map(look).buffered(CONCURRENCY).collect().await;
-        Ok(found.into_iter().flatten().next())
+        let list =
+            async |resource| Route::direct(resource).list(self.api, Filter { namespace, ..Filter::default() }).await;
+        let inside: Vec<Live> = match stream::iter(resources).map(list).buffered(CONCURRENCY).try_concat().await {
+            Ok(inside) => inside,
+            Err(error) => return Ok(Some(error.to_string())),
+        };
+        let uids: HashSet<&str> = inside.iter().map(Live::uid).collect();
+        let is_others = |object: &&Value| {
+            let is_kubernetes_own = matches!(
+                (object.kind(), object.name()),
+                ("ServiceAccount", "default") | ("ConfigMap", "kube-root-ca.crt") | ("Endpoints", _)
+            );
+            // An object whose owner is in there too stands or falls with that owner.
+            let is_dependent =
+                object.list_at("/metadata/ownerReferences").iter().any(|owner| uids.contains(text(&owner["uid"])));
+            !is_kubernetes_own
+                && !is_dependent
+                && !is_index_of(object, self.job.name())
+                && !deleted.contains(&object.title())
+        };
+        Ok(inside.iter().map(Live::view).find(is_others).map(Object::title))
     }
 
     /// The scopes that the run added to the index, and in which nothing of the inventory's will be left.
@@ -224,5 +237,21 @@ impl<'a> Planner<'a, '_> {
             emptied.extend(objects.filter(|objects| !objects.iter().any(stays)).map(|_| scope.clone()));
         }
         Ok(emptied)
+    }
+}
+
+/// Keeps listing the pools that were there before the run listed them. The operator has taken those over since, and
+/// would delete them.
+fn keep_adopted_pools(restored: &mut Value, live: &Value, older: &[String]) {
+    let mut listed = restored.list_at(POOLS).to_vec();
+    let is_adopted = |item: &&Value| {
+        let range = pools::range(item);
+        range.is_some_and(|range| older.contains(&range.to_string()))
+            && !listed.iter().any(|known| pools::range(known) == range)
+    };
+    let adopted: Vec<Value> = live.list_at(POOLS).iter().filter(is_adopted).cloned().collect();
+    if !adopted.is_empty() {
+        listed.extend(adopted);
+        *restored.make(POOLS) = listed.into();
     }
 }

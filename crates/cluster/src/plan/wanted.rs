@@ -11,7 +11,7 @@ use crate::compare::{content, make_sendable};
 use crate::install::manifest::Settings;
 use crate::job::Job;
 use crate::object::{Object, text};
-use crate::ownership::INVENTORY_LABEL;
+use crate::ownership::{INVENTORY_LABEL, is_part_of_calico};
 use crate::survey::{Mode, Survey};
 use crate::{rules, storage};
 
@@ -92,7 +92,7 @@ impl<'a> Wishes<'a> {
 
 /// Whether a run may ever delete an object. Namespaces and CRDs take everything in them along.
 pub(crate) fn is_removable(object: &Value) -> bool {
-    !is_foundation(object) && object.calico_kind() != Some(Kind::Installation)
+    !is_foundation(object) && object.calico_kind() != Some(Kind::Installation) && !is_part_of_calico(object)
 }
 
 /// Whether other objects depend on this one. Several inventories may need the same, so it gets no owner.
