@@ -232,6 +232,14 @@ def test_of_two_inventories_that_claim_the_same_objects_at_once_one_fails(
     assert {policy["metadata"]["labels"]["calicogen/inventory"] for policy in found} == {winner}
 
 
+def test_a_pool_that_is_being_deleted_does_not_overlap_its_successor(calico_site):
+    inventory = {"ip_pools": {"a": {"cidr": "10.52.0.0/16"}}}
+    calico_site.run("apply", inventory)
+    edit(calico_site.server, "IPPool", "a", {"metadata": {"finalizers": ["example.com/hold"]}})
+    calico_site.server.delete(calico_manifest(calico_site.server, "IPPool", "a"))
+    assert calico_site.changes("diff", inventory, status=1) == {"IPPool/a": "create"}
+
+
 def test_an_object_that_is_being_deleted_is_made_again_once_it_is_gone(calico_site, tmp_path):
     server = calico_site.server
     calico_site.run("apply", KEPT)

@@ -67,8 +67,7 @@ pub(crate) fn check_overlaps(survey: &Survey, changes: &[Change<'_>], findings: 
     {
         let pool = change.after.as_ref().filter(|object| object.calico_kind() == Some(Kind::IPPool));
         let Some(range) = pool.and_then(|pool| pools::range(&pool["spec"])) else { continue };
-        let replaced = change.before.as_ref().map(Object::name);
-        for live in survey.pools.iter().filter(|live| Some(live.name()) != replaced) {
+        for live in survey.pools.iter().filter(|live| live.name() != change.object().name()) {
             if let Some(taken) = pools::range(&live["spec"]).filter(|taken| taken.overlaps(range)) {
                 let message = format!("the pool {range} overlaps the live pool `{}`, which is {taken}", live.name());
                 let help = "give the new pool a range of its own, or use the live pool's name to manage that one";
