@@ -20,7 +20,7 @@ mod read;
 mod update;
 
 pub use bundle::{Bundle, Conflict, HEADER, KUSTOMIZATION, KUSTOMIZATIONS};
-pub use calicogen_core::rules::bundle as rules;
+pub use calicogen_core::codes::bundle as rules;
 pub use chart_index::IndexedChart;
 pub use crd::{API_VERSION, Crd, CrdVersion, KIND, Malformed};
 pub use lock::{Fetched, Lock, LockedCrd, LockedFile, LockedSource};

@@ -1,28 +1,12 @@
 //! The one list of rules.
 
-use std::sync::LazyLock;
-
-pub use calicogen_core::check::Rule;
-use calicogen_core::rules::input;
+use calicogen_core::codes::{RESOURCE_SUBJECTS, input};
+pub use calicogen_core::codes::{Rule, all};
 use calicogen_core::wording::{did_you_mean, quoted};
 
-/// The rules about inventories and manifests, in the order that those of one layer run in.
+/// The rules about inventories and manifests.
 pub fn about_resources() -> impl Iterator<Item = &'static Rule> {
-    calicogen_core::rules::all().chain(calicogen_policy::RULES).copied()
-}
-
-/// Every rule, also those about other files.
-pub fn all() -> &'static [&'static Rule] {
-    static ALL: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
-        let mut rules: Vec<&Rule> = Vec::new();
-        rules.extend(about_resources());
-        rules.extend(calicogen_core::rules::bundle::RULES);
-        rules.extend(calicogen_nomad::rules::RULES);
-        rules.extend(calicogen_core::rules::cluster::RULES);
-        rules.push(&crate::protocol::UNKNOWN_REQUEST_FIELD);
-        rules
-    });
-    &ALL
+    RESOURCE_SUBJECTS.iter().flat_map(|subject| subject.rules).copied()
 }
 
 /// The rule that has this code.

@@ -1,8 +1,7 @@
 //! The faults that only a live cluster shows, and which of them are guards.
 
-use calicogen_core::check::Rule;
-pub use calicogen_core::rules::cluster::*;
-use calicogen_core::{Diagnostic, Settings};
+pub use calicogen_core::codes::cluster::*;
+use calicogen_core::{Diagnostic, Rule, Settings};
 
 /// What stands before a guard's name in its code.
 pub const GUARD_PREFIX: &str = "guard-";

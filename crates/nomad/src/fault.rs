@@ -1,7 +1,6 @@
 //! Findings in a spec, before they are placed in the user's file.
 
-use calicogen_core::check::Rule;
-use calicogen_core::{Diagnostic, Origin, Path, Step};
+use calicogen_core::{Diagnostic, Origin, Path, Rule, Step};
 
 /// The findings of one pass, each with the keys that lead to it.
 #[derive(Debug, Default)]

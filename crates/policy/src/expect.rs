@@ -3,15 +3,14 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use calicogen_core::check::Report;
+use calicogen_core::codes::input::INVALID_VALUE;
+use calicogen_core::codes::verdicts::{EXPECTATION_FAILED, EXPECTATION_UNDECIDED, UNKNOWN_WORKLOAD};
 use calicogen_core::net::Family;
-use calicogen_core::rules::input::INVALID_VALUE;
 use calicogen_core::wording::{did_you_mean, quoted};
-use calicogen_core::{Diagnostic, Document, Origin, Path, Project};
+use calicogen_core::{Diagnostic, Document, Origin, Path, Project, Report};
 
 use crate::reach::{Answer, Oracle, Question, ReachError, Side, Target, Verdict};
 use crate::read::{Keys, text_of};
-use crate::rules::{EXPECTATION_FAILED, EXPECTATION_UNDECIDED, UNKNOWN_WORKLOAD};
 use crate::text::plain;
 use crate::{Model, State};
 

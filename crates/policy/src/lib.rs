@@ -24,8 +24,9 @@ pub mod sets;
 pub mod tables;
 mod text;
 
+pub use calicogen_core::codes::verdicts::RULES;
 pub use model::{Doubt, Model};
 pub use objects::State;
 pub use read::LIVE_KINDS;
-pub use rules::{RULES, check};
+pub use rules::check;
 pub use schema::inventory_schema;

@@ -7,8 +7,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use calicogen_core::check::Report;
-use calicogen_core::{Document, Path, Step};
+use calicogen_core::{Document, Path, Report, Step};
 use kube_cel::cel::objects::OptionalValue;
 use kube_cel::cel::parser::Expression;
 use kube_cel::cel::{self, Context, ExecutionError};

@@ -8,10 +8,9 @@ mod go_regex;
 
 use std::collections::BTreeMap;
 
-use calicogen_core::check::Report;
 use calicogen_core::schema::{Schema, metadata};
 use calicogen_core::wording::{did_you_mean, listed, quoted};
-use calicogen_core::{Diagnostic, Document, Layer};
+use calicogen_core::{Diagnostic, Document, Layer, Report};
 
 use crate::bundle::Bundle;
 use crate::crd::{Crd, CrdVersion, KIND, text};

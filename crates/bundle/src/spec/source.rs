@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use calicogen_core::check::Rule;
-use calicogen_core::rules::input::INVALID_VALUE;
+use calicogen_core::codes::input::INVALID_VALUE;
 use calicogen_core::wording::{did_you_mean, first_few, quoted};
-use calicogen_core::{Diagnostic, Node, Origin, Path, Place, names};
+use calicogen_core::{Diagnostic, Node, Origin, Path, Place, Rule, names};
 use serde_json::json;
 
 use super::location::{Fault, Location};

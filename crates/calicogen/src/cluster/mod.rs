@@ -13,7 +13,7 @@ pub use calicogen_cluster::{
     rules::guards,
 };
 use calicogen_cluster::{Job, Recheck, SaveBackup, Upstream, rules};
-use calicogen_core::rules::input::INVALID_VALUE;
+use calicogen_core::codes::input::INVALID_VALUE;
 use calicogen_core::{Path, names};
 pub use report::{Report, report};
 use serde_json::Value;

@@ -1,19 +1,10 @@
 //! The fields that each operation takes, and what becomes of any other.
 
-use calicogen_core::check::Rule;
+use calicogen_core::codes::protocol::UNKNOWN_REQUEST_FIELD;
 
 use super::{Failure, Request};
+use crate::Diagnostic;
 use crate::wording::{nearest, quoted};
-use crate::{Diagnostic, Layer, Severity};
-
-pub(crate) const UNKNOWN_REQUEST_FIELD: Rule = Rule {
-    code: "unknown-request-field",
-    summary: "A request of the JSON protocol has a field that its operation does not take.",
-    explanation: "The operation runs as if the field were not there. It may be meant for another operation, or for a \
-                  newer calicogen. A field that nearly spells a known one, such as `dryrun`, is no warning: the \
-                  request is refused before anything is done.",
-    ..Rule::base(Layer::Input, Severity::Warning)
-};
 
 /// Doors send `dry_run` and `secrets` with every request. An operation that writes nothing is its own dry run.
 const ALWAYS: &[&str] = &["protocol", "op", "secrets", "dry_run"];

@@ -1,7 +1,7 @@
 //! The operations that render and check.
 
+use calicogen_core::codes::input;
 use calicogen_core::render::SECTIONS;
-use calicogen_core::rules::input;
 use calicogen_core::{Data, Entry, Node, Span};
 use serde_json::Value;
 

@@ -22,7 +22,6 @@ use std::panic::{self, AssertUnwindSafe};
 use serde::Serialize;
 use serde_json::Value;
 
-pub(crate) use fields::UNKNOWN_REQUEST_FIELD;
 pub use request::Request;
 
 use crate::Diagnostic;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use calicogen_core::rules::input;
+use calicogen_core::codes::input;
 use calicogen_core::{Data, Node};
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;

@@ -4,7 +4,7 @@ use std::env;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use calicogen_core::Source;
-use calicogen_core::rules::input::YAML_SYNTAX;
+use calicogen_core::codes::input::YAML_SYNTAX;
 use calicogen_core::wording::listed;
 use calicogen_core::yaml::Reader;
 use http::Uri;

@@ -1,7 +1,6 @@
 //! Collects what a plan has to say, in the user's own terms.
 
-use calicogen_core::check::Rule;
-use calicogen_core::{Diagnostic, Document, Path, Settings};
+use calicogen_core::{Diagnostic, Document, Path, Rule, Settings};
 
 use crate::rules::{adjusted, guard_name};
 

@@ -23,9 +23,8 @@ use std::cell::Cell;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use calicogen_core::check::Rule;
 use calicogen_core::wording::{first_few, quoted};
-use calicogen_core::{CALICO_API, Diagnostic, Document, Kind, OPERATOR_API, Release, Severity};
+use calicogen_core::{CALICO_API, Diagnostic, Document, Kind, OPERATOR_API, Release, Rule, Severity};
 use findings::{Findings, Subject};
 use futures::{StreamExt, TryStreamExt, stream};
 pub(crate) use indexing::IndexUpdate;

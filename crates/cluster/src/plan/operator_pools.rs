@@ -3,9 +3,8 @@
 //! It creates the first pools by itself. After that it needs `projectcalico.org/v3`, matches pools by their range,
 //! creates and updates before it deletes, and never deletes a pool in order to make it anew.
 
-use calicogen_core::check::Rule;
 use calicogen_core::operator::with_defaults;
-use calicogen_core::{Kind, Path, Severity};
+use calicogen_core::{Kind, Path, Rule, Severity};
 use serde_json::Value;
 
 use super::Change;

@@ -1,8 +1,7 @@
 //! The guards on IP pools. Pools of either form are compared as complete items of `ipPools`.
 
-use calicogen_core::check::Rule;
 use calicogen_core::net::Cidr;
-use calicogen_core::{Kind, Path};
+use calicogen_core::{Kind, Path, Rule};
 use serde_json::Value;
 
 use super::findings::{Findings, Subject};

@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use calicogen_core::check::Rule;
 use calicogen_core::wording::first_few;
-use calicogen_core::{CALICO_API, Kind, STORAGE_API, Severity};
+use calicogen_core::{CALICO_API, Kind, Rule, STORAGE_API, Severity};
 use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::{Value, json};
 

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::tiers::{DEFAULT_ORDER, DEFAULT_TIER, TIER_LABEL, tier_of};
-use crate::kind::Kind;
-use crate::net::{Cidr, Family};
-use crate::release::{Release, Releases};
+use crate::calico::kind::Kind;
+use crate::calico::net::{Cidr, Family};
+use crate::codes::{Release, Releases};
 
 /// The `allowedUses` of a pool that lists none.
 pub const DEFAULT_POOL_USES: [&str; 2] = ["Workload", "Tunnel"];

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::kind::{Kind, STORAGE_API};
+use crate::calico::kind::{Kind, STORAGE_API};
 
 /// Which of a policy's rule lists take effect. In a governed direction, what no rule allows is denied.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

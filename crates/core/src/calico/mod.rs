@@ -2,9 +2,19 @@
 //!
 //! The checks, the policy model and `diff` all take their answers from here.
 
+pub(crate) mod annotations;
 mod defaults;
 mod directions;
+pub(crate) mod document;
+pub(crate) mod field;
+pub mod go;
+pub(crate) mod kind;
+pub mod names;
+pub mod net;
 mod normal_form;
+pub mod operator;
+pub(crate) mod project;
+pub mod selector;
 pub mod tiers;
 
 pub use defaults::{DEFAULT_NODE_SELECTOR, DEFAULT_POOL_USES, default_block_size, fill_client_defaults};

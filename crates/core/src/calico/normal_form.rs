@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use super::defaults::{defaults_of, derive_load_balancing};
 use super::tiers::TIER_LABEL;
-use crate::go::parse_duration;
-use crate::net::{Cidr, Port};
-use crate::release::Release;
+use crate::calico::go::parse_duration;
+use crate::calico::net::{Cidr, Port};
+use crate::codes::Release;
 
 /// The lists that the CRDs declare as sets. So they declare `profiles`, but Felix goes through those in order.
 const UNORDERED: [&str; 10] = [

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::release::{Release, Releases};
+use crate::codes::{Release, Releases};
 
 /// The tier of a policy that names none.
 pub const DEFAULT_TIER: &str = "default";

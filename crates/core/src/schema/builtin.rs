@@ -3,8 +3,8 @@
 use std::sync::OnceLock;
 
 use super::{Schema, Shape};
-use crate::kind::Kind;
-use crate::release::Release;
+use crate::calico::kind::Kind;
+use crate::codes::Release;
 
 // `FILES` has the minor release, the kind and the text of each schema. `PARTS` has the texts of their long fields.
 include!(concat!(env!("OUT_DIR"), "/schemas.rs"));

@@ -8,7 +8,7 @@ use jsonschema::{Draft, PatternCache, PatternOptions, Validator};
 use serde_json::{Map, Value, json};
 
 use super::{SchemaError, Shape, Type, formats};
-use crate::net::Cidr;
+use crate::calico::net::Cidr;
 
 /// Keywords that mean the same in both dialects.
 const SHARED: [&str; 9] = [

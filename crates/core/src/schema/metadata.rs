@@ -7,12 +7,13 @@ use serde_json::Value;
 use super::json_schema::Depth;
 use super::structure::{self, Walk};
 use super::{Checker, Shape};
-use crate::check::Report;
-use crate::document::{Document, Provenance};
-use crate::field::Field;
-use crate::names::{self, NameError};
-use crate::rules::{annotations, schema as rules};
-use crate::wording::quoted;
+use crate::calico::annotations;
+use crate::calico::document::{Document, Provenance};
+use crate::calico::field::Field;
+use crate::calico::names::{self, NameError};
+use crate::codes::schema as rules;
+use crate::text::report::Report;
+use crate::text::wording::quoted;
 
 /// The shape of `metadata`.
 pub fn shape() -> &'static Shape {

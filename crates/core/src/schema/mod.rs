@@ -15,12 +15,10 @@ use serde_json::Value;
 pub use builtin::releases_where;
 pub use shape::{Shape, Type};
 
-use crate::check::Report;
-use crate::diagnostic::Severity;
-use crate::document::Document;
-use crate::path::Path;
-use crate::release::Version;
-use crate::rules::schema as rules;
+use crate::calico::document::Document;
+use crate::codes::{Severity, Version, schema as rules};
+use crate::text::path::Path;
+use crate::text::report::Report;
 use json_schema::Depth;
 use structure::Walk;
 

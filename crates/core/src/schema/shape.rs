@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 
 use super::SchemaError;
 use super::json_schema::{self, Depth};
-use crate::path::{Path, Step};
+use crate::text::path::{Path, Step};
 
 /// The type that a field takes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]

@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 
 use super::{Checker, Shape, Type};
-use crate::path::{Path, Step};
-use crate::rules::schema as rules;
-use crate::wording::shown;
+use crate::codes::schema as rules;
+use crate::text::path::{Path, Step};
+use crate::text::wording::shown;
 
 /// The fields that every object has, whatever its schema says.
 const ENVELOPE: [&str; 3] = ["apiVersion", "kind", "metadata"];

@@ -5,14 +5,12 @@ use jsonschema::error::ValidationErrorKind as Failed;
 use serde_json::Value;
 
 use super::{Checker, Shape, Type, releases_where};
-use crate::check::Rule;
-use crate::kind::STORAGE_API;
-use crate::node::Data;
-use crate::path::{Path, Step};
-use crate::release::Release;
-use crate::render::SELECTOR_KEYS;
-use crate::rules::schema as rules;
-use crate::wording::{did_you_mean, listed, nearest, quoted, shown, type_of};
+use crate::calico::kind::STORAGE_API;
+use crate::calico::selector::SELECTOR_KEYS;
+use crate::codes::{Release, Rule, schema as rules};
+use crate::text::node::Data;
+use crate::text::path::{Path, Step};
+use crate::text::wording::{did_you_mean, listed, nearest, quoted, shown, type_of};
 
 /// Up to this many, an unknown field's help lists the known ones.
 const FEW_FIELDS: usize = 10;

@@ -1,43 +1,15 @@
 //! Egress policies that leave their pods without DNS.
 
-use calicogen_core::Path;
-use calicogen_core::check::{Report, Rule};
+use calicogen_core::codes::verdicts::DNS_CUT_OFF;
 use calicogen_core::selector::Selector;
+use calicogen_core::{Path, Report};
 
+use super::Context;
 use super::hiding::is_catch_all;
 use super::lifeline::{Effect, Lifeline, cluster_dns};
 use super::log_only::only_logs;
-use super::{Context, LINT};
 use crate::model::TierEnd;
 use crate::objects::{Action, Direction, Policy, PolicyKind, rule_path};
-
-pub(crate) const DNS_CUT_OFF: Rule = Rule {
-    code: "dns-cut-off",
-    summary: "A policy restricts egress, and no policy lets its pods reach DNS.",
-    explanation: "The first egress policy on a pod denies all that no rule allows, so the pod can no longer resolve \
-                  the names of the very services that it may reach. Allow port 53, over UDP and TCP, in this policy \
-                  or in one that selects the same pods. A policy that isolates some pods altogether is left alone.",
-    fires: "\
-network_policies:
-  shop/api:
-    selector: {app: api}
-    egress:
-      - {action: Allow, destination: {selector: {app: db}}, ports: [5432]}
-",
-    passes: "\
-network_policies:
-  shop/api:
-    selector: {app: api}
-    egress:
-      - {action: Allow, destination: {selector: {app: db}}, ports: [5432]}
-      - action: Allow
-        destination:
-          namespaceSelector: {kubernetes.io/metadata.name: kube-system}
-          selector: {k8s-app: kube-dns}
-        ports: [53/UDP, 53/TCP]
-",
-    ..LINT
-};
 
 pub(super) fn check(context: &Context<'_>, report: &mut Report) {
     let server = cluster_dns();

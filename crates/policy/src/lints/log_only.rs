@@ -1,32 +1,11 @@
 //! Policies that are meant to watch, and drop.
 
-use calicogen_core::Path;
-use calicogen_core::check::{Report, Rule};
+use calicogen_core::codes::verdicts::LOG_ONLY_POLICY;
+use calicogen_core::{Path, Report};
 
-use super::{Context, LINT};
+use super::Context;
 use crate::model::TierEnd;
 use crate::objects::{Action, Direction, Policy};
-
-pub(crate) const LOG_ONLY_POLICY: Rule = Rule {
-    code: "log-only-policy",
-    summary: "A policy only logs, yet by selecting pods it makes its tier drop their packets.",
-    explanation: "Log decides nothing. But once a policy selects a pod, the tier drops whatever no rule allows, so \
-                  pods that were open lose all their traffic in that direction. Follow the Log with an Allow or a \
-                  Pass, or with a Deny if dropping is meant.",
-    fires: "\
-network_policies:
-  shop/watch-api:
-    selector: {app: api}
-    ingress: [{action: Log}]
-",
-    passes: "\
-network_policies:
-  shop/watch-api:
-    selector: {app: api}
-    ingress: [{action: Log}, {action: Allow}]
-",
-    ..LINT
-};
 
 pub(super) fn only_logs(policy: &Policy, direction: Direction) -> bool {
     let rules = policy.rules(direction);

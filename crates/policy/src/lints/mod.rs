@@ -13,20 +13,11 @@ mod unreachable;
 
 use std::cell::OnceCell;
 
-use calicogen_core::check::{Finding, Report, Rule};
-use calicogen_core::{Layer, Path, Project, Severity};
-
-pub(crate) use dns_cut_off::DNS_CUT_OFF;
-pub(crate) use log_only::LOG_ONLY_POLICY;
-pub(crate) use scope::SELECTOR_IN_WRONG_SCOPE;
-pub(crate) use system_pods_cut_off::SYSTEM_PODS_CUT_OFF;
-pub(crate) use unreachable::{UNREACHABLE_POLICY, UNREACHABLE_RULE};
+use calicogen_core::{Finding, Path, Project, Report, Rule};
 
 use crate::model::{Model, Order, TierEnd};
 use crate::objects::{Policy, PolicyKind, Stage, State};
 use subjects::Subjects;
-
-const LINT: Rule = Rule::base(Layer::Lint, Severity::Warning);
 
 pub(crate) fn check(project: &Project, state: &State, report: &mut Report) {
     let order = Order::new(state);

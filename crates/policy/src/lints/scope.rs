@@ -1,42 +1,14 @@
 //! Selectors that look for something where it cannot be.
 
-use calicogen_core::Path;
-use calicogen_core::check::{Report, Rule};
+use calicogen_core::codes::verdicts::SELECTOR_IN_WRONG_SCOPE;
 use calicogen_core::selector::Selector;
+use calicogen_core::{Path, Report};
 use rustc_hash::FxHashMap;
 
 use super::facts::Facts;
-use super::{Context, LINT, subject_path};
+use super::{Context, subject_path};
 use crate::model::Holder;
 use crate::objects::{Direction, Policy, Selection, keys};
-
-pub(crate) const SELECTOR_IN_WRONG_SCOPE: Rule = Rule {
-    code: "selector-in-wrong-scope",
-    summary: "A selector looks for something where it cannot be.",
-    explanation: "In a namespaced policy a rule's `selector` sees only the policy's own namespace. It needs a \
-                  `namespaceSelector` to see another, and `namespaceSelector: global()` to see GlobalNetworkSets and \
-                  host endpoints. A namespace's labels are seen only by `namespaceSelector`, and a pod's only by \
-                  `selector`.",
-    fires: "\
-global_network_sets:
-  partners: {labels: {role: partner}, nets: [192.0.2.16/28]}
-network_policies:
-  shop/api:
-    selector: {app: api}
-    ingress:
-      - {action: Allow, source: {selector: {role: partner}}}
-",
-    passes: "\
-global_network_sets:
-  partners: {labels: {role: partner}, nets: [192.0.2.16/28]}
-network_policies:
-  shop/api:
-    selector: {app: api}
-    ingress:
-      - {action: Allow, source: {namespaceSelector: global(), selector: {role: partner}}}
-",
-    ..LINT
-};
 
 /// `projectcalico.org/namespace`, as a namespace selector is rewritten.
 const POD_LABEL_ON_NAMESPACE: &str = "pcns.projectcalico.org/namespace";

@@ -2,36 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use calicogen_core::check::{Report, Rule};
+use calicogen_core::codes::verdicts::SYSTEM_PODS_CUT_OFF;
 use calicogen_core::wording::listed;
-use calicogen_core::{Kind, Release};
+use calicogen_core::{Kind, Release, Report};
 
 use super::lifeline::{Effect, Lifeline, cluster_dns, selects, standard_pod};
 use super::log_only::only_logs;
-use super::{Context, LINT, subject_path};
+use super::{Context, subject_path};
 use crate::model::TierEnd;
 use crate::objects::{Direction, Name, Pod, PolicyKind};
-
-pub(crate) const SYSTEM_PODS_CUT_OFF: Rule = Rule {
-    code: "system-pods-cut-off",
-    summary: "A policy also selects the cluster's own pods, and denies what they need.",
-    explanation: "A global policy applies in every namespace unless it says otherwise. If CoreDNS accepts no queries \
-                  or cannot reach the API server, names stop resolving in the whole cluster, even for pods whose \
-                  egress to it is allowed. Leave the system namespaces out with a `namespaceSelector`.",
-    fires: "\
-global_network_policies:
-  default-deny:
-    selector: all()
-    types: [Ingress]
-",
-    passes: "\
-global_network_policies:
-  default-deny:
-    namespace_selector: kubernetes.io/metadata.name not in {'kube-system', 'calico-system'}
-    types: [Ingress]
-",
-    ..LINT
-};
 
 pub(super) fn check(context: &Context<'_>, report: &mut Report) {
     let state = context.state;

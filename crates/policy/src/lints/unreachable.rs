@@ -1,73 +1,19 @@
 //! Rules and policies that no packet reaches.
 
-use calicogen_core::Path;
-use calicogen_core::check::{Report, Rule};
+use calicogen_core::codes::verdicts::{UNREACHABLE_POLICY, UNREACHABLE_RULE};
 use calicogen_core::selector::Selector;
+use calicogen_core::{Path, Report};
 use smallvec::SmallVec;
 
 use super::facts::Facts;
 use super::hiding::{hides, is_catch_all};
 use super::subjects::Shelf;
-use super::{Context, LINT, subject_path};
+use super::{Context, subject_path};
 use crate::model::TierEnd;
 use crate::objects::{self, Action, Direction, Policy, PolicyKind, Selection, Stage, rule_path};
 
 /// How many rules of one policy another rule is compared with, so that the time stays linear.
 const MOST_RULES: usize = 512;
-
-pub(crate) const UNREACHABLE_RULE: Rule = Rule {
-    code: "unreachable-rule",
-    summary: "An earlier rule decides every packet that this rule matches, or its selector contradicts itself.",
-    explanation: "The first Allow, Deny or Pass that matches is final, so a rule after a wider one has no effect. The \
-                  earlier rule may be in the same policy, or in one that comes first and selects the same pods. Put \
-                  the narrower rule first.",
-    fires: "\
-network_policies:
-  shop/api:
-    selector: {app: api}
-    ingress:
-      - {action: Allow, source: {nets: [10.0.0.0/8]}}
-      - {action: Deny, source: {nets: [10.6.0.0/16]}}
-",
-    passes: "\
-network_policies:
-  shop/api:
-    selector: {app: api}
-    ingress:
-      - {action: Deny, source: {nets: [10.6.0.0/16]}}
-      - {action: Allow, source: {nets: [10.0.0.0/8]}}
-",
-    ..LINT
-};
-
-pub(crate) const UNREACHABLE_POLICY: Rule = Rule {
-    code: "unreachable-policy",
-    summary: "Earlier policies or tiers decide all that this policy's rules match, or its selector contradicts itself.",
-    explanation: "Lower orders come first, a policy without an order comes last, and Kubernetes policies stand at \
-                  1000. A tier that selects a pod drops whatever it neither allows nor passes, so later tiers see \
-                  only what it passes.",
-    fires: "\
-network_policies:
-  shop/deny-all:
-    order: 10
-    ingress: [{action: Deny}]
-  shop/api:
-    order: 100
-    selector: {app: api}
-    ingress: [{action: Allow, ports: [8080]}]
-",
-    passes: "\
-network_policies:
-  shop/deny-all:
-    order: 2000
-    ingress: [{action: Deny}]
-  shop/api:
-    order: 100
-    selector: {app: api}
-    ingress: [{action: Allow, ports: [8080]}]
-",
-    ..LINT
-};
 
 /// A rule, and the number of its policy.
 type Hider<'a> = (usize, &'a objects::Rule);

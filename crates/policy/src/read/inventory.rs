@@ -2,11 +2,10 @@
 
 use std::net::IpAddr;
 
-use calicogen_core::check::Report;
+use calicogen_core::codes::input::{INVALID_VALUE, UNKNOWN_KEY};
 use calicogen_core::net::{Family, check_port_name, parse_address};
-use calicogen_core::rules::input::{INVALID_VALUE, UNKNOWN_KEY};
 use calicogen_core::wording::{did_you_mean, listed, quoted};
-use calicogen_core::{Origin, Path};
+use calicogen_core::{Origin, Path, Report};
 
 use crate::objects::{Labelled, Labels, Name, NamedPort, Object, Pod, State};
 use crate::sets::Traffic;

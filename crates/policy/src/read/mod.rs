@@ -8,8 +8,8 @@ mod settings;
 mod terms;
 mod workloads;
 
-use calicogen_core::check::Report;
-use calicogen_core::{Document, Field, Kind, Layer, Path, Project, Release, Severity};
+use calicogen_core::codes::verdicts::{INVALID_KUBERNETES_POLICY, UNENFORCED_POLICY};
+use calicogen_core::{Document, Field, Kind, Layer, Path, Project, Release, Report, Severity};
 use compact_str::CompactString;
 use serde_json::Value;
 
@@ -17,7 +17,6 @@ pub(crate) use inventory::{Keys, text_of};
 pub use live::LIVE_KINDS;
 
 use crate::objects::{Labels, Name, Object, PolicyKind, State};
-use crate::rules::{INVALID_KUBERNETES_POLICY, UNENFORCED_POLICY};
 use kubernetes::cluster_policy_kind;
 use terms::Terms;
 

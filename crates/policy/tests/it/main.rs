@@ -9,9 +9,8 @@ mod random;
 mod tables;
 mod verdicts;
 
-use calicogen_core::check::Report;
 use calicogen_core::load::{Inputs, Overrides};
-use calicogen_core::{Diagnostic, Project};
+use calicogen_core::{Diagnostic, Project, Report};
 use calicogen_policy::{RULES, State};
 
 fn project(yaml: &str, report: &mut Report) -> Project {

@@ -2,9 +2,8 @@
 
 use std::net::IpAddr;
 
-use calicogen_core::check::Report;
 use calicogen_core::net::{Family, Protocol};
-use calicogen_core::{Document, Project};
+use calicogen_core::{Document, Project, Report};
 use calicogen_policy::Model;
 use calicogen_policy::map::{self, Difference, Map, Party, PartyKind};
 use calicogen_policy::objects::{Action, Direction};

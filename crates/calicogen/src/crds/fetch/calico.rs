@@ -44,7 +44,7 @@ impl Fetch<'_> {
     }
 
     fn unknown_release(&self, message: &str) -> Error {
-        let fault = self.source.fault(&calicogen_core::rules::input::INVALID_VALUE, message);
+        let fault = self.source.fault(&calicogen_core::codes::input::INVALID_VALUE, message);
         fault.help("any other release needs its exact version and the file's `sha256`").into()
     }
 }

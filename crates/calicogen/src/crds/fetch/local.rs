@@ -53,7 +53,7 @@ impl Fetch<'_> {
     fn refuse_sha256_of_folder(&self) -> Result<()> {
         if self.source.sha256.is_some() {
             let message = "`sha256` pins one file; a folder is pinned by the lock alone";
-            return Err(self.source.fault(&calicogen_core::rules::input::INVALID_VALUE, message).into());
+            return Err(self.source.fault(&calicogen_core::codes::input::INVALID_VALUE, message).into());
         }
         Ok(())
     }

@@ -1,0 +1,17 @@
+//! What the Tigera operator makes of an Installation: its defaults, its pools and its images.
+//!
+//! Nothing here judges the input. The rules in [`crate::checks`] do that, and so a value that the schema would refuse
+//! reads as it was written, or as an empty text.
+
+mod defaults;
+pub mod images;
+mod installation;
+mod pool;
+mod version;
+
+pub use defaults::{with_defaults, without_defaults};
+pub use installation::Installation;
+pub(crate) use pool::block_sizes;
+pub use pool::{Encapsulation, Pool, PoolSource, name_of_range};
+pub(crate) use version::refuses_non_privileged;
+pub use version::{exact_version, operator_version};

@@ -1,0 +1,42 @@
+//! Finds the resources that several checks compare.
+
+use crate::calico::document::Document;
+use crate::calico::field::Field;
+use crate::calico::kind::Kind;
+use crate::calico::operator::{Installation, Pool};
+use crate::calico::project::Project;
+
+/// The pools of the Installation in force, then the IPPools, without those whose range does not parse.
+pub(super) fn pools(project: &Project) -> Vec<Pool<'_>> {
+    let mut pools = Installation::in_force(project).map(|installation| installation.pools()).unwrap_or_default();
+    let has_listed_pools = !pools.is_empty();
+    let ip_pools = project.of_kind(Kind::IPPool).filter(|document| !(has_listed_pools && is_operators(document)));
+    pools.extend(ip_pools.map(Pool::of_ip_pool));
+    pools.retain(|pool| pool.cidr.is_some());
+    pools
+}
+
+/// The IPPools that someone other than the operator made.
+pub(super) fn own_pools(project: &Project) -> impl Iterator<Item = Pool<'_>> {
+    project.of_kind(Kind::IPPool).filter(|document| !is_operators(document)).map(Pool::of_ip_pool)
+}
+
+/// Whether the operator made this object. In a cluster's dump such an IPPool repeats a pool of the Installation.
+pub(super) fn is_operators(document: &Document) -> bool {
+    document.metadata().get("labels").get("app.kubernetes.io/managed-by").is("tigera-operator")
+}
+
+/// The FelixConfiguration or BGPConfiguration that holds for the whole cluster.
+pub(super) fn cluster_wide(project: &Project, kind: Kind) -> Option<&Document> {
+    project.of_kind(kind).find(|document| document.name() == "default")
+}
+
+/// A field of the FelixConfiguration that holds for the whole cluster, if the input has that.
+pub(super) fn felix_setting<'a>(project: &'a Project, key: &'a str) -> Option<Field<'a>> {
+    cluster_wide(project, Kind::FelixConfiguration).map(|felix| felix.spec().get(key))
+}
+
+/// Calico's own policies, enforced or staged.
+pub(super) fn policies(project: &Project) -> impl Iterator<Item = &Document> {
+    project.documents.iter().filter(|document| document.kind().is_some_and(|kind| Kind::POLICIES.contains(&kind)))
+}

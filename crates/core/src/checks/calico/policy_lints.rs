@@ -1,0 +1,162 @@
+//! What one policy may legally say, and almost never means.
+
+use super::kinds::GLOBAL_POLICIES;
+use super::{icmp, policies};
+use crate::calico::document::Document;
+use crate::calico::field::Field;
+use crate::calico::kind::Kind;
+use crate::calico::net::{Port, Protocol};
+use crate::calico::project::Project;
+use crate::checks::check::{Check, Reporter};
+use crate::checks::resource::{PolicyRule, Resource, Side};
+use crate::codes::policy_lints as codes;
+
+pub(super) const CHECKS: &[Check] = &[
+    Check::project(&codes::TYPES_OMIT_RULES, types_omit_rules),
+    Check::resource(&codes::BLANK_MATCH, Kind::POLICIES, blank_match),
+    Check::resource(&codes::RULE_NEVER_MATCHES, Kind::POLICIES, rule_never_matches),
+    Check::resource(&codes::SOURCE_PORTS_ONLY, Kind::POLICIES, source_ports_only),
+    Check::resource(&codes::HOST_OPTION_ON_PODS, GLOBAL_POLICIES, host_option_on_pods),
+];
+
+/// Past this many entries in one rule, comparing each with each would take too long for a lint.
+const MAX_COMPARED: usize = 1024;
+
+fn types_omit_rules(project: &Project, report: &mut Reporter) {
+    for policy in &project.documents {
+        if let Some(key) = key_of_types(policy) {
+            check_types(policy, &policy.spec().get(key), report);
+        }
+    }
+}
+
+/// Where a policy lists its directions, if the document is one.
+fn key_of_types(document: &Document) -> Option<&'static str> {
+    match document.kind() {
+        Some(Kind::StagedKubernetesNetworkPolicy) => Some("policyTypes"),
+        Some(kind) => Kind::POLICIES.contains(&kind).then_some("types"),
+        None if document.api_version() != "networking.k8s.io/v1" => None,
+        None => (document.kind_name() == "NetworkPolicy").then_some("policyTypes"),
+    }
+}
+
+fn check_types(policy: &Document, types: &Field<'_>, report: &mut Reporter) {
+    let listed = types.as_list();
+    if listed.is_empty() || listed.iter().any(|entry| entry != "Ingress" && entry != "Egress") {
+        return;
+    }
+    for (key, direction) in [("ingress", "Ingress"), ("egress", "Egress")] {
+        let rules = policy.spec().get(key);
+        if rules.is_set() && !listed.iter().any(|entry| entry == direction) {
+            report
+                .add(policy, types, format!("`{}` lacks {direction}, so the {key} rules are ignored", types.name()))
+                .label(policy.origin.key_place(&rules.path()), "these rules have no effect")
+                .help(format!("add `{direction}`, or remove the rules"));
+        }
+    }
+}
+
+fn blank_match(resource: &Resource, report: &mut Reporter) {
+    for rule in &resource.rules {
+        for field in &rule.blanks {
+            let unrestricted = match field.name() {
+                "nets" if rule.service_sides.is_empty() => "every address",
+                "ports" if rule.service_sides.is_empty() => "every port",
+                "source" => "every source",
+                "destination" => "every destination",
+                "selector" => "endpoints with any labels",
+                _ => continue,
+            };
+            report
+                .add(resource.document, field, format!("an empty `{}` matches {unrestricted}", field.name()))
+                .at_key()
+                .help("fill it in; remove the field if that is meant, or the rule if nothing should match");
+        }
+    }
+}
+
+fn rule_never_matches(resource: &Resource, report: &mut Reporter) {
+    for rule in &resource.rules {
+        let contradiction = excluded_protocol(rule)
+            .or_else(|| icmp_of_other_family(rule))
+            .or_else(|| Side::BOTH.into_iter().find_map(|side| excluded_nets(rule, side)))
+            .or_else(|| Side::BOTH.into_iter().find_map(|side| excluded_ports(rule, side)));
+        if let Some((field, cause)) = contradiction {
+            report.add(resource.document, &field, format!("this rule matches no packet: {cause}"));
+        }
+    }
+}
+
+type Contradiction<'a> = Option<(Field<'a>, String)>;
+
+fn excluded_protocol<'a>(rule: &PolicyRule<'a>) -> Contradiction<'a> {
+    let protocol = rule.protocol.filter(|_| rule.has_more)?;
+    let excluded = rule.field.get("notProtocol");
+    (Protocol::from_value(excluded.value()?) == Ok(protocol))
+        .then(|| (excluded, format!("its protocol is {protocol} too")))
+}
+
+fn icmp_of_other_family<'a>(rule: &PolicyRule<'a>) -> Contradiction<'a> {
+    let protocol = rule.protocol.filter(|protocol| protocol.is_icmp())?;
+    let (entry, cidr) = rule.cidrs().find(|(_, cidr)| cidr.family() != icmp::family_of(protocol))?;
+    Some((entry.field.clone(), format!("{protocol} does not exist in {}", cidr.family())))
+}
+
+fn excluded_nets<'a>(rule: &PolicyRule<'a>, side: Side) -> Contradiction<'a> {
+    let of = |negated| rule.cidrs().filter(move |(entry, _)| (entry.side, entry.negated) == (side, negated));
+    // `not-nets-everything` has reported a whole address space.
+    let is_excluded = |net| of(true).any(|(_, excluded)| excluded.prefix_len() > 0 && excluded.contains(net));
+    let all =
+        rule.nets.len() <= MAX_COMPARED && of(false).next().is_some() && of(false).all(|(_, net)| is_excluded(net));
+    all.then(|| (rule.side(side).get("notNets"), "`notNets` covers all of `nets`".to_owned()))
+}
+
+fn excluded_ports<'a>(rule: &PolicyRule<'a>, side: Side) -> Contradiction<'a> {
+    let of = |negated| {
+        let entries = rule.ports.iter().filter(move |entry| (entry.side, entry.negated) == (side, negated));
+        entries.filter_map(|entry| entry.parsed.as_ref().ok())
+    };
+    let covers = |outer: &Port, inner: &Port| match (outer.numbers(), inner.numbers()) {
+        (Some(outer), Some(inner)) => outer.contains(inner.start()) && outer.contains(inner.end()),
+        _ => outer == inner,
+    };
+    let is_excluded = |port| of(true).any(|excluded| covers(excluded, port));
+    let all = rule.ports.len() <= MAX_COMPARED && of(false).next().is_some() && of(false).all(is_excluded);
+    all.then(|| (rule.side(side).get("notPorts"), "`notPorts` covers all of `ports`".to_owned()))
+}
+
+fn source_ports_only(resource: &Resource, report: &mut Reporter) {
+    // On a host, an untracked policy makes the replies to its connections need such rules.
+    if !resource.kind.is_namespaced() && policies::pod_scope(&resource.spec).is_none() {
+        return;
+    }
+    for rule in resource.rules.iter().filter(|rule| rule.protocol == Some(Protocol::TCP) && !rule.ports.is_empty()) {
+        // A range is more likely to be about the ports that clients pick.
+        let single_source_ports = rule.ports.iter().all(|entry| {
+            entry.side == Side::Source && !entry.negated && matches!(entry.parsed, Ok(Port::Number(_) | Port::Name(_)))
+        });
+        if single_source_ports && rule.service_sides.is_empty() && rule.field.get("action").is("Allow") {
+            report
+                .add(
+                    resource.document,
+                    rule.field.dig("source.ports"),
+                    "these are the client's ports, which it picks at random",
+                )
+                .help("move the server's ports to `destination.ports`");
+        }
+    }
+}
+
+fn host_option_on_pods(resource: &Resource, report: &mut Reporter) {
+    let Some(option) = policies::host_option(resource) else { return };
+    if let Some(selector) = policies::pod_scope(&resource.spec) {
+        report
+            .add(
+                resource.document,
+                &selector,
+                format!("`{}` picks pods, but `{}` applies to hosts only", selector.name(), option.name()),
+            )
+            .label(resource.document.place(&option), format!("`{}` is set here", option.name()))
+            .help("pick host endpoints with `selector` alone");
+    }
+}

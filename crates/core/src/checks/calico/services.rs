@@ -1,0 +1,73 @@
+//! A rule's `services` match.
+
+use super::clash::clash;
+use super::kinds::GLOBAL_POLICIES;
+use crate::calico::field::Field;
+use crate::calico::kind::Kind;
+use crate::checks::check::{Check, Reporter};
+use crate::checks::resource::{PolicyRule, Resource, Side};
+use crate::codes::{Release, policies as codes};
+
+pub(super) const CHECKS: &[Check] = &[
+    Check::resource(&codes::SERVICE_WITHOUT_NAME, Kind::POLICIES, service_without_name),
+    Check::resource(&codes::SERVICE_WITH_OTHER_MATCH, Kind::POLICIES, service_with_other_match),
+    Check::resource(&codes::SERVICE_ON_WRONG_SIDE, Kind::POLICIES, service_on_wrong_side),
+    Check::resource(&codes::SERVICE_WITHOUT_NAMESPACE, GLOBAL_POLICIES, service_without_namespace),
+];
+
+/// Each `services` of the policy, with its rule and side.
+fn services<'r, 'a>(resource: &'r Resource<'a>) -> impl Iterator<Item = (&'r PolicyRule<'a>, Side, Field<'a>)> {
+    let of_rule = |rule: &'r PolicyRule<'a>| {
+        rule.service_sides.iter().map(move |&side| (rule, side, rule.side(side).get("services")))
+    };
+    resource.rules.iter().flat_map(of_rule).filter(|(.., services)| services.as_map().is_some())
+}
+
+/// The side of a rule that is not the policy's own endpoints.
+fn far_side(rule: &PolicyRule) -> Side {
+    if rule.is_egress { Side::Destination } else { Side::Source }
+}
+
+fn service_without_name(resource: &Resource, report: &mut Reporter) {
+    for name in services(resource).map(|(.., services)| services.get("name")).filter(|name| !name.is_set()) {
+        report
+            .add(resource.document, &name, "`services` needs the `name` of a Service")
+            .layer(resource.crd_since(Release::V3_33));
+    }
+}
+
+fn service_with_other_match(resource: &Resource, report: &mut Reporter) {
+    for (rule, side, services) in services(resource) {
+        for (key, field) in rule.side(side).entries() {
+            let since = match key {
+                "serviceAccounts" => Release::V3_33,
+                "selector" | "notSelector" | "namespaceSelector" | "nets" | "notNets" if field.is_set() => {
+                    Release::V3_33
+                }
+                "ports" | "notPorts" if field.is_set() && side == Side::Destination => Release::V3_32,
+                _ => continue,
+            };
+            clash(resource, report, &field, &services).layer(resource.crd_since(since)).help(match key {
+                "namespaceSelector" => "give the Service's namespace as `services.namespace`",
+                "ports" | "notPorts" => "remove the ports: those of the Service apply",
+                _ => "keep one of the two, or write two rules",
+            });
+        }
+    }
+}
+
+fn service_on_wrong_side(resource: &Resource, report: &mut Reporter) {
+    for (rule, side, services) in services(resource).filter(|&(rule, side, _)| side != far_side(rule)) {
+        let message = format!("`services` is not allowed in the {} of an {} rule", side.key(), rule.field.name());
+        report.add(resource.document, &services, message).help("the policy's `selector` picks the pods on this side");
+    }
+}
+
+fn service_without_namespace(resource: &Resource, report: &mut Reporter) {
+    for (.., services) in services(resource).filter(|&(rule, side, _)| side == far_side(rule)) {
+        let namespace = services.get("namespace");
+        if !namespace.is_set() {
+            report.add(resource.document, &namespace, "a global policy must give the Service's `namespace`");
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Runs the checks over a project, layer by layer.
+
+use super::check::{Check, Reporter, Scope};
+use super::resource::Resource;
+use super::{across, calico, ciphertext, operator, schema};
+use crate::calico::operator::Installation;
+use crate::calico::project::Project;
+use crate::codes::Layer;
+use crate::text::report::Report;
+
+/// Every check, in the order that those of one layer run in.
+pub(super) fn all() -> impl Iterator<Item = &'static Check> {
+    let by_subject = calico::CHECKS.iter().chain(operator::CHECKS).chain(across::CHECKS).copied();
+    [ciphertext::CHECKS, schema::CHECKS].into_iter().chain(by_subject).flatten()
+}
+
+/// Runs the checks of the project's release, up to and including those of the layer `last`.
+///
+/// Earlier layers go first, so that a field which one of them refuses is not reported again by a later one.
+pub fn run(project: &Project, last: Layer, report: &mut Report) {
+    let applies = |check: &&Check| check.rule.layer <= last && check.rule.releases.contains(project.release());
+    let mut checks: Vec<&Check> = all().filter(applies).collect();
+    checks.sort_by_key(|check| check.rule.layer);
+
+    let installations: Vec<Installation> = Installation::all(project).collect();
+    let (of_crd, later) = checks.split_at(checks.partition_point(|check| check.rule.layer <= Layer::Crd));
+    of_crd.iter().for_each(|check| run_alone(project, &installations, check, report));
+    run_on_resources(project, &checks, report);
+    later.iter().for_each(|check| run_alone(project, &installations, check, report));
+}
+
+fn run_alone(project: &Project, installations: &[Installation], check: &Check, report: &mut Report) {
+    let report = &mut Reporter { rule: check.rule, report };
+    match check.scope {
+        Scope::Document(kinds, check) => {
+            for document in &project.documents {
+                if document.kind().is_some_and(|kind| kinds.contains(&kind)) {
+                    check(project, document, report);
+                }
+            }
+        }
+        Scope::Installation(check) => installations.iter().for_each(|installation| check(installation, report)),
+        Scope::Pool(check) => {
+            for installation in installations {
+                installation.pools().iter().for_each(|pool| check(installation, pool, report));
+            }
+        }
+        Scope::Project(check) => check(project, report),
+        Scope::Resource(..) => {}
+    }
+}
+
+/// Goes document by document, so that each is parsed once and only one view exists at a time.
+fn run_on_resources(project: &Project, checks: &[&Check], report: &mut Report) {
+    for document in &project.documents {
+        let Some(kind) = document.kind().filter(|kind| !kind.is_operator()) else { continue };
+        let resource = Resource::new(document, kind, project.release());
+        for &&Check { rule, scope } in checks {
+            if let Scope::Resource(kinds, check) = scope
+                && kinds.contains(&kind)
+            {
+                check(&resource, &mut Reporter { rule, report });
+            }
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! The checks of inventories and Calico resources, and the engine that runs them. Each names a rule of [`crate::codes`].
+
+mod across;
+mod calico;
+#[cfg(test)]
+mod cel;
+mod check;
+mod ciphertext;
+mod engine;
+mod operator;
+mod pool_limits;
+mod resource;
+mod schema;
+
+pub use engine::run;

@@ -1,0 +1,65 @@
+//! The operator reads one object of each kind, by a fixed name.
+
+use super::shared::COMPONENTS;
+use crate::calico::document::Document;
+use crate::calico::kind::Kind;
+use crate::calico::project::Project;
+use crate::checks::check::{Check, Reporter};
+use crate::codes::{Layer, Release, installation as codes};
+use crate::text::wording::quoted;
+
+pub(super) const CHECKS: &[Check] = &[
+    Check::document(&codes::NAME_NOT_DEFAULT, COMPONENTS, name_not_default),
+    Check::project(&codes::TWO_API_SERVERS, two_api_servers),
+    Check::document(&codes::INSTALLATION_NEVER_READ, &[Kind::Installation], installation_never_read),
+    Check::project(&codes::WHISKER_WITHOUT_GOLDMANE, whisker_without_goldmane),
+];
+
+fn name_not_default(project: &Project, document: &Document, report: &mut Reporter) {
+    let is_known = match (document.kind(), document.name()) {
+        (_, "default") | (Some(Kind::Installation), "overlay") => true,
+        (Some(Kind::Installation | Kind::APIServer), "tigera-secure") => true,
+        // The metadata check reports a name that is missing; one that the server makes up is never the right one.
+        (_, "") => !document.metadata().get("generateName").is_set(),
+        _ => false,
+    };
+    if is_known {
+        return;
+    }
+    let (kind, name) = (document.kind_name(), quoted(document.name()));
+    let finding = report.add(document, "metadata.name", format!("the operator reads no {kind} named {name}"));
+    finding.help("name it `default`");
+    if project.release() < Release::V3_32 {
+        finding.layer(Layer::Operator);
+    }
+}
+
+fn two_api_servers(project: &Project, report: &mut Reporter) {
+    let named = |name| project.of_kind(Kind::APIServer).find(|document| document.name() == name);
+    if let Some(legacy) = named("tigera-secure")
+        && let Some(default) = named("default")
+    {
+        report
+            .add(legacy, "metadata.name", "with two APIServers the operator deploys neither")
+            .label(default.place("metadata.name"), "the other one")
+            .help("remove the one named `tigera-secure`");
+    }
+}
+
+fn installation_never_read(_: &Project, document: &Document, report: &mut Reporter) {
+    if document.name() == "tigera-secure" {
+        report
+            .add(document, "metadata.name", "this Installation is stored, but the operator installs nothing from it")
+            .help("name it `default`");
+    }
+}
+
+fn whisker_without_goldmane(project: &Project, report: &mut Reporter) {
+    if let Some(whisker) = project.of_kind(Kind::Whisker).next()
+        && project.of_kind(Kind::Goldmane).next().is_none()
+    {
+        report
+            .add(whisker, "kind", "Whisker stays Degraded without a Goldmane, and the input has none")
+            .help("add a Goldmane (`goldmane: {}` in an inventory), unless the cluster has one already");
+    }
+}

@@ -1,0 +1,108 @@
+//! Policies that Calico accepts and that do not do what they seem to.
+
+use super::examples::{ingress, manifest};
+use super::rule::{LINT, Rule, rules};
+
+rules!(
+    pub const TYPES_OMIT_RULES: Rule = Rule {
+        code: "types-omit-rules",
+        summary: "A policy has rules for a direction that its `types` does not list.",
+        explanation: "Calico ignores those rules, and the policy does not restrict that direction at all. Without \
+                      `types`, the directions that have rules apply. The same holds for the `policyTypes` of a \
+                      Kubernetes NetworkPolicy.",
+        fires: manifest!(
+            "NetworkPolicy",
+            "api",
+            "selector: app == 'api'",
+            "types: [Ingress]",
+            "egress: [{action: Allow}]"
+        ),
+        passes: manifest!(
+            "NetworkPolicy",
+            "api",
+            "selector: app == 'api'",
+            "types: [Egress]",
+            "egress: [{action: Allow}]"
+        ),
+        ..LINT
+    };
+
+    pub const BLANK_MATCH: Rule = Rule {
+        code: "blank-match",
+        summary: "A rule has an empty `nets` or `ports`, or a `source`, `destination` or selector with no value.",
+        explanation: "Calico treats an empty match as no condition, so the rule matches everything rather than \
+                      nothing. It usually comes from a template variable that was empty, or from lines that are not \
+                      indented far enough. If everything is meant, leave the field out.",
+        fires: ingress!("action: Allow", "source: {nets: []}"),
+        passes: ingress!("action: Allow", "source: {nets: [192.0.2.0/24]}"),
+        ..LINT
+    };
+
+    pub const RULE_NEVER_MATCHES: Rule = Rule {
+        code: "rule-never-matches",
+        summary: "The conditions of one rule contradict each other.",
+        explanation: "All conditions of a rule must hold together. The rule has no effect if `notProtocol` is its \
+                      `protocol`, if `notNets` covers all its `nets` or `notPorts` all its `ports`, or if it names \
+                      ICMP with IPv6 ranges or ICMPv6 with IPv4 ranges.",
+        fires: ingress!("action: Deny", "source: {nets: [10.1.0.0/16], notNets: [10.0.0.0/8]}"),
+        passes: ingress!("action: Deny", "source: {nets: [10.0.0.0/8], notNets: [10.1.0.0/16]}"),
+        ..LINT
+    };
+
+    pub const SOURCE_PORTS_ONLY: Rule = Rule {
+        code: "source-ports-only",
+        summary: "A TCP Allow rule for pods has source ports and no destination ports.",
+        explanation: "A TCP client picks its source port at random, so the rule does not match the traffic that was \
+                      meant, while anyone who picks that port on purpose reaches every port. The port that a server \
+                      listens on goes under `destination`, in ingress rules too. Replies need no rule.",
+        fires: ingress!("action: Allow", "protocol: TCP", "source: {ports: [443]}"),
+        passes: ingress!("action: Allow", "protocol: TCP", "destination: {ports: [443]}"),
+        ..LINT
+    };
+
+    pub const HOST_OPTION_ON_PODS: Rule = Rule {
+        code: "host-option-on-pods",
+        summary: "A `preDNAT` or `doNotTrack` policy selects pods.",
+        explanation: "Both options apply to host endpoints only, and a policy with a `namespaceSelector` or \
+                      `serviceAccountSelector` selects pods only. The policy has no effect.",
+        fires: manifest!(
+            "GlobalNetworkPolicy",
+            "edge",
+            "namespaceSelector: has(edge)",
+            "preDNAT: true",
+            "applyOnForward: true"
+        ),
+        passes: manifest!(
+            "GlobalNetworkPolicy",
+            "edge",
+            "selector: has(edge)",
+            "preDNAT: true",
+            "applyOnForward: true"
+        ),
+        ..LINT
+    };
+
+    pub const MISSING_TIER: Rule = Rule {
+        code: "missing-tier",
+        summary: "A policy names a tier that is neither in the input nor built in.",
+        explanation: "Calico's API server refuses a policy whose tier does not exist. Native CRDs store it, and it \
+                      does not take the place in the order that was meant. This is a warning because the cluster may \
+                      have the tier already.",
+        fires: "global_network_policies:\n  \
+                platform.ssh: {tier: platform, selector: has(bastion), ingress: [{action: Allow}]}\n",
+        passes: "tiers:\n  platform: {order: 100}\nglobal_network_policies:\n  \
+                 platform.ssh: {tier: platform, selector: has(bastion), ingress: [{action: Allow}]}\n",
+        ..LINT
+    };
+
+    pub const MISSING_FILTER: Rule = Rule {
+        code: "missing-filter",
+        summary: "A BGPPeer names a BGPFilter that is not in the input.",
+        explanation: "Calico's API server refuses the peer. Where it is stored anyway, the session runs without that \
+                      filter. This is a warning because the cluster may have the filter already.",
+        fires: "bgp_peers:\n  spine: {peer_ip: 192.0.2.1, as_number: 64601, filters: [exports]}\n",
+        passes: "bgp_filters:\n  exports: {export_v4: [{action: Reject, interface: eth1}]}\nbgp_peers:\n  \
+                 spine: {peer_ip: 192.0.2.1, as_number: 64601, filters: [exports]}\n",
+        ..LINT
+    };
+);

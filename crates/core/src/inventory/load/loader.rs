@@ -1,0 +1,332 @@
+//! Sorts the documents of each input into inventories, manifests and what is passed over.
+
+use std::sync::Arc;
+
+use super::ambiguous::Ambiguous;
+use super::classify::{self, Class};
+use super::merge::{self, Merged};
+use super::passed_over::{Category, DATA, PassedOver};
+use super::resemblance;
+use super::settings::is_inventory_key;
+use super::stray::{self, Context};
+use crate::calico::document::{Document, Provenance};
+use crate::codes::{Severity, input};
+use crate::inventory::render::SECTIONS;
+use crate::text::diagnostic::Diagnostic;
+use crate::text::node::Node;
+use crate::text::origin::Origin;
+use crate::text::path::{Path, Step};
+use crate::text::report::Report;
+use crate::text::secret;
+use crate::text::source::Source;
+use crate::text::wording::quoted;
+use crate::text::yaml::{Fault, Reader, Tree};
+
+pub(super) struct Loader<'a> {
+    sources: Arc<[Source]>,
+    codes: &'a [&'static str],
+    report: &'a mut Report,
+    loaded: Loaded,
+    /// What the input that is being read has given so far.
+    current: Current,
+}
+
+/// All that the inputs held.
+#[derive(Default)]
+pub(super) struct Loaded {
+    pub(super) merged: Merged,
+    pub(super) manifests: Vec<Document>,
+    pub(super) passed_over: Vec<PassedOver>,
+    pub(super) ambiguous: Vec<Ambiguous>,
+    /// How many files in folders had nothing of use.
+    pub(super) unused_files: usize,
+    /// Whether there was an inventory, a manifest, or a `List` however empty.
+    pub(super) found_any: bool,
+}
+
+#[derive(Default)]
+struct Current {
+    /// How many of its documents are inventories or Calico's manifests.
+    ours: usize,
+    /// The line, category and reason of each document that is passed over.
+    passed_over: Vec<(u32, Category, String)>,
+}
+
+/// Where a document stands in its input.
+#[derive(Clone, Copy)]
+struct Within<'a> {
+    /// The `List` object that it is an item of.
+    list: Option<&'a Node>,
+    context: Context<'a>,
+    in_folder: bool,
+}
+
+impl<'a> Loader<'a> {
+    pub(super) fn new(sources: Arc<[Source]>, codes: &'a [&'static str], report: &'a mut Report) -> Self {
+        Self { sources, codes, report, loaded: Loaded::default(), current: Current::default() }
+    }
+
+    pub(super) fn finish(self) -> Loaded {
+        self.loaded
+    }
+
+    pub(super) fn refusal(&mut self, refusal: Diagnostic) {
+        self.report.push(refusal);
+    }
+
+    pub(super) fn data(&mut self, root: Node) {
+        let context = Context { file: DATA, text: "", beside_inventory: false, in_list: false, codes: self.codes };
+        let used = self.tree(Tree { root, faults: Vec::new() }, Within { list: None, context, in_folder: false });
+        self.end_input(DATA, used);
+    }
+
+    pub(super) fn text(&mut self, index: u32, in_folder: bool) {
+        let sources = self.sources.clone();
+        let Some(source) = sources.get(index as usize) else { return };
+        let (mut trees, mut stop) = (Vec::new(), None);
+        for read in Reader::new(source, index) {
+            match read {
+                Ok(tree) => trees.push(tree),
+                Err(fault) => stop = Some(*fault),
+            }
+        }
+        let mut context = Context {
+            file: source.name(),
+            text: source.text(),
+            beside_inventory: false,
+            in_list: false,
+            codes: self.codes,
+        };
+        let is_inventory =
+            |tree: &Tree| matches!(classify::classify(&tree.root, false, Some(context)), Class::Inventory);
+        context.beside_inventory = in_folder && (trees.len() > 1 || stop.is_some()) && trees.iter().any(is_inventory);
+        let emptiness = emptiness(&trees, source.text(), in_folder).filter(|_| stop.is_none());
+
+        let mut used = false;
+        for tree in trees {
+            used |= self.tree(tree, Within { list: None, context, in_folder });
+        }
+        if let Some(reason) = emptiness {
+            self.current.passed_over = vec![(0, Category::Unread, reason.to_owned())];
+        } else if let Some((line, section)) = bare_section_at_end(source.text()).filter(|_| self.current.ours > 0) {
+            let reason = format!("it ends at `{section}:` and may be cut off; a section without entries is `{{}}`");
+            let entry = PassedOver::file(source.name(), Category::Unread, reason);
+            self.loaded.passed_over.push(PassedOver { line: Some(line), may_be_cut_off: true, ..entry });
+        }
+        // The entry stands even beside an error, which `checks` may have switched off.
+        if let Some(stop) = stop {
+            let line = stop.line.unwrap_or_default();
+            self.current.passed_over.push((line, Category::Unread, format!("it cannot be parsed: {}", stop.message)));
+            // A folder may hold templates of a chart that has nothing to do with Calico.
+            if !in_folder
+                || context.beside_inventory
+                || context.is_broken_settings_file()
+                || stop.code == input::LIMIT_EXCEEDED.code
+                || resemblance::text_is_like_ours(source.text())
+            {
+                used = true;
+                self.report.push(stop);
+            }
+        }
+        self.loaded.unused_files += usize::from(in_folder && !used);
+        self.end_input(source.name(), used);
+    }
+
+    /// Records an input that had no use as one entry, with the gravest reason, and any other document by document.
+    fn end_input(&mut self, file: &str, used: bool) {
+        let Current { ours, passed_over } = std::mem::take(&mut self.current);
+        let entries = passed_over.into_iter().map(|(line, category, reason)| {
+            let entry = match category {
+                Category::Foreign if ours > 0 => {
+                    let reason = "it is neither an inventory nor a manifest, in a file that has ours";
+                    PassedOver::file(file, Category::Unread, reason)
+                }
+                _ => PassedOver::file(file, category, reason),
+            };
+            PassedOver { line: Some(line).filter(|&line| used && line > 0), ..entry }
+        });
+        if used {
+            self.loaded.passed_over.extend(entries);
+        } else {
+            self.loaded.passed_over.extend(entries.min_by_key(|entry| entry.category));
+        }
+    }
+
+    fn unread(&mut self, line: u32, reason: impl Into<String>) {
+        self.current.passed_over.push((line, Category::Unread, reason.into()));
+    }
+
+    /// Takes in one document, and says whether any of it was of use.
+    fn tree(&mut self, tree: Tree, within: Within<'_>) -> bool {
+        let Tree { root, mut faults } = tree;
+        // Faults are taken from the end, part by part, and parts come in the order of their paths.
+        faults.sort_by(|a, b| b.path.cmp(&a.path));
+        let used = self.part(&root, &Path::root(), &mut faults, within);
+        self.loaded.found_any |= used;
+        used
+    }
+
+    fn part(&mut self, node: &Node, at: &Path, faults: &mut Vec<Fault>, within: Within<'_>) -> bool {
+        let faults = take_faults(faults, at);
+        match classify::classify(node, within.list.is_some(), within.in_folder.then_some(within.context)) {
+            Class::Several { items, key } => return self.several(node, items, key, faults, within),
+            Class::Manifest => self.manifest(node, faults, within),
+            Class::Inventory => return self.inventory(node, faults, within),
+            Class::Foreign if node.is_null() && !within.in_folder => {
+                self.unread(node.span.line, "an item of the list is empty");
+                return false;
+            }
+            Class::Foreign => {
+                if stray::is_ambiguous(node, within.context) {
+                    self.loaded.ambiguous.push(Ambiguous { file: within.context.file.to_owned(), node: node.clone() });
+                }
+                let (category, reason) = stray::verdict(node, within.context);
+                self.current.passed_over.push((node.span.line, category, reason));
+                return false;
+            }
+            Class::Unusable => {
+                let message = format!("an inventory or a manifest is a map, and this is {}", node.describe());
+                let origin = Origin::new(self.sources.clone(), node.clone());
+                let finding = self.report.raise_at(&input::INVALID_VALUE, &origin, Path::root(), message);
+                finding.help_if(node.as_str().and_then(classify::why_no_map));
+            }
+        }
+        true
+    }
+
+    /// A list, or a `List` object with its items under `key`.
+    fn several(
+        &mut self,
+        node: &Node,
+        items: &[Node],
+        key: Option<&str>,
+        faults: Vec<Fault>,
+        within: Within<'_>,
+    ) -> bool {
+        let prefix: Path = key.into_iter().map(Step::from).collect();
+        let is_in_item =
+            |fault: &Fault| fault.path.steps().strip_prefix(prefix.steps()).is_some_and(|rest| !rest.is_empty());
+        let (mut in_items, own): (Vec<Fault>, Vec<Fault>) = faults.into_iter().rev().partition(is_in_item);
+        if key.is_some_and(|key| node.get(key).and_then(Node::as_list).is_none()) {
+            self.unread(node.span.line, "this List has no list of `items`");
+        }
+        let context = Context { in_list: true, ..within.context };
+        let within = Within { list: key.map(|_| node), context, ..within };
+        let (mut used, earlier) = (key.is_some(), self.current.ours);
+        let ambiguous = self.loaded.ambiguous.len();
+        for (index, item) in items.iter().enumerate() {
+            used |= self.part(item, &prefix.join(index), &mut in_items, within);
+        }
+        // The other items show whose list this is.
+        if !used && items.iter().any(stray::has_strangers) {
+            self.loaded.ambiguous.truncate(ambiguous);
+        }
+        self.note_lost_keys(&own, key.is_some());
+        let hides_ours = own.iter().any(is_repeat) && resemblance::text_is_like_ours(within.context.text);
+        if self.current.ours > earlier || hides_ours {
+            own.into_iter().for_each(|fault| self.report.push(fault.diagnostic));
+        }
+        used
+    }
+
+    fn inventory(&mut self, node: &Node, faults: Vec<Fault>, within: Within<'_>) -> bool {
+        self.note_lost_keys(&faults, true);
+        for Fault { path, mut diagnostic, .. } in faults.into_iter().filter(|fault| !fault.only_for_kubectl) {
+            diagnostic.path = Some(secret::shown_path(&merge::section_path(&path)).to_string());
+            self.report.push(diagnostic);
+        }
+        if !self.loaded.merged.add(node) {
+            let (category, reason) = stray::verdict(node, within.context);
+            self.current.passed_over.push((node.span.line, category, reason));
+            return false;
+        }
+        self.current.ours += 1;
+        // These are errors too, unless `checks` has switched `unknown-key` off.
+        let sections = merge::kapitan_sections(node).map_or(node, |entry| &entry.value);
+        for entry in sections.as_map().unwrap_or_default() {
+            let is_known = is_inventory_key(&entry.key) || entry.key.starts_with("x-");
+            if !is_known && stray::holds_objects_or_settings(entry) {
+                self.unread(entry.key_span.line, format!("an inventory has no key {}", quoted(&entry.key)));
+            }
+        }
+        true
+    }
+
+    fn manifest(&mut self, node: &Node, faults: Vec<Fault>, within: Within<'_>) {
+        let mut value = node.to_value();
+        if let Some(list) = within.list {
+            classify::inherit_kind(&mut value, list);
+        }
+        let document = Document::new(value, Origin::new(self.sources.clone(), node.clone()), Provenance::Manifest);
+        if document.kind().is_some() {
+            self.current.ours += 1;
+        } else if let Some(doubt) = resemblance::doubt_about_manifest(&document) {
+            self.unread(node.span.line, doubt);
+        }
+        // Without a `---` between two manifests the second takes the place of the first, which may have been ours.
+        let hides_ours = faults.iter().any(|fault| is_repeat(fault) && fault.path.last_key() == Some("apiVersion"))
+            && resemblance::text_is_like_ours(within.context.text);
+        self.note_lost_keys(&faults, hides_ours);
+        // Other people's charts repeat keys often enough, and those objects are not ours to judge.
+        if document.kind().is_some() || document.kind_name().ends_with("NetworkPolicy") || hides_ours {
+            for Fault { path, mut diagnostic, .. } in faults {
+                // kubectl sends what is left of a tagged text. A tag on a list or a map was meant to change it.
+                let tagged = path.steps().iter().try_fold(node, |node, step| Some(node.child(step)?.1));
+                if diagnostic.code == input::YAML_TAG.code && tagged.is_some_and(|node| node.as_str().is_some()) {
+                    diagnostic.severity = Severity::Warning;
+                }
+                diagnostic.path = Some(secret::shown_path(&path).to_string());
+                diagnostic.resource = Some(document.resource());
+                self.report.push(diagnostic);
+            }
+        }
+        self.loaded.manifests.push(document);
+    }
+
+    /// A repeated key at the top of a document takes the place of a whole section or object.
+    fn note_lost_keys(&mut self, faults: &[Fault], matters: bool) {
+        if let Some(fault) = faults.iter().find(|fault| matters && is_repeat(fault)) {
+            self.unread(fault.diagnostic.line.unwrap_or_default(), fault.diagnostic.message.clone());
+        }
+    }
+}
+
+fn is_repeat(fault: &Fault) -> bool {
+    fault.diagnostic.code == input::DUPLICATE_KEY.code && fault.path.steps().len() == 1
+}
+
+/// How a file is empty, if it is. A file that the user named may say so on purpose, with `{}` or `[]`.
+fn emptiness(trees: &[Tree], text: &str, in_folder: bool) -> Option<&'static str> {
+    fn has_no_values(node: &Node) -> bool {
+        node.is_null()
+            || node.as_map().is_some_and(|map| !map.is_empty() && map.iter().all(|entry| has_no_values(&entry.value)))
+    }
+    let is_empty =
+        |node: &Node| node.as_map().is_some_and(<[_]>::is_empty) || node.as_list().is_some_and(<[_]>::is_empty);
+    if trees.iter().all(|tree| in_folder && is_empty(&tree.root)) {
+        Some(if trees.is_empty() && text.contains('#') { "it holds only comments" } else { "it is empty" })
+    } else {
+        trees.iter().all(|tree| has_no_values(&tree.root)).then_some("its keys have no values")
+    }
+}
+
+/// The line and key of a section of entries, if the text has nothing after its colon, not even a comment.
+fn bare_section_at_end(text: &str) -> Option<(u32, &str)> {
+    let text = text.trim_end();
+    let key = text.lines().next_back()?.trim_start().strip_suffix(':')?;
+    let has_entries =
+        key == "manifests" || SECTIONS.iter().any(|section| section.key == key && !section.kind.is_operator());
+    has_entries.then(|| (u32::try_from(text.lines().count()).unwrap_or(u32::MAX), key))
+}
+
+/// The faults inside the part at `at`, in order and with paths that start there. Those of earlier parts are dropped.
+fn take_faults(faults: &mut Vec<Fault>, at: &Path) -> Vec<Fault> {
+    let at: &[Step] = at.steps();
+    let mut taken = Vec::new();
+    while let Some(fault) = faults.pop_if(|fault| fault.path.steps() < at || fault.path.steps().starts_with(at)) {
+        if let Some(inner) = fault.path.steps().strip_prefix(at) {
+            taken.push(Fault { path: inner.iter().cloned().collect(), ..fault });
+        }
+    }
+    taken
+}

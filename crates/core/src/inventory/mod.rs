@@ -1,0 +1,5 @@
+//! The inventory: finding it among the inputs, rendering it to documents, and importing documents back.
+
+pub mod import;
+pub mod load;
+pub mod render;

@@ -1,0 +1,184 @@
+//! The tree that every input is read into. It keeps each value's place and written text.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use compact_str::CompactString;
+use serde_json::{Map, Number, Value};
+
+use crate::text::path::Step;
+use crate::text::source::Span;
+use crate::text::yaml::scalar;
+
+/// A value and its place. Cloning is cheap: lists and maps are shared.
+#[derive(Debug, Clone, Default)]
+pub struct Node {
+    /// The value.
+    pub data: Data,
+    /// Where it starts.
+    pub span: Span,
+}
+
+/// The value of a [`Node`].
+#[derive(Debug, Clone, Default)]
+pub enum Data {
+    /// Nothing, `null` or `~`.
+    #[default]
+    Null,
+    /// A boolean that came through a door, or under a `!!bool` tag.
+    Bool(bool),
+    /// A number that came through a door, or under a `!!int` or `!!float` tag.
+    Number(Number),
+    /// Text beyond doubt: quoted, a block scalar, or a door's string.
+    Text(CompactString),
+    /// An unquoted scalar as it was written. The field that it stands in decides its type.
+    Plain(CompactString),
+    /// A list.
+    List(Arc<[Node]>),
+    /// A map in its written order, with merge keys resolved and no key twice.
+    Map(Arc<[Entry]>),
+}
+
+/// One pair of a map.
+#[derive(Debug, Clone)]
+pub struct Entry {
+    /// The key as it was written.
+    pub key: CompactString,
+    /// Whether the key was unquoted, so that kubectl may read it as a boolean or a number.
+    pub plain_key: bool,
+    /// Where the key stands.
+    pub key_span: Span,
+    /// The value.
+    pub value: Node,
+}
+
+impl Node {
+    /// Whether the value is null.
+    pub fn is_null(&self) -> bool {
+        matches!(self.data, Data::Null)
+    }
+
+    /// The pairs of a map.
+    pub fn as_map(&self) -> Option<&[Entry]> {
+        match &self.data {
+            Data::Map(entries) => Some(entries),
+            _ => None,
+        }
+    }
+
+    /// The items of a list.
+    pub fn as_list(&self) -> Option<&[Node]> {
+        match &self.data {
+            Data::List(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    /// The written text of a string or of an unquoted scalar, so `1.10` and `on` stay as they are.
+    pub fn as_str(&self) -> Option<&str> {
+        match &self.data {
+            Data::Text(text) | Data::Plain(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// Like [`Node::as_str`], and a door's boolean or number as text.
+    pub fn scalar_text(&self) -> Option<Cow<'_, str>> {
+        match &self.data {
+            Data::Bool(flag) => Some(Cow::Borrowed(if *flag { "true" } else { "false" })),
+            Data::Number(number) => Some(Cow::Owned(number.to_string())),
+            _ => self.as_str().map(Cow::Borrowed),
+        }
+    }
+
+    /// A boolean, also when written `yes`, `no`, `on` or `off`.
+    pub fn as_bool(&self) -> Option<bool> {
+        match &self.data {
+            Data::Bool(flag) => Some(*flag),
+            Data::Plain(text) => scalar::boolean(text),
+            _ => None,
+        }
+    }
+
+    /// A whole number that is not negative, written in plain decimal.
+    pub fn as_u64(&self) -> Option<u64> {
+        match &self.data {
+            Data::Number(number) => number.as_u64(),
+            Data::Plain(text) => scalar::decimal(text)?.as_u64(),
+            _ => None,
+        }
+    }
+
+    /// The pair of a map that has this key.
+    pub fn entry(&self, key: &str) -> Option<&Entry> {
+        self.as_map()?.iter().find(|entry| entry.key == key)
+    }
+
+    /// The value under a key of a map, unless it is null.
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.entry(key).map(|entry| &entry.value).filter(|value| !value.is_null())
+    }
+
+    /// The value one step down, and where its key stands. An item of a list is its own key.
+    pub fn child(&self, step: &Step) -> Option<(Span, &Node)> {
+        match step {
+            Step::Key(key) => self.entry(key).map(|entry| (entry.key_span, &entry.value)),
+            Step::Index(index) => self.as_list()?.get(*index).map(|item| (item.span, item)),
+        }
+    }
+
+    /// The type of the value for a message, such as "a list".
+    pub fn describe(&self) -> &'static str {
+        match &self.data {
+            Data::List(_) => "a list",
+            Data::Map(_) => "a map",
+            _ => crate::text::wording::type_of(&self.to_value()),
+        }
+    }
+
+    /// The value as kubectl reads it.
+    pub fn to_value(&self) -> Value {
+        match &self.data {
+            Data::Null => Value::Null,
+            Data::Bool(flag) => Value::Bool(*flag),
+            Data::Number(number) => Value::Number(number.clone()),
+            Data::Text(text) => Value::String(text.as_str().to_owned()),
+            Data::Plain(text) => scalar::resolve(text).unwrap_or_else(|| Value::String(text.as_str().to_owned())),
+            Data::List(items) => items.iter().map(Node::to_value).collect(),
+            Data::Map(entries) => {
+                let mut map = Map::with_capacity(entries.len());
+                for entry in entries.iter() {
+                    let resolved = entry.plain_key.then(|| scalar::resolve(&entry.key)).flatten();
+                    let key = resolved.map_or_else(|| entry.key.as_str().to_owned(), |key| key.to_string());
+                    map.insert(key, entry.value.to_value());
+                }
+                Value::Object(map)
+            }
+        }
+    }
+}
+
+impl From<Data> for Node {
+    fn from(data: Data) -> Self {
+        Self { data, span: Span::default() }
+    }
+}
+
+impl From<&Value> for Node {
+    fn from(value: &Value) -> Self {
+        let entry = |(key, value): (&String, &Value)| Entry {
+            key: key.into(),
+            plain_key: false,
+            key_span: Span::default(),
+            value: value.into(),
+        };
+        Self::from(match value {
+            Value::Null => Data::Null,
+            Value::Bool(flag) => Data::Bool(*flag),
+            Value::Number(number) => Data::Number(number.clone()),
+            Value::String(text) => Data::Text(text.into()),
+            Value::Array(items) => Data::List(items.iter().map(Node::from).collect()),
+            Value::Object(map) => Data::Map(map.iter().map(entry).collect()),
+        })
+    }
+}

@@ -1,0 +1,190 @@
+//! Turns a path in a document into the key and line that the user wrote.
+
+use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use compact_str::CompactString;
+use rustc_hash::FxHashMap;
+
+use crate::text::diagnostic::Place;
+use crate::text::node::{Data, Entry, Node};
+use crate::text::path::{Path, Step};
+use crate::text::secret;
+use crate::text::source::{Source, Span};
+
+/// For a rendered document: the written key that each rendered path came from. The longest match counts.
+pub(crate) type Moves = FxHashMap<Path, Path>;
+
+type LazyMoves = LazyLock<Moves, Box<dyn FnOnce() -> Moves + Send>>;
+
+/// Up to this many keys, a map is searched from its start.
+const SMALL_MAP: usize = 64;
+
+/// What the origins of one tree have in common.
+struct Shared {
+    sources: Arc<[Source]>,
+    /// By a large map's address. Without these, placing a fault at each of its keys would take quadratic time.
+    indexes: Mutex<FxHashMap<usize, KeyIndex>>,
+}
+
+struct KeyIndex {
+    /// Keeps the address from being used again.
+    _map: Arc<[Entry]>,
+    positions: FxHashMap<CompactString, usize>,
+}
+
+impl Shared {
+    /// Like [`Node::child`].
+    fn child<'n>(&self, node: &'n Node, step: &Step) -> Option<(Span, &'n Node)> {
+        let (map, key) = match (&node.data, step) {
+            (Data::Map(map), Step::Key(key)) if map.len() > SMALL_MAP => (map, key),
+            _ => return node.child(step),
+        };
+        let mut indexes = self.indexes.lock().unwrap_or_else(PoisonError::into_inner);
+        let index = indexes.entry(map.as_ptr().addr()).or_insert_with(|| KeyIndex {
+            _map: map.clone(),
+            positions: map.iter().map(|entry| entry.key.clone()).zip(0..).collect(),
+        });
+        let entry = map.get(*index.positions.get(key)?)?;
+        Some((entry.key_span, &entry.value))
+    }
+}
+
+/// Where a document, or a part of an inventory, was written.
+#[derive(Clone)]
+pub struct Origin {
+    id: u64,
+    shared: Arc<Shared>,
+    prefix: Path,
+    key_span: Span,
+    node: Node,
+    moves: Option<Arc<LazyMoves>>,
+}
+
+fn fresh_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+impl Origin {
+    /// The origin of a whole tree that was read from `sources`.
+    pub fn new(sources: Arc<[Source]>, node: Node) -> Self {
+        let shared = Arc::new(Shared { sources, indexes: Mutex::default() });
+        Self { id: fresh_id(), shared, prefix: Path::root(), key_span: node.span, node, moves: None }
+    }
+
+    /// The origin of data that nobody wrote, such as an object from a cluster. Its places have a path and no line.
+    pub fn unwritten() -> Self {
+        Self::new(Arc::default(), Node::default())
+    }
+
+    /// The origin of `node`, which stands under `step` at `key_span`.
+    #[must_use]
+    pub fn child(&self, step: impl Into<Step>, key_span: Span, node: &Node) -> Self {
+        let (shared, prefix) = (self.shared.clone(), self.prefix.join(step));
+        Self { id: fresh_id(), shared, prefix, key_span, node: node.clone(), moves: None }
+    }
+
+    /// The origin of the value under `key`, unless that is absent or null.
+    pub fn get(&self, key: &str) -> Option<Self> {
+        let entry = self.node.entry(key).filter(|entry| !entry.value.is_null())?;
+        Some(self.child(key, entry.key_span, &entry.value))
+    }
+
+    /// The key and origin of each pair of a map.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, Self)> {
+        let entries = self.node.as_map().unwrap_or_default().iter();
+        entries.map(|entry| (entry.key.as_str(), self.child(entry.key.as_str(), entry.key_span, &entry.value)))
+    }
+
+    /// The origin of each item of a list.
+    pub fn items(&self) -> impl Iterator<Item = Self> {
+        let items = self.node.as_list().unwrap_or_default().iter();
+        items.enumerate().map(|(index, item)| self.child(index, item.span, item))
+    }
+
+    /// Adds the renderer's record of what it moved. That is only worked out when a place is asked for.
+    #[must_use]
+    pub(crate) fn with_moves(mut self, moves: impl FnOnce() -> Moves + Send + 'static) -> Self {
+        self.moves = Some(Arc::new(LazyLock::new(Box::new(moves))));
+        self
+    }
+
+    /// The tree as it was written.
+    pub fn node(&self) -> &Node {
+        &self.node
+    }
+
+    /// The place of the value at `path`. A list, a map or a null is shown by its key, and a value that is absent by
+    /// the nearest one around it.
+    pub fn place(&self, path: &Path) -> Place {
+        self.locate(&self.written_path(path), false)
+    }
+
+    /// The place of the last key of `path`.
+    pub fn key_place(&self, path: &Path) -> Place {
+        self.locate(&self.written_path(path), true)
+    }
+
+    /// What the user wrote for the value at `path`, if anything.
+    pub fn written(&self, path: &Path) -> Option<&Node> {
+        let path = self.written_path(path);
+        path.steps().iter().try_fold(&self.node, |node, step| self.shared.child(node, step).map(|(_, child)| child))
+    }
+
+    /// The place of a span in one of the sources, under a written path.
+    pub(crate) fn place_of_span(&self, span: Span, path: &Path) -> Place {
+        let path = self.prefix.concat(path.steps());
+        Place { path, ..Place::of_span(self.shared.sources.get(span.source as usize), span) }
+    }
+
+    pub(crate) fn key_span(&self) -> Span {
+        self.key_span
+    }
+
+    pub(crate) fn id(&self) -> u64 {
+        self.id
+    }
+
+    /// Whether this is an entry of an inventory, whose keys differ from its document's.
+    pub(crate) fn is_rendered(&self) -> bool {
+        self.moves.is_some()
+    }
+
+    /// The path in what was written for a path in the document.
+    pub(crate) fn written_path(&self, path: &Path) -> Path {
+        let steps = path.steps();
+        let moved = |moves: &Arc<LazyMoves>| {
+            (0..=steps.len()).rev().find_map(|length| Some(moves.get(&steps[..length])?.concat(&steps[length..])))
+        };
+        self.moves.as_ref().and_then(moved).unwrap_or_else(|| path.clone())
+    }
+
+    fn locate(&self, path: &Path, at_key: bool) -> Place {
+        let place = self.locate_openly(path, at_key);
+        let in_password = || secret::password_in_key(&self.node, path).map(|(_, shown)| shown);
+        match secret::path_into_data(&self.node, path).or_else(in_password) {
+            Some(shown) => Place { path: self.prefix.concat(shown.steps()), excerpt: None, ..place },
+            None => place,
+        }
+    }
+
+    fn locate_openly(&self, path: &Path, at_key: bool) -> Place {
+        let (mut key_span, mut node) = (self.key_span, &self.node);
+        for step in path.steps() {
+            match self.shared.child(node, step) {
+                Some(child) => (key_span, node) = child,
+                None => return self.place_of_span(key_span, path),
+            }
+        }
+        let by_key = at_key || matches!(node.data, Data::Null | Data::List(_) | Data::Map(_));
+        self.place_of_span(if by_key { key_span } else { node.span }, path)
+    }
+}
+
+impl fmt::Debug for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Origin").field("prefix", &self.prefix).field("span", &self.key_span).finish_non_exhaustive()
+    }
+}

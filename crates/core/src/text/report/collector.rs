@@ -1,0 +1,137 @@
+//! Collects findings: each fault once, and nothing more about a field that has already failed.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::finding::{Finding, Object};
+use crate::codes::metadata::DUPLICATE_RESOURCE;
+use crate::codes::{Layer, Rule, Severity, input};
+use crate::text::diagnostic::Diagnostic;
+use crate::text::origin::Origin;
+use crate::text::path::{Path, Step};
+
+/// The findings of one run.
+#[derive(Debug, Default)]
+pub struct Report {
+    findings: Vec<Finding>,
+    /// By origin and layer, how many findings there were when that layer had had its say.
+    settled: FxHashMap<(u64, Layer), usize>,
+}
+
+impl Report {
+    /// Reports `rule` at a field of a document. `at` is a [`crate::Field`], a [`Path`] or a path as text.
+    pub fn raise(
+        &mut self,
+        rule: &Rule,
+        document: &impl Object,
+        at: impl Into<Path>,
+        message: impl Into<String>,
+    ) -> &mut Finding {
+        let finding = self.raise_at(rule, document.origin(), at, message);
+        finding.attribute_to(document);
+        finding
+    }
+
+    /// Reports `rule` at a key of the input that is no document, such as `expect[0].port`.
+    pub fn raise_at(
+        &mut self,
+        rule: &Rule,
+        origin: &Origin,
+        at: impl Into<Path>,
+        message: impl Into<String>,
+    ) -> &mut Finding {
+        let path = at.into();
+        let place = origin.place(&path);
+        let written = place.path.clone();
+        let diagnostic = Diagnostic::new(rule, message).at(place);
+        self.findings.push_mut(Finding { diagnostic, origin: origin.clone(), path, written, meant: None })
+    }
+
+    /// Adds a finding that is already complete.
+    pub fn push(&mut self, diagnostic: Diagnostic) {
+        let (path, written) = (Path::root(), Path::root());
+        self.findings.push(Finding { diagnostic, origin: Origin::unwritten(), path, written, meant: None });
+    }
+
+    /// Drops whatever is reported from now on about `document` in `layer`, because a better judge has spoken.
+    pub fn settle(&mut self, layer: Layer, document: &impl Object) {
+        self.settled.insert((document.origin().id(), layer), self.findings.len());
+    }
+
+    /// How many findings there are so far.
+    pub fn count(&self) -> usize {
+        self.findings.len()
+    }
+
+    /// Names the resource of every finding after the first `count`, for findings made before their document was.
+    pub(crate) fn attribute_since(&mut self, count: usize, document: &impl Object) {
+        self.findings[count..].iter_mut().for_each(|finding| finding.attribute_to(document));
+    }
+
+    /// The diagnostics by file and line, with the user's `checks` applied.
+    pub fn finish(self, checks: &BTreeMap<String, Option<Severity>>) -> Vec<Diagnostic> {
+        let mut failed = Failed::default();
+        let mut seen = FxHashSet::default();
+        let mut diagnostics = Vec::new();
+        for (index, mut finding) in self.findings.into_iter().enumerate() {
+            let (code, layer, origin) = (finding.diagnostic.code, finding.diagnostic.layer, finding.origin.id());
+            let is_settled = self.settled.get(&(origin, layer)).is_some_and(|&count| index >= count);
+            let severity = match checks.get(code).filter(|_| input::is_adjustable(code)) {
+                Some(&chosen) => chosen,
+                None => Some(finding.diagnostic.severity),
+            };
+            let Some(severity) = severity.filter(|_| !is_settled) else { continue };
+
+            finding.conceal();
+            finding.reword();
+            let Finding { mut diagnostic, written, meant, .. } = finding;
+            if failed.covers(origin, &written, &diagnostic)
+                || !seen.insert((origin, written.clone(), diagnostic.to_string()))
+            {
+                continue;
+            }
+            // An error that the user has overruled stops nothing, so it must not hide one that would.
+            if diagnostic.is_error() && severity == Severity::Error {
+                [written].into_iter().chain(meant).for_each(|path| failed.note(origin, path, &diagnostic));
+            }
+            diagnostic.severity = severity;
+            diagnostics.push(diagnostic);
+        }
+        diagnostics.sort_by(|a, b| (&a.file, a.line, a.column).cmp(&(&b.file, b.line, b.column)));
+        diagnostics
+    }
+}
+
+/// The written fields that have an error.
+#[derive(Default)]
+struct Failed {
+    /// By origin, with the code and layer of the first error.
+    fields: FxHashMap<u64, FxHashMap<Path, (&'static str, Layer)>>,
+    /// By file and path, the values that YAML reads otherwise than they were meant. Those have no origin.
+    misread: FxHashSet<(Option<String>, Option<String>)>,
+}
+
+impl Failed {
+    fn note(&mut self, origin: u64, path: Path, diagnostic: &Diagnostic) {
+        if [input::YAML_TAG.code, input::YAML_SYNTAX.code].contains(&diagnostic.code) {
+            self.misread.insert((diagnostic.file.clone(), diagnostic.path.clone()));
+        } else if diagnostic.code != DUPLICATE_RESOURCE.code {
+            // A duplicate's error points at a name that is valid, so it must not hide one about the name itself.
+            self.fields.entry(origin).or_default().entry(path).or_insert((diagnostic.code, diagnostic.layer));
+        }
+    }
+
+    /// Whether another rule has refused this field, or the renderer could not read something around it.
+    fn covers(&self, origin: u64, path: &Path, diagnostic: &Diagnostic) -> bool {
+        if !self.misread.is_empty() && self.misread.contains(&(diagnostic.file.clone(), diagnostic.path.clone())) {
+            return true;
+        }
+        let Some(fields) = self.fields.get(&origin) else { return false };
+        let steps: &[Step] = path.steps();
+        let same = |&(code, layer): &(&str, Layer)| code != diagnostic.code && layer <= diagnostic.layer;
+        let unread = |&(_, layer): &(&str, Layer)| layer == Layer::Input && diagnostic.layer != Layer::Input;
+        fields.get(steps).is_some_and(same)
+            || (0..steps.len()).any(|length| fields.get(&steps[..length]).is_some_and(unread))
+    }
+}

@@ -1,0 +1,107 @@
+//! Pieces that many messages share.
+
+use std::fmt::Display;
+
+use serde_json::Value;
+
+use crate::text::printable::is_unprintable;
+
+const LONGEST_QUOTE: usize = 60;
+
+/// A user's text in backticks, cut short where it is long, with invisible characters spelled out.
+pub fn quoted(text: &str) -> String {
+    let mut shown = String::from("`");
+    for c in text.chars().take(LONGEST_QUOTE) {
+        if is_unprintable(c) || (c.is_whitespace() && c != ' ') || matches!(c, '\u{200b}'..='\u{200f}' | '\u{feff}') {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown + if text.chars().nth(LONGEST_QUOTE).is_some() { "…`" } else { "`" }
+}
+
+/// A scalar in backticks; a list or a map by its type.
+pub fn shown(value: &Value) -> String {
+    match value {
+        Value::String(text) if text.is_empty() => "`\"\"`".to_owned(),
+        Value::String(text) => quoted(text),
+        Value::Array(_) | Value::Object(_) => type_of(value).to_owned(),
+        _ => format!("`{value}`"),
+    }
+}
+
+/// The type of a value, such as "a list".
+pub fn type_of(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "null",
+        Value::Bool(_) => "a boolean",
+        Value::Number(_) => "a number",
+        Value::String(_) => "text",
+        Value::Array(_) => "a list",
+        Value::Object(_) => "a map",
+    }
+}
+
+/// `a`, `a or b`, `a, b or c`, for the conjunction "or".
+pub fn listed<T: Display>(items: impl IntoIterator<Item = T>, conjunction: &str) -> String {
+    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    match items.pop() {
+        Some(last) if !items.is_empty() => format!("{} {conjunction} {last}", items.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}
+
+/// The first `shown` items with commas between them, and the number of the others: `a, b and 3 more`.
+pub fn first_few<T: Display>(items: impl IntoIterator<Item = T>, shown: usize) -> String {
+    let mut items = items.into_iter();
+    let first = items.by_ref().take(shown).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => first,
+        more => format!("{first} and {more} more"),
+    }
+}
+
+/// `1 error`, `2 errors`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The candidate that `written` most likely stands for, unless all are far off. Case, `_` and `-` cost nothing.
+pub fn nearest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let folded = |text: &str| text.chars().filter(|c| !matches!(c, '_' | '-')).collect::<String>().to_lowercase();
+    if written.len() > 2 * LONGEST_QUOTE {
+        return None;
+    }
+    let written = folded(written);
+    let allowed = (written.chars().count() / 3).clamp(1, 4);
+    let scored =
+        candidates.into_iter().map(|candidate| (strsim::osa_distance(&written, &folded(candidate)), candidate));
+    scored.filter(|&(distance, _)| distance <= allowed).min_by_key(|&(distance, _)| distance).map(|(_, name)| name)
+}
+
+/// "did you mean `x`?", if a candidate is near.
+pub fn did_you_mean<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let name = nearest(written, candidates)?;
+    let case = if name.eq_ignore_ascii_case(written) { " Letter case matters" } else { "" };
+    Some(format!("did you mean `{name}`?{case}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn suggests_only_what_is_near() {
+        let keys = ["selector", "calico_network", "network_policies"];
+        assert_eq!(nearest("selecter", keys), Some("selector"));
+        assert_eq!(nearest("calicoNetwork", keys), Some("calico_network"));
+        assert_eq!(nearest("network_policy", keys), Some("network_policies"));
+        assert_eq!(nearest("banana", keys), None);
+    }
+
+    #[test]
+    fn spells_out_what_cannot_be_seen() {
+        assert_eq!(quoted("a\u{a0}b\n\u{1b}"), "`a\\u{a0}b\\n\\u{1b}`");
+    }
+}
