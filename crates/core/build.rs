@@ -53,7 +53,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed={}", schemas.display());
 
     let mut parts = Vec::new();
-    let mut code = String::from("const FILES: &[(u32, Kind, &str)] = &[\n");
+    let mut code = String::from("pub(super) const FILES: &[(u32, Kind, &str)] = &[\n");
     for release in sorted_children(schemas)? {
         let Some(minor) = release.file_name().and_then(|name| name.to_str()?.strip_prefix("3.")) else { continue };
         for file in sorted_children(&release)? {

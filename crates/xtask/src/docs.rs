@@ -1,7 +1,6 @@
 //! `cargo xtask docs`: the pages that are generated from the code.
 
 use calicogen::explain;
-use calicogen::files::File;
 
 use crate::{Result, generated, root};
 
@@ -13,8 +12,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result {
-    let rules = File { path: "rules.md".into(), content: explain::reference(), secret: false };
-    generated::update(&root().join("docs"), &[rules], args.check, "docs")
+    generated::update(&root().join("docs"), &explain::reference_pages(), args.check, "docs")
 }
 
 #[test]

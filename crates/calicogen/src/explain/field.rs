@@ -5,9 +5,13 @@ use calicogen_core::schema::{Schema, Shape, Type, releases_where};
 use calicogen_core::{Path, Step};
 use serde_json::Value;
 
-use super::UnknownTopic;
 use crate::wording::{did_you_mean, listed, quoted};
 use crate::{Kind, Release};
+
+/// A topic that is neither a rule nor a field.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct UnknownTopic(pub(super) String);
 
 const BOUNDS: [(&str, &str); 10] = [
     ("format", "format"),

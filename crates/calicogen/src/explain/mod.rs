@@ -1,17 +1,14 @@
 //! The manual pages that are generated: a rule's page, a field's facts, and the rule reference.
 
 mod field;
+mod reference;
 mod rule;
 
-pub use rule::reference;
+pub use field::UnknownTopic;
+pub use reference::{reference, reference_pages};
 
 use crate::wording::{did_you_mean, quoted};
 use crate::{Kind, Release, rules};
-
-/// A topic that is neither a rule nor a field.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct UnknownTopic(String);
 
 /// The page of a rule's code, or the facts of a field such as `Installation.calicoNetwork.mtu`.
 pub fn topic(topic: &str, release: Release) -> Result<String, UnknownTopic> {
@@ -33,5 +30,5 @@ pub fn index() -> String {
     let width = rules::all().iter().map(|rule| rule.code.len()).max().unwrap_or_default();
     let line =
         |rule: &rules::Rule| format!("{:width$}  {:7}  {}\n", rule.code, rule.severity.to_string(), rule.summary);
-    rule::by_code().into_iter().map(line).collect()
+    rule::by_code(rules::all()).into_iter().map(line).collect()
 }

@@ -2,21 +2,13 @@
 
 use calicogen_core::Releases;
 
-use crate::Layer;
-use crate::rules::{self, Rule};
+use crate::rules::Rule;
+use crate::wording::listed;
 
 const WIDTH: usize = 100;
 
-const LAYERS: [(Layer, &str); 5] = [
-    (Layer::Input, "calicogen cannot use the input as it is written"),
-    (Layer::Crd, "kube-apiserver refuses the object"),
-    (Layer::Operator, "the Tigera operator turns Degraded"),
-    (Layer::Calico, "Calico's validator refuses the object"),
-    (Layer::Lint, "nothing objects, yet it is almost surely not what was meant"),
-];
-
-pub(super) fn by_code() -> Vec<&'static Rule> {
-    let mut rules = rules::all().to_vec();
+pub(super) fn by_code(rules: &[&'static Rule]) -> Vec<&'static Rule> {
+    let mut rules = rules.to_vec();
     rules.sort_by_key(|rule| rule.code);
     rules
 }
@@ -37,26 +29,10 @@ pub(super) fn page(rule: &Rule, heading: &str) -> String {
             page += &format!("\n{title}\n\n```yaml\n{}\n```\n", example.trim_matches('\n'));
         }
     }
-    page
-}
-
-/// The whole rule reference: a table for each layer, then every page.
-pub fn reference() -> String {
-    let rules = by_code();
-    let mut text = "# Rules\n\n<!-- Written by `cargo xtask docs` from the rules themselves. -->\n\n\
-                    `calicogen explain CODE` prints a rule's page. `checks:` in the inventory and `--ignore` adjust a \
-                    rule.\n[Checking](checking.md) describes the layers.\n"
-        .to_owned();
-    for (layer, meaning) in LAYERS {
-        text += &format!("\n## Layer `{layer}`: {meaning}\n\n| code | severity | fault |\n| --- | --- | --- |\n");
-        for rule in rules.iter().filter(|rule| rule.layer == layer) {
-            let summary = rule.summary.replace('|', "\\|");
-            text += &format!("| [{0}](#{0}) | {1} | {summary} |\n", rule.code, rule.severity);
-        }
+    if !rule.check.is_empty() {
+        page += &format!("\n{}\n", wrap(&format!("Mirrors {}.", listed(rule.check, "and"))));
     }
-    text += "\n## Each rule\n";
-    text.extend(rules.iter().map(|rule| format!("\n{}", page(rule, "###"))));
-    text
+    page
 }
 
 /// Breaks long lines between words, but not inside backticks. A break is never put before a word that would start a

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use calicogen::rules::{self, Rule};
-use calicogen::{Checked, Overrides, Release, report};
+use calicogen::{Checked, Layer, Overrides, Release, explain, report};
 
 use crate::check_files;
 
@@ -57,6 +57,23 @@ fn codes_are_distinct_and_rules_are_explained() {
             |word: &str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit());
         assert!(rule.code.split('-').all(is_word), "{} is badly named", rule.code);
         assert!(rule.summary.ends_with('.') && !rule.explanation.is_empty(), "{} is not explained", rule.code);
+    }
+}
+
+#[test]
+fn each_refusal_by_another_program_names_its_upstream_file() {
+    let is_refusal = |rule: &&Rule| matches!(rule.layer, Layer::Crd | Layer::Operator | Layer::Calico);
+    let unsourced = rules::about_resources().filter(is_refusal).filter(|rule| rule.check.is_empty());
+    assert_none(unsourced.map(|rule| format!("{} names no upstream file", rule.code)));
+}
+
+#[test]
+fn the_index_of_the_reference_has_an_anchor_for_each_code_that_leads_to_its_page() {
+    let pages = explain::reference_pages();
+    for code in rules::all().iter().map(|rule| rule.code) {
+        let (_, link) = pages[0].content.split_once(&format!("<a id=\"{code}\"></a>[{code}](")).unwrap();
+        let page = pages.iter().find(|page| link.starts_with(&format!("{}#{code})", page.path))).unwrap();
+        assert!(page.content.contains(&format!("\n## {code}\n")), "{code} is not on {}", page.path);
     }
 }
 

@@ -1,19 +1,12 @@
-//! The schemas under `schemas/`, built into the program.
+//! The schemas of Calico's kinds, each parsed on first use.
 
 use std::sync::OnceLock;
 
-use super::{Schema, Shape};
+use super::definition::Schema;
+use super::shape::Shape;
+use super::texts::FILES;
 use crate::calico::kind::Kind;
 use crate::codes::Release;
-
-// `FILES` has the minor release, the kind and the text of each schema. `PARTS` has the texts of their long fields.
-include!(concat!(env!("OUT_DIR"), "/schemas.rs"));
-
-/// The text of the long field that `json` refers to, if it is such a reference.
-pub(super) fn part(json: &str) -> Option<&'static str> {
-    let index: usize = json.strip_prefix("\"part ")?.strip_suffix('"')?.parse().ok()?;
-    PARTS.get(index).copied()
-}
 
 static PARSED: [OnceLock<Option<Schema>>; FILES.len()] = [const { OnceLock::new() }; FILES.len()];
 

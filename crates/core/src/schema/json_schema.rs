@@ -7,7 +7,8 @@ use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use jsonschema::{Draft, PatternCache, PatternOptions, Validator};
 use serde_json::{Map, Value, json};
 
-use super::{SchemaError, Shape, Type, formats};
+use super::formats;
+use super::shape::{SchemaError, Shape, Type};
 use crate::calico::net::Cidr;
 
 /// Keywords that mean the same in both dialects.
@@ -38,6 +39,18 @@ pub(super) enum Depth {
     Outline,
 }
 
+impl Shape {
+    /// The shape as JSON Schema 2020-12. Unknown fields and repeated items are not part of it.
+    pub fn json_schema(&self) -> Value {
+        convert(self, Depth::All)
+    }
+
+    /// A shape is only ever compiled to one depth.
+    pub(super) fn validator(&self, depth: Depth) -> Option<&Validator> {
+        self.validator.get_or_init(|| compile(self, depth).ok()).as_ref()
+    }
+}
+
 pub(super) fn compile(shape: &Shape, depth: Depth) -> Result<Validator, SchemaError> {
     static PATTERNS: LazyLock<PatternCache> = LazyLock::new(PatternCache::new);
     jsonschema::options()
@@ -62,7 +75,7 @@ fn is_base64(text: &str) -> bool {
     !text.is_empty() && GeneralPurpose::new(&base64::alphabet::STANDARD, config).decode(text).is_ok()
 }
 
-pub(super) fn convert(shape: &Shape, depth: Depth) -> Value {
+fn convert(shape: &Shape, depth: Depth) -> Value {
     let mut schema = constraints(shape);
     let mut types = match shape.type_() {
         Type::String => vec!["string"],

@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use serde_json::Value;
 
 use super::json_schema::Depth;
-use super::structure::{self, Walk};
-use super::{Checker, Shape};
+use super::shape::Shape;
+use super::structure::Walk;
+use super::violation::Checker;
 use crate::calico::annotations;
 use crate::calico::document::{Document, Provenance};
 use crate::calico::field::Field;
@@ -64,7 +65,7 @@ fn check_common(document: &Document, report: &mut Report) {
         let mut checker = Checker { document, version: None, report };
         Walk::new(&mut checker).top_field("metadata", value, shape());
         let mut value = value.clone();
-        structure::normalise(&mut value, shape());
+        shape().normalise(&mut value);
         checker.validate(shape(), Depth::All, &value, &["metadata"]);
     }
     let readable = metadata.value().is_none_or(Value::is_object);

@@ -9,9 +9,13 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::SchemaError;
-use super::json_schema::{self, Depth};
+use super::texts;
 use crate::text::path::{Path, Step};
+
+/// Why a CRD's schema cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[error("the schema cannot be used: {0}")]
+pub struct SchemaError(pub(super) String);
 
 /// The type that a field takes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
@@ -91,7 +95,7 @@ pub struct Shape {
     #[serde(flatten)]
     pub keywords: Map<String, Value>,
     #[serde(skip)]
-    validator: OnceLock<Option<Validator>>,
+    pub(super) validator: OnceLock<Option<Validator>>,
 }
 
 /// Most of an Installation's schema is for fields that a given run does not use.
@@ -111,7 +115,7 @@ impl Unparsed {
     fn parse(&self) -> Result<Shape, SchemaError> {
         match self.text.get() {
             "true" | "false" => Ok(Shape { open: true, ..Shape::default() }),
-            text => Shape::parse(super::builtin::part(text).unwrap_or(text)),
+            text => Shape::parse(texts::part(text).unwrap_or(text)),
         }
     }
 
@@ -193,20 +197,35 @@ impl Shape {
         self.keywords.get("enum")?.as_array().map(Vec::as_slice)
     }
 
-    /// The shape as JSON Schema 2020-12. Unknown fields and repeated items are not part of it.
-    pub fn json_schema(&self) -> Value {
-        json_schema::convert(self, Depth::All)
-    }
-
     /// `value` without the nulls that the API server drops, and with the defaults that it fills in.
     pub fn normalised(&self, value: &Value) -> Value {
         let mut value = value.clone();
-        super::structure::normalise(&mut value, self);
+        self.normalise(&mut value);
         value
     }
 
-    /// A shape is only ever compiled to one depth.
-    pub(super) fn validator(&self, depth: Depth) -> Option<&Validator> {
-        self.validator.get_or_init(|| json_schema::compile(self, depth).ok()).as_ref()
+    /// Drops the nulls that the API server drops, then fills in the schema's defaults.
+    pub(super) fn normalise(&self, value: &mut Value) {
+        match value {
+            Value::Object(map) => {
+                map.retain(|key, value| !value.is_null() || self.under(key).is_none_or(|field| field.nullable));
+                for (name, field) in self.properties() {
+                    if let Some(default) = field.default.as_ref().filter(|_| !map.contains_key(name)) {
+                        map.insert(name.to_owned(), default.clone());
+                    }
+                }
+                for (key, value) in map {
+                    if let Some(field) = self.under(key) {
+                        field.normalise(value);
+                    }
+                }
+            }
+            Value::Array(items) => {
+                if let Some(item_shape) = self.items() {
+                    items.iter_mut().for_each(|item| item_shape.normalise(item));
+                }
+            }
+            _ => {}
+        }
     }
 }

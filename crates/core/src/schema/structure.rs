@@ -1,9 +1,10 @@
-//! The part of the API server's work that JSON Schema cannot say: unknown fields, nulls, defaults and list types.
+//! The part of the API server's work that JSON Schema cannot say: unknown fields, nulls and list types.
 
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 
-use super::{Checker, Shape, Type};
+use super::shape::{Shape, Type};
+use super::violation::Checker;
 use crate::codes::schema as rules;
 use crate::text::path::{Path, Step};
 use crate::text::wording::shown;
@@ -42,7 +43,7 @@ impl<'w, 'c> Walk<'w, 'c> {
         Self { checker, found_nulls: false }
     }
 
-    /// Whether [`normalise`] would drop something.
+    /// Whether [`Shape::normalise`] would drop something.
     pub(super) fn found_nulls(&self) -> bool {
         self.found_nulls
     }
@@ -125,30 +126,5 @@ impl<'w, 'c> Walk<'w, 'c> {
                     .help("remove one");
             }
         }
-    }
-}
-
-/// Drops the nulls that the API server drops, then fills in the schema's defaults.
-pub(super) fn normalise(value: &mut Value, shape: &Shape) {
-    match value {
-        Value::Object(map) => {
-            map.retain(|key, value| !value.is_null() || shape.under(key).is_none_or(|field| field.nullable));
-            for (name, field) in shape.properties() {
-                if let Some(default) = field.default.as_ref().filter(|_| !map.contains_key(name)) {
-                    map.insert(name.to_owned(), default.clone());
-                }
-            }
-            for (key, value) in map {
-                if let Some(field) = shape.under(key) {
-                    normalise(value, field);
-                }
-            }
-        }
-        Value::Array(items) => {
-            if let Some(item_shape) = shape.items() {
-                items.iter_mut().for_each(|item| normalise(item, item_shape));
-            }
-        }
-        _ => {}
     }
 }

@@ -1,22 +1,54 @@
-//! Words the validator's findings.
+//! Runs the validator of a shape, and puts each of its errors into words.
 
 use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind as Failed;
 use serde_json::Value;
 
-use super::{Checker, Shape, Type, releases_where};
+use super::builtin::releases_where;
+use super::json_schema::Depth;
+use super::shape::{Shape, Type};
+use crate::calico::document::Document;
 use crate::calico::kind::STORAGE_API;
 use crate::calico::selector::SELECTOR_KEYS;
-use crate::codes::{Release, Rule, schema as rules};
+use crate::codes::{Release, Rule, Severity, Version, schema as rules};
 use crate::text::node::Data;
 use crate::text::path::{Path, Step};
+use crate::text::report::Report;
 use crate::text::wording::{did_you_mean, listed, nearest, quoted, shown, type_of};
 
 /// Up to this many, an unknown field's help lists the known ones.
 const FEW_FIELDS: usize = 10;
 
+/// The document being checked and where its findings go.
+pub(super) struct Checker<'a> {
+    pub(super) document: &'a Document,
+    pub(super) version: Option<Version>,
+    pub(super) report: &'a mut Report,
+}
+
+impl Checker<'_> {
+    pub(super) fn validate(&mut self, shape: &Shape, depth: Depth, value: &Value, at: &[&str]) {
+        let Some(validator) = shape.validator(depth).filter(|validator| !validator.is_valid(value)) else { return };
+        let base: Path = at.iter().map(|&key| key.into()).collect();
+        let mut errors: Vec<_> = validator.iter_errors(value).collect();
+        errors.sort_by_key(rank);
+        for error in errors {
+            report(self, &error, value, shape, &base);
+        }
+    }
+
+    pub(super) fn unknown_field(&mut self, path: &Path, name: &str, parent: &Shape) {
+        let (message, help) = unknown_field(self, path, name, parent);
+        let finding = self.report.raise(&rules::UNKNOWN_FIELD, self.document, path, message);
+        finding.at_key().help_if(help);
+        if self.version.is_some_and(Version::is_unknown) {
+            finding.severity(Severity::Warning);
+        }
+    }
+}
+
 /// Of several complaints about one field only the first is shown, so the most telling goes first.
-pub(super) fn rank(error: &ValidationError<'_>) -> u8 {
+fn rank(error: &ValidationError<'_>) -> u8 {
     match error.kind() {
         Failed::Type { .. } => 0,
         Failed::Enum { .. } => 1,
@@ -25,13 +57,7 @@ pub(super) fn rank(error: &ValidationError<'_>) -> u8 {
 }
 
 /// Reports one error of the validator of `shape`, which ran over the `value` at `base`.
-pub(super) fn report(
-    checker: &mut Checker<'_>,
-    error: &ValidationError<'_>,
-    value: &Value,
-    shape: &Shape,
-    base: &Path,
-) {
+fn report(checker: &mut Checker<'_>, error: &ValidationError<'_>, value: &Value, shape: &Shape, base: &Path) {
     let inner = path_in(value, error.instance_path().as_str());
     let shape = shape.at(&inner).unwrap_or(Shape::anything());
     let mut path = base.concat(inner.steps());
@@ -212,12 +238,7 @@ fn not_allowed(checker: &Checker<'_>, path: &Path, found: &Value, allowed: &[Val
 }
 
 /// The message and help for a field that `parent` does not have.
-pub(super) fn unknown_field(
-    checker: &Checker<'_>,
-    path: &Path,
-    name: &str,
-    parent: &Shape,
-) -> (String, Option<String>) {
+fn unknown_field(checker: &Checker<'_>, path: &Path, name: &str, parent: &Shape) -> (String, Option<String>) {
     if let Some((release, others)) = elsewhere(checker, |root| root.at(path).is_some()) {
         let help = "remove it, or name the cluster's release with `version` or `--release`";
         return (format!("Calico {release} has no field {} here; {others}", quoted(name)), Some(help.to_owned()));
