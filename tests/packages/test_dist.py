@@ -33,8 +33,6 @@ def programs(dist, tmp_path_factory):
 
 def test_everything_runs_on_glibc_2_28(dist, programs):
     need("readelf")
-    if "manylinux_2_28" not in dist.wheel.name and "debug" in dist.path.name:
-        pytest.skip("a debug build is linked for this machine: use `tests/run --release packages`")
     assert "-cp39-abi3-manylinux_2_28_" in dist.wheel.name
     for program in programs:
         headers = run("readelf", "--wide", "--dynamic", "--version-info", program).stdout

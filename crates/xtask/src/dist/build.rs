@@ -33,7 +33,7 @@ impl Builder {
             linker: None,
             target_dir,
         };
-        if !debug && cfg!(all(target_os = "linux", target_env = "gnu")) {
+        if cfg!(all(target_os = "linux", target_env = "gnu")) {
             builder.linker = Some(builder.write_linker()?);
         }
         Ok(builder)
@@ -68,12 +68,11 @@ impl Builder {
 
     /// The end of a `cargo rustc` or `maturin build` command line.
     pub(super) fn link_arguments(&self) -> Vec<OsString> {
-        let Some(linker) = &self.linker else {
-            return Vec::new();
-        };
-        let mut option = OsString::from("linker=");
-        option.push(linker);
-        vec!["--".into(), "-C".into(), option]
+        let mut arguments: Vec<OsString> = vec!["--".into(), "-Cstrip=symbols".into()];
+        if let Some(linker) = &self.linker {
+            arguments.push_mut("-Clinker=".into()).push(linker);
+        }
+        arguments
     }
 
     /// maturin's `zig cc` turns the options that rustc has for gcc into ones that zig knows.

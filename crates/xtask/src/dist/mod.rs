@@ -18,7 +18,7 @@ use build::Builder;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// Build without optimisation and for this machine's C library only, for development
+    /// Build without optimisation, for tests
     #[arg(long)]
     debug: bool,
     /// Build only these packages, and leave the others as they are
