@@ -110,36 +110,20 @@ class calicogen::install (
 ) {
   include calicogen
 
-  $autodetection = $ip_autodetection_cidrs ? {
-    []      => undef,
-    default => { 'cidrs' => $ip_autodetection_cidrs },
+  # calicogen makes the Installation of these.
+  $parameters = {
+    'version'                => $version,
+    'operator'               => $operator,
+    'api_server_name'        => $api_server_name,
+    'installation_name'      => $installation_name,
+    'installation_registry'  => $installation_registry,
+    'mtu'                    => $mtu,
+    'block_size'             => $block_size,
+    'cidr'                   => $cidr,
+    'encapsulation'          => $encapsulation,
+    'nat_outgoing'           => $nat_outgoing,
+    'ip_autodetection_cidrs' => $ip_autodetection_cidrs,
   }
-  $network = {
-    'mtu'                           => $mtu,
-    'node_address_autodetection_v4' => $autodetection,
-    'ip_pools'                      => [{
-        'cidr'          => $cidr,
-        'block_size'    => $block_size,
-        'encapsulation' => $encapsulation,
-        'nat_outgoing'  => $nat_outgoing,
-        'node_selector' => 'all()',
-    }],
-  }
-  $from_parameters = {
-    'installation' => {
-      'name'           => $installation_name,
-      'registry'       => $installation_registry,
-      'calico_network' => $network.filter |$key, $value| { $value =~ NotUndef },
-    },
-    'api_server'   => $operator ? { true => { 'name' => $api_server_name }, false => false },
-  }
-  $additions = $inventory ? {
-    Sensitive[Array] => $inventory.unwrap.map |$document| { Sensitive($document) },
-    Array            => $inventory,
-    default          => [$inventory],
-  }
-  # The version comes last because calicoctl follows the parameter, and the two must not drift apart.
-  $inventories = [$from_parameters] + $additions + [{ 'version' => $version }]
 
   if $operator {
     # kubeadm makes this folder, and other modules declare it, so it cannot be a file resource here.
@@ -150,31 +134,31 @@ class calicogen::install (
     }
     -> file { $custom_resources_path:
       ensure    => file,
-      content   => calicogen::to_yaml($inventories),
+      content   => calicogen::to_yaml($inventory, { 'class_parameters' => $parameters }),
       mode      => '0600',
       show_diff => false,
       require   => Calicogen_inventory[$inventory_name],
     }
   } else {
-    calicogen::validate($inventories)
+    calicogen::validate($inventory, { 'class_parameters' => $parameters })
   }
 
   $mode = $operator ? { true => 'operator', false => 'manifest' }
   calicogen_inventory { $inventory_name:
-    inventory     => $inventories,
-    install       => $mode,
-    default_pool  => true,
-    kubeconfig    => $kubeconfig,
-    context       => $context,
-    allow         => $allow,
-    prune         => $prune,
-    wait          => $wait,
-    backup        => $backup,
-    atomic        => $atomic,
-    timeout       => $timeout,
-    source        => $source,
-    sha256        => $sha256,
-    wait_for_node => if $node_name { $node_name },
+    inventory        => $inventory,
+    install          => $mode,
+    class_parameters => $parameters,
+    kubeconfig       => $kubeconfig,
+    context          => $context,
+    allow            => $allow,
+    prune            => $prune,
+    wait             => $wait,
+    backup           => $backup,
+    atomic           => $atomic,
+    timeout          => $timeout,
+    source           => $source,
+    sha256           => $sha256,
+    wait_for_node    => if $node_name { $node_name },
   }
 
   file { $config_dir:

@@ -109,9 +109,10 @@ class calicogen::nomad (
   contain calicogen::nomad::parameters
 
   $wanted = calicogen::nomad_host([$spec, $calicogen::nomad::parameters::as_spec], $host, {
-      'program'   => $calicogen::binary,
-      'devices'   => $facts.get('networking.interfaces', {}).keys,
-      'has_nomad' => $facts['calicogen_has_nomad'],
+      'class_parameters' => $calicogen::nomad::parameters::for_calicogen,
+      'program'          => $calicogen::binary,
+      'devices'          => $facts.get('networking.interfaces', {}).keys,
+      'has_nomad'        => $facts['calicogen_has_nomad'],
   }).unwrap
   $host_networks = $wanted['host_networks'].map |$network| {
     Hash([[$network['name'], $network - 'name']])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import posixpath
 from typing import Any
 
@@ -10,6 +9,7 @@ from ansible.errors import AnsibleActionFail
 
 from ..plugin_utils.action import Action, Result
 
+_REQUEST_FIELDS = ("inventory", "role_variables", "release", "ignore", "secrets")
 _FILE_EXTENSIONS = (".yml", ".yaml", ".json")
 _DIRECTORY_PATTERNS = {"yaml": "*.yml", "json": "*.json"}
 
@@ -22,7 +22,7 @@ class ActionModule(Action):
         # It would stand for the login folder, which `prune` would then sweep.
         if not dest:
             raise AnsibleActionFail("`dest` is empty")
-        fields = {name: arguments[name] for name in ("inventory", "release", "ignore", "secrets")}
+        fields = {name: arguments[name] for name in _REQUEST_FIELDS}
         attributes = {name: arguments[name] for name in ("mode", "owner", "group")}
         layout = arguments["layout"] or ("file" if dest.endswith(_FILE_EXTENSIONS) else "directory")
 
@@ -36,12 +36,5 @@ class ActionModule(Action):
         if not name:
             raise AnsibleActionFail(f"with `layout: file`, `dest` must name a file, not {dest}")
         file_format = arguments["format"] or ("json" if name.endswith(".json") else "yaml")
-        file = {"path": name, "content": self._all_in_one(fields, file_format)}
+        file = {"path": name, "content": self.ask_controller(f"to_{file_format}", fields)}
         return self.write_files(folder or ".", [file], secrets, **attributes)
-
-    def _all_in_one(self, fields: dict[str, Any], file_format: str) -> str:
-        if file_format == "yaml":
-            return str(self.ask_controller("to_yaml", fields))
-        items = self.ask_controller("render", fields)
-        manifests = {"apiVersion": "v1", "kind": "List", "items": items}
-        return json.dumps(manifests, indent=2, ensure_ascii=False) + "\n"

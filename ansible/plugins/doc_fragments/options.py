@@ -32,6 +32,15 @@ options:
 
     FILTER = INVENTORY.replace("  inventory:", "  _input:")
 
+    ROLE = r"""
+options:
+  role_variables:
+    description:
+      - For the role C(calicogen.calico.install), which passes its variables here by their names. They describe the
+        Installation that O(inventory) is merged over, and the version.
+    type: dict
+"""
+
     BINARY = r"""
 options:
   binary:

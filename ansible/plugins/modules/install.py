@@ -28,13 +28,9 @@ options:
     description:
       - Write nothing until this node is registered. Check mode does not wait.
     type: str
-  default_pool:
-    description:
-      - For the role C(calicogen.calico.install), whose variables make up the first item of O(inventory). The role's
-        default pool is then left out on a cluster that has other pools.
-    type: bool
 extends_documentation_fragment:
   - calicogen.calico.options.inventory
+  - calicogen.calico.options.role
   - calicogen.calico.options.cluster
   - calicogen.calico.options.converge
   - calicogen.calico.options.binary

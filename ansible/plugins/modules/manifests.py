@@ -50,6 +50,7 @@ options:
     type: raw
 extends_documentation_fragment:
   - calicogen.calico.options.inventory
+  - calicogen.calico.options.role
   - calicogen.calico.options.attributes
 author: The calicogen project
 """

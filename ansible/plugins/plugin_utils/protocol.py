@@ -46,9 +46,15 @@ class Diagnostic(dict[str, Any]):
     file: str | None
     line: int | None
     column: int | None
+    #: Other places that take part, each with `message`, `path`, `file`, `line` and `column`. The
+    #: dict has this key only if there are any.
+    labels: list[dict[str, Any]]
 
     def __init__(self, fields: Mapping[str, Any], text: str) -> None:
         super().__init__({name: fields.get(name) for name in _FIELDS})
+        self.labels = fields.get("labels", [])
+        if self.labels:
+            self["labels"] = self.labels
         self.__dict__.update(self)
         self._text = text
 

@@ -47,6 +47,14 @@ RSpec.describe Calicogen::Cli do
     expect(Process.last_status.termsig).to eq(Signal.list['TERM'])
   end
 
+  it 'keeps what a run wrote before it stopped' do
+    answer = { protocol: 1, result: { changed: true }, diagnostics: [], messages: [], error: 'the cluster is gone' }
+    script("cat >/dev/null; echo '#{answer.to_json}'")
+    expect { ask }.to raise_error(Calicogen::Error, 'the cluster is gone') do |error|
+      expect(error.result).to eq('changed' => true)
+    end
+  end
+
   it 'refuses another protocol' do
     script(%(cat >/dev/null; echo '{"protocol": 2}'))
     expect { ask }.to raise_error(Calicogen::Error, /protocol 1/)

@@ -20,6 +20,8 @@ pub mod files;
 pub mod images;
 pub mod load;
 pub mod nomad;
+#[doc(hidden)]
+pub mod ops;
 pub mod policy;
 pub mod protocol;
 pub mod report;

@@ -1,30 +1,36 @@
-//! The arguments that name inputs and override an inventory.
+//! The flags that several commands share.
 
 use std::path::PathBuf;
 
-use calicogen::load::{self, ReadError};
-use calicogen::net::{Cidr, CidrError};
-use calicogen::{Checked, ClusterFacts, Inputs, Overrides, Version, rules};
-use clap::{Args, ValueHint};
+use calicogen::net::Cidr;
+use calicogen::ops::common::{Checks, Connection, Input, Run};
+use calicogen::{Version, rules};
+use clap::{Args, ValueEnum, ValueHint};
 
-use crate::passed_over::{Detail, Reporter};
-use crate::progress;
+use crate::passed_over::Detail;
+use crate::reply::{self, Reply};
+
+/// The `--output` of most commands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum TextOrJson {
+    Text,
+    Json,
+}
 
 /// Inputs and what overrides them.
 #[derive(Debug, Args)]
 pub(crate) struct InputArgs {
     /// Inventories and manifests in YAML or JSON: files, folders, or `-` for standard input
     #[arg(value_name = "INPUT", required = true, value_hint = ValueHint::AnyPath)]
-    pub(crate) paths: Vec<PathBuf>,
+    paths: Vec<PathBuf>,
 
     #[command(flatten)]
     pub(crate) overrides: OverrideArgs,
 }
 
 impl InputArgs {
-    /// Reads, renders and checks the inputs.
-    pub(crate) fn check(&self) -> Result<(Checked, Reporter), ReadError> {
-        self.overrides.check(&self.paths)
+    pub(crate) fn checks(&self) -> Checks {
+        self.overrides.checks(&self.paths)
     }
 }
 
@@ -33,18 +39,18 @@ impl InputArgs {
 pub(crate) struct OverrideArgs {
     /// The Calico version to check against, such as 3.31 or v3.31.2 [default: the inventory's, else the newest]
     #[arg(long, value_name = "VERSION", help_heading = "Checks")]
-    pub(crate) release: Option<Version>,
+    release: Option<Version>,
 
     /// A pod range as declared to kubeadm or OpenShift; may be repeated
-    #[arg(long, value_name = "CIDR", value_parser = cidr, value_delimiter = ',', help_heading = "Checks")]
+    #[arg(long, value_name = "CIDR", value_parser = Cidr::parse, value_delimiter = ',', help_heading = "Checks")]
     pod_cidr: Vec<Cidr>,
 
     /// A range of Service addresses; may be repeated
-    #[arg(long, value_name = "CIDR", value_parser = cidr, value_delimiter = ',', help_heading = "Checks")]
+    #[arg(long, value_name = "CIDR", value_parser = Cidr::parse, value_delimiter = ',', help_heading = "Checks")]
     service_cidr: Vec<Cidr>,
 
     /// A range of node addresses; may be repeated
-    #[arg(long, value_name = "CIDR", value_parser = cidr, value_delimiter = ',', help_heading = "Checks")]
+    #[arg(long, value_name = "CIDR", value_parser = Cidr::parse, value_delimiter = ',', help_heading = "Checks")]
     node_cidr: Vec<Cidr>,
 
     /// Switch a rule off; may be repeated
@@ -53,35 +59,55 @@ pub(crate) struct OverrideArgs {
 
     /// How much to say of the files and documents that are passed over
     #[arg(long, value_enum, value_name = "DETAIL", default_value_t = Detail::Summary, help_heading = "Checks")]
-    passed_over: Detail,
-}
-
-fn cidr(text: &str) -> Result<Cidr, CidrError> {
-    Cidr::parse(text).map(Cidr::masked)
+    pub(crate) passed_over: Detail,
 }
 
 impl OverrideArgs {
-    pub(crate) fn to_overrides(&self) -> Overrides {
-        let nets = |cidrs: &[Cidr]| cidrs.iter().map(|cidr| cidr.net()).collect();
-        let cluster = ClusterFacts {
-            pod_cidrs: nets(&self.pod_cidr),
-            service_cidrs: nets(&self.service_cidr),
-            node_cidrs: nets(&self.node_cidr),
-        };
-        Overrides { version: self.release, cluster, ignore: self.ignore.clone(), ..Overrides::default() }
+    /// The request's fields for the inputs at `paths`.
+    pub(crate) fn checks(&self, paths: &[PathBuf]) -> Checks {
+        Checks {
+            inventory: Input::of_paths(paths.to_vec()),
+            release: self.release,
+            pod_cidrs: self.pod_cidr.clone(),
+            service_cidrs: self.service_cidr.clone(),
+            node_cidrs: self.node_cidr.clone(),
+            ignore: self.ignore.clone(),
+            ..Checks::default()
+        }
     }
 
-    /// Collects the inputs at `paths`, with what will report on those that are passed over.
-    pub(crate) fn read(&self, paths: &[PathBuf]) -> Result<(Inputs, Reporter), ReadError> {
-        let inputs = load::paths(paths)?;
-        let reads_folder = paths.iter().any(|path| path.is_dir());
-        let reporter = Reporter { log: inputs.passed_over(), detail: self.passed_over, reads_folder };
-        Ok((inputs, reporter))
+    /// Runs an operation, and shows its diagnostics and what it passed over.
+    pub(crate) fn ask<R, A>(&self, run: Run<R, A>, request: R) -> Reply<A> {
+        reply::execute(run, request, self.passed_over).shown()
     }
+}
 
-    /// Reads, renders and checks `paths`.
-    pub(crate) fn check(&self, paths: &[PathBuf]) -> Result<(Checked, Reporter), ReadError> {
-        let (inputs, reporter) = self.read(paths)?;
-        Ok((progress::working("checking", || calicogen::check(inputs, &self.to_overrides())), reporter))
+/// The flags that choose a cluster.
+#[derive(Debug, Args)]
+pub(crate) struct ConnectionArgs {
+    /// The kubeconfig [default: $KUBECONFIG, ~/.kube/config, then the pod's service account]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Cluster")]
+    kubeconfig: Option<PathBuf>,
+
+    /// The kubeconfig's context [default: its current one]
+    #[arg(long, value_name = "NAME", help_heading = "Cluster")]
+    context: Option<String>,
+
+    /// The limit on each wait
+    #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = seconds, help_heading = "Cluster")]
+    timeout: u32,
+}
+
+impl From<ConnectionArgs> for Connection {
+    fn from(ConnectionArgs { kubeconfig, context, timeout }: ConnectionArgs) -> Self {
+        Self { kubeconfig, context, timeout: Some(timeout) }
     }
+}
+
+/// Takes kubectl's `90s` and `5m` too.
+fn seconds(text: &str) -> Result<u32, &'static str> {
+    let (number, unit) =
+        text.strip_suffix('m').map_or((text.strip_suffix('s').unwrap_or(text), 1), |minutes| (minutes, 60));
+    let number: u32 = number.parse().map_err(|_| "expected a number of seconds, such as 300")?;
+    Ok(number.saturating_mul(unit))
 }

@@ -1,57 +1,74 @@
 //! One line of progress on standard error, on a terminal only.
 
 use std::io::{self, IsTerminal};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Once};
-use std::thread;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-pub(crate) use calicogen::cluster::downloader;
-use calicogen::cluster::{Observer, Progress, Step};
+use calicogen::cluster::{Progress, Step};
+use calicogen::ops::common::Context;
 use calicogen::{download, printable};
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
 
 const TICK: Duration = Duration::from_millis(120);
 
-fn spinner(template: &str) -> ProgressBar {
-    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_spinner());
-    ProgressBar::new_spinner().with_style(style)
+enum Event {
+    Stage(&'static str),
+    End,
 }
 
-/// Shows what `work` reports, and clears the line when it is done.
-pub(crate) fn during<T>(work: impl FnOnce(Option<Observer>) -> T) -> T {
-    if !io::stderr().is_terminal() {
-        return work(None);
+/// It stays blank until there is something to say, so that it does not run over a credential plugin's prompt. Dropping
+/// it clears it.
+pub(crate) struct Line(Option<(ProgressBar, Sender<Event>, JoinHandle<()>)>);
+
+impl Line {
+    pub(crate) fn start() -> Self {
+        let start = || {
+            let style = ProgressStyle::with_template("{spinner} {wide_msg} {elapsed}").ok()?;
+            let (bar, (events, received)) = (ProgressBar::new_spinner().with_style(style), mpsc::channel());
+            let shown = bar.clone();
+            // Where no thread can be had, the work goes on without a line.
+            Some((bar, events, thread::Builder::new().spawn(move || tick(&shown, &received)).ok()?))
+        };
+        Self(io::stderr().is_terminal().then(start).flatten())
     }
-    let line = spinner("{spinner} {wide_msg}");
-    let shown = line.clone();
-    // The line starts with the first step, so that it does not run over a credential plugin's prompt.
-    let ticking = Once::new();
-    let result = work(Some(Arc::new(move |step| {
-        ticking.call_once(|| shown.enable_steady_tick(TICK));
-        shown.set_message(printable::inline(&describe(step)).into_owned());
-    })));
-    line.finish_and_clear();
-    result
+
+    /// Names work that has no steps to report. If it ends within a tick, it is never shown.
+    pub(crate) fn stage(&self, name: &'static str) {
+        let _ = self.0.as_ref().map(|(_, events, _)| events.send(Event::Stage(name)));
+    }
+
+    /// Shows the stages and steps of the operation that runs in `context`.
+    pub(crate) fn observe(&self, context: &mut Context) {
+        let Some((bar, events, _)) = &self.0 else { return };
+        let (bar, events) = (bar.clone(), events.clone());
+        context.observer = Some(Arc::new(move |step| bar.set_message(printable::inline(&describe(step)).into_owned())));
+        context.on_stage = Some(Box::new(move |name| drop(events.send(Event::Stage(name)))));
+    }
 }
 
-/// For work that has no steps to report and prints nothing. Work that ends within a tick shows no line.
-pub(crate) fn working<T>(what: &'static str, work: impl FnOnce() -> T) -> T {
-    if !io::stderr().is_terminal() {
-        return work();
+impl Drop for Line {
+    fn drop(&mut self) {
+        if let Some((_, events, ticker)) = self.0.take() {
+            let _ = (events.send(Event::End), ticker.join());
+        }
     }
-    let line = spinner("{spinner} {msg} ({elapsed})").with_message(what);
-    thread::scope(|scope| {
-        let (_running, ended) = mpsc::channel::<()>();
-        // Where no thread can be had, the work goes on without a line.
-        let _ = thread::Builder::new().spawn_scoped(scope, move || {
-            while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
-                line.tick();
-            }
-            line.finish_and_clear();
-        });
-        work()
-    })
+}
+
+fn tick(bar: &ProgressBar, events: &Receiver<Event>) {
+    let mut stage = None;
+    loop {
+        match events.recv_timeout(TICK) {
+            Ok(Event::Stage(name)) => stage = Some(name),
+            Err(RecvTimeoutError::Timeout) => match stage.take() {
+                Some(name) => bar.set_message(name),
+                None if bar.message().is_empty() => {}
+                None => bar.tick(),
+            },
+            Ok(Event::End) | Err(RecvTimeoutError::Disconnected) => return bar.finish_and_clear(),
+        }
+    }
 }
 
 fn describe(step: Step<'_>) -> String {

@@ -18,8 +18,20 @@ class calicogen::nomad::parameters {
   $class_vips = flatten($calicogen::nomad::vip_cidr, $calicogen::nomad::vip_address).filter |$given| { $given =~ String }
   # A network's `ingress_vip` may be a DNS name, which only ever stood for the class's address.
   $network_vips = $networks.values.map |$network| { $network['ingress_vip'] }.filter |$given| { $given =~ Pattern[/\A[\d.]+\z/] }
-  $vips6 = $class_vips.filter |$given| { ':' in $given }
-  $vip = calicogen::nomad::vip($class_vips - $vips6 + $network_vips)
+  $vips = $class_vips + $network_vips
+  $has_vip = $vips.any |$given| { $given !~ /:/ }
+
+  # calicogen checks these, and gives them their names in a spec. It gets the hosts that a pattern picks, not the pattern.
+  $for_calicogen = {
+    'hosts'        => $hosts,
+    'agent_list'   => $agent_names,
+    'ingress_list' => $ingress_names,
+    'vips'         => $vips,
+    'networks'     => Hash($networks.map |$key, $network| {
+        $agents = calicogen::nomad::select($agent_names, $network['agent_list'], $network['agent_regex'], undef)
+        [$key, $network - ['agent_regex', 'ingress_regex'] + { 'agent_list' => $agents }]
+    }),
+  }
 
   $interval = $calicogen::nomad::keep_vxlan_up_timer_interval
   $unit = $calicogen::nomad::keep_vxlan_up_timer_unit
@@ -28,18 +40,13 @@ class calicogen::nomad::parameters {
   $provider = $calicogen::nomad::firewall_provider.then |$given| { flatten($given).unique.join(' and ') }
 
   $as_spec = {
-    'hosts'           => calicogen::nomad::members($hosts, $agent_names),
-    'networks'        => calicogen::nomad::networks($networks, $agent_names),
-    'attachment'      => $calicogen::nomad::attachment.lest || { if $vip { 'macvlan' } },
+    'attachment'      => $calicogen::nomad::attachment.lest || { if $has_vip { 'macvlan' } },
     'interface'       => $calicogen::nomad::interface,
     'mtu'             => $calicogen::nomad::mtu,
     'repair_interval' => if $interval or $unit { "${interval.lest || { 1 }} ${unit.lest || { 'minutes' }}" },
     'ingress'         => {
-      'vip'         => $vip,
-      'vip6'        => calicogen::nomad::vip($vips6),
-      'hosts'       => calicogen::nomad::members($hosts, $ingress_names),
       'router_id'   => $calicogen::nomad::vrrp_router_id,
-      'environment' => if $vip and !$has_spec { getvar('environment') },
+      'environment' => if $has_vip and !$has_spec { getvar('environment') },
       'password'    => $calicogen::nomad::vrrp_password,
       'options'     => $calicogen::nomad::keepalived_custom_options,
     },

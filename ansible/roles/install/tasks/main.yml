@@ -4,10 +4,10 @@
 
 - name: Install Calico and apply the inventory
   calicogen.calico.install:
-    inventory: "{{ calicogen_inventories }}"
+    inventory: "{{ [calicogen_inventory] | flatten(1) }}"
+    role_variables: "{{ calicogen_role_variables }}"
     name: "{{ calicogen_inventory_name }}"
     mode: "{{ 'operator' if calicogen_operator | bool else 'manifest' }}"
-    default_pool: true
     kubeconfig: "{{ calicogen_kubeconfig }}"
     context: "{{ calicogen_context or omit }}"
     wait_for_node: "{{ calicogen_node_name or omit }}"
@@ -24,7 +24,8 @@
 
 - name: Keep a copy of the manifests
   calicogen.calico.manifests:
-    inventory: "{{ calicogen_inventories }}"
+    inventory: "{{ [calicogen_inventory] | flatten(1) }}"
+    role_variables: "{{ calicogen_role_variables }}"
     dest: "{{ calicogen_custom_resources_path }}"
     layout: file
     mode: "0600"

@@ -127,7 +127,7 @@ def _fields(
 
 
 def _ask(op: str, fields: Mapping[str, object]) -> _protocol.Answer:
-    return _protocol.decode(_transport.call(op, _protocol.encode(op, fields)))
+    return _protocol.decode(_transport.call(op, _protocol.encode(op, fields), fields))
 
 
 def _result(op: str, fields: Mapping[str, object]) -> Any:

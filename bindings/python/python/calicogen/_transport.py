@@ -12,16 +12,19 @@ import socket
 import subprocess
 import sys
 import threading
+from collections.abc import Container
 from contextlib import suppress
 
 from calicogen import _native
 from calicogen._protocol import Error
 
-# These operations wait for nothing, and their work grows with the size of the request.
+# These operations wait for nothing, and their work grows with the size of the request, unless it
+# has one of the fields that name a cluster or a download.
 _OFFLINE = (
-    *("render", "to_yaml", "files", "section", "validate", "images", "import"),
+    *("render", "to_yaml", "to_json", "files", "section", "validate", "images", "import"),
     *("schema", "explain", "version", "can_reach"),
 )
+_ONLINE_FIELDS = ("kubeconfig", "context", "crds")
 _LARGEST_IN_PROCESS = 1 << 20
 # The child finds this copy of the package, however its parent did.
 _SERVE = """
@@ -36,9 +39,10 @@ _SITE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 _callers: list[int] = []
 
 
-def call(op: str, request: str) -> str:
-    """The answer to a request."""
-    is_brief = op in _OFFLINE and len(request) <= _LARGEST_IN_PROCESS
+def call(op: str, request: str, fields: Container[str]) -> str:
+    """The answer to a request, which has these fields."""
+    is_offline = op in _OFFLINE and not any(name in fields for name in _ONLINE_FIELDS)
+    is_brief = is_offline and len(request) <= _LARGEST_IN_PROCESS
     # A fork copies the locks that another thread's call holds, and nothing ever releases them.
     pid = os.getpid()
     was_forked_during_a_call = any(caller != pid for caller in _callers.copy())

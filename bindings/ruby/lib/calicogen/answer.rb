@@ -14,12 +14,12 @@ module Calicogen
 
     class << self
       # @param json [String]
-      # @raise [Error] if the request could not run at all
+      # @raise [Error] if the request could not run, or could not finish
       def parse(json)
         fields = envelope(json)
-        raise Error, fields['error'] if fields['error']
-
         diagnostics = fields['diagnostics'].zip(fields['messages']).map { |found, text| Diagnostic.new(found, text) }
+        raise Error.new(fields['error'], result: fields['result'], diagnostics: diagnostics) if fields['error']
+
         new(fields['result'], diagnostics)
       end
 
@@ -45,7 +45,7 @@ module Calicogen
     # @return [Object] the result
     # @raise [InvalidInventory] if any diagnostic is an error
     def result!(&on_warning)
-      raise InvalidInventory, diagnostics if diagnostics.any?(&:error?)
+      raise InvalidInventory.new(diagnostics, result: result) if diagnostics.any?(&:error?)
 
       diagnostics.each(&on_warning) if on_warning
       result

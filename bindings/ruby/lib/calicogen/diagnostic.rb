@@ -10,8 +10,13 @@ module Calicogen
     # @param fields [Hash{String => Object}] the fields by name
     # @param text [String] the finding as it is shown to people
     def initialize(fields, text)
-      @fields = FIELDS.to_h { |field| [field, fields[field]] }.freeze
+      @fields = FIELDS.to_h { |field| [field, fields[field]] }.merge(fields.slice('labels')).freeze
       @text = text
+    end
+
+    # @return [Array<Hash>] other places that take part, each with `message`, `path`, `file`, `line` and `column`
+    def labels
+      @fields.fetch('labels', [])
     end
 
     # @return [Boolean] true for an error, false for a warning

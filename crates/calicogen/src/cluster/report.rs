@@ -1,7 +1,10 @@
-//! What `status` answers.
+//! Reads a cluster without changing it: what `status` and `import --live` answer.
 
 use calicogen_cluster::{Cluster, Error, Origin, Status};
 use serde::Serialize;
+use serde_json::Value;
+
+use crate::Document;
 
 /// How Calico is doing, and how it was installed. In JSON the fields of both stand side by side.
 #[derive(Debug, Clone, Serialize)]
@@ -18,4 +21,14 @@ pub struct Report {
 /// Reads the report. With `wait`, once Calico is ready, refused or out of time.
 pub fn report(cluster: &Cluster, wait: bool) -> Result<Report, Error> {
     Ok(Report { status: cluster.status(wait)?, origin: cluster.survey()?.origin() })
+}
+
+/// The cluster's configuration as an inventory, without what Calico and the operator add by themselves.
+pub fn import(cluster: &Cluster) -> Result<Value, Error> {
+    let survey = cluster.survey()?;
+    if survey.mode.is_none() && survey.api.is_none() {
+        return Err(Error::NoCalico);
+    }
+    let documents: Vec<Document> = cluster.configuration(&survey)?.into_iter().map(Document::unwritten).collect();
+    Ok(calicogen_core::import::inventory(&documents, survey.version))
 }

@@ -2,7 +2,7 @@
 
 use calicogen_cluster::rules::{GUARD_PREFIX, UNREAD_INPUT};
 
-use super::Options;
+use super::options::Options;
 use crate::load::{Category, PassedOver, PassedOverLog};
 use crate::{Diagnostic, Settings};
 

@@ -4,13 +4,25 @@ use std::collections::BTreeMap;
 
 use calicogen_cluster::{Layout, Mode, Survey, Upstream, rules};
 
-use super::Install;
-use crate::download::{self, Downloader, ReleaseFile, Sha256};
+use crate::download::{self, Downloader, Location, ReleaseFile, Sha256};
 use crate::wording::{listed, quoted};
 use crate::{Diagnostic, Settings, Version, yaml};
 
 const OPERATOR_CRDS: &str = "operator-crds.yaml";
 const PLAIN: &str = "calico.yaml";
+
+/// How to install Calico.
+#[derive(Debug, Clone, Default)]
+pub struct Install {
+    /// Without one: the mode that the cluster runs, else the operator.
+    pub mode: Option<Mode>,
+    /// A mirror or folder, in place of the release's URL.
+    pub source: Option<Location>,
+    /// Digests beside, or in place of, those built in.
+    pub digests: Digests,
+    /// A node that must be registered first.
+    pub wait_for_node: Option<String>,
+}
 
 /// The digests that a user gives.
 #[derive(Debug, Clone, Default)]

@@ -8,6 +8,8 @@
 //! assert!(files.iter().any(|file| file.path == "/opt/cni/config/cni1.conflist"));
 //! ```
 
+#[doc(hidden)]
+pub mod parameters;
 #[cfg(feature = "download")]
 pub mod plugins;
 

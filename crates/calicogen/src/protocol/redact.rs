@@ -16,6 +16,13 @@ pub(super) fn diagnostic(diagnostic: &mut Diagnostic, secrets: &[String]) {
     for field in optional.into_iter().flatten().chain([&mut diagnostic.message]) {
         *field = text(field, secrets);
     }
+    for label in &mut diagnostic.labels {
+        label.message = text(&label.message, secrets);
+        let path = label.place.path.to_string();
+        if text(&path, secrets) != path {
+            label.place.path = calicogen_core::Path::root().join(REDACTED);
+        }
+    }
 }
 
 /// Messages quote values whole, cut short, in part, or corrected, and always in backticks.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use calicogen_core::Label;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
@@ -38,22 +39,36 @@ fn descriptor(rule: &Rule) -> Value {
 }
 
 fn result(diagnostic: &Diagnostic) -> Value {
-    let mut location = json!({});
-    if let Some(file) = &diagnostic.file {
-        let path = utf8_percent_encode(file.strip_prefix("./").unwrap_or(file), UNSAFE_IN_PATH);
-        let scheme = if file.starts_with('/') { "file://" } else { "" };
-        location["physicalLocation"] = json!({"artifactLocation": {"uri": format!("{scheme}{path}")}});
-        if let (Some(line), Some(column)) = (diagnostic.line, diagnostic.column) {
-            location["physicalLocation"]["region"] = json!({"startLine": line, "startColumn": column});
-        }
-    }
+    let mut primary = location(diagnostic.file.as_deref(), diagnostic.line, diagnostic.column);
     if let Some(resource) = &diagnostic.resource {
-        location["logicalLocations"] = json!([{"fullyQualifiedName": resource, "kind": "resource"}]);
+        primary["logicalLocations"] = json!([{"fullyQualifiedName": resource, "kind": "resource"}]);
     }
-    json!({
+    let mut result = json!({
         "ruleId": diagnostic.code,
         "level": diagnostic.severity,
         "message": {"text": full_message(diagnostic)},
-        "locations": [location],
-    })
+        "locations": [primary],
+    });
+    if !diagnostic.labels.is_empty() {
+        result["relatedLocations"] = diagnostic.labels.iter().enumerate().map(related_location).collect();
+    }
+    result
+}
+
+fn related_location((id, Label { place, message }): (usize, &Label)) -> Value {
+    let mut related = location(place.file.as_deref(), place.line, place.column);
+    related["id"] = id.into();
+    related["message"] = json!({"text": message});
+    related
+}
+
+fn location(file: Option<&str>, line: Option<u32>, column: Option<u32>) -> Value {
+    let Some(file) = file else { return json!({}) };
+    let path = utf8_percent_encode(file.strip_prefix("./").unwrap_or(file), UNSAFE_IN_PATH);
+    let scheme = if file.starts_with('/') { "file://" } else { "" };
+    let mut physical = json!({"artifactLocation": {"uri": format!("{scheme}{path}")}});
+    if let (Some(line), Some(column)) = (line, column) {
+        physical["region"] = json!({"startLine": line, "startColumn": column});
+    }
+    json!({"physicalLocation": physical})
 }

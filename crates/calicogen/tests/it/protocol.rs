@@ -99,7 +99,7 @@ fn any_other_unknown_field_is_a_warning() {
     let message = "the operation `render` has no field `prune`, so it has no effect [unknown-request-field]";
     assert_eq!(answer["messages"], json!([message]));
 
-    let failed = call("explain", json!({"subject": "x"}));
+    let failed = call("section", json!({"subject": "x"}));
     assert!(failed["error"].is_string() && failed["diagnostics"][0]["code"] == "unknown-request-field", "{failed}");
     let ignored = call("schema", json!({"ticket": 7, "ignore": ["unknown-request-field"]}));
     assert_eq!(ignored["diagnostics"], json!([]));

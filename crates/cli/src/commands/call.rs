@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
+use calicogen::ops::common::Error;
 use calicogen::{load, protocol};
 
-use crate::{Outcome, Status, terminal};
+use crate::outcome::{Outcome, Status};
+use crate::terminal;
 
 pub(super) fn run() -> Outcome {
-    let answer = protocol::call_bytes(&load::bytes(Path::new("-"))?);
-    terminal::print(&(answer + "\n"))?;
+    let request = load::bytes(Path::new("-")).map_err(Error::Read)?;
+    terminal::print(&(protocol::call_bytes(&request) + "\n"))?;
     Ok(Status::Clean)
 }

@@ -1,9 +1,9 @@
 //! `calicogen completions`.
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::{Cli, Outcome, Status, terminal};
+use crate::outcome::{Outcome, Status};
+use crate::terminal;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -12,9 +12,9 @@ pub(crate) struct Args {
     shell: Shell,
 }
 
-pub(super) fn run(args: &Args) -> Outcome {
+pub(super) fn run(args: &Args, mut program: clap::Command) -> Outcome {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "calicogen", &mut script);
+    clap_complete::generate(args.shell, &mut program, "calicogen", &mut script);
     terminal::print_bytes(&script)?;
     Ok(Status::Clean)
 }

@@ -1,8 +1,10 @@
 //! `calicogen explain`.
 
-use calicogen::{Version, explain};
+use calicogen::Version;
+use calicogen::ops::{explain, schema};
 
-use crate::{Outcome, Status, terminal};
+use crate::outcome::{Outcome, Status};
+use crate::{reply, terminal};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -15,9 +17,8 @@ pub(crate) struct Args {
     release: Option<Version>,
 }
 
-pub(super) fn run(args: &Args) -> Outcome {
-    let release = args.release.map(Version::release).unwrap_or_default();
-    let page = args.topic.as_deref().map_or_else(|| Ok(explain::index()), |topic| explain::topic(topic, release))?;
-    terminal::print(&page)?;
+pub(super) fn run(Args { topic, release }: Args) -> Outcome {
+    let request = explain::Request { topic, schema: schema::Request { release, ignore: Vec::new() } };
+    terminal::print(&reply::ask(explain::run, request).answer_or(Status::Failed)?)?;
     Ok(Status::Clean)
 }

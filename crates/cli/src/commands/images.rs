@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use calicogen::images::{self, Reference, Selection};
+use calicogen::ops::images::{self, Answer, Request};
 use clap::{ValueEnum, ValueHint};
 
 use crate::input::OverrideArgs;
-use crate::{Outcome, Status, terminal};
+use crate::outcome::{Outcome, Status};
+use crate::terminal;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -40,22 +41,15 @@ enum Output {
     Json,
 }
 
-pub(super) fn run(args: &Args) -> Outcome {
-    let (inputs, passed_over) = args.overrides.read(&args.paths)?;
-    let checked = images::check((!args.paths.is_empty()).then_some(inputs), &args.overrides.to_overrides());
-    terminal::diagnostics(&checked.diagnostics);
-    passed_over.of(&checked).show();
-    if checked.has_errors() {
-        return Ok(Status::Findings);
-    }
-
-    let selection = Selection { all: args.all, operator_version: args.operator_version.as_deref() };
-    let references = images::references(&checked, selection)?;
-    let lines = |line: fn(&Reference) -> String| terminal::print_lines(references.iter().map(line));
-    match args.output {
-        Output::Text => lines(|Reference { image, .. }| image.to_string())?,
-        Output::Pairs => lines(|Reference { source, image }| format!("{source} {image}"))?,
-        Output::Json => terminal::print_json(&serde_json::to_value(&references)?)?,
+pub(super) fn run(Args { paths, output, all, operator_version, overrides }: Args) -> Outcome {
+    let sources = !matches!(output, Output::Text);
+    let request = Request { checks: overrides.checks(&paths), all, operator_version, sources };
+    match (overrides.ask(images::run, request).answer_or(Status::Findings)?, output) {
+        (answer, Output::Json) => terminal::print_json(&answer)?,
+        (Answer::Images(images), _) => terminal::print_lines(images)?,
+        (Answer::WithSources(pairs), _) => {
+            terminal::print_lines(pairs.iter().map(|pair| format!("{} {}", pair.source, pair.image)))?;
+        }
     }
     Ok(Status::Clean)
 }

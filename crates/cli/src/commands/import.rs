@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use calicogen::ops::{import, import_live};
 use clap::ValueHint;
 
-use super::cluster::{self, Connection};
-use crate::input::OverrideArgs;
-use crate::{Outcome, Status, terminal};
+use crate::input::{ConnectionArgs, OverrideArgs};
+use crate::outcome::{Outcome, Status};
+use crate::terminal;
 
 /// Each of these reads a cluster instead of files.
 const LIVE: [&str; 3] = ["live", "kubeconfig", "context"];
@@ -23,22 +24,18 @@ pub(crate) struct Args {
     live: bool,
 
     #[command(flatten)]
-    connection: Connection,
+    connection: ConnectionArgs,
 
     #[command(flatten)]
     overrides: OverrideArgs,
 }
 
-pub(super) fn run(args: &Args) -> Outcome {
-    if args.live || args.paths.is_empty() {
-        return cluster::import(&args.connection);
-    }
-    let (checked, passed_over) = args.overrides.check(&args.paths)?;
-    terminal::diagnostics(&checked.diagnostics);
-    passed_over.of(&checked).show();
-    if checked.has_errors() {
-        return Ok(Status::Findings);
-    }
-    terminal::print(&calicogen::inventory_to_yaml(&checked.to_inventory()))?;
+pub(super) fn run(Args { paths, live, connection, overrides }: Args) -> Outcome {
+    let mut reply = if live || paths.is_empty() {
+        overrides.ask(import_live::run, connection.into())
+    } else {
+        overrides.ask(import::run, overrides.checks(&paths))
+    };
+    terminal::print(&calicogen::inventory_to_yaml(&reply.answer_or(Status::Findings)?))?;
     Ok(Status::Clean)
 }

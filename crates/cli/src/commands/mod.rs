@@ -13,12 +13,24 @@ mod render;
 mod schema;
 mod validate;
 
-use clap::{Subcommand, ValueEnum};
+use std::ffi::OsString;
 
-use crate::Outcome;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::outcome::{Outcome, Status, Stop};
+use crate::terminal;
+
+/// Render Calico manifests from a small inventory, and learn offline what the cluster would refuse.
+#[derive(Debug, Parser)]
+#[command(name = "calicogen", bin_name = "calicogen", version, max_term_width = 100)]
+#[command(after_help = "Exit status: 0 is clean, 1 is findings, 2 is could not run.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
 
 #[derive(Debug, Subcommand)]
-pub(crate) enum Command {
+enum Command {
     /// Check an inventory and write its manifests
     Render(render::Args),
     /// Say what the cluster would refuse in inventories and manifests
@@ -38,11 +50,11 @@ pub(crate) enum Command {
     #[command(subcommand)]
     Nomad(nomad::Command),
     /// Show what `apply` would change on a cluster
-    Diff(cluster::converge::DiffArgs),
+    Diff(cluster::reconcile::DiffArgs),
     /// Make a cluster match an inventory
-    Apply(cluster::converge::ApplyArgs),
+    Apply(cluster::reconcile::ApplyArgs),
     /// Install or upgrade Calico, then apply an inventory
-    Install(cluster::converge::InstallArgs),
+    Install(cluster::reconcile::InstallArgs),
     /// Undo a run of `apply` or `install` from its backup
     Rollback(cluster::rollback::Args),
     /// Say how Calico is installed on a cluster, and whether it is ready
@@ -58,33 +70,69 @@ pub(crate) enum Command {
     Completions(completions::Args),
 }
 
-/// The `--output` of most commands.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum TextOrJson {
-    Text,
-    Json,
+fn dispatch(command: Command) -> Outcome {
+    match command {
+        Command::Render(args) => render::run(args),
+        Command::Validate(args) => validate::run(args),
+        Command::Images(args) => images::run(args),
+        Command::Explain(args) => explain::run(args),
+        Command::Schema(args) => schema::run(args),
+        Command::Import(args) => import::run(args),
+        Command::Crds(command) => crds::run(command),
+        Command::Nomad(command) => nomad::run(command),
+        Command::Diff(args) => cluster::reconcile::diff(args),
+        Command::Apply(args) => cluster::reconcile::apply(args),
+        Command::Install(args) => cluster::reconcile::install(args),
+        Command::Rollback(args) => cluster::rollback::run(args),
+        Command::Status(args) => cluster::status::run(args),
+        Command::Calicoctl(args) => cluster::calicoctl::run(args),
+        Command::Policy(command) => policy::run(command),
+        Command::Call => call::run(),
+        Command::Completions(args) => completions::run(&args, Cli::command()),
+    }
 }
 
-impl Command {
-    pub(crate) fn run(self) -> Outcome {
-        match self {
-            Self::Render(args) => render::run(&args),
-            Self::Validate(args) => validate::run(&args),
-            Self::Images(args) => images::run(&args),
-            Self::Explain(args) => explain::run(&args),
-            Self::Schema(args) => schema::run(&args),
-            Self::Import(args) => import::run(&args),
-            Self::Crds(command) => command.run(),
-            Self::Nomad(command) => command.run(),
-            Self::Diff(args) => cluster::converge::diff(&args),
-            Self::Apply(args) => cluster::converge::apply(&args),
-            Self::Install(args) => cluster::converge::install(&args),
-            Self::Rollback(args) => cluster::rollback::run(&args),
-            Self::Status(args) => cluster::status::run(&args),
-            Self::Calicoctl(args) => cluster::calicoctl::run(&args),
-            Self::Policy(command) => policy::run(&command),
-            Self::Call => call::run(),
-            Self::Completions(args) => completions::run(&args),
+/// Runs a command line, whose first word is the program's name, and returns the exit status.
+pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
+    let status = match Cli::try_parse_from(&arguments).map(|cli| dispatch(cli.command)) {
+        Ok(Ok(status) | Err(Stop::Reported(status))) => status,
+        Ok(Err(error)) => {
+            terminal::error(&error);
+            Status::Failed
         }
+        Err(usage) => {
+            terminal::usage(&usage, &arguments);
+            if usage.use_stderr() { Status::Failed } else { Status::Clean }
+        }
+    };
+    status as u8
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `crds lock` is `crds_lock`.
+    fn commands(parent: &clap::Command) -> Vec<String> {
+        let below = |command: &clap::Command| {
+            let name = command.get_name().replace('-', "_");
+            let inner: Vec<String> = commands(command).iter().map(|inner| format!("{name}_{inner}")).collect();
+            if inner.is_empty() { vec![name] } else { inner }
+        };
+        parent.get_subcommands().flat_map(below).collect()
+    }
+
+    #[test]
+    fn every_command_has_an_operation() {
+        let operations: Vec<&str> = calicogen::protocol::operations().collect();
+        let has_operation = |command: &String| match command.as_str() {
+            // These two were released under shorter names.
+            "policy_can_reach" => operations.contains(&"can_reach"),
+            "policy_map" => operations.contains(&"map"),
+            name => operations.contains(&name),
+        };
+        let without: Vec<String> = commands(&Cli::command()).into_iter().filter(|name| !has_operation(name)).collect();
+        assert_eq!(without, ["call", "completions"]);
     }
 }

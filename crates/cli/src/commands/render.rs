@@ -2,12 +2,15 @@
 
 use std::path::PathBuf;
 
+use calicogen::Format;
+use calicogen::ops::common::Error;
+use calicogen::ops::{files, to_json, to_yaml};
 use calicogen::wording::counted;
-use calicogen::{Format, files};
 use clap::{ValueEnum, ValueHint};
 
 use crate::input::InputArgs;
-use crate::{Outcome, Status, terminal};
+use crate::outcome::{Outcome, Status};
+use crate::terminal;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -29,23 +32,16 @@ enum Output {
     Json,
 }
 
-pub(super) fn run(args: &Args) -> Outcome {
-    let (checked, passed_over) = args.input.check()?;
-    terminal::diagnostics(&checked.diagnostics);
-    passed_over.of(&checked).show();
-    if checked.has_errors() {
-        return Ok(Status::Findings);
-    }
-    match (&args.out_dir, args.output) {
-        (None, Output::Yaml) => terminal::print(&checked.to_yaml())?,
-        (None, Output::Json) => terminal::print(&checked.to_json())?,
-        (Some(folder), output) => {
-            let files = checked.files(if matches!(output, Output::Json) { Format::Json } else { Format::Yaml });
-            let changed = files::write_all(folder, &files)?;
-            terminal::note(format_args!("{} in {}, {changed} changed", counted(files.len(), "file"), folder.display()));
-        }
-    }
-    // The process ends next, which is quicker than freeing each value.
-    std::mem::forget(checked);
+pub(super) fn run(Args { input, output, out_dir }: Args) -> Outcome {
+    let is_json = matches!(output, Output::Json);
+    let Some(folder) = out_dir else {
+        let mut reply = input.overrides.ask(if is_json { to_json::run } else { to_yaml::run }, input.checks());
+        terminal::print(&reply.answer_or(Status::Findings)?)?;
+        return Ok(Status::Clean);
+    };
+    let request = files::Request { checks: input.checks(), format: if is_json { Format::Json } else { Format::Yaml } };
+    let files = input.overrides.ask(files::run, request).answer_or(Status::Findings)?;
+    let changed = calicogen::files::write_all(&folder, &files).map_err(Error::Write)?;
+    terminal::note(format_args!("{} in {}, {changed} changed", counted(files.len(), "file"), folder.display()));
     Ok(Status::Clean)
 }

@@ -1,8 +1,10 @@
 //! `calicogen schema`.
 
 use calicogen::Version;
+use calicogen::ops::schema;
 
-use crate::{Outcome, Status, terminal};
+use crate::outcome::{Outcome, Status};
+use crate::{reply, terminal};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -11,8 +13,8 @@ pub(crate) struct Args {
     release: Option<Version>,
 }
 
-pub(super) fn run(args: &Args) -> Outcome {
-    let schema = calicogen::inventory_schema(args.release.map(Version::release).unwrap_or_default());
-    terminal::print_json(&schema)?;
+pub(super) fn run(Args { release }: Args) -> Outcome {
+    let request = schema::Request { release, ignore: Vec::new() };
+    terminal::print_json(&reply::ask(schema::run, request).answer_or(Status::Failed)?)?;
     Ok(Status::Clean)
 }

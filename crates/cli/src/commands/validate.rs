@@ -1,14 +1,14 @@
 //! `calicogen validate`.
 
-use calicogen::crds::{self, Fetcher};
+use calicogen::ops::validate::{self, Request};
+use calicogen::report;
 use calicogen::wording::counted;
-use calicogen::{Checked, report};
 use clap::{ValueEnum, ValueHint};
 use serde_json::json;
 
 use crate::input::InputArgs;
-use crate::passed_over::Omitted;
-use crate::{Outcome, Status, progress, terminal};
+use crate::outcome::{Outcome, Status};
+use crate::{reply, terminal};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -44,46 +44,28 @@ enum Output {
     Sarif,
 }
 
-pub(super) fn run(args: &Args) -> Outcome {
-    let (checked, passed_over) = if args.crds.is_empty() {
-        args.input.check()?
-    } else {
-        let given = progress::during(|observer| {
-            let fetcher = Fetcher { downloader: progress::downloader(observer), ..Fetcher::default() };
-            fetcher.load(&args.crds, args.target.as_deref())
-        });
-        let given = match given {
-            Ok(given) => given,
-            Err(error) => return super::crds::stop(error, Status::Failed),
-        };
-        let (inputs, passed_over) = args.input.overrides.read(&args.input.paths)?;
-        let check = || crds::check(inputs, &args.input.overrides.to_overrides(), &given.bundle);
-        (progress::working("checking", check), passed_over)
-    };
-    let diagnostics = &checked.diagnostics;
-    let omitted = passed_over.of_kinds(&checked, checked.unchecked());
-    match args.output {
-        Output::Text => show(&checked, &omitted, args),
-        Output::Json => terminal::print_json(&omitted.added_to(json!({ "diagnostics": diagnostics })))?,
+pub(super) fn run(Args { input, output, crds, target, deny_warnings }: Args) -> Outcome {
+    let against = if crds.is_empty() { "Calico" } else { "the given CRDs and Calico" };
+    let request = Request { checks: input.checks(), crds, target };
+    let mut reply = reply::execute(validate::run, request, input.overrides.passed_over);
+    // Without an answer, the diagnostics are about the CRDs, and are no result to print in a format.
+    if reply.answer.is_none() || matches!(output, Output::Text) {
+        reply = reply.shown();
+    }
+    let answer = reply.answer_or(Status::Failed)?;
+    let diagnostics = reply.diagnostics();
+    match output {
+        Output::Text if diagnostics.is_empty() => {
+            let resources = counted(answer.resources, "resource");
+            terminal::note(format_args!("no findings in {resources} for {against} {}", answer.release));
+        }
+        Output::Text => {}
+        Output::Json => terminal::print_json(&reply.json(&json!({ "diagnostics": diagnostics }))?)?,
         Output::Github => terminal::print_annotations(diagnostics)?,
         Output::Sarif => terminal::print(&report::sarif(diagnostics))?,
     }
-    if matches!(args.output, Output::Github | Output::Sarif) {
-        omitted.show();
+    if matches!(output, Output::Github | Output::Sarif) {
+        reply.show_passed_over();
     }
-    let failed = checked.has_errors() || (args.deny_warnings && !diagnostics.is_empty());
-    // The process ends next, which is quicker than freeing each value.
-    std::mem::forget(checked);
-    Ok(if failed { Status::Findings } else { Status::Clean })
-}
-
-/// The findings, or else what was found clean.
-fn show(checked: &Checked, omitted: &Omitted<'_>, args: &Args) {
-    terminal::diagnostics(&checked.diagnostics);
-    omitted.show();
-    if checked.diagnostics.is_empty() {
-        let resources = counted(checked.project.documents.len() - checked.unchecked_manifests(), "resource");
-        let own = if args.crds.is_empty() { "" } else { "the given CRDs and " };
-        terminal::note(format_args!("no findings in {resources} for {own}Calico {}", checked.project.release()));
-    }
+    Ok(Status::findings_if(reply.has_errors() || (deny_warnings && !diagnostics.is_empty())))
 }

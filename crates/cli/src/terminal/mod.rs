@@ -12,6 +12,7 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use calicogen::{Diagnostic, printable, report};
 use escaping::Escaping;
+use serde::Serialize;
 use serde_json::Value;
 
 /// Writes a result. A reader that has closed the pipe wants no more, which is no error.
@@ -25,8 +26,8 @@ pub(crate) fn print_lines(lines: impl IntoIterator<Item = impl AsRef<str>>) -> i
 }
 
 /// Like [`print`], for a result in JSON.
-pub(crate) fn print_json(result: &Value) -> io::Result<()> {
-    print(&format!("{result:#}\n"))
+pub(crate) fn print_json(result: &impl Serialize) -> io::Result<()> {
+    print(&(serde_json::to_string_pretty(result)? + "\n"))
 }
 
 /// Like [`print`], with each line in its style where there is colour.
@@ -101,7 +102,7 @@ pub(crate) fn error(message: &dyn Display) {
     headed("error", AnsiColor::BrightRed, message);
 }
 
-/// Says something that is neither a result nor a fault.
+/// Says something that is neither a result nor an error.
 pub(crate) fn note(message: impl Display) {
     headed("note", AnsiColor::BrightGreen, &message);
 }

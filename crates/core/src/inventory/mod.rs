@@ -2,4 +2,5 @@
 
 pub mod import;
 pub mod load;
+pub mod parameters;
 pub mod render;

@@ -67,6 +67,16 @@ pub struct Label {
     pub message: String,
 }
 
+impl Serialize for Label {
+    /// The fields have the names and the meaning of a [`Diagnostic`]'s.
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Place { path, file, line, column, .. } = &self.place;
+        let path = (!path.steps().is_empty()).then(|| path.to_string());
+        serde_json::json!({"message": self.message, "path": path, "file": file, "line": line, "column": column})
+            .serialize(serializer)
+    }
+}
+
 /// One finding. Fields that do not apply are `None`, and null in JSON.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Diagnostic {
@@ -93,8 +103,8 @@ pub struct Diagnostic {
     /// The user's own line, for the terminal.
     #[serde(skip)]
     pub excerpt: Option<Excerpt>,
-    /// Other places that take part, for the terminal.
-    #[serde(skip)]
+    /// Other places that take part. JSON has this field only if there are any.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub labels: Vec<Label>,
 }
 

@@ -13,13 +13,15 @@ use crate::tables::{Change, Tables};
 use crate::text::plain;
 
 /// A way to write tables.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Format {
     /// For people.
     Text,
     /// For programs.
     Json,
     /// A script that `nft -f` loads in one step, in place of the last.
+    #[serde(rename = "nft")]
     Nftables,
 }
 

@@ -93,10 +93,10 @@ Puppet::Type.newtype(:calicogen_inventory) do
     desc 'With `install`: a node that must be registered before anything is written.'
   end
 
-  newparam(:default_pool, boolean: true, parent: Puppet::Parameter::Boolean) do
+  newparam(:class_parameters) do
     desc <<-DESC
-      With `install`, for `calicogen::install`: whether the first inventory is made of that class's parameters. Its
-      default pool is then left out on a cluster that has other pools.
+      With `install`: the parameters of `calicogen::install` by their names. They describe the Installation that
+      `inventory` is merged over, and the version.
     DESC
   end
 
@@ -114,7 +114,7 @@ Puppet::Type.newtype(:calicogen_inventory) do
     raise ArgumentError, 'inventory is required' if self[:inventory].nil? && !absent
     raise ArgumentError, 'calicogen never removes Calico itself: leave out `install`' if absent && self[:install]
 
-    stray = %i[source sha256 wait_for_node default_pool].find { |name| self[name] }
+    stray = %i[source sha256 wait_for_node class_parameters].find { |name| self[name] }
     raise ArgumentError, "#{stray} has no effect without `install`" if stray && !self[:install]
   end
 

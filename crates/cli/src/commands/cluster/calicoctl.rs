@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 
 use calicogen::Version;
-use calicogen::cluster::calicoctl::{self, Arch, Options};
-use calicogen::download::{Location, Sha256};
+use calicogen::cluster::calicoctl::{Arch, USUAL_PATH};
+use calicogen::download::Sha256;
+use calicogen::ops::calicoctl::{self, Request};
 use clap::ValueHint;
 
-use crate::commands::TextOrJson;
-use crate::{Outcome, Status, progress, terminal};
+use crate::input::TextOrJson;
+use crate::outcome::{Outcome, Status};
+use crate::{reply, terminal};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -17,7 +19,7 @@ pub(crate) struct Args {
     release: Version,
 
     /// The file to write
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, default_value = calicoctl::USUAL_PATH)]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, default_value = USUAL_PATH)]
     dest: PathBuf,
 
     /// amd64 or arm64 [default: this machine's]
@@ -41,19 +43,11 @@ pub(crate) struct Args {
     output: TextOrJson,
 }
 
-pub(crate) fn run(args: &Args) -> Outcome {
-    let options = Options {
-        version: args.release,
-        dest: args.dest.clone(),
-        arch: args.arch,
-        source: args.source.as_deref().map(Location::parse).transpose()?,
-        sha256: args.sha256,
-        dry_run: args.dry_run,
-        observer: None,
-    };
-    let installed = progress::during(|observer| calicoctl::install(&Options { observer, ..options }))?;
-    match args.output {
-        TextOrJson::Json => terminal::print_json(&serde_json::to_value(&installed)?)?,
+pub(crate) fn run(Args { release, dest, arch, source, sha256, dry_run, output }: Args) -> Outcome {
+    let request = Request { release, dest: Some(dest), arch, source, sha256, dry_run };
+    let installed = reply::ask(calicoctl::run, request).answer_or(Status::Failed)?;
+    match output {
+        TextOrJson::Json => terminal::print_json(&installed)?,
         TextOrJson::Text => terminal::print(&format!("{}\n", installed.summary))?,
     }
     Ok(Status::Clean)

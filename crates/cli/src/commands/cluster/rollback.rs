@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use calicogen::cluster::{self, RollbackOptions};
+use calicogen::cluster;
+use calicogen::ops::rollback::{self, Request};
 use clap::ValueHint;
 use clap::builder::PossibleValuesParser;
 
-use super::Connection;
-use super::converge::{Writing, conclude};
-use crate::commands::TextOrJson;
-use crate::{Outcome, progress, terminal};
+use super::reconcile::{Writing, print_changes};
+use crate::input::{ConnectionArgs, TextOrJson};
+use crate::outcome::Outcome;
+use crate::reply;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -29,18 +30,10 @@ pub(crate) struct Args {
     writing: Writing,
 
     #[command(flatten)]
-    connection: Connection,
+    connection: ConnectionArgs,
 }
 
-pub(crate) fn run(args: &Args) -> Outcome {
-    let mut options = RollbackOptions::default();
-    (options.target, options.allow) = (args.connection.target(), args.allow.clone());
-    (options.dry_run, options.wait) = (args.writing.dry_run, args.writing.wait);
-    let run = progress::during(|observer| {
-        options.observer = observer;
-        cluster::roll_back(&args.backup, &options)
-    })?;
-    terminal::diagnostics(&run.diagnostics);
-    let json = (args.output == TextOrJson::Json).then(|| serde_json::to_value(&run.changes)).transpose()?;
-    conclude(Some(&run.changes), json, &run.diagnostics, run.error)
+pub(crate) fn run(Args { backup, allow, output, writing: Writing { dry_run, wait }, connection }: Args) -> Outcome {
+    let request = Request { connection: connection.into(), backup, allow, dry_run, wait };
+    print_changes(reply::ask(rollback::run, request), output)
 }

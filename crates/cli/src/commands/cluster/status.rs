@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
-use calicogen::Overrides;
-use calicogen::cluster::{self, CalicoApi, Changes, Layout, Options};
+use calicogen::cluster::{self, CalicoApi, Changes, Layout};
+use calicogen::ops::common::Checks;
+use calicogen::ops::status::{self, Answer, Request};
 use clap::ValueHint;
 use serde_json::json;
 
-use super::Connection;
-use crate::commands::TextOrJson;
-use crate::input::OverrideArgs;
-use crate::{Outcome, Status, progress, terminal};
+use crate::input::{ConnectionArgs, OverrideArgs, TextOrJson};
+use crate::outcome::{Outcome, Status};
+use crate::terminal;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -31,42 +31,25 @@ pub(crate) struct Args {
     output: TextOrJson,
 
     #[command(flatten)]
-    connection: Connection,
+    connection: ConnectionArgs,
 
     #[command(flatten)]
     overrides: OverrideArgs,
 }
 
-pub(crate) fn run(args: &Args) -> Outcome {
-    let target = args.connection.target();
-    let (mut drift, mut about_inputs) = (None, json!({}));
-    if !args.paths.is_empty() {
-        let (inputs, passed_over) = args.overrides.read(&args.paths)?;
-        let overrides = Overrides { name: args.name.clone(), ..args.overrides.to_overrides() };
-        let options = Options { target: target.clone(), overrides, dry_run: true, ..Options::default() };
-        let run = progress::during(|observer| cluster::converge(inputs, &Options { observer, ..options }));
-        terminal::diagnostics(&run.checked.diagnostics);
-        let omitted = passed_over.of(&run.checked);
-        omitted.show();
-        about_inputs = omitted.added_to(about_inputs);
-        drift = match (run.error, run.changes) {
-            (Some(error), _) => return Err(error.into()),
-            (None, None) => return Ok(Status::Failed),
-            (None, changes) => changes,
-        };
-    }
-    let report = progress::during(|observer| cluster::report(&cluster::connect(&target, observer)?, args.wait))?;
-    if args.output == TextOrJson::Json {
-        let mut result = serde_json::to_value(&report)?;
-        result["drift"] = serde_json::to_value(&drift)?;
-        if let Some(passed_over) = about_inputs.get("passed_over") {
-            result["passed_over"] = passed_over.clone();
-        }
-        terminal::print_json(&result)?;
+pub(crate) fn run(Args { paths, name, wait, output, connection, overrides }: Args) -> Outcome {
+    let request = Request { checks: Checks { name, ..overrides.checks(&paths) }, connection: connection.into(), wait };
+    let mut reply = overrides.ask(status::run, request);
+    let Answer { report, drift } = reply.answer_or(Status::Failed)?;
+    if output == TextOrJson::Json {
+        // Unlike the protocol, the command has always had `drift`, if only as null.
+        let mut result = json!(report);
+        result["drift"] = json!(drift);
+        terminal::print_json(&reply.json(&result)?)?;
     } else {
         terminal::print_lines(table(&report, drift.as_ref()))?;
     }
-    Ok(if report.status.ready && !drift.is_some_and(|drift| drift.changed) { Status::Clean } else { Status::Findings })
+    Ok(Status::findings_if(!report.status.ready || drift.is_some_and(|drift| drift.changed)))
 }
 
 fn table(report: &cluster::Report, drift: Option<&Changes>) -> Vec<String> {

@@ -1,13 +1,12 @@
 //! `calicogen crds apply`.
 
-use calicogen::cluster::{self, Observer};
-use calicogen::crds::{self, Applied, ApplyOptions, Error, Fetcher};
+use calicogen::ops::crds_apply::{self, Request};
 use clap::ValueHint;
 
-use super::{FetchArgs, stop};
-use crate::commands::TextOrJson;
-use crate::commands::cluster::Connection;
-use crate::{Outcome, Status, terminal};
+use super::fetching::FetchArgs;
+use crate::input::{ConnectionArgs, TextOrJson};
+use crate::outcome::{Outcome, Status};
+use crate::{reply, terminal};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -36,29 +35,19 @@ pub(crate) struct Args {
     output: TextOrJson,
 
     #[command(flatten)]
-    connection: Connection,
+    connection: ConnectionArgs,
 
     #[command(flatten)]
     fetch: FetchArgs,
 }
 
-pub(super) fn run(args: &Args) -> Outcome {
-    let applied = match args.fetch.fetching(|fetcher, observer| apply(args, &fetcher, observer)) {
-        Ok(applied) => applied,
-        Err(error) => return stop(error, Status::Findings),
-    };
-    terminal::diagnostics(&applied.warnings);
-    match args.output {
+pub(super) fn run(Args { inputs, target, create_only, allow, dry_run, output, connection, fetch }: Args) -> Outcome {
+    let (fetching, connection) = (fetch.into(), connection.into());
+    let request = Request { fetching, connection, crds: inputs, target, create_only, allow, dry_run };
+    let applied = reply::ask(crds_apply::run, request).answer_or(Status::Findings)?;
+    match output {
         TextOrJson::Text => terminal::print(&format!("{}{}\n", applied.diff, applied.summary))?,
-        TextOrJson::Json => terminal::print_json(&serde_json::to_value(&applied)?)?,
+        TextOrJson::Json => terminal::print_json(&applied)?,
     }
     Ok(Status::Clean)
-}
-
-fn apply(args: &Args, fetcher: &Fetcher, observer: Option<Observer>) -> crds::Result<Applied> {
-    let loaded = fetcher.load(&args.inputs, args.target.as_deref())?;
-    let options = ApplyOptions { create_only: args.create_only, allow: args.allow.clone(), dry_run: args.dry_run };
-    let cluster =
-        cluster::connect(&args.connection.target(), observer).map_err(|error| Error::Failed(error.to_string()))?;
-    crds::apply(&cluster, &loaded, &options)
 }

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use calicogen::crds::{self, Fetcher, Output, SpecFile};
-use calicogen::wording::counted;
+use calicogen::crds;
+use calicogen::ops::crds_build::{self, Answer, Request};
 use clap::{ArgGroup, ValueHint};
 
-use super::{FetchArgs, stop};
-use crate::{Outcome, Status, terminal};
+use super::fetching::FetchArgs;
+use crate::outcome::{Outcome, Status};
+use crate::{reply, terminal};
 
 #[derive(Debug, clap::Args)]
 #[command(group = ArgGroup::new("destination"))]
@@ -36,30 +37,13 @@ pub(crate) struct Args {
     fetch: FetchArgs,
 }
 
-pub(super) fn run(args: &Args) -> Outcome {
-    let build = |fetcher, _| SpecFile::open(&args.spec, &Fetcher { repair: false, ..fetcher })?.build(&args.target);
-    let bundle = match args.fetch.fetching(build) {
-        Ok(bundle) => bundle,
-        Err(error) => return stop(error, if args.check { Status::Failed } else { Status::Findings }),
-    };
-    let (output, path) = match (&args.out_dir, &args.out_file) {
-        (Some(folder), _) => (Output::folder(&bundle, folder), folder.display()),
-        (None, Some(file)) => (Output::file(&bundle, file), file.display()),
-        (None, None) => {
-            terminal::print(&bundle.to_yaml())?;
-            return Ok(Status::Clean);
-        }
-    };
-    let crds = counted(bundle.crds().len(), "CRD");
-    if !args.check {
-        terminal::note(format_args!("{crds} in {path}, {} changed", counted(output.write()?, "file")));
-        return Ok(Status::Clean);
+pub(super) fn run(Args { spec, target, out_dir, out_file, check, fetch }: Args) -> Outcome {
+    let (fetching, spec, target) = (fetch.into(), Some(spec), Some(target));
+    let request = Request { fetching, spec, target, out_dir, out_file, check, ..Request::default() };
+    match reply::ask(crds_build::run, request).answer_or(Status::of_invalid_input(check))? {
+        Answer::Crds(bundle) => terminal::print(&bundle.to_yaml())?,
+        Answer::Output { changed: true, .. } if check => return Ok(Status::Findings),
+        Answer::Output { summary, .. } => terminal::note(summary),
     }
-    let stale = output.staleness()?;
-    if !stale.is_empty() {
-        terminal::diagnostics(&stale);
-        return Ok(Status::Findings);
-    }
-    terminal::note(format_args!("{path} is up to date, with {crds}"));
     Ok(Status::Clean)
 }

@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 
 use calicogen::crds::Effect;
+use calicogen::ops::crds_diff::{self, Request};
 use clap::ValueHint;
 
-use super::{FetchArgs, stop};
-use crate::commands::TextOrJson;
-use crate::{Outcome, Status, terminal};
+use super::fetching::FetchArgs;
+use crate::input::TextOrJson;
+use crate::outcome::{Outcome, Status};
+use crate::{reply, terminal};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -43,16 +45,13 @@ pub(crate) struct Args {
     fetch: FetchArgs,
 }
 
-pub(super) fn run(args: &Args) -> Outcome {
-    let (target, spec) = (args.target.as_deref(), args.spec.as_deref());
-    let upgrade = match args.fetch.fetching(|fetcher, _| fetcher.compare(&args.old, &args.new, target, spec)) {
-        Ok(upgrade) => upgrade,
-        Err(error) => return stop(error, Status::Failed),
-    };
-    match args.output {
-        TextOrJson::Text if args.all => terminal::print(&format!("{upgrade:#}"))?,
+pub(super) fn run(Args { old, new, output, all, fail_on, target, spec, fetch }: Args) -> Outcome {
+    let request = Request { fetching: fetch.into(), old, new, target, spec };
+    let upgrade = reply::ask(crds_diff::run, request).answer_or(Status::Failed)?;
+    match output {
+        TextOrJson::Text if all => terminal::print(&format!("{upgrade:#}"))?,
         TextOrJson::Text => terminal::print(&upgrade.to_string())?,
-        TextOrJson::Json => terminal::print_json(&serde_json::to_value(&upgrade)?)?,
+        TextOrJson::Json => terminal::print_json(&upgrade)?,
     }
-    Ok(if upgrade.reaches(args.fail_on) { Status::Findings } else { Status::Clean })
+    Ok(Status::findings_if(upgrade.reaches(fail_on)))
 }

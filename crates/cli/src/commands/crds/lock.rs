@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use calicogen::crds::{self, Fetcher, Locking, SpecFile, Update};
-use calicogen::wording::counted;
+use calicogen::ops::crds_lock::{self, Request};
 use clap::ValueHint;
 
-use super::{FetchArgs, stop};
-use crate::{Outcome, Status, terminal};
+use super::fetching::FetchArgs;
+use crate::outcome::{Outcome, Status};
+use crate::{reply, terminal};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -31,36 +31,12 @@ pub(crate) struct Args {
     fetch: FetchArgs,
 }
 
-pub(super) fn run(args: &Args) -> Outcome {
-    let (locking, path) = match args.fetch.fetching(|fetcher, _| lock(args, &fetcher)) {
-        Ok(done) => done,
-        Err(error) => return stop(error, if args.dry_run { Status::Failed } else { Status::Findings }),
-    };
-    terminal::diagnostics(&locking.warnings);
-    if let Some(upgrade) = &locking.upgrade {
-        terminal::print(&format!("{}\n\n{upgrade}", locking.steps.join("\n")))?;
+pub(super) fn run(Args { spec, update, only, dry_run, fetch }: Args) -> Outcome {
+    let request = Request { fetching: fetch.into(), spec, update, only, dry_run };
+    let answer = reply::ask(crds_lock::run, request).answer_or(Status::of_invalid_input(dry_run))?;
+    if let Some(upgrade) = &answer.upgrade {
+        terminal::print(&format!("{}\n\n{upgrade}", answer.steps.join("\n")))?;
     }
-    let state = match (locking.changed, args.dry_run) {
-        (false, _) => "is up to date",
-        (true, false) => "is written",
-        (true, true) => "would be written",
-    };
-    let sources = &locking.lock.sources;
-    let crds = counted(sources.values().map(|source| source.crds.len()).sum(), "CRD");
-    terminal::note(format_args!("{} {state}: {crds} from {}", path.display(), counted(sources.len(), "source")));
-    Ok(if locking.changed && args.dry_run { Status::Findings } else { Status::Clean })
-}
-
-fn lock(args: &Args, fetcher: &Fetcher) -> crds::Result<(Locking, PathBuf)> {
-    let update = match (args.update, args.only.as_slice()) {
-        (false, _) => Update::Nothing,
-        (true, []) => Update::All,
-        (true, names) => Update::Only(names.to_vec()),
-    };
-    let spec = SpecFile::open(&args.spec, fetcher)?;
-    let locking = spec.lock(&update)?;
-    if locking.changed && !args.dry_run {
-        spec.write_lock(&locking.lock)?;
-    }
-    Ok((locking, spec.lock_path()))
+    terminal::note(&answer.summary);
+    Ok(Status::findings_if(answer.changed && dry_run))
 }

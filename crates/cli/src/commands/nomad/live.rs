@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use calicogen::Diagnostic;
-use calicogen::nomad::site::Host;
-use calicogen::nomad::{host, paths, rules};
+use calicogen::nomad::paths;
+use calicogen::ops::common::{HostChanges, Site, Spec};
+use calicogen::ops::{nomad_check, nomad_down, nomad_up};
 use clap::ValueHint;
 
-use super::{Refused, read_showing, status_of_change};
-use crate::{Outcome, Status, terminal};
+use crate::outcome::{Outcome, Status};
+use crate::{reply, terminal};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Target {
@@ -32,59 +32,44 @@ pub(crate) struct UpArgs {
 
     /// Change nothing, and exit with 1 if something would change
     #[arg(long)]
-    pub(super) dry_run: bool,
+    dry_run: bool,
 }
 
 impl Target {
-    fn network(&self) -> Option<&str> {
-        Some(self.network.as_str()).filter(|name| *name != "all")
-    }
-
-    fn on_host(&self, command: impl FnOnce(&Host) -> Outcome) -> Outcome {
-        // The host's copy of the spec does not say which plugins it has.
-        let checked = read_showing(&self.spec, |warning| warning.code != rules::CNI_VERSION.code)?;
-        self.network().map(|name| checked.require_network(name)).transpose().map_err(Refused)?;
-        let name = match &self.host {
-            Some(name) => name.clone(),
-            None => host::own_name(&checked.site)?,
-        };
-        command(&checked.host(&name).map_err(Refused)?)
+    /// The request's site, and the one network to work on.
+    fn into_fields(self) -> (Site, Option<String>) {
+        let site = Site { spec: Some(Spec::Path(self.spec)), host: self.host, ..Site::default() };
+        (site, Some(self.network).filter(|name| name != "all"))
     }
 }
 
-fn show(outcome: &host::Outcome, verb: &str) -> std::io::Result<()> {
-    let lines: String = outcome.changes.iter().map(|change| format!("{verb}: {change}\n")).collect();
-    let is_settled = lines.is_empty() && !outcome.diagnostics.iter().any(Diagnostic::is_error);
-    terminal::print(if is_settled { "nothing to change\n" } else { &lines })?;
-    terminal::diagnostics(&outcome.diagnostics);
-    Ok(())
+fn print_changes(answer: &HostChanges, verb: &str, has_errors: bool) -> std::io::Result<()> {
+    let lines: String = answer.changes.iter().map(|change| format!("{verb}: {change}\n")).collect();
+    terminal::print(if answer.changed || has_errors { &lines } else { "nothing to change\n" })
 }
 
-pub(super) fn up(args: &UpArgs) -> Outcome {
-    args.target.on_host(|host| {
-        let outcome = host::up(host, args.target.network(), args.dry_run)?;
-        show(&outcome, if args.dry_run { "would mend" } else { "mended" })?;
-        if outcome.diagnostics.iter().any(Diagnostic::is_error) {
-            return Ok(Status::Findings);
-        }
-        Ok(status_of_change(!outcome.changes.is_empty(), args.dry_run))
-    })
+pub(super) fn up(UpArgs { target, dry_run }: UpArgs) -> Outcome {
+    let (site, network) = target.into_fields();
+    let mut reply = reply::ask(nomad_up::run, nomad_up::Request { site, network, dry_run, require_tools: true });
+    let answer = reply.answer_or(Status::of_invalid_input(dry_run))?;
+    print_changes(&answer, if dry_run { "would mend" } else { "mended" }, reply.has_errors())?;
+    Ok(Status::findings_if(reply.has_errors() || (answer.changed && dry_run)))
 }
 
-pub(super) fn check(target: &Target) -> Outcome {
-    target.on_host(|host| {
-        let (diagnostics, answered) = host::check(host, target.network())?;
-        terminal::diagnostics(&diagnostics);
-        if diagnostics.iter().any(Diagnostic::is_error) {
-            return Ok(Status::Findings);
-        }
+pub(super) fn check(target: Target) -> Outcome {
+    let (site, network) = target.into_fields();
+    let mut reply = reply::ask(nomad_check::run, nomad_check::Request { site, network });
+    let nomad_check::Answer { host, answered } = reply.answer_or(Status::Failed)?;
+    if !reply.has_errors() {
         let answers = if answered == 1 { "address answers" } else { "addresses answer" };
-        terminal::print(&format!("{} matches the spec, and {answered} {answers} through the mesh\n", host.name))?;
-        Ok(Status::Clean)
-    })
+        terminal::print(&format!("{host} matches the spec, and {answered} {answers} through the mesh\n"))?;
+    }
+    Ok(Status::findings_if(reply.has_errors()))
 }
 
-pub(super) fn down(target: &Target) -> Outcome {
-    show(&host::down(target.network())?, "removed")?;
+pub(super) fn down(target: Target) -> Outcome {
+    let mut reply =
+        reply::ask(nomad_down::run, nomad_down::Request { network: target.into_fields().1, dry_run: false });
+    print_changes(&reply.answer_or(Status::Findings)?, "removed", reply.has_errors())?;
     Ok(Status::Clean)
 }

@@ -1,13 +1,13 @@
 //! `calicogen policy can-reach`.
 
-use calicogen::net::Family;
-use calicogen::policy::Model;
-use calicogen::policy::reach::{Oracle, Question, Target, Verdict};
+use calicogen::ops::can_reach::{self, Request};
+use calicogen::policy::reach::{Target, Verdict};
 use calicogen::policy::sets::Traffic;
 
-use super::TextOrJson;
 use super::source::SourceArgs;
-use crate::{Outcome, Status, progress, terminal};
+use crate::input::TextOrJson;
+use crate::outcome::{Outcome, Status};
+use crate::terminal;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -39,24 +39,13 @@ pub(crate) struct Args {
     source: SourceArgs,
 }
 
-pub(super) fn run(args: &Args) -> Outcome {
-    let Some(state) = args.source.load()? else { return Ok(Status::Failed) };
-    let question = Question {
-        from: args.from.clone(),
-        to: args.to.clone(),
-        port: args.port.clone(),
-        source_port: args.source_port,
-        family: args.ipv6.then_some(Family::V6),
-    };
-    let model = progress::working("resolving selectors", || Model::new(&state));
-    let answer = Oracle::new(&model).ask(&question).map_err(|error| match error.help() {
-        Some(help) => format!("{error}; {help}"),
-        None => error.to_string(),
-    })?;
-    terminal::print(&match args.output {
-        TextOrJson::Text => answer.to_string(),
-        TextOrJson::Json => serde_json::to_string_pretty(&answer)? + "\n",
-    })?;
+pub(super) fn run(Args { from, to, port, source_port, ipv6, output, source }: Args) -> Outcome {
+    let request = Request { source: source.source(), from, to, port, source_port, ip_version: ipv6.then_some(6) };
+    let answer = source.overrides.ask(can_reach::run, request).answer_or(Status::Failed)?;
+    match output {
+        TextOrJson::Text => terminal::print(&answer.to_string())?,
+        TextOrJson::Json => terminal::print_json(&answer)?,
+    }
     Ok(match answer.verdict {
         Verdict::Allow => Status::Clean,
         Verdict::Deny => Status::Findings,

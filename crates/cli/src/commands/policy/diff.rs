@@ -3,13 +3,14 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use calicogen::policy::Model;
-use calicogen::policy::map::Difference;
+use calicogen::ops::common::Input;
+use calicogen::ops::policy_diff::{self, Answer, Request};
 use clap::ValueHint;
 
-use super::TextOrJson;
-use super::source::{SourceArgs, note_no_workloads};
-use crate::{Outcome, Status, progress, terminal};
+use super::source::SourceArgs;
+use crate::input::TextOrJson;
+use crate::outcome::{Outcome, Status};
+use crate::terminal;
 
 #[derive(Debug, clap::Args)]
 #[command(mut_arg("paths", |inputs| inputs.help("Inputs that both sides share, such as the pods")))]
@@ -34,26 +35,13 @@ pub(crate) struct Args {
     source: SourceArgs,
 }
 
-pub(super) fn run(args: &Args) -> Outcome {
-    let is_stdin = |paths: &[PathBuf]| paths.iter().any(|path| path.as_os_str() == "-");
-    if is_stdin(&args.source.paths) || (is_stdin(&args.before) && is_stdin(&args.after)) {
-        return Err("standard input can be read for one side only".into());
-    }
-    let live = args.source.live()?;
-    let sides = (args.source.load_with(&args.before, &live)?, args.source.load_with(&args.after, &live)?);
-    let (Some(mut before), Some(mut after)) = sides else { return Ok(Status::Failed) };
-    // A side that has only policies is about the other side's pods.
-    before.adopt_workloads(&after);
-    after.adopt_workloads(&before);
-    if !after.has_workloads() {
-        note_no_workloads();
-        return Ok(Status::Failed);
-    }
-    let compare = || Difference::between(&Model::new(&before), &Model::new(&after), &args.namespace);
-    let difference = progress::working("comparing", compare)?;
-    terminal::stream(|out| match args.output {
+pub(super) fn run(Args { before, after, output, namespace, source }: Args) -> Outcome {
+    let (before, after) = (Input::of_paths(before), Input::of_paths(after));
+    let request = Request { source: source.source(), before, after, namespaces: namespace };
+    let Answer(difference) = source.overrides.ask(policy_diff::run, request).answer_or(Status::Failed)?;
+    terminal::stream(|out| match output {
         TextOrJson::Text => write!(out, "{difference}"),
         TextOrJson::Json => writeln!(out, "{:#}", difference.to_json()),
     })?;
-    Ok(if difference.shifts.is_empty() { Status::Clean } else { Status::Findings })
+    Ok(Status::findings_if(!difference.shifts.is_empty()))
 }

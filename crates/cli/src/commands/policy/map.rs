@@ -1,11 +1,15 @@
 //! `calicogen policy map`.
 
-use calicogen::policy::Model;
-use calicogen::policy::map::{Format, Map};
+use std::mem::ManuallyDrop;
+
+use calicogen::ops::map::{self, Request};
+use calicogen::policy::map::Format;
 use clap::ValueEnum;
 
 use super::source::{SourceArgs, note_no_workloads};
-use crate::{Outcome, Status, progress, terminal};
+use crate::outcome::{Outcome, Status};
+use crate::progress::Line;
+use crate::terminal;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -29,19 +33,24 @@ enum Output {
     Html,
 }
 
-pub(super) fn run(args: &Args) -> Outcome {
-    let Some(state) = args.source.load()? else { return Ok(Status::Findings) };
-    let model = progress::working("resolving selectors", || Model::new(&state));
-    let map = progress::working("mapping", || Map::new(&model, &args.namespace))?;
-    if map.is_empty() {
-        note_no_workloads();
-    }
-    let format = match args.output {
+pub(super) fn run(Args { output, namespace, source }: Args) -> Outcome {
+    let format = match output {
         Output::Text => Format::Text,
         Output::Json => Format::Json,
         Output::Dot => Format::Dot,
         Output::Html => Format::Html,
     };
-    terminal::stream(|out| map.write(format, out))?;
+    let request = Request { source: source.source(), namespaces: namespace, format: Some(format) };
+    // The process ends soon, which is quicker than freeing every pod.
+    let answer = ManuallyDrop::new(source.overrides.ask(map::run, request).answer_or(Status::Findings)?);
+    let line = Line::start();
+    line.stage("mapping");
+    answer.with_map(|map| {
+        drop(line);
+        if map.is_empty() {
+            note_no_workloads();
+        }
+        terminal::stream(|out| map.write(format, out))
+    })??;
     Ok(Status::Clean)
 }

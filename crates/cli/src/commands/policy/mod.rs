@@ -8,8 +8,7 @@ mod tables;
 
 use clap::Subcommand;
 
-use super::TextOrJson;
-use crate::Outcome;
+use crate::outcome::Outcome;
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
@@ -25,7 +24,7 @@ pub(crate) enum Command {
     Tables(tables::Args),
 }
 
-pub(super) fn run(command: &Command) -> Outcome {
+pub(super) fn run(command: Command) -> Outcome {
     match command {
         Command::CanReach(args) => can_reach::run(args),
         Command::Map(args) => map::run(args),

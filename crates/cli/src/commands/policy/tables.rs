@@ -2,13 +2,13 @@
 
 use std::net::IpAddr;
 
-use calicogen::policy::Model;
+use calicogen::ops::policy_tables::{self, Request};
 use calicogen::policy::render::Format;
-use calicogen::policy::tables::Tables;
 use clap::ValueEnum;
 
 use super::source::{SourceArgs, note_no_workloads};
-use crate::{Outcome, Status, progress, terminal};
+use crate::outcome::{Outcome, Status};
+use crate::terminal;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -31,18 +31,18 @@ enum Output {
     Nft,
 }
 
-pub(super) fn run(args: &Args) -> Outcome {
-    let Some(state) = args.source.load()? else { return Ok(Status::Findings) };
-    let tables = progress::working("compiling", || Tables::compile(&Model::new(&state), args.nat_loopback));
-    if tables.pods.is_empty() {
-        note_no_workloads();
-    }
-    let format = match args.output {
+pub(super) fn run(Args { output, nat_loopback, source }: Args) -> Outcome {
+    let format = match output {
         Output::Text => Format::Text,
         Output::Json => Format::Json,
         Output::Nft => Format::Nftables,
     };
-    format.caveats(&tables).iter().for_each(terminal::note);
-    terminal::stream(|out| format.write(&tables, out))?;
+    let request = Request { source: source.source(), nat_loopback, format: Some(format) };
+    let answer = source.overrides.ask(policy_tables::run, request).answer_or(Status::Findings)?;
+    if answer.tables.pods.is_empty() {
+        note_no_workloads();
+    }
+    answer.caveats.iter().for_each(terminal::note);
+    terminal::stream(|out| format.write(&answer.tables, out))?;
     Ok(Status::Clean)
 }

@@ -9,14 +9,14 @@ Puppet::Functions.create_function(:'calicogen::nomad_host') do
   # @param spec A Nomad spec as a hash or as YAML text, or a list of them that merges in order.
   # @param host The host, as the spec names it.
   # @param node Where calicogen is on the host, its network devices, and whether it has Nomad.
+  #   `calicogen::nomad` adds its `class_parameters`.
   # @return Its `role`, `files`, `folders`, `tools`, `plugins` and `host_networks`; Sensitive if any input is.
   # @example
   #   $networks = calicogen::nomad_host(file('profile/nomad.yml'), 'nomad01')['host_networks']
   dispatch :nomad_host do
     param 'Variant[Hash, String, Array, Sensitive]', :spec
     param 'String[1]', :host
-    optional_param 'Struct[{program => Optional[String], devices => Optional[Array], has_nomad => Optional[Boolean]}]',
-                   :node
+    optional_param 'Hash[Enum[program, devices, has_nomad, class_parameters], Any]', :node
     return_type 'Variant[Hash, Sensitive[Hash]]'
   end
 

@@ -8,6 +8,7 @@ require_relative '../../../puppet_x/calicogen/function'
 Puppet::Functions.create_function(:'calicogen::to_yaml') do
   # @param inventory What the network should be.
   # @param options The `release` to check against, rule codes to `ignore`, or another `binary` to run.
+  #   `calicogen::install` adds its `class_parameters`.
   # @return What `calicogen render` prints; Sensitive if any part of the inventory is.
   # @example
   #   file { '/etc/kubernetes/calico.yaml':
@@ -15,7 +16,8 @@ Puppet::Functions.create_function(:'calicogen::to_yaml') do
   #   }
   dispatch :to_yaml do
     param 'Variant[Hash, Array, String, Sensitive]', :inventory
-    optional_param 'Hash[Enum[release, ignore, binary], Optional[Variant[String, Array[String]]]]', :options
+    optional_param 'Hash[Enum[release, ignore, binary, class_parameters], Optional[Variant[String, Array, Hash]]]',
+                   :options
     return_type 'Variant[String, Sensitive[String]]'
   end
 

@@ -8,12 +8,14 @@ require_relative '../../../puppet_x/calicogen/function'
 Puppet::Functions.create_function(:'calicogen::validate') do
   # @param manifests Manifests and inventories, as hashes or as YAML text.
   # @param options The `release` to check against, rule codes to `ignore`, or another `binary` to run.
+  #   `calicogen::install` adds its `class_parameters`.
   # @return The warnings, with the fields that `calicogen validate -o json` prints.
   # @example
   #   calicogen::validate(file('profile/calico-policies.yaml'))
   dispatch :validate do
     param 'Variant[Hash, Array, String, Sensitive]', :manifests
-    optional_param 'Hash[Enum[release, ignore, binary], Optional[Variant[String, Array[String]]]]', :options
+    optional_param 'Hash[Enum[release, ignore, binary, class_parameters], Optional[Variant[String, Array, Hash]]]',
+                   :options
     return_type 'Array[Hash]'
   end
 

@@ -23,6 +23,6 @@ Puppet::Type.type(:calicogen_inventory).provide(:cli) do
              .merge('inventory' => resource.as_given(:inventory) || {})
     return common.merge('absent' => resource[:ensure] == :absent) unless resource[:install]
 
-    common.merge(parameters(:source, :sha256, :wait_for_node, :default_pool), 'mode' => resource[:install].to_s)
+    common.merge(parameters(:source, :sha256, :wait_for_node, :class_parameters), 'mode' => resource[:install].to_s)
   end
 end

@@ -1,0 +1,95 @@
+//! Checks inputs with what the cluster knows of itself: its version, its ranges and its pools.
+
+use calicogen_cluster::Survey;
+use calicogen_cluster::rules::{self, guards};
+use calicogen_core::codes::input::INVALID_VALUE;
+use calicogen_core::{Path, names};
+
+use super::options::Options;
+use super::upstream;
+use crate::wording::{did_you_mean, listed, quoted};
+use crate::{Checked, Diagnostic, Inputs, Project, Severity, Version};
+
+/// The operator compares pools with the declared range only while the cluster has none.
+const FIRST_INSTALL_ONLY: &str = "pool-outside-pod-range";
+
+/// Whether a diagnostic is a guard's, which `allow` can lift.
+pub fn is_guard(diagnostic: &Diagnostic) -> bool {
+    diagnostic.code.starts_with(rules::GUARD_PREFIX)
+}
+
+pub(super) fn check(inputs: Inputs, options: &Options, survey: Option<&Survey>) -> Checked {
+    let mut overrides = options.overrides.clone();
+    let running =
+        survey.and_then(|survey| survey.version).filter(|_| options.install.is_none() && overrides.version.is_none());
+    overrides.version = overrides.version.or(running);
+    if let Some(survey) = survey {
+        let given = &mut overrides.cluster;
+        for (given, declared) in
+            [(&mut given.pod_cidrs, &survey.facts.pod_cidrs), (&mut given.service_cidrs, &survey.facts.service_cidrs)]
+        {
+            if given.is_empty() {
+                given.clone_from(declared);
+            }
+        }
+    }
+
+    let mut checked = crate::check(inputs, &overrides);
+    let Checked { project, diagnostics } = &mut checked;
+    if survey.is_some_and(Survey::has_pools) && !project.settings.checks.contains_key(FIRST_INSTALL_ONLY) {
+        let outside = diagnostics.iter_mut().filter(|diagnostic| diagnostic.code == FIRST_INSTALL_ONLY);
+        outside.for_each(|diagnostic| diagnostic.severity = Severity::Warning);
+    }
+    diagnostics.extend(running.and_then(|running| other_version(project, running)));
+    diagnostics.extend(invalid_settings(project, options));
+    checked
+}
+
+fn other_version(project: &Project, running: Version) -> Option<Diagnostic> {
+    let named: Version = project.section("version")?.node().as_str()?.parse().ok()?;
+    let message = format!("the input is for Calico {named}, and is checked against {running}, which the cluster runs");
+    let note = Diagnostic::new(&rules::VERSION_NOTE, message).help("`calicogen install` changes the version");
+    version_note(project, note).filter(|_| named.minor != running.minor)
+}
+
+/// Places a note at the key `version`, with the severity that `checks:` gives it.
+pub(super) fn version_note(project: &Project, note: Diagnostic) -> Option<Diagnostic> {
+    rules::adjusted(about(project, "version", note), &project.settings)
+}
+
+fn invalid_settings(project: &Project, options: &Options) -> Vec<Diagnostic> {
+    let settings = &project.settings;
+    let error =
+        |key, message: String, help: String| about(project, key, Diagnostic::new(&INVALID_VALUE, message).help(help));
+    let mut errors = Vec::new();
+    for name in settings.allow.iter().filter(|name| !guards().any(|guard| guard == *name)) {
+        let help =
+            did_you_mean(name, guards()).unwrap_or_else(|| format!("the guards are {}", listed(guards(), "and")));
+        errors.push(error("allow", format!("there is no guard {}", quoted(name)), help));
+    }
+    match settings.name.as_deref() {
+        Some(name) if name.is_empty() || names::check_label_value(name).is_err() => {
+            let help = "it becomes a label's value: up to 63 letters and digits, with `-`, `_` or `.` between them";
+            errors.push(error("name", format!("{} cannot name an inventory", quoted(name)), help.into()));
+        }
+        None if options.prune => {
+            let message = "pruning needs a name, to tell this inventory's objects from everyone else's";
+            errors.push(error("name", message.into(), "set `name` in the inventory, or pass --name".into()));
+        }
+        _ => {}
+    }
+    if options.install.is_some() && settings.version.is_none_or(|version| version.patch.is_none()) {
+        let example = upstream::suggested_version(settings.version);
+        let help = format!("set `version: \"{example}\"` in the inventory, or pass --release {example}");
+        errors.push(error("version", "installing needs an exact version".into(), help));
+    }
+    errors
+}
+
+/// Places a diagnostic at a top-level key of the inventory, if that was written.
+fn about(project: &Project, key: &str, diagnostic: Diagnostic) -> Diagnostic {
+    match project.section(key) {
+        Some(origin) => diagnostic.at(origin.place(&Path::root())),
+        None => diagnostic,
+    }
+}

@@ -1,0 +1,39 @@
+//! Whether one connection is allowed, and why.
+
+use serde::Deserialize;
+
+use super::common::fields::parsed;
+use super::common::{Context, Error, PolicySource, Result};
+use crate::net::Family;
+use crate::policy::Model;
+pub use crate::policy::reach::Answer;
+use crate::policy::reach::{Oracle, Question, Target};
+use crate::policy::sets::Traffic;
+
+#[derive(Debug, Deserialize)]
+pub struct Request {
+    #[serde(rename = "..source")]
+    pub source: PolicySource,
+    #[serde(deserialize_with = "parsed")]
+    pub from: Target,
+    #[serde(deserialize_with = "parsed")]
+    pub to: Target,
+    #[serde(deserialize_with = "parsed")]
+    pub port: Traffic,
+    pub source_port: Option<u16>,
+    /// 4 or 6, where both ends have both families.
+    pub ip_version: Option<i64>,
+}
+
+pub fn run(
+    Request { source, from, to, port, source_port, ip_version }: Request,
+    context: &mut Context,
+) -> Result<Answer> {
+    let unknown = || Error::Usage("the request's `ip_version` is neither 4 nor 6".to_owned());
+    let family = ip_version.map(|version| Family::from_version(version).ok_or_else(unknown)).transpose()?;
+    let state = source.state(context)?;
+    context.stage("resolving selectors");
+    let answer = Oracle::new(&Model::new(&state)).ask(&Question { from, to, port, source_port, family });
+    context.retained.push(Box::new(state));
+    Ok(answer?)
+}

@@ -1,0 +1,100 @@
+//! The fields that give inputs and override their settings.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use calicogen_core::inventory::parameters::{self, Door};
+use serde::Deserialize;
+
+use super::context::Context;
+use super::error::{Error, Result};
+use super::fields::{ignorable, some_parsed};
+use super::input::{Data, Input};
+use super::omitted::{Reading, Used};
+use crate::net::Cidr;
+use crate::{Checked, ClusterFacts, Diagnostic, Inputs, Overrides, Version, load};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Checks {
+    pub inventory: Option<Input>,
+    /// The parameters of the Puppet class `calicogen::install`, which `inventory` is merged over.
+    pub class_parameters: Option<Data>,
+    /// The variables of the Ansible role `install`, which `inventory` is merged over.
+    pub role_variables: Option<Data>,
+    #[serde(deserialize_with = "some_parsed")]
+    pub release: Option<Version>,
+    pub pod_cidrs: Vec<Cidr>,
+    pub service_cidrs: Vec<Cidr>,
+    pub node_cidrs: Vec<Cidr>,
+    #[serde(deserialize_with = "ignorable")]
+    pub ignore: Vec<String>,
+    pub name: Option<String>,
+    pub allow: Vec<String>,
+}
+
+impl Checks {
+    /// Reads, renders and checks the inputs, which must be given and have no errors.
+    pub(crate) fn valid(&self, context: &mut Context) -> Result<Arc<Checked>> {
+        let (inputs, reading) = self.require()?.read()?;
+        context.stage("checking");
+        let checked = context.record(reading, crate::check(inputs, &self.overrides()), Used::Outputs);
+        context.require_valid().map(|()| checked)
+    }
+
+    pub(crate) fn has_parameters(&self) -> bool {
+        self.class_parameters.is_some() || self.role_variables.is_some()
+    }
+
+    pub(crate) fn has_input(&self) -> bool {
+        self.inventory.is_some() || self.has_parameters()
+    }
+
+    pub(crate) fn require(&self) -> Result<&Self> {
+        if self.has_input() { Ok(self) } else { Err(Error::Missing("inventory")) }
+    }
+
+    pub(crate) fn overrides(&self) -> Overrides {
+        let nets = |cidrs: &[Cidr]| cidrs.iter().map(|cidr| cidr.masked().net()).collect();
+        Overrides {
+            version: self.release,
+            cluster: ClusterFacts {
+                pod_cidrs: nets(&self.pod_cidrs),
+                service_cidrs: nets(&self.service_cidrs),
+                node_cidrs: nets(&self.node_cidrs),
+            },
+            ignore: self.ignore.clone(),
+            name: self.name.clone(),
+            allow: self.allow.clone(),
+        }
+    }
+
+    pub(crate) fn read(&self) -> Result<(Inputs, Reading)> {
+        self.read_with(None, &[])
+    }
+
+    /// Collects the inputs, followed by `more` from the field of that name, for a cluster that has `live_pools`.
+    pub(crate) fn read_with(&self, more: Option<(&str, &Input)>, live_pools: &[Cidr]) -> Result<(Inputs, Reading)> {
+        let given = || self.inventory.iter().map(|input| ("inventory", input)).chain(more);
+        let paths: Vec<PathBuf> = given().flat_map(|(_, input)| input.paths()).cloned().collect();
+        let mut inputs = load::paths(&paths)?;
+
+        let mut last = Vec::new();
+        for (door, data) in [(Door::Puppet, &self.class_parameters), (Door::Ansible, &self.role_variables)] {
+            let Some(Data(data)) = data else { continue };
+            let data = data.as_ref().map_err(|refusal| Error::Invalid(vec![Diagnostic::clone(refusal)]))?;
+            let inventories = parameters::inventories(door, data, live_pools).map_err(Error::Invalid)?;
+            inputs.add_data(inventories.first);
+            last.push(inventories.last);
+        }
+        for (field, input) in given() {
+            if let Input::Data(data) = input {
+                data.add_to(&mut inputs, field);
+            }
+        }
+        last.into_iter().for_each(|inventory| inputs.add_data(inventory));
+
+        let reading = Reading { log: inputs.passed_over(), has_folder: paths.iter().any(|path| path.is_dir()) };
+        Ok((inputs, reading))
+    }
+}

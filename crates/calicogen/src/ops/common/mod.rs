@@ -1,0 +1,28 @@
+//! What several operations share: the context that they run in, their errors, and groups of request fields.
+
+mod checks;
+#[cfg(feature = "cluster")]
+mod cluster;
+mod context;
+#[cfg(feature = "bundle")]
+mod crds;
+mod error;
+pub(crate) mod fields;
+mod input;
+mod nomad;
+mod omitted;
+mod policy;
+
+pub use checks::Checks;
+#[cfg(feature = "cluster")]
+pub use cluster::{Connection, Reconcile};
+pub use context::{Context, Run};
+#[cfg(feature = "bundle")]
+pub use crds::Fetching;
+pub use error::{Error, Result};
+pub use input::{Data, Input};
+pub use nomad::{HostChanges, Site, Spec};
+pub use omitted::Omitted;
+pub(crate) use omitted::Used;
+pub use policy::PolicySource;
+pub(crate) use policy::written;

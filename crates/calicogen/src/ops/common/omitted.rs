@@ -1,0 +1,63 @@
+//! The files and documents that have no part in an answer.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use crate::load::{PassedOver, PassedOverLog};
+use crate::{Checked, Document, policy};
+
+/// What is known of inputs before they are parsed.
+pub(crate) struct Reading {
+    pub(super) log: PassedOverLog,
+    pub(super) has_folder: bool,
+}
+
+/// Which manifests an operation has a use for.
+#[derive(Clone, Copy)]
+pub(crate) enum Used {
+    /// Those that `render` writes.
+    Outputs,
+    /// Those that any check reads.
+    Checked,
+    /// Those that a verdict on a connection depends on.
+    Policy,
+}
+
+/// What was passed over in one set of inputs.
+pub struct Omitted {
+    /// The files and documents that were left out while reading.
+    pub log: PassedOverLog,
+    /// Whether a folder was among the inputs.
+    pub has_folder: bool,
+    checked: Arc<Checked>,
+    used: Used,
+}
+
+impl Omitted {
+    pub(super) fn new(Reading { log, has_folder }: Reading, checked: Arc<Checked>, used: Used) -> Self {
+        Self { log, has_folder, checked, used }
+    }
+
+    /// The manifests that were read, and that the operation has no use for.
+    pub fn manifests(&self) -> Vec<&Document> {
+        match self.used {
+            Used::Outputs => self.checked.other_kinds().collect(),
+            Used::Checked => self.checked.unchecked().collect(),
+            Used::Policy => policy::irrelevant_manifests(&self.checked).collect(),
+        }
+    }
+
+    /// An entry for each of those manifests, unless the log has it for a graver reason.
+    pub fn other_kinds(&self) -> impl Iterator<Item = PassedOver> {
+        let logged: HashSet<_> = self.log.entries().iter().map(|entry| (&entry.file, entry.line)).collect();
+        let manifests = self.manifests().into_iter().map(PassedOver::manifest);
+        manifests.filter(move |entry| !logged.contains(&(&entry.file, entry.line)))
+    }
+
+    /// Everything, by category.
+    pub fn all(&self) -> Vec<PassedOver> {
+        let mut all: Vec<PassedOver> = self.log.entries().iter().cloned().chain(self.other_kinds()).collect();
+        all.sort_by_key(|entry| entry.category);
+        all
+    }
+}

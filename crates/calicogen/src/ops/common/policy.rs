@@ -1,0 +1,71 @@
+//! The fields that say where the policies and pods of a question come from.
+
+use std::io;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::checks::Checks;
+use super::context::Context;
+use super::error::Result;
+use super::input::Input;
+use super::omitted::Used;
+use crate::Document;
+use crate::policy::{self, State};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct PolicySource {
+    #[serde(rename = "..checks")]
+    pub checks: Checks,
+    /// A cluster is read only if `kubeconfig` or `context` names one.
+    #[cfg(feature = "cluster")]
+    #[serde(rename = "..connection")]
+    pub connection: super::cluster::Connection,
+    pub staged: bool,
+}
+
+impl PolicySource {
+    /// The pods and policies of the cluster and the inputs, which must have no errors.
+    pub(crate) fn state(&self, context: &mut Context) -> Result<State> {
+        let live = self.live(context)?;
+        if live.is_none() {
+            self.checks.require()?;
+        }
+        let state = self.state_with(None, &live.unwrap_or_default(), context)?;
+        context.require_valid().map(|()| state)
+    }
+
+    /// The same with `more` inputs after the others. It must not be used if the context has errors.
+    pub(crate) fn state_with(
+        &self,
+        more: Option<(&str, &Input)>,
+        live: &[Document],
+        context: &mut Context,
+    ) -> Result<State> {
+        let (inputs, reading) = self.checks.read_with(more, &[])?;
+        context.stage("reading");
+        let (checked, state) = policy::load(inputs, &self.checks.overrides(), live, self.staged);
+        context.record(reading, checked, Used::Policy);
+        Ok(state)
+    }
+
+    /// The objects of the cluster, if one is named.
+    #[cfg_attr(not(feature = "cluster"), allow(unused_variables, reason = "this build reaches no cluster"))]
+    pub(crate) fn live(&self, context: &Context) -> Result<Option<Vec<Document>>> {
+        #[cfg(feature = "cluster")]
+        if self.connection.kubeconfig.is_some() || self.connection.context.is_some() {
+            let cluster = self.connection.connect(context)?;
+            context.stage("reading the cluster");
+            return Ok(Some(policy::fetch(&cluster)?));
+        }
+        Ok(None)
+    }
+}
+
+/// What `write` writes, for an answer in JSON: as data if `is_json`, and else as text.
+pub(crate) fn written(is_json: bool, write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> io::Result<Value> {
+    let mut bytes = Vec::new();
+    write(&mut bytes)?;
+    Ok(if is_json { serde_json::from_slice(&bytes)? } else { String::from_utf8_lossy(&bytes).into() })
+}

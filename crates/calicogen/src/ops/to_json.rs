@@ -1,0 +1,10 @@
+//! The manifests as the text of a `v1` List in JSON.
+
+use super::common::{Checks, Context, Result};
+
+pub type Request = Checks;
+pub type Answer = String;
+
+pub fn run(request: Request, context: &mut Context) -> Result<Answer> {
+    Ok(request.valid(context)?.to_json())
+}

@@ -1,0 +1,142 @@
+//! The parameters of the Puppet class `calicogen::install` and the variables of the Ansible role, as inventories.
+
+use crate::calico::net::Cidr;
+use crate::codes::input::INVALID_VALUE;
+use crate::text::diagnostic::Diagnostic;
+use crate::text::node::{Data, Entry, Node};
+use crate::text::source::Span;
+
+const DEFAULT_CIDR: &str = "172.16.0.0/16";
+const DEFAULT_BLOCK_SIZE: u8 = 26;
+const DEFAULT_ENCAPSULATION: &str = "VXLANCrossSubnet";
+const DEFAULT_NAT_OUTGOING: &str = "Enabled";
+const DEFAULT_REGISTRY: &str = "quay.io/";
+/// The role has no default version.
+const DEFAULT_CLASS_VERSION: &str = "3.29.2";
+
+/// Whose names and defaults the parameters have.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Door {
+    /// The class, with names such as `cidr` and `installation_registry`.
+    Puppet,
+    /// The role, with names such as `calicogen_cidr` and `calicogen_registry`.
+    Ansible,
+}
+
+/// The two inventories that the user's own are merged between.
+#[derive(Debug)]
+pub struct Inventories {
+    /// The Installation and the APIServer.
+    pub first: Node,
+    /// The version. Nothing may override it, because calicoctl follows the parameter.
+    pub last: Node,
+}
+
+/// Turns a map of `parameters` into inventories. Those that are absent or null have the door's defaults, and those that
+/// describe no resource, such as `kubeconfig`, are ignored. Values are checked when the inventories are rendered.
+///
+/// While all of the pool's parameters have their defaults, it is only there so that a new cluster has a pool. It is
+/// then left out if the cluster has other `live_pools`.
+pub fn inventories(door: Door, parameters: &Node, live_pools: &[Cidr]) -> Result<Inventories, Vec<Diagnostic>> {
+    if parameters.as_map().is_none() {
+        return Err(invalid(format!("the parameters must be a map, and this is {}", parameters.describe())));
+    }
+    let given = Given { door, parameters };
+    let has_other_pools = !live_pools.is_empty() && live_pools.iter().all(|pool| pool.to_string() != DEFAULT_CIDR);
+    let (pool, is_default_pool) = given.pool();
+    let autodetection = given.get("ip_autodetection_cidrs").filter(|cidrs| !is_empty(cidrs));
+    let network = map([
+        ("mtu", given.number("mtu").filter(|mtu| door == Door::Puppet || !(is_empty(mtu) || mtu.as_u64() == Some(0)))),
+        ("node_address_autodetection_v4", autodetection.map(|cidrs| map([("cidrs", Some(cidrs))]))),
+        ("ip_pools", (!(is_default_pool && has_other_pools)).then(|| Data::List([pool].into()).into())),
+    ]);
+    let registry = given.get(if door == Door::Puppet { "installation_registry" } else { "registry" });
+    let installation = map([
+        ("name", given.of_class("installation_name")),
+        ("registry", registry.or_else(|| Some(text(DEFAULT_REGISTRY)))),
+        ("calico_network", Some(network).filter(|network| !is_empty(network))),
+    ]);
+    let api_server = match (given.uses_operator()?, given.of_class("api_server_name")) {
+        (true, name @ Some(_)) => map([("name", name)]),
+        (is_wanted, _) => Data::Bool(is_wanted).into(),
+    };
+    let version = given.get("version").or_else(|| (door == Door::Puppet).then(|| text(DEFAULT_CLASS_VERSION)));
+    Ok(Inventories {
+        first: map([("installation", Some(installation)), ("api_server", Some(api_server))]),
+        last: map([("version", version)]),
+    })
+}
+
+struct Given<'a> {
+    door: Door,
+    parameters: &'a Node,
+}
+
+impl Given<'_> {
+    fn key(&self, name: &str) -> String {
+        if self.door == Door::Ansible { format!("calicogen_{name}") } else { name.to_owned() }
+    }
+
+    fn get(&self, name: &str) -> Option<Node> {
+        self.parameters.get(&self.key(name)).cloned()
+    }
+
+    /// A parameter that the role does not have.
+    fn of_class(&self, name: &str) -> Option<Node> {
+        self.get(name).filter(|_| self.door == Door::Puppet)
+    }
+
+    /// In Ansible a number from `-e` is text, and so is any templated number before ansible-core 2.19.
+    fn number(&self, name: &str) -> Option<Node> {
+        let node = self.get(name)?;
+        let number = node.as_str().filter(|_| self.door == Door::Ansible).and_then(|text| text.parse::<i64>().ok());
+        Some(number.map_or(node.clone(), |number| Node { data: Data::Number(number.into()), ..node }))
+    }
+
+    /// Takes the words that Ansible's `bool` filter does.
+    fn uses_operator(&self) -> Result<bool, Vec<Diagnostic>> {
+        let Some(given) = self.get("operator") else { return Ok(self.door == Door::Ansible) };
+        match given.scalar_text().unwrap_or_default().to_lowercase().as_str() {
+            "true" | "yes" | "on" | "1" => Ok(true),
+            "false" | "no" | "off" | "0" => Ok(false),
+            _ => Err(invalid(format!("`{}` must be true or false", self.key("operator")))),
+        }
+    }
+
+    /// The pool, and whether all of its parameters have their defaults.
+    fn pool(&self) -> (Node, bool) {
+        let settings = [
+            ("cidr", self.get("cidr"), text(DEFAULT_CIDR)),
+            ("block_size", self.number("block_size"), Data::Number(DEFAULT_BLOCK_SIZE.into()).into()),
+            ("encapsulation", self.get("encapsulation"), text(DEFAULT_ENCAPSULATION)),
+            ("nat_outgoing", self.get("nat_outgoing"), text(DEFAULT_NAT_OUTGOING)),
+            ("node_selector", None, text("all()")),
+        ];
+        let is_default = settings
+            .iter()
+            .all(|(_, given, default)| given.as_ref().is_none_or(|given| given.to_value() == default.to_value()));
+        (map(settings.map(|(key, given, default)| (key, given.or(Some(default))))), is_default)
+    }
+}
+
+fn invalid(message: String) -> Vec<Diagnostic> {
+    vec![Diagnostic::new(&INVALID_VALUE, message)]
+}
+
+fn is_empty(node: &Node) -> bool {
+    node.as_str() == Some("")
+        || node.as_list().is_some_and(<[_]>::is_empty)
+        || node.as_map().is_some_and(<[_]>::is_empty)
+}
+
+fn text(text: &str) -> Node {
+    Data::Text(text.into()).into()
+}
+
+/// A map of those pairs that have a value.
+fn map<const N: usize>(pairs: [(&str, Option<Node>); N]) -> Node {
+    let entry = |(key, value): (&str, Option<Node>)| {
+        Some(Entry { key: key.into(), plain_key: false, key_span: Span::default(), value: value? })
+    };
+    Data::Map(pairs.into_iter().filter_map(entry).collect()).into()
+}
