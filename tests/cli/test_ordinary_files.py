@@ -31,6 +31,8 @@ def reader(request, calicogen, tmp_path, file_server):
     path.parent.mkdir()
     # Just enough of an API server for `status` to find no Calico on it.
     file_server.routes["/api/v1"] = b'{"resources": [{"name": "pods", "verbs": ["delete"]}]}'
+    for workloads in ("daemonsets", "deployments"):
+        file_server.routes[f"/apis/apps/v1/{workloads}"] = b'{"metadata": {}, "items": []}'
     text, command = {
         "inventory": (
             "installation:\n  variant: Calico\n  annotations: {owner: Zoë 安全}\n",

@@ -259,24 +259,27 @@ def test_two_runs_at_once(door, new_door, cluster, tmp_path):
     name, doors = "twice", [door, new_door()]
     cluster.add_namespaces(name)
     arrived = [threading.Event(), threading.Event()]
-    met = []
+    met, missing_before_deny = [], []
 
     def run_one(index):
         def meet(request):
             if is_struck(request):
                 arrived[index].set()
                 met.append(arrived[1 - index].wait(120))
+            elif request.writes and request.name == DENY:
+                missing_before_deny.append(EVERY_POLICY - {DENY} - landed(cluster, name))
 
         with proxied(cluster, tmp_path / str(index), meet) as proxy:
             outcomes = doors[index].apply({name: job(name, proxy.kubeconfig, prune=True)})
-        return outcomes[name], proxy.written
+        return outcomes[name]
 
     with ThreadPoolExecutor() as pool:
         runs = list(pool.map(run_one, range(2)))
     assert set(met) == {True}
-    for outcome, written in runs:
+    for outcome in runs:
         assert not outcome.failed, outcome.message
-        assert written[-1] == DENY
+    # The run that loses a create plans again, and may find that the other has written the deny.
+    assert missing_before_deny in ([set()], [set(), set()])
     assert landed(cluster, name) == EVERY_POLICY
     again = door.apply({name: job(name, cluster.kubeconfig, prune=True)})[name]
     assert (again.failed, again.changed) == (False, False)
