@@ -236,6 +236,8 @@ def test_a_policy_is_stored_as_calicoctl_stores_it(plain):
     packed = json.loads(stored["metadata"]["annotations"]["projectcalico.org/metadata"])
     assert packed.pop("creationTimestamp").endswith("Z")
     labels = {"calicogen/inventory": "shop", "name": "web", "team": "shop"}
+    recorded = json.loads(packed["annotations"].pop("calicogen/fields"))
+    assert recorded["spec"].keys() == {"ingress", "selector", "types"}
     assert packed == {"labels": labels, "annotations": {"why": "http"}}
     assert stored["spec"]["types"] == ["Ingress"]
     tiered = plain.server.get(STORAGE, "NetworkPolicy", "security.web")
