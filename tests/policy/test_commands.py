@@ -266,6 +266,11 @@ def test_pods_and_policies_come_from_a_cluster(calicogen, apiservers, upstream):
     calicogen("policy", "can-reach", "-", *live, *WEB_TO_API, stdin=opening)
     changes = calicogen("policy", "diff", *live, "--after", "-", stdin=opening, status=1).stdout
     assert "+ opened shop/web -> shop/api: tcp/3000" in changes
-    assert server.create(calicogen.call("render", inventory=opening)["result"][0]).ok
+    policy = calicogen.call("render", inventory=opening)["result"][0]
+    assert server.create(policy).ok
+    # Nothing fills in `types` on this server, and Felix then enforces the policy in both directions.
+    denied = calicogen("policy", "can-reach", *live, *WEB_TO_API, status=1).stdout
+    assert "egress from shop/web: deny" in denied
+    server.patch(policy, {"spec": {"types": ["Ingress"]}})
     calicogen("policy", "can-reach", *live, *WEB_TO_API)
     server.stop()
