@@ -14,7 +14,6 @@ mod chart_index;
 mod crd;
 mod lock;
 mod objects;
-mod pattern;
 mod protect;
 mod read;
 mod update;

@@ -76,7 +76,7 @@ pub(crate) fn run(args: &Args) -> Result {
     }
     let file = |path: &str, content| File { path: path.into(), content, secret: false };
     for (folder, table) in [
-        ("crates/calicogen/src/download", file("releases.txt", releases)),
+        ("crates/host/src/download", file("releases.txt", releases)),
         ("crates/cluster/src/install/local", file("published.txt", settings)),
     ] {
         generated::update(&root().join(folder), &[table], args.check, "manifests")?;

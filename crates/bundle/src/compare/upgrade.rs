@@ -5,9 +5,9 @@ use std::fmt;
 
 use calicogen_core::printable;
 use serde::{Deserialize, Serialize};
+use wildmatch::WildMatch;
 
 use super::{Change, ChangeKind, Effect};
-use crate::pattern;
 
 /// A kind of change that is listed in a summary while there are no more of it than this.
 const FEW: usize = 5;
@@ -33,7 +33,7 @@ impl Exception {
     fn covers(&self, change: &Change) -> bool {
         let within = |top: &String| change.path.as_ref().is_some_and(|path| is_within(path, top));
         change.effect != Effect::Refused
-            && pattern::matches(&self.crd, &change.crd)
+            && WildMatch::new(&self.crd).matches(&change.crd)
             && (self.version.is_none() || self.version == change.version)
             && self.path.as_ref().is_none_or(within)
             && self.change.is_none_or(|kind| kind == change.change)

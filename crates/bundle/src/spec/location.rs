@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use calicogen_core::secret::{self, strip_credentials};
 use serde_json::{Value, json};
 
 use super::written::{self, TextOr};
@@ -114,22 +115,23 @@ impl Location {
     }
 
     /// All that decides which CRDs it gives. A lock holds a digest of this, so its shape must not change.
+    /// It leaves credentials out, so that a new password does not make a lock stale.
     pub(super) fn settings(&self) -> Value {
         match self {
             Self::Path(path) => json!({"path": path}),
-            Self::Urls(urls) => json!({"urls": urls.iter().map(|url| without_credentials(url)).collect::<Vec<_>>()}),
+            Self::Urls(urls) => json!({"urls": urls.iter().map(|url| strip_credentials(url)).collect::<Vec<_>>()}),
             Self::Helm(chart) => json!({
-                "chart": without_credentials(&chart.chart),
+                "chart": strip_credentials(&chart.chart),
                 "kube_version": chart.kube_version,
                 "namespace": chart.namespace,
                 "release": chart.release,
-                "repo": chart.repo.as_deref().map(without_credentials),
+                "repo": chart.repo.as_deref().map(strip_credentials),
                 "values": chart.values,
                 "version": chart.version,
             }),
             Self::Kustomize(Base::Local(path)) => json!({"kustomize": path}),
             Self::Kustomize(Base::Git { repository, revision, path }) => {
-                json!({"git": without_credentials(repository), "kustomize": path, "revision": revision})
+                json!({"git": strip_credentials(repository), "kustomize": path, "revision": revision})
             }
             Self::Calico { version, manifest, .. } => json!({"calico": version, "manifest": manifest}),
         }
@@ -201,30 +203,18 @@ impl fmt::Display for Location {
         match self {
             Self::Path(path) => f.write_str(path),
             Self::Urls(urls) => match urls.as_slice() {
-                [url] => f.write_str(&without_secrets(url)),
+                [url] => f.write_str(&secret::strip_url(url)),
                 _ => write!(f, "{} URLs", urls.len()),
             },
             Self::Helm(Chart { repo: Some(repo), chart, version: Some(version), .. }) => {
-                write!(f, "chart {chart} {version} from {}", without_secrets(repo))
+                write!(f, "chart {chart} {version} from {}", secret::strip_url(repo))
             }
-            Self::Helm(chart) => write!(f, "chart {}", without_secrets(&chart.chart)),
+            Self::Helm(chart) => write!(f, "chart {}", secret::strip_url(&chart.chart)),
             Self::Kustomize(Base::Local(path)) => write!(f, "kustomize base {path}"),
             Self::Kustomize(Base::Git { repository, revision, path }) => {
-                write!(f, "kustomize base {path} of {} at {revision}", without_secrets(repository))
+                write!(f, "kustomize base {path} of {} at {revision}", secret::strip_url(repository))
             }
             Self::Calico { version, manifest, .. } => write!(f, "{manifest} of Calico {version}"),
         }
     }
-}
-
-/// A new password must not make a lock stale.
-fn without_credentials(url: &str) -> String {
-    let Some((scheme, rest)) = url.split_once("://") else { return url.to_owned() };
-    let authority = rest.split(['/', '?']).next().unwrap_or_default();
-    format!("{scheme}://{}", &rest[authority.rfind('@').map_or(0, |at| at + 1)..])
-}
-
-/// A URL of any scheme without its user, password and query.
-pub fn without_secrets(url: &str) -> String {
-    without_credentials(url).split('?').next().unwrap_or_default().to_owned()
 }

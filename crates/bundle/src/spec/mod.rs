@@ -11,7 +11,7 @@ use calicogen_core::wording::{did_you_mean, listed, quoted};
 use calicogen_core::yaml::Reader;
 use calicogen_core::{Diagnostic, Origin, Path, Place, typed};
 
-pub use location::{Base, CALICO_MANIFEST, Chart, Location, without_secrets};
+pub use location::{Base, CALICO_MANIFEST, Chart, Location};
 pub use source::Source;
 
 use crate::bundle::{Bundle, Conflict};

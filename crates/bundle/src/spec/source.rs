@@ -6,11 +6,12 @@ use calicogen_core::codes::input::INVALID_VALUE;
 use calicogen_core::wording::{did_you_mean, first_few, quoted};
 use calicogen_core::{Diagnostic, Node, Origin, Path, Place, Rule, names};
 use serde_json::json;
+use wildmatch::WildMatch;
 
 use super::location::{Fault, Location};
 use super::written;
 use crate::crd::Crd;
-use crate::{pattern, rules};
+use crate::rules;
 
 /// How many of a source's CRDs a message lists.
 const NAMES_SHOWN: usize = 8;
@@ -58,7 +59,8 @@ impl Source {
         let names: Vec<&str> = crds.iter().map(Crd::name).collect();
         let mut faults = self.idle_patterns("include", &self.include, &names);
         faults.extend(self.idle_patterns("exclude", &self.exclude, &names));
-        let any = |patterns: &[String], crd: &Crd| patterns.iter().any(|pattern| pattern::matches(pattern, crd.name()));
+        let any =
+            |patterns: &[String], crd: &Crd| patterns.iter().any(|pattern| WildMatch::new(pattern).matches(crd.name()));
         crds.retain(|crd| (self.include.is_empty() || any(&self.include, crd)) && !any(&self.exclude, crd));
         if crds.is_empty() && faults.is_empty() {
             faults.push(self.fault(&rules::NO_CRDS, "`exclude` leaves no CRD"));
@@ -115,7 +117,7 @@ impl Source {
     }
 
     fn idle_patterns(&self, key: &str, patterns: &[String], names: &[&str]) -> Vec<Diagnostic> {
-        let is_idle = |pattern: &str| !names.iter().any(|name| pattern::matches(pattern, name));
+        let is_idle = |pattern: &str| !names.iter().any(|name| WildMatch::new(pattern).matches(name));
         let fault = |(index, pattern): (usize, &String)| {
             let message = format!("{} matches no CRD of the source `{}`", quoted(pattern), self.name);
             let place = place(&self.spec, &self.name, Path::parse(key).join(index));
@@ -150,7 +152,7 @@ fn digest(text: &str, location: &Location) -> Result<String, Fault> {
 }
 
 fn suggestion(pattern: &str, names: &[&str]) -> String {
-    if names.iter().any(|name| pattern::matches(&format!("{pattern}.*"), name)) {
+    if names.iter().any(|name| WildMatch::new(&format!("{pattern}.*")).matches(name)) {
         return format!("a pattern covers the group too: write `{pattern}.*`");
     }
     let plurals: Vec<String> =

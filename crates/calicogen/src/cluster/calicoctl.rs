@@ -1,10 +1,10 @@
 //! Installs the calicoctl binary of one Calico version.
 
-use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::{fs, io};
 
+use calicogen_host::files::{self, Access};
 use serde::Serialize;
 
 use super::Observer;
@@ -16,7 +16,6 @@ use crate::wording::quoted;
 pub const USUAL_PATH: &str = "/usr/local/bin/calicoctl";
 const RELEASES: &str = "https://github.com/projectcalico/calico/releases/download";
 const SUMS: &str = "SHA256SUMS";
-#[cfg(unix)]
 const MODE: u32 = 0o755;
 
 /// A processor that calicoctl is installed for, as Calico's file names spell it.
@@ -165,7 +164,7 @@ impl Release {
     fn remember(&self, digest: Sha256) {
         if let Some(path) = self.note_path().filter(|_| self.remembered_digest().is_none()) {
             let _ = path.parent().map(fs::create_dir_all);
-            let _ = crate::files::write(&path, digest.to_string().as_bytes());
+            let _ = files::write(&path, digest.to_string().as_bytes());
         }
     }
 }
@@ -189,19 +188,8 @@ fn has_mode(_: &Path) -> bool {
 
 /// The file is whole and executable before it takes the name, so a running calicoctl is not disturbed.
 fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
-    let staging = crate::files::Staging::begin(folder);
-    let mut file = staging.builder().tempfile_in(folder)?;
-    file.write_all(content)?;
-    #[cfg(unix)]
-    if let Ok(replaced) = fs::symlink_metadata(path) {
-        crate::files::keep_owner(file.as_file(), &replaced);
-    }
-    #[cfg(unix)]
-    file.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(MODE))?;
-    file.as_file().sync_all()?;
-    file.persist(path).map(drop).map_err(|refused| refused.error)
+    fs::create_dir_all(files::folder_of(path))?;
+    files::replace(path, content, Access::Mode(MODE))
 }
 
 #[cfg(test)]

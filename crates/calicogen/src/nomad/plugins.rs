@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Read};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path};
 
+use calicogen_host::files::{self, Access, WriteError};
 use calicogen_nomad::ARCHITECTURES;
 use calicogen_nomad::site::Plugins;
 use flate2::read::GzDecoder;
 use serde::{Deserialize, Serialize};
 
 use crate::download::{self, Downloader, Location, Sha256};
-use crate::files::{self, WriteError};
 use crate::wording::{counted, quoted};
 
 /// Says which release is installed, since the plugins' own `--version` need not.
@@ -143,39 +143,13 @@ fn unpack(archive: &[u8]) -> io::Result<Vec<Unpacked>> {
 }
 
 fn replace(folder: &Path, plugins: &[Unpacked], old: &Receipt, new: &Receipt) -> Result<(), WriteError> {
-    let at = |path: PathBuf| move |source| WriteError::Io { path, source };
-    fs::create_dir_all(folder).map_err(at(folder.into()))?;
-    // In a folder of its own, because Nomad runs every program that it finds beside the plugins.
-    let writing = files::Staging::begin(folder);
-    let staging = writing.builder().tempdir_in(folder).map_err(at(folder.into()))?;
-    for plugin in plugins {
-        let target = folder.join(&plugin.name);
-        plugin.write(&staging.path().join(&plugin.name), &target).map_err(at(target))?;
-    }
-    for name in new.files.keys() {
-        fs::rename(staging.path().join(name), folder.join(name)).map_err(at(folder.join(name)))?;
-    }
+    let access = |plugin: &Unpacked| Access::Mode(if plugin.is_program { 0o755 } else { 0o644 });
+    files::replace_together(folder, plugins.iter().map(|plugin| (&*plugin.name, &*plugin.content, access(plugin))))?;
     for dropped in old.files.keys().filter(|name| !new.files.contains_key(*name) && old.is_intact(folder, name)) {
-        fs::remove_file(folder.join(dropped)).map_err(at(folder.join(dropped)))?;
+        let path = folder.join(dropped);
+        fs::remove_file(&path).map_err(|source| WriteError::Io { path, source })?;
     }
     files::write(&folder.join(RECEIPT), format!("{:#}\n", serde_json::json!(new)).as_bytes())
-}
-
-impl Unpacked {
-    /// Writes the file that is to replace `target`, with that one's owner. The mode is the release's.
-    fn write(&self, path: &Path, target: &Path) -> io::Result<()> {
-        fs::write(path, &self.content)?;
-        #[cfg(unix)]
-        if let Some(replaced) = target.symlink_metadata().ok().filter(fs::Metadata::is_file) {
-            files::keep_owner(&fs::File::open(path)?, &replaced);
-        }
-        #[cfg(unix)]
-        fs::set_permissions(
-            path,
-            std::os::unix::fs::PermissionsExt::from_mode(if self.is_program { 0o755 } else { 0o644 }),
-        )?;
-        fs::File::open(path)?.sync_all()
-    }
 }
 
 impl Receipt {

@@ -9,6 +9,7 @@ use std::time::Duration;
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use calicogen_core::yaml;
+use calicogen_host::files::{self, Access};
 use http::header::{AUTHORIZATION, CONTENT_TYPE};
 use http::{Request, Uri};
 use k8s_openapi::jiff::Timestamp;
@@ -187,24 +188,9 @@ fn save(file: &Path, user: &str, tokens: &[(&str, &str)]) -> io::Result<()> {
         text = yaml::write_stream(&documents);
     }
     // A file that is mounted into a container, or lies in another user's folder, can only be written in place.
-    replace(file, text.as_bytes()).or_else(|_| {
+    files::replace(file, text.as_bytes(), Access::InheritedOrFail).or_else(|_| {
         let mut open = File::options().write(true).open(file)?;
         open.write_all(text.as_bytes())?;
         open.set_len(text.len() as u64)
     })
-}
-
-/// Replaces a file in one step, with its owner and mode.
-fn replace(file: &Path, content: &[u8]) -> io::Result<()> {
-    let old = fs::metadata(file)?;
-    let mut new = tempfile::Builder::new().prefix(".calicogen-").tempfile_in(file.parent().unwrap_or(file))?;
-    new.write_all(content)?;
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        fchown(new.as_file(), Some(old.uid()), Some(old.gid()))?;
-    }
-    new.as_file().set_permissions(old.permissions())?;
-    new.as_file().sync_all()?;
-    new.persist(file).map(drop).map_err(|refused| refused.error)
 }

@@ -1,15 +1,14 @@
 //! Runs a kubeconfig's exec plugin. kube-rs would run it three times for each client, and wait for it for ever.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::{self, IsTerminal, Read, Seek};
-use std::process::{Child, Command, ExitStatus, Stdio};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::io::{self, IsTerminal};
+use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use calicogen_core::yaml;
+use calicogen_host::process::{self, Stderr};
 use k8s_openapi::jiff::Timestamp;
 use kube::config::{AuthInfo, ExecConfig, ExecInteractiveMode};
 use serde_json::json;
@@ -17,19 +16,10 @@ use serde_json::json;
 use super::first_line;
 use crate::error::{Error, Result};
 
-const POLL: Duration = Duration::from_millis(5);
-
 /// A program that prints credentials.
 pub(super) struct Plugin {
     config: ExecConfig,
     limit: Duration,
-}
-
-struct Ended {
-    /// `None` if the plugin had to be killed.
-    status: Option<ExitStatus>,
-    stdout: Vec<u8>,
-    stderr: Vec<u8>,
 }
 
 impl Plugin {
@@ -66,7 +56,9 @@ impl Plugin {
 
     fn output(&self) -> Result<Vec<u8>> {
         let hint = self.config.install_hint.as_ref().map(|hint| format!("; {}", first_line(hint.as_bytes())));
-        let ended = run(self.command(), self.limit)
+        // On a terminal, someone may have to read a prompt.
+        let stderr = if io::stderr().is_terminal() { Stderr::Inherit } else { Stderr::Capture };
+        let ended = process::run(self.command(), self.limit, stderr)
             .map_err(|cause| self.fault(&format!("does not start: {cause}{}", hint.unwrap_or_default())))?;
         let fault = match ended.status {
             Some(status) if status.success() => return Ok(ended.stdout),
@@ -106,36 +98,4 @@ impl Plugin {
 
 fn name_and_value(variable: &HashMap<String, String>) -> Option<(&str, &str)> {
     Some((variable.get("name")?, variable.get("value").map_or("", String::as_str)))
-}
-
-/// Output goes to nameless files, which unlike pipes neither fill up nor stay open in a browser that the plugin starts.
-fn run(mut command: Command, limit: Duration) -> io::Result<Ended> {
-    let no_room = |error| io::Error::other(format!("its output needs a writable folder in TMPDIR: {error}"));
-    let (stdout, stderr) = (tempfile::tempfile().map_err(no_room)?, tempfile::tempfile().map_err(no_room)?);
-    command.stdout(stdout.try_clone()?);
-    // On a terminal, someone may have to read a prompt.
-    if !io::stderr().is_terminal() {
-        command.stderr(stderr.try_clone()?);
-    }
-    let status = wait_at_most(limit, command.spawn()?)?;
-    Ok(Ended { status, stdout: contents(stdout)?, stderr: contents(stderr)? })
-}
-
-fn wait_at_most(limit: Duration, mut child: Child) -> io::Result<Option<ExitStatus>> {
-    let started = Instant::now();
-    while started.elapsed() < limit {
-        if let Some(status) = child.try_wait()? {
-            return Ok(Some(status));
-        }
-        thread::sleep(POLL);
-    }
-    child.kill()?;
-    child.wait().map(|_| None)
-}
-
-fn contents(mut file: File) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    file.rewind()?;
-    file.read_to_end(&mut bytes)?;
-    Ok(bytes)
 }

@@ -1,7 +1,6 @@
 //! One request to the API server, repeated for as long as another try could succeed.
 
 use std::cell::Cell;
-use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, Instant};
 
 use http::header::{ACCEPT, CONTENT_TYPE, RETRY_AFTER, USER_AGENT};
@@ -168,6 +167,5 @@ async fn exchange(client: &Client, request: &Request) -> kube::Result<http::Resp
 
 /// Between half of `pause` and all of it, so that two runs do not keep colliding.
 pub(crate) fn jitter(pause: Duration) -> Duration {
-    let percent = 50 + RandomState::new().hash_one(()) % 50;
-    pause * u32::try_from(percent).unwrap_or(100) / 100
+    pause * fastrand::u32(50..100) / 100
 }

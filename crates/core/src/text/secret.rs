@@ -120,6 +120,26 @@ pub(crate) fn is_password_path(path: &Path) -> bool {
     path.last_key().is_some_and(is_password)
 }
 
+/// A URL of any scheme without its user and password. Text without a scheme stays as it is.
+pub fn strip_credentials(url: &str) -> String {
+    let Some((scheme, rest)) = url.split_once("://") else { return url.to_owned() };
+    let authority = rest.split(['/', '?']).next().unwrap_or_default();
+    format!("{scheme}://{}", &rest[authority.rfind('@').map_or(0, |at| at + 1)..])
+}
+
+/// A URL of any scheme without its user, password and query, any of which may be a secret.
+pub fn strip_url(url: &str) -> String {
+    let mut url = strip_credentials(url);
+    if let Some((scheme, rest)) = url.split_once("://") {
+        let port = rest.split(['/', '?']).next().and_then(|authority| Some(authority.rsplit_once(':')?.1));
+        // A password with a bare `/` or `?` in it looks like a bad port, and reaches as far as the last `@`.
+        if port.is_some_and(|port| !port.ends_with(']') && port.parse::<u16>().is_err()) {
+            url = format!("{scheme}://{}", rest.rsplit('@').next().unwrap_or_default());
+        }
+    }
+    url.split('?').next().unwrap_or_default().to_owned()
+}
+
 /// The lines of one text that no excerpt may show.
 #[derive(Debug, Default)]
 pub(crate) struct SecretLines {

@@ -83,7 +83,7 @@ impl Rule {
     /// Both tools list rules in a form of their own, which differs between releases. So the comment ends in a digest
     /// of the rule, and comparing comments tells whether the live rules are the wanted ones.
     pub(crate) fn comment(&self, text: &str) -> String {
-        let digest: String = Md5::digest(text).iter().take(4).map(|byte| format!("{byte:02x}")).collect();
+        let digest = hex::encode(&Md5::digest(text)[..4]);
         format!("{} calicogen {} {digest}", self.number, self.purpose)
     }
 }

@@ -23,9 +23,7 @@ impl Facts {
     pub fn of_this_machine() -> Result<Self, Error> {
         let table = std::fs::read_to_string("/proc/net/dev").map_err(Error::io("list the network devices"))?;
         let devices = table.lines().filter_map(|line| Some(line.split_once(':')?.0.trim().to_owned())).collect();
-        let search_path = std::env::var_os("PATH").unwrap_or_default();
-        let has_nomad = std::env::split_paths(&search_path).any(|folder| folder.join("nomad").is_file());
-        Ok(Self { devices, has_nomad })
+        Ok(Self { devices, has_nomad: calicogen_host::process::is_installed("nomad") })
     }
 
     /// Why this machine cannot be `host`, if it cannot.

@@ -12,6 +12,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use calicogen_host::process::is_installed;
 use clap::ValueEnum;
 use tempfile::TempDir;
 
@@ -106,10 +107,4 @@ impl Bench<'_> {
         let script = root().join("tests/tools").join(script);
         self.write(name, &process::output(Command::new("python3").arg(script).args(arguments))?)
     }
-}
-
-/// Whether a program is on PATH.
-fn is_installed(program: &str) -> bool {
-    std::env::var_os("PATH")
-        .is_some_and(|path| std::env::split_paths(&path).any(|folder| folder.join(program).is_file()))
 }

@@ -5,8 +5,8 @@ use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 
-use calicogen_bundle::spec::without_secrets;
 use calicogen_bundle::{Crd, Fetched, rules};
+use calicogen_core::secret;
 
 use super::Fetch;
 use super::kustomize::kustomization_in;
@@ -36,7 +36,7 @@ impl Fetch<'_> {
 
     /// The commit that `revision` names, and the CRDs of the base in it.
     pub(super) fn build_revision(&self, repository: &str, revision: &str, path: &str) -> Result<(String, Vec<Crd>)> {
-        let shown = without_secrets(repository);
+        let shown = secret::strip_url(repository);
         let local = self.folder.join(repository).canonicalize().map(|path| path.to_string_lossy().into_owned());
         if local.is_err() {
             self.need_network(&format!("{shown} at {revision}"))?;
@@ -79,7 +79,7 @@ impl Checkout<'_> {
             self.git(&["fetch", "--quiet", "--tags", "--", "origin", "+refs/heads/*:refs/remotes/*"])?;
             revision
         };
-        let missing = |_| self.fetch.unavailable(format!("{} has no `{revision}`", without_secrets(self.repository)));
+        let missing = |_| self.fetch.unavailable(format!("{} has no `{revision}`", secret::strip_url(self.repository)));
         let commit = self.git(&["rev-parse", "--verify", "--end-of-options", &format!("{wanted}^{{commit}}")]);
         let commit = commit.map_err(missing)?;
         self.git(&["checkout", "--quiet", "--detach", &commit])?;

@@ -4,13 +4,14 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use calicogen_bundle::spec::{Chart, without_secrets};
+use calicogen_bundle::spec::Chart;
 use calicogen_bundle::{Crd, Fetched, IndexedChart, read_crds};
+use calicogen_core::secret;
+use calicogen_host::download::{self, Location, Sha256};
 
 use super::tool::scratch;
 use super::{Fetch, File};
 use crate::crds::{Error, Result};
-use crate::download::{self, Location, Sha256};
 use crate::load::files_under;
 
 impl Fetch<'_> {
@@ -107,7 +108,7 @@ impl Fetch<'_> {
 
     /// The archive at `oci://HOST/PATH:TAG`, and what helm printed. Helm uses the logins that it has stored.
     pub(super) fn pull(&self, reference: &str, expected: Option<Sha256>) -> Result<(File, String)> {
-        let location = without_secrets(reference);
+        let location = secret::strip_url(reference);
         self.need_network(&location)?;
         let folder = scratch()?;
         let mut helm = Command::new("helm");

@@ -9,8 +9,8 @@ use calicogen_core::yaml;
 use serde_json::Value;
 
 use super::Fetch;
-use super::tool::is_installed;
 use crate::crds::{Error, Result};
+use calicogen_host::process::is_installed;
 
 /// What kustomize will read for a base.
 #[derive(Default)]

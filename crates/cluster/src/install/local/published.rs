@@ -97,5 +97,5 @@ fn place(title: &str, path: &[String]) -> String {
 }
 
 fn digest(text: &str) -> String {
-    Sha256::digest(text).iter().take(DIGITS / 2).map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(&Sha256::digest(text)[..DIGITS / 2])
 }

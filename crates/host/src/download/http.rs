@@ -14,12 +14,60 @@ use ureq::unversioned::resolver::DefaultResolver;
 use ureq::unversioned::transport::{Connector, DefaultConnector};
 use ureq::{Agent, Body, Proxy};
 
+use super::error::Error;
+use super::location::Url;
 use super::proxy::{self, WholeUrl};
-use super::{Error, Limits, Observer, Progress, Url};
 
 /// A server that asks for a longer pause than this is not waited for.
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 const MOST_REDIRECTS: usize = 10;
+
+/// The bounds on one download.
+#[derive(Clone, Debug)]
+pub struct Limits {
+    /// The largest file accepted.
+    pub bytes: u64,
+    /// How long the server may stay silent, whether while connecting or while sending.
+    pub silence: Duration,
+    /// How long all attempts together may take.
+    pub total: Duration,
+    /// How often a download is tried while it fails in ways that may pass.
+    pub attempts: u32,
+    /// The pause before the second attempt. It doubles after that.
+    pub pause: Duration,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            bytes: 1 << 30,
+            silence: Duration::from_secs(15),
+            total: Duration::from_secs(600),
+            attempts: 3,
+            pause: Duration::from_millis(500),
+        }
+    }
+}
+
+/// What a download is doing, for a progress display.
+#[derive(Clone, Copy, Debug)]
+pub enum Progress<'a> {
+    /// More of a file has arrived.
+    Received {
+        /// The file.
+        url: &'a Url,
+        /// The bytes so far.
+        bytes: u64,
+        /// The whole size, if the server gave it.
+        total: Option<u64>,
+    },
+    /// An attempt failed, and another follows.
+    Retrying(&'a Error),
+    /// The download has ended, well or not.
+    Finished(&'a Url),
+}
+
+pub(super) type Observer = Box<dyn Fn(Progress<'_>) + Send + Sync>;
 
 pub(super) fn get(url: &Url, limits: &Limits, observer: &Observer) -> Result<Vec<u8>, Error> {
     let deadline = Instant::now() + limits.total;
@@ -30,7 +78,7 @@ pub(super) fn get(url: &Url, limits: &Limits, observer: &Observer) -> Result<Vec
         let wait = response.as_ref().ok().and_then(retry_after).unwrap_or(pause);
         let in_time = wait <= LONGEST_PAUSE && Instant::now() + wait < deadline;
         match response.and_then(|response| receive(response, url, limits, observer)) {
-            Err(error) if error.may_pass() && attempts < limits.attempts && in_time => {
+            Err(error) if error.is_transient() && attempts < limits.attempts && in_time => {
                 observer(Progress::Retrying(&error));
                 std::thread::sleep(wait);
             }

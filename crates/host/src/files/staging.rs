@@ -4,11 +4,29 @@
 //! removed by the next write into that folder.
 
 use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+
+use tempfile::{NamedTempFile, TempDir};
 
 const PREFIX: &str = ".calicogen-";
 const SUFFIX: &str = ".tmp";
 const RANDOM_LETTERS: usize = 12;
+
+/// The owner and mode that a written file gets. An owner is kept as far as this user may give files away.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    /// Those of the file that it replaces. The umask decides the mode of a new file.
+    Inherited,
+    /// Those of the file that it replaces. Only this user may read a new file.
+    InheritedOrPrivate,
+    /// Like `InheritedOrPrivate`, but the write fails if the owner cannot be kept.
+    InheritedOrFail,
+    /// This user owns it and alone may read it.
+    Private,
+    /// This mode, and the owner of the file that it replaces.
+    Mode(u32),
+}
 
 /// Lives as long as there are temporary files. Declare it before them, so that it is dropped after them.
 pub(crate) struct Staging {
@@ -41,12 +59,62 @@ impl Staging {
         }
     }
 
-    /// Makes temporary files and folders under names that a later write recognises.
-    pub(crate) fn builder(&self) -> tempfile::Builder<'static, 'static> {
-        let mut builder = tempfile::Builder::new();
-        builder.prefix(PREFIX).rand_bytes(RANDOM_LETTERS).suffix(SUFFIX);
-        builder
+    /// A temporary folder in `folder`.
+    pub(crate) fn subfolder(&self, folder: &Path) -> io::Result<TempDir> {
+        builder().tempdir_in(folder)
     }
+
+    /// A temporary file in `folder` that holds `content`, ready to be renamed to `target`.
+    pub(crate) fn stage(
+        &self,
+        folder: &Path,
+        target: &Path,
+        content: &[u8],
+        access: Access,
+    ) -> io::Result<NamedTempFile> {
+        let replaced = match fs::symlink_metadata(target) {
+            Ok(existing) if existing.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+            Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+            existing => existing.ok().filter(|existing| existing.is_file() && access != Access::Private),
+        };
+        let mut builder = builder();
+        #[cfg(unix)]
+        if access == Access::Inherited && replaced.is_none() {
+            // The umask narrows this, as it does for any new file.
+            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        }
+        let mut file = builder.tempfile_in(folder)?;
+        file.write_all(content)?;
+        #[cfg(unix)]
+        set_access(file.as_file(), replaced, access)?;
+        Ok(file)
+    }
+}
+
+#[cfg(unix)]
+fn set_access(file: &fs::File, replaced: Option<fs::Metadata>, access: Access) -> io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+    // A change of owner clears the set-user-ID bit, so it comes first.
+    if let Some(replaced) = &replaced
+        && let Err(refused) = fchown(file, Some(replaced.uid()), Some(replaced.gid()))
+    {
+        if access == Access::InheritedOrFail {
+            return Err(refused);
+        }
+        let _ = fchown(file, None, Some(replaced.gid()));
+    }
+    match (access, replaced) {
+        (Access::Mode(mode), _) => file.set_permissions(PermissionsExt::from_mode(mode)),
+        (_, Some(replaced)) => file.set_permissions(replaced.permissions()),
+        (_, None) => Ok(()),
+    }
+}
+
+/// Makes temporary files and folders under names that a later write recognises.
+fn builder() -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(PREFIX).rand_bytes(RANDOM_LETTERS).suffix(SUFFIX);
+    builder
 }
 
 fn temporary_files_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
@@ -65,7 +133,7 @@ struct DeferredSignals {
 }
 
 #[cfg(unix)]
-#[allow(unsafe_code, reason = "the standard library has no access to the signal mask")]
+#[allow(unsafe_code, reason = "neither the standard library nor rustix has safe access to the signal mask")]
 impl DeferredSignals {
     fn begin() -> Self {
         // SAFETY: a sigset_t is plain data for which zeroes are valid, and each pointer is to a live local.
@@ -82,7 +150,7 @@ impl DeferredSignals {
 }
 
 #[cfg(unix)]
-#[allow(unsafe_code, reason = "the standard library has no access to the signal mask")]
+#[allow(unsafe_code, reason = "neither the standard library nor rustix has safe access to the signal mask")]
 impl Drop for DeferredSignals {
     fn drop(&mut self) {
         // SAFETY: the mask is the one that `begin` read, and the pointer for the old mask may be null.

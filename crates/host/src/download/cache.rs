@@ -1,10 +1,11 @@
 //! Files kept by their sha256.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::{env, fs, io};
 
-use super::{Error, Sha256};
+use super::digest::Sha256;
+use super::error::Error;
+use crate::files::{self, Access};
 
 /// A folder of files named by their sha256. Any number of processes may share it.
 #[derive(Clone, Debug)]
@@ -60,17 +61,8 @@ impl Cache {
     }
 
     fn write(&self, digest: &Sha256, bytes: &[u8]) -> io::Result<()> {
-        let entries = self.entries();
-        fs::create_dir_all(&entries)?;
-        let staging = crate::files::Staging::begin(&entries);
-        let mut builder = staging.builder();
-        // Leave the mode to the umask, so that a cache filled in one CI step can be read by another user in the next.
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let mut file = builder.tempfile_in(&entries)?;
-        file.write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(entries.join(digest.to_string()))?;
-        Ok(())
+        fs::create_dir_all(self.entries())?;
+        // The umask decides the mode, so that a cache filled in one CI step can be read by another user in the next.
+        files::replace(&self.entries().join(digest.to_string()), bytes, Access::Inherited)
     }
 }

@@ -1,6 +1,8 @@
 //! The files that Calico publishes with each release, and their digests.
 
-use super::{Error, Location, Sha256};
+use super::digest::Sha256;
+use super::error::Error;
+use super::location::Location;
 
 const TABLE: &str = include_str!("releases.txt");
 const REPOSITORY: &str = "https://raw.githubusercontent.com/projectcalico/calico";

@@ -1,15 +1,13 @@
-//! Writes files so that a reader sees the old content or the new, and never a part.
-
-mod staging;
+//! Replaces one file, or several in a folder.
 
 use std::collections::HashSet;
-use std::fs;
-use std::io::{self, Write as _};
 use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
 
 use serde::Serialize;
-pub(crate) use staging::Staging;
-use tempfile::{NamedTempFile, TempPath};
+use tempfile::TempPath;
+
+use super::staging::{Access, Staging};
 
 /// A file to write inside a folder.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -36,7 +34,7 @@ pub enum WriteError {
     Io {
         /// The file or folder.
         path: PathBuf,
-        /// Why.
+        /// What the operating system reported.
         source: io::Error,
     },
 }
@@ -46,24 +44,48 @@ fn at(path: &Path) -> impl FnOnce(io::Error) -> WriteError {
     move |source| WriteError::Io { path, source }
 }
 
+/// Replaces one file and syncs it to disk.
+pub fn replace(path: &Path, content: &[u8], access: Access) -> io::Result<()> {
+    let staging = Staging::begin(folder_of(path));
+    let staged = staging.stage(folder_of(path), path, content, access)?;
+    staged.as_file().sync_all()?;
+    staged.persist(path).map(drop).map_err(|refused| refused.error)
+}
+
 /// Replaces one file and syncs it to disk. An existing file keeps its owner and mode.
 pub fn write(path: &Path, content: &[u8]) -> Result<(), WriteError> {
-    let staging = Staging::begin(folder_of(path));
-    persist(stage(&staging, path, content, false).map_err(at(path))?, path)
+    replace(path, content, Access::Inherited).map_err(at(path))
 }
 
-/// Like [`write`], but only this user may read the file, whatever it replaces.
-#[cfg(feature = "cluster")]
-pub(crate) fn write_private(path: &Path, content: &[u8]) -> Result<(), WriteError> {
-    let staging = Staging::begin(folder_of(path));
-    let mut staged = staging.builder().tempfile_in(folder_of(path)).map_err(at(path))?;
-    staged.write_all(content).map_err(at(path))?;
-    persist(staged, path)
+/// Like [`write()`], but only this user may read the file, whatever it replaces.
+pub fn write_private(path: &Path, content: &[u8]) -> Result<(), WriteError> {
+    replace(path, content, Access::Private).map_err(at(path))
 }
 
-fn persist(staged: NamedTempFile, path: &Path) -> Result<(), WriteError> {
-    staged.as_file().sync_all().map_err(at(path))?;
-    staged.persist(path).map(drop).map_err(|refused| at(path)(refused.error))
+/// Replaces files directly inside `folder`, each given as its name, content and access, once all are synced to disk.
+///
+/// They are prepared in a subfolder, out of sight of a program such as Nomad that runs whatever it finds in `folder`.
+pub fn replace_together<'a>(
+    folder: &Path,
+    files: impl IntoIterator<Item = (&'a str, &'a [u8], Access)>,
+) -> Result<(), WriteError> {
+    fs::create_dir_all(folder).map_err(at(folder))?;
+    let staging = Staging::begin(folder);
+    let subfolder = staging.subfolder(folder).map_err(at(folder))?;
+    let mut staged = Vec::new();
+    for (name, content, access) in files {
+        let target = folder.join(name);
+        let ready = staging.stage(subfolder.path(), &target, content, access).map_err(at(&target))?;
+        ready.as_file().sync_all().map_err(at(&target))?;
+        staged.push((ready.into_temp_path(), target));
+    }
+    rename_all(staged)
+}
+
+fn rename_all(staged: Vec<(TempPath, PathBuf)>) -> Result<(), WriteError> {
+    staged
+        .into_iter()
+        .try_for_each(|(ready, target)| ready.persist(&target).map_err(|refused| at(&target)(refused.error)))
 }
 
 /// Checks that the paths are distinct and relative, with no `..` in them.
@@ -87,7 +109,7 @@ pub fn write_all(folder: &Path, files: &[File]) -> Result<usize, WriteError> {
     check_paths(files)?;
     fs::create_dir_all(folder).map_err(at(folder))?;
     let targets: Vec<PathBuf> =
-        files.iter().map(|file| make_way(folder, Path::new(&file.path))).collect::<Result<_, _>>()?;
+        files.iter().map(|file| create_parents(folder, Path::new(&file.path))).collect::<Result<_, _>>()?;
     let folders: HashSet<&Path> = targets.iter().map(|target| folder_of(target)).chain([folder]).collect();
     let staging = Staging::begin_below(folder, folders);
     let mut staged: Vec<(TempPath, PathBuf)> = Vec::new();
@@ -95,18 +117,16 @@ pub fn write_all(folder: &Path, files: &[File]) -> Result<usize, WriteError> {
         if fs::read(&target).is_ok_and(|present| present == file.content.as_bytes()) {
             continue;
         }
-        let ready = stage(&staging, &target, file.content.as_bytes(), file.secret).map_err(at(&target))?;
+        let access = if file.secret { Access::InheritedOrPrivate } else { Access::Inherited };
+        let ready = staging.stage(folder_of(&target), &target, file.content.as_bytes(), access).map_err(at(&target))?;
         staged.push((ready.into_temp_path(), target));
     }
     let changed = staged.len();
-    for (ready, target) in staged {
-        ready.persist(&target).map_err(|refused| at(&target)(refused.error))?;
-    }
-    Ok(changed)
+    rename_all(staged).map(|()| changed)
 }
 
 /// Makes the folders above a file, and refuses to go through a link that leads out of `folder`.
-fn make_way(folder: &Path, relative: &Path) -> Result<PathBuf, WriteError> {
+fn create_parents(folder: &Path, relative: &Path) -> Result<PathBuf, WriteError> {
     let mut parent = folder.to_owned();
     for part in relative.parent().into_iter().flat_map(Path::components) {
         parent.push(part);
@@ -121,38 +141,7 @@ fn make_way(folder: &Path, relative: &Path) -> Result<PathBuf, WriteError> {
     Ok(folder.join(relative))
 }
 
-fn folder_of(path: &Path) -> &Path {
+/// The folder that holds `path`, which for a bare name is `.`.
+pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-/// Gives a new file the owner and group of the one that it replaces, as far as this user may give files away.
-#[cfg(unix)]
-pub(crate) fn keep_owner(file: &fs::File, replaced: &fs::Metadata) {
-    use std::os::unix::fs::{MetadataExt, fchown};
-    let group = Some(replaced.gid());
-    let _ = fchown(file, Some(replaced.uid()), group).or_else(|_| fchown(file, None, group));
-}
-
-/// A temporary file beside `target` that holds `content`.
-fn stage(staging: &Staging, target: &Path, content: &[u8], secret: bool) -> io::Result<NamedTempFile> {
-    let existing = match fs::symlink_metadata(target) {
-        Ok(existing) if existing.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
-        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
-        existing => existing.ok().filter(fs::Metadata::is_file),
-    };
-    let mut builder = staging.builder();
-    #[cfg(unix)]
-    if !secret && existing.is_none() {
-        // The umask narrows this, as it does for any new file.
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    }
-    let mut file = builder.tempfile_in(folder_of(target))?;
-    file.write_all(content)?;
-    if let Some(existing) = existing {
-        // A change of owner clears the set-user-ID bit, so it comes first.
-        #[cfg(unix)]
-        keep_owner(file.as_file(), &existing);
-        file.as_file().set_permissions(existing.permissions())?;
-    }
-    Ok(file)
 }

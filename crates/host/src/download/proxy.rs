@@ -7,7 +7,7 @@ use ipnet::IpNet;
 use ureq::Proxy;
 use ureq::unversioned::transport::{Buffers, ConnectionDetails, Connector, NextTimeout, Transport};
 
-use super::Url;
+use super::location::Url;
 
 /// The proxy for `url`. Unlike curl, but like kubectl and helm, none is used for this machine itself.
 pub(super) fn for_url(url: &Url) -> Result<Option<Proxy>, String> {
@@ -20,7 +20,7 @@ pub(super) fn for_url(url: &Url) -> Result<Option<Proxy>, String> {
     let Some((name, value)) = first_set(names) else { return Ok(None) };
     let exceptions = first_set(&["no_proxy", "NO_PROXY"]).unwrap_or_default().1.to_ascii_lowercase();
     let host = url.host();
-    if url.is_loopback() || exceptions.split([',', ' ', '\t']).any(|entry| matches(entry, &host)) {
+    if url.is_loopback() || exceptions.split([',', ' ', '\t']).any(|entry| matches(entry, host)) {
         return Ok(None);
     }
     let value = if value.contains("://") { value } else { format!("http://{value}") };
@@ -30,8 +30,7 @@ pub(super) fn for_url(url: &Url) -> Result<Option<Proxy>, String> {
 }
 
 /// The variables to add for a program in Go, such as helm, which would pass over `all_proxy` and connect directly.
-#[cfg(feature = "bundle")]
-pub(crate) fn variables_for_tools() -> Vec<(&'static str, String)> {
+pub fn variables_for_tools() -> Vec<(&'static str, String)> {
     let Some((_, general)) = first_set(&["all_proxy", "ALL_PROXY"]) else { return Vec::new() };
     let schemes = [["https_proxy", "HTTPS_PROXY"], ["http_proxy", "HTTP_PROXY"]];
     schemes.iter().filter(|names| first_set(*names).is_none()).map(|names| (names[0], general.clone())).collect()

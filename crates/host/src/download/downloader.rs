@@ -1,80 +1,15 @@
-//! Fetching files from a URL or a path, verified by sha256 and cached by content.
-//!
-//! ```no_run
-//! use calicogen::download::{Downloader, ReleaseFile};
-//!
-//! let file = ReleaseFile::known("3.32.1", "operator-crds.yaml")?;
-//! let bytes = Downloader::new().fetch_release_file(&file, None)?;
-//! # Ok::<(), calicogen::download::Error>(())
-//! ```
-
-mod cache;
-mod digest;
-mod error;
-mod http;
-mod location;
-pub(crate) mod proxy;
-mod releases;
-#[cfg(test)]
-mod tests;
+//! Fetches a file from the cache, the disk or the network, and verifies it.
 
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
-use std::time::Duration;
 
-pub use cache::Cache;
-pub use digest::Sha256;
-pub use error::Error;
-pub use location::{Location, Url};
-pub use releases::ReleaseFile;
-
-/// The bounds on one download.
-#[derive(Clone, Debug)]
-pub struct Limits {
-    /// The largest file accepted.
-    pub bytes: u64,
-    /// How long the server may stay silent, whether while connecting or while sending.
-    pub silence: Duration,
-    /// How long all attempts together may take.
-    pub total: Duration,
-    /// How often a download is tried while it fails in ways that may pass.
-    pub attempts: u32,
-    /// The pause before the second attempt. It doubles after that.
-    pub pause: Duration,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self {
-            bytes: 1 << 30,
-            silence: Duration::from_secs(15),
-            total: Duration::from_secs(600),
-            attempts: 3,
-            pause: Duration::from_millis(500),
-        }
-    }
-}
-
-/// What a download is doing, for a progress display.
-#[derive(Clone, Copy, Debug)]
-pub enum Progress<'a> {
-    /// More of a file has arrived.
-    Received {
-        /// The file.
-        url: &'a Url,
-        /// The bytes so far.
-        bytes: u64,
-        /// The whole size, if the server gave it.
-        total: Option<u64>,
-    },
-    /// An attempt failed, and another follows.
-    Retrying(&'a Error),
-    /// The download has ended, well or not.
-    Finished(&'a Url),
-}
-
-type Observer = Box<dyn Fn(Progress<'_>) + Send + Sync>;
+use super::cache::Cache;
+use super::digest::Sha256;
+use super::error::Error;
+use super::http::{self, Limits, Observer, Progress};
+use super::location::{Location, Url};
+use super::releases::ReleaseFile;
 
 /// Fetches files. It starts no thread that outlives a call.
 pub struct Downloader {
@@ -213,7 +148,7 @@ impl Downloader {
         })?;
         let bytes = verify(downloaded, url, expected)?;
         if let Some(cache) = &self.cache {
-            // A read-only home must not fail a good download. Who needs the entry calls `Cache::put` and sees why.
+            // A read-only home must not fail a good download. A caller that needs the entry uses `Cache::put`.
             let _ = cache.put(&bytes);
         }
         Ok(bytes)
@@ -232,7 +167,7 @@ impl Downloader {
 }
 
 /// Passes `bytes` on if they have the digest `expected`, or if none is expected.
-pub(crate) fn verify(bytes: Vec<u8>, location: &impl ToString, expected: Option<&Sha256>) -> Result<Vec<u8>, Error> {
+pub fn verify(bytes: Vec<u8>, location: &impl ToString, expected: Option<&Sha256>) -> Result<Vec<u8>, Error> {
     let Some(&expected) = expected else { return Ok(bytes) };
     let actual = Sha256::of(&bytes);
     if actual != expected {

@@ -1,12 +1,9 @@
 //! The digest that pins a file.
 
 use std::fmt;
-use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 use sha2::Digest;
-
-use super::Error;
 
 /// A sha256 digest, written as 64 hexadecimal digits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -18,31 +15,9 @@ impl Sha256 {
     pub fn of(bytes: &[u8]) -> Self {
         Self(sha2::Sha256::digest(bytes).into())
     }
-}
 
-impl FromStr for Sha256 {
-    type Err = Error;
-
-    /// Takes either letter case, and the `sha256:` prefix that registries and Ansible write.
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let invalid = || Error::InvalidDigest { text: text.to_owned() };
-        let hex = text.strip_prefix("sha256:").unwrap_or(text);
-        if hex.len() != 64 || !hex.bytes().all(|digit| digit.is_ascii_hexdigit()) {
-            return Err(invalid());
-        }
-        let mut bytes = [0; 32];
-        for (index, byte) in bytes.iter_mut().enumerate() {
-            *byte = u8::from_str_radix(&hex[index * 2..][..2], 16).map_err(|_| invalid())?;
-        }
-        Ok(Self(bytes))
-    }
-}
-
-impl TryFrom<String> for Sha256 {
-    type Error = Error;
-
-    fn try_from(text: String) -> Result<Self, Error> {
-        text.parse()
+    pub(super) fn from_hex(digits: &str) -> Option<Self> {
+        hex::FromHex::from_hex(digits).ok().map(Self)
     }
 }
 
@@ -54,7 +29,7 @@ impl From<Sha256> for String {
 
 impl fmt::Display for Sha256 {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+        f.write_str(&hex::encode(self.0))
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::io;
 use std::path::PathBuf;
+use std::str::FromStr;
 
-use super::Sha256;
+use super::digest::Sha256;
 
 /// Why a file could not be had.
 #[derive(Debug, thiserror::Error)]
@@ -56,13 +57,31 @@ pub enum Error {
     NotInSource { file: String, tried: Vec<String> },
 }
 
+impl FromStr for Sha256 {
+    type Err = Error;
+
+    /// Takes either letter case, and the `sha256:` prefix that registries and Ansible write.
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Self::from_hex(text.strip_prefix("sha256:").unwrap_or(text))
+            .ok_or_else(|| Error::InvalidDigest { text: text.to_owned() })
+    }
+}
+
+impl TryFrom<String> for Sha256 {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self, Error> {
+        text.parse()
+    }
+}
+
 fn of_total(total: Option<u64>) -> String {
     total.map(|total| format!(" of {total}")).unwrap_or_default()
 }
 
 impl Error {
     /// Whether nothing is at the place asked for. Object stores answer 403 for a key that does not exist.
-    pub(crate) fn is_absence(&self) -> bool {
+    pub fn is_absence(&self) -> bool {
         match self {
             Self::Read { cause, .. } => matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory),
             Self::Status { status, .. } => matches!(status, 403 | 404 | 410),
@@ -72,7 +91,7 @@ impl Error {
     }
 
     /// Whether the same request could succeed a moment later.
-    pub(super) fn may_pass(&self) -> bool {
+    pub(super) fn is_transient(&self) -> bool {
         match self {
             Self::Connection { passing, .. } => *passing,
             Self::Status { status, .. } => matches!(status, 408 | 429 | 500 | 502 | 503 | 504),

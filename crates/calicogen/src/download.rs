@@ -1,0 +1,11 @@
+//! Fetching files from a URL or a path, verified by sha256 and cached by content.
+//!
+//! ```no_run
+//! use calicogen::download::{Downloader, ReleaseFile};
+//!
+//! let file = ReleaseFile::known("3.32.1", "operator-crds.yaml")?;
+//! let bytes = Downloader::new().fetch_release_file(&file, None)?;
+//! # Ok::<(), calicogen::download::Error>(())
+//! ```
+
+pub use calicogen_host::download::{Cache, Downloader, Error, Limits, Location, Progress, ReleaseFile, Sha256, Url};
