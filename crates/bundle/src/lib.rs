@@ -12,6 +12,7 @@ pub mod spec;
 mod bundle;
 mod chart_index;
 mod crd;
+mod digest;
 mod lock;
 mod objects;
 mod protect;
@@ -22,13 +23,9 @@ pub use bundle::{Bundle, Conflict, HEADER, KUSTOMIZATION, KUSTOMIZATIONS};
 pub use calicogen_core::codes::bundle as rules;
 pub use chart_index::IndexedChart;
 pub use crd::{API_VERSION, Crd, CrdVersion, KIND, Malformed};
+pub use digest::sha256;
 pub use lock::{Fetched, Lock, LockedCrd, LockedFile, LockedSource};
 pub use objects::check_objects;
 pub use read::read_crds;
 pub use spec::Spec;
 pub use update::{Locking, Recall, Update};
-
-/// The sha256 of `bytes`, as a lock file writes it.
-pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
-    format!("{:x}", <sha2::Sha256 as sha2::Digest>::digest(bytes))
-}

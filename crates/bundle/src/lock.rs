@@ -11,8 +11,9 @@ use serde::{Deserialize, Serialize};
 use crate::bundle::{Bundle, Conflict};
 use crate::compare::{Change, ChangeKind, Effect};
 use crate::crd::Crd;
+use crate::digest::sha256;
+use crate::rules;
 use crate::spec::{Location, Source, Spec};
-use crate::{rules, sha256};
 
 /// The version of the format that is read and written.
 const FORMAT: u32 = 1;

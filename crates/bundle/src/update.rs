@@ -75,10 +75,11 @@ impl Locking {
         let lock = Lock::new(fetched.iter().map(|(name, fetched)| (name.clone(), fetched.locked.clone())).collect());
         let changed = old != Some(&lock);
         let replaced = old.filter(|_| changed);
-        let mut judge = Judge { spec, fetched, recall, compared: BTreeSet::new(), warnings: conflicts(spec, fetched) };
-        let upgrade = replaced.map(|old| judge.upgrade_from(old));
+        let mut comparison =
+            LockComparison { spec, fetched, recall, compared: BTreeSet::new(), warnings: conflicts(spec, fetched) };
+        let upgrade = replaced.map(|old| comparison.upgrade_from(old));
         let steps = replaced.map(|old| steps(old, &lock)).unwrap_or_default();
-        Self { lock, changed, steps, upgrade, warnings: judge.warnings }
+        Self { lock, changed, steps, upgrade, warnings: comparison.warnings }
     }
 }
 
@@ -99,7 +100,7 @@ fn conflicts(spec: &Spec, fetched: &BTreeMap<String, Fetched>) -> Vec<Diagnostic
     warnings
 }
 
-struct Judge<'a> {
+struct LockComparison<'a> {
     spec: &'a Spec,
     fetched: &'a BTreeMap<String, Fetched>,
     recall: &'a Recall<'a>,
@@ -108,7 +109,7 @@ struct Judge<'a> {
     warnings: Vec<Diagnostic>,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> LockComparison<'a> {
     fn upgrade_from(&mut self, old: &'a Lock) -> Upgrade {
         let changes = old.sources.iter().flat_map(|(source, locked)| self.changes_of(source, locked)).collect();
         Upgrade::new(changes, &self.spec.exceptions)

@@ -4,8 +4,9 @@ use calicogen_core::Kind;
 use calicogen_core::calico::tiers;
 use serde_json::Value;
 
+use crate::labels::INVENTORY_LABEL;
 use crate::object::Object;
-use crate::ownership::{self, INVENTORY_LABEL};
+use crate::ownership;
 
 const OPERATOR: &str = "the Tigera operator";
 

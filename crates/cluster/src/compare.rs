@@ -3,8 +3,8 @@
 use calicogen_core::{CALICO_API, Field, Path, Release, calico};
 use serde_json::{Map, Value};
 
+use crate::labels::{FIELDS_ANNOTATION, SHARED_ANNOTATION};
 use crate::object::Object;
-use crate::ownership::{FIELDS_ANNOTATION, SHARED_ANNOTATION};
 
 /// Annotations that tools and controllers keep for themselves. kubectl's also repeats a Secret's values.
 const BOOKKEEPING: [&str; 5] = [

@@ -48,7 +48,7 @@ pub(crate) struct Index {
     /// Usually one. Users whose rights do not overlap each make their own.
     stored: Vec<Value>,
     /// The namespaces in which to try making it, in order.
-    homes: Vec<String>,
+    index_namespaces: Vec<String>,
     pub(crate) scopes: BTreeSet<Scope>,
     /// Whether the inventory has nothing outside `scopes`. That is unknown for one that is older than its index.
     pub(crate) is_complete: bool,
@@ -57,12 +57,13 @@ pub(crate) struct Index {
 impl Index {
     /// `desired` are the scopes of the inventory's present objects.
     pub(crate) async fn read(api: &Api, inventory: &str, desired: &BTreeSet<Scope>) -> Result<Self> {
-        let homes = homes(api, desired);
+        let index_namespaces = index_namespaces(api, desired);
         let (resource, labels) = (Resource::config_maps(), format!("{LABEL}={inventory}"));
         let mut stored = match api.list(&resource, Filter { labels: &labels, ..Filter::default() }).await {
             Err(error) if error.status() == Some(403) => {
                 let get = async |home: &String| unless(&[403], api.get(&resource, home, &name(inventory)).await);
-                let found: Vec<_> = stream::iter(&homes).map(get).buffered(CONCURRENCY).try_collect().await?;
+                let found: Vec<_> =
+                    stream::iter(&index_namespaces).map(get).buffered(CONCURRENCY).try_collect().await?;
                 found.into_iter().flatten().collect()
             }
             stored => stored?,
@@ -71,7 +72,7 @@ impl Index {
         let read: Vec<_> = stored.iter().filter_map(|map| Some((scopes_in(map)?, is_complete(map)))).collect();
         let is_complete = read.iter().any(|(_, is_complete)| *is_complete);
         let scopes = read.into_iter().flat_map(|(scopes, _)| scopes).collect();
-        Ok(Self { inventory: inventory.to_owned(), stored, homes, scopes, is_complete })
+        Ok(Self { inventory: inventory.to_owned(), stored, index_namespaces, scopes, is_complete })
     }
 
     pub(crate) fn exists(&self) -> bool {
@@ -81,7 +82,7 @@ impl Index {
     /// The namespaces that the inventory has or had objects in, and that of the kubeconfig's context.
     pub(crate) fn namespaces(&self) -> BTreeSet<String> {
         let written = self.scopes.iter().map(|scope| &scope.namespace).filter(|namespace| !namespace.is_empty());
-        written.chain(&self.homes).cloned().collect()
+        written.chain(&self.index_namespaces).cloned().collect()
     }
 
     /// Makes the index say `scopes`. An index without any is deleted.
@@ -106,7 +107,7 @@ impl Index {
                 }
             }
         } else {
-            for home in &self.homes {
+            for home in &self.index_namespaces {
                 let metadata =
                     json!({"name": name(&self.inventory), "namespace": home, "labels": {LABEL: self.inventory}});
                 let map = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data});
@@ -128,16 +129,16 @@ pub(crate) fn is_index_of(object: &Value, inventory: Option<&str>) -> bool {
 }
 
 /// An inventory that stays inside namespaces keeps its index there, where a user with rights to those alone finds it.
-fn homes(api: &Api, desired: &BTreeSet<Scope>) -> Vec<String> {
+fn index_namespaces(api: &Api, desired: &BTreeSet<Scope>) -> Vec<String> {
     let own: BTreeSet<&str> = desired.iter().map(|scope| scope.namespace.as_str()).collect();
-    let mut homes: Vec<String> = Vec::new();
+    let mut index_namespaces: Vec<String> = Vec::new();
     for namespace in own.into_iter().chain([api.transport.namespace.as_str(), SYSTEM_NAMESPACE]) {
         let home = if namespace.is_empty() { SYSTEM_NAMESPACE } else { namespace };
-        if !homes.iter().any(|known| known == home) {
-            homes.push(home.to_owned());
+        if !index_namespaces.iter().any(|known| known == home) {
+            index_namespaces.push(home.to_owned());
         }
     }
-    homes
+    index_namespaces
 }
 
 /// A label's value may have capitals and `_`, which an object's name may not. Those become `--` and their code.

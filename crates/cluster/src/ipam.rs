@@ -41,7 +41,7 @@ pub(crate) async fn delete_pool(api: &Api, resource: &Resource, pool: &Value) ->
         tokio::time::sleep(LAST_ALLOCATIONS).await;
     }
     let deleted = async {
-        vacate(api, resource, pool).await?;
+        release_blocks(api, resource, pool).await?;
         api.delete(resource, pool).await
     };
     let deleted = deleted.await;
@@ -62,7 +62,7 @@ async fn enable(api: &Api, resource: &Resource, pool: &Value) -> Result<()> {
 
 /// Takes a pool's blocks from the nodes, which would otherwise go on announcing them. A block that still has addresses
 /// in use stays, and belongs to no node.
-async fn vacate(api: &Api, pool_resource: &Resource, pool: &Value) -> Result<()> {
+async fn release_blocks(api: &Api, pool_resource: &Resource, pool: &Value) -> Result<()> {
     let Some(range) = pools::range(&pool["spec"]) else { return Ok(()) };
     let block_resource = blocks(&pool_resource.api_version);
     let claim_resource = Resource::known(&pool_resource.api_version, "BlockAffinity", "blockaffinities", false);

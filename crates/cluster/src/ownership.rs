@@ -11,14 +11,9 @@ use serde_json::{Value, json};
 use crate::client::MANAGER;
 use crate::compare::same;
 use crate::fields::{FieldSet, Keys, field};
+use crate::labels::{FIELDS_ANNOTATION, SHARED_ANNOTATION};
 use crate::object::{Object, text};
 
-/// The label that holds the name of the inventory which applied an object.
-pub const INVENTORY_LABEL: &str = "calicogen/inventory";
-/// On Calico's kinds: the fields that the inventory sets to something other than their default.
-pub(crate) const FIELDS_ANNOTATION: &str = "calicogen/fields";
-/// On other kinds: the object was there first, and the inventory describes only a part of it.
-pub(crate) const SHARED_ANNOTATION: &str = "calicogen/shared";
 /// The field manager of a write that gives an object back, so that the object does not look like ours afterwards.
 pub(crate) const HANDOVER_MANAGER: &str = "calicogen-handover";
 
@@ -29,7 +24,7 @@ const CALICO_MANAGERS: [&str; 6] =
 /// The field managers of Kubernetes' own components.
 const KUBERNETES_MANAGERS: [&str; 4] = ["kubeadm", "kubelet", "kube-apiserver", "kube-controller-manager"];
 /// Whom the API server credits with the fields that an object had before anyone applied it.
-const NOBODY: &str = "before-first-apply";
+const BEFORE_FIRST_APPLY: &str = "before-first-apply";
 
 /// The kinds whose objects Calico's components write to. The one named `default` configures the whole cluster.
 const CONFIGURATIONS: [&str; 5] = [
@@ -95,7 +90,7 @@ pub(crate) fn others_set(live: &Value, key: &str) -> bool {
 
 /// Whether one of Calico's components has written the object too.
 pub(crate) fn is_shared_with_calico(live: &Value) -> bool {
-    entries(live).map(manager).any(|manager| CALICO_MANAGERS.contains(&manager) || manager == NOBODY)
+    entries(live).map(manager).any(|manager| CALICO_MANAGERS.contains(&manager) || manager == BEFORE_FIRST_APPLY)
 }
 
 /// Whether the object is of a kind that Calico's components write their own settings into.
@@ -186,15 +181,15 @@ pub(crate) fn managers(live: &Value) -> impl Iterator<Item = &str> {
 }
 
 fn is_automatic(manager: &str) -> bool {
-    CALICO_MANAGERS.contains(&manager) || KUBERNETES_MANAGERS.contains(&manager) || manager == NOBODY
+    CALICO_MANAGERS.contains(&manager) || KUBERNETES_MANAGERS.contains(&manager) || manager == BEFORE_FIRST_APPLY
 }
 
 fn managers_of<'a>(live: &'a Value, keys: &[String]) -> impl Iterator<Item = &'a str> {
     entries(live).filter(move |entry| FieldSet::managed(entry).covers(keys)).map(manager)
 }
 
-fn fields_of(live: &Value, is_wanted: impl Fn(&str) -> bool) -> FieldSet {
-    entries(live).filter(|entry| is_wanted(manager(entry))).map(FieldSet::managed).collect()
+fn fields_of(live: &Value, matches: impl Fn(&str) -> bool) -> FieldSet {
+    entries(live).filter(|entry| matches(manager(entry))).map(FieldSet::managed).collect()
 }
 
 fn entries(live: &Value) -> impl Iterator<Item = &Value> {

@@ -11,18 +11,18 @@ use serde_json::{Value, json};
 use crate::client::{Api, CONCURRENCY, Cluster, Filter, Resource};
 use crate::compare::content;
 use crate::error::{Error, Result, unless};
-use crate::install::{Layout, manifest};
+use crate::install::{Layout, manifest, names};
+use crate::labels::INVENTORY_LABEL;
 use crate::object::Object;
-use crate::ownership::{self, INVENTORY_LABEL};
-use crate::pools;
-use crate::route::{Live, Route};
-use crate::survey::{CalicoApi, Mode, Survey, calico_api};
+use crate::route::{CalicoApi, Live, Route};
+use crate::survey::{Mode, Survey, calico_api};
+use crate::{ownership, pools};
 
 /// Calico's API server shows other systems' policies under names that begin so.
 const MIRRORED: [&str; 5] = ["knp.default.", "ossg.default.", "kanp.", "kbanp.", "kcnp."];
 /// How the labels and annotations begin by which another tool keeps track of its objects. In an inventory they would
 /// hide that tool from the `takeover` guard.
-const OTHERS_MARKS: [&str; 10] = [
+const TOOL_METADATA: [&str; 10] = [
     "operator.tigera.io/",
     "meta.helm.sh/",
     "helm.sh/chart",
@@ -61,7 +61,7 @@ impl Cluster {
         if survey.mode == Some(Mode::Manifest) && origin.foreign.is_none() {
             if survey.config.is_none() {
                 // The survey passes over what it may not read, and the MTU and the backend would be lost in silence.
-                self.runtime.block_on(self.api.get(&Resource::config_maps(), manifest::NAMESPACE, manifest::CONFIG))?;
+                self.runtime.block_on(self.api.get(&Resource::config_maps(), names::NAMESPACE, names::CONFIG))?;
             }
             installation = manifest::running_installation(survey, version);
             live.insert(0, installation.clone());
@@ -107,7 +107,7 @@ fn as_written(live: &Value, version: Version) -> Option<Value> {
     for label in [INVENTORY_LABEL, TIER_LABEL] {
         object.set_entry("/metadata/labels", label, None);
     }
-    drop_others_marks(&mut object);
+    drop_tool_metadata(&mut object);
     let kind = live.calico_kind()?;
     if let Some(schema) = Schema::of(version.release(), kind).filter(|_| !kind.is_operator()) {
         let default = |key: &str| schema.spec().property(key)?.default.as_ref();
@@ -135,9 +135,9 @@ fn as_written(live: &Value, version: Version) -> Option<Value> {
     Some(object)
 }
 
-fn drop_others_marks(object: &mut Value) {
+fn drop_tool_metadata(object: &mut Value) {
     let is_mark = |(key, value): &(&String, &Value)| {
-        OTHERS_MARKS.iter().any(|start| key.starts_with(start)) || (*key == MANAGED_BY && *value == "Helm")
+        TOOL_METADATA.iter().any(|start| key.starts_with(start)) || (*key == MANAGED_BY && *value == "Helm")
     };
     for place in ["/metadata/labels", "/metadata/annotations"] {
         let marks: Vec<String> = object.entries_at(place).filter(is_mark).map(|(key, _)| key.clone()).collect();

@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use crate::client::{Api, Filter, Resource};
 use crate::error::{Error, Result, unless};
-use crate::install::{OPERATOR, find};
+use crate::install::find;
+use crate::install::names::OPERATOR;
 use crate::object::{Object, text};
 use crate::rules;
 use crate::survey::{Mode, Survey};
@@ -56,9 +57,9 @@ impl Component {
         Self { name: name.to_owned(), ready, message: message.into(), state }
     }
 
-    fn ready_unless(name: &str, fault: Option<String>) -> Self {
-        match fault {
-            Some(fault) => Self::new(name, State::Pending, fault),
+    fn ready_unless(name: &str, problem: Option<String>) -> Self {
+        match problem {
+            Some(problem) => Self::new(name, State::Pending, problem),
             None => Self::new(name, State::Ready, "ready"),
         }
     }
@@ -112,7 +113,7 @@ pub(crate) async fn components(api: &Api, survey: &Survey, version: Option<Versi
             let workloads = find::manifest_workloads(api).await?;
             Ok(workloads
                 .iter()
-                .map(|(name, workload)| Component::ready_unless(name, rollout_fault(workload)))
+                .map(|(name, workload)| Component::ready_unless(name, rollout_problem(workload)))
                 .collect())
         }
     }
@@ -132,15 +133,16 @@ async fn unready_workloads(api: &Api) -> Result<Vec<Component>> {
         let filter = Filter { namespace: WORKLOAD_NAMESPACE, ..Filter::default() };
         for workload in unless(&[403], api.list(&resource, filter).await)?.iter().filter(is_operators).filter(has_pods)
         {
-            unready
-                .extend(rollout_fault(workload).map(|fault| Component::new(&workload.title(), State::Pending, fault)));
+            unready.extend(
+                rollout_problem(workload).map(|problem| Component::new(&workload.title(), State::Pending, problem)),
+            );
         }
     }
     Ok(unready)
 }
 
 /// Why the pods of a Deployment or a DaemonSet are not all up to date and available.
-fn rollout_fault(workload: &Value) -> Option<String> {
+fn rollout_problem(workload: &Value) -> Option<String> {
     let number = |pointer| workload.at(pointer).as_u64().unwrap_or(0);
     let counts = if workload.kind() == "DaemonSet" {
         ["/status/desiredNumberScheduled", "/status/updatedNumberScheduled", "/status/numberAvailable"]
@@ -205,15 +207,15 @@ impl OperatorReport {
     }
 
     fn components(&self, version: Option<Version>) -> Vec<Component> {
-        let mut components: Vec<Component> = self.statuses.iter().map(|status| self.judge(status)).collect();
+        let mut components: Vec<Component> = self.statuses.iter().map(|status| self.component(status)).collect();
         for name in ["calico"].into_iter().chain(self.companions.iter().map(|(name, _)| *name)) {
             if !self.statuses.iter().any(|status| status.name() == name) {
                 components.push(Component::new(name, State::Pending, "the operator has not reported on it yet"));
             }
         }
         // A TigeraStatus keeps its last state when the operator stops.
-        if let Some(fault) = self.deployment.as_ref().and_then(rollout_fault) {
-            components.push(Component::new(OPERATOR, State::Pending, fault));
+        if let Some(problem) = self.deployment.as_ref().and_then(rollout_problem) {
+            components.push(Component::new(OPERATOR, State::Pending, problem));
         }
         if let Some(running) = self.other_version(version) {
             components.push(Component::new("upgrade", State::Pending, format!("Calico {running} still runs")));
@@ -222,11 +224,11 @@ impl OperatorReport {
     }
 
     /// An upgrade changes no generation, so the old operator's last report would pass for the new one's.
-    fn other_version(&self, wanted: Option<Version>) -> Option<Version> {
+    fn other_version(&self, expected: Option<Version>) -> Option<Version> {
         let is_calico = matches!(self.installation.text_at("/status/variant"), "" | "Calico");
-        let wanted = wanted.filter(|_| is_calico)?;
+        let expected = expected.filter(|_| is_calico)?;
         let running: Version = self.installation.text_at("/status/calicoVersion").parse().ok()?;
-        (running.minor != wanted.minor || wanted.patch.is_some_and(|_| running != wanted)).then_some(running)
+        (running.minor != expected.minor || expected.patch.is_some_and(|_| running != expected)).then_some(running)
     }
 
     /// The resource that a TigeraStatus reports on.
@@ -237,7 +239,7 @@ impl OperatorReport {
         self.companions.iter().find(|(own, _)| *own == name).map(|(_, companion)| companion)
     }
 
-    fn judge(&self, status: &Value) -> Component {
+    fn component(&self, status: &Value) -> Component {
         let name = status.name();
         let [available, progressing, degraded] =
             ["Available", "Progressing", "Degraded"].map(|name| status.condition(name));
@@ -245,19 +247,19 @@ impl OperatorReport {
         let is_behind =
             |condition: &Value| condition["observedGeneration"].as_u64().is_some_and(|seen| Some(seen) < generation);
         if degraded["status"] == "True" && !is_behind(degraded) {
-            return self.judge_degraded(name, degraded);
+            return self.degraded_component(name, degraded);
         }
-        let fault = if is_behind(available) || degraded["status"] == "True" {
+        let problem = if is_behind(available) || degraded["status"] == "True" {
             Some("the operator has not seen the last change yet".to_owned())
         } else if progressing["status"] == "True" {
             Some(words(progressing).to_owned())
         } else {
             (available["status"] != "True").then(|| "not available".to_owned())
         };
-        Component::ready_unless(name, fault)
+        Component::ready_unless(name, problem)
     }
 
-    fn judge_degraded(&self, name: &str, degraded: &Value) -> Component {
+    fn degraded_component(&self, name: &str, degraded: &Value) -> Component {
         let message = words(degraded);
         let waits_in_vain = degraded["reason"] == "ResourceNotReady"
             && message.contains("API server")
@@ -288,19 +290,20 @@ mod tests {
 
     use super::*;
 
-    fn judged(name: &str, condition: Value) -> State {
+    fn state_of(name: &str, condition: Value) -> State {
         let resource = json!({"metadata": {"generation": 3}});
         let companions = vec![("goldmane", resource.clone())];
         let report = OperatorReport { deployment: None, installation: resource, companions, statuses: Vec::new() };
-        report.judge(&json!({"metadata": {"name": name}, "status": {"conditions": [condition]}})).state
+        report.component(&json!({"metadata": {"name": name}, "status": {"conditions": [condition]}})).state
     }
 
     #[test]
     fn a_report_on_an_earlier_generation_counts_for_nothing() {
         let available = |seen| json!({"type": "Available", "status": "True", "observedGeneration": seen});
-        let refusal = |seen| json!({"type": "Degraded", "status": "True", "reason": "InvalidConfigurationError", "observedGeneration": seen});
+        let rejection = |seen| json!({"type": "Degraded", "status": "True", "reason": "InvalidConfigurationError", "observedGeneration": seen});
         for name in ["calico", "goldmane"] {
-            let states = [available(3), available(2), refusal(3), refusal(2)].map(|condition| judged(name, condition));
+            let states =
+                [available(3), available(2), rejection(3), rejection(2)].map(|condition| state_of(name, condition));
             assert_eq!(states, [State::Ready, State::Pending, State::Refused, State::Pending]);
         }
     }
@@ -311,7 +314,7 @@ mod tests {
             let status = json!({"replicas": pods, "updatedReplicas": 1, "availableReplicas": 1});
             json!({"kind": "Deployment", "spec": {"replicas": 1}, "status": status})
         };
-        assert_eq!(rollout_fault(&deployment(1)), None);
-        assert!(rollout_fault(&deployment(2)).is_some());
+        assert_eq!(rollout_problem(&deployment(1)), None);
+        assert!(rollout_problem(&deployment(2)).is_some());
     }
 }

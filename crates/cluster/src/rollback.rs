@@ -8,31 +8,31 @@ use crate::backup::{Backup, cluster_id};
 use crate::client::{Api, Cluster};
 use crate::error::{Error, Result};
 use crate::job::{Job, Rollback};
-use crate::outcome::Outcome;
 use crate::plan::Undo;
+use crate::result::RunResult;
 use crate::rules;
 use crate::run::Run;
 use crate::survey::Survey;
 
 impl Cluster {
     /// Undoes the run that saved the backup, or in a dry run says what that would take.
-    pub fn roll_back(&self, rollback: &Rollback<'_>) -> Result<Outcome> {
+    pub fn roll_back(&self, rollback: &Rollback<'_>) -> Result<RunResult> {
         self.runtime.block_on(async {
             let backup = rollback.backup;
             if backup.cluster.as_ref().zip(cluster_id(&self.api).await?).is_some_and(|(saved, id)| *saved != id) {
                 return Err(Error::OtherCluster { saved: backup.server.clone(), server: self.server().to_owned() });
             }
-            let mut outcome = roll_back(&self.api, rollback, false).await?;
-            outcome.diagnostics.extend(irreversible(backup));
-            Ok(outcome)
+            let mut result = roll_back(&self.api, rollback, false).await?;
+            result.diagnostics.extend(irreversible(backup));
+            Ok(result)
         })
     }
 }
 
 impl Run<'_> {
     /// Ends a run that has stopped with `error`, or without one: completes its backup, and rolls it back if it must.
-    pub(crate) async fn conclude(mut self, error: Option<Error>) -> Outcome {
-        let Some(mut journal) = self.journal.take().filter(|_| self.has_begun) else { return self.into_outcome(error) };
+    pub(crate) async fn conclude(mut self, error: Option<Error>) -> RunResult {
+        let Some(mut journal) = self.journal.take().filter(|_| self.has_begun) else { return self.into_result(error) };
         journal.drop_unsent();
         let backup = journal.backup;
         if let Some(save) = self.job.save_backup {
@@ -45,7 +45,7 @@ impl Run<'_> {
                 .extend(irreversible(&backup).and_then(|note| rules::adjusted(note, &self.job.project.settings)));
         }
         if !must_roll_back {
-            return self.into_outcome(error);
+            return self.into_result(error);
         }
 
         // Going back is what the user asked for, and no guard can object to how the cluster just was. But pods may have
@@ -59,12 +59,12 @@ impl Run<'_> {
         let rollback =
             Rollback { backup: &backup, allow: &allow, dry_run: false, wait: false, secrets: self.job.secrets };
         let obstacle = match roll_back(self.api, &rollback, true).await {
-            Ok(Outcome { changes, diagnostics, error, .. }) => {
+            Ok(RunResult { changes, diagnostics, error, .. }) => {
                 let undone: HashSet<String> = changes.objects.into_iter().map(|object| object.resource).collect();
                 self.done.retain(|object| !undone.contains(&object.resource));
-                let refusal = diagnostics.iter().find(|found| found.is_error()).map(|found| found.message.clone());
+                let rejection = diagnostics.iter().find(|found| found.is_error()).map(|found| found.message.clone());
                 self.diagnostics.extend(diagnostics);
-                error.or(refusal)
+                error.or(rejection)
             }
             Err(error) => Some(error.to_string()),
         };
@@ -75,11 +75,11 @@ impl Run<'_> {
                 Some(Error::NotRolledBack { cause: cause.unwrap_or_else(|| Box::new(Error::Stopped)), obstacle })
             }
         };
-        Outcome { rolled_back, ..self.into_outcome(error) }
+        RunResult { rolled_back, ..self.into_result(error) }
     }
 }
 
-async fn roll_back(api: &Api, rollback: &Rollback<'_>, is_automatic: bool) -> Result<Outcome> {
+async fn roll_back(api: &Api, rollback: &Rollback<'_>, is_automatic: bool) -> Result<RunResult> {
     let Rollback { backup, allow, dry_run, wait, secrets } = *rollback;
     let settings = Settings { name: backup.inventory.clone(), allow: allow.to_vec(), ..Settings::default() };
     let documents: Vec<Document> =
@@ -100,8 +100,8 @@ async fn roll_back(api: &Api, rollback: &Rollback<'_>, is_automatic: bool) -> Re
     };
     let survey = Survey::take(api).await?;
     let mut run = Run::new(api, &job, Some(Undo { backup, is_automatic }));
-    let error = run.converge(survey).await.err();
-    Ok(run.into_outcome(error))
+    let error = run.reconcile(survey).await.err();
+    Ok(run.into_result(error))
 }
 
 fn irreversible(backup: &Backup) -> Option<Diagnostic> {

@@ -1,13 +1,13 @@
 //! Where objects of a kind are read and written on one cluster.
 
 use calicogen_core::{CALICO_API, STORAGE_API};
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::client::{Api, Filter, Resource};
 use crate::error::Result;
 use crate::object::Object;
 use crate::storage;
-use crate::survey::CalicoApi;
 
 /// The resource that holds a kind.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -87,4 +87,16 @@ impl Live {
         let view = self.decoded.insert(self.raw.clone());
         *view.make("/metadata/managedFields") = stored.view().at("/metadata/managedFields").clone();
     }
+}
+
+/// The way to Calico's own kinds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CalicoApi {
+    /// CRDs serve `projectcalico.org/v3`.
+    Native,
+    /// Calico's API server does.
+    Aggregated,
+    /// Nothing does, so objects are kept in `crd.projectcalico.org/v1` the way calicoctl keeps them.
+    Storage,
 }

@@ -18,8 +18,8 @@ pub fn guards() -> impl Iterator<Item = &'static str> {
 
 /// A finding as the inventory's `checks` want it. They reach only warnings: no error here can be wrong about the cluster.
 pub fn adjusted(mut diagnostic: Diagnostic, settings: &Settings) -> Option<Diagnostic> {
-    if let Some(&wanted) = settings.checks.get(diagnostic.code).filter(|_| !diagnostic.is_error()) {
-        diagnostic.severity = wanted?;
+    if let Some(&desired) = settings.checks.get(diagnostic.code).filter(|_| !diagnostic.is_error()) {
+        diagnostic.severity = desired?;
     }
     Some(diagnostic)
 }

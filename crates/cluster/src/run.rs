@@ -8,21 +8,23 @@ use calicogen_core::{Diagnostic, Kind, Release};
 use futures::{StreamExt, stream};
 use serde_json::Value;
 
-use crate::backup::{Journal, cluster_id};
+use crate::backup::cluster_id;
 use crate::client::{Api, CONCURRENCY, Cluster, Progress, jitter};
 use crate::error::{Error, Result};
 use crate::job::Job;
+use crate::journal::Journal;
+use crate::labels::INVENTORY_LABEL;
 use crate::mask::Mask;
 use crate::object::Object;
-use crate::outcome::{ObjectChange, Outcome};
-use crate::ownership::INVENTORY_LABEL;
-use crate::plan::{Change, IndexUpdate, Plan, Stage, Undo, Write};
-use crate::route::Route;
-use crate::survey::{CalicoApi, Survey, calico_api};
+use crate::plan::{Change, IndexUpdate, Plan, Stage, Undo};
+use crate::result::{ObjectChange, RunResult};
+use crate::route::{CalicoApi, Route};
+use crate::survey::{Survey, calico_api};
+use crate::write::Write;
 use crate::{read, readiness, rules, webhook};
 
 /// How often a run plans anew because an object changed between its read and its write.
-const MOST_RACES: u32 = 6;
+const MAX_CONFLICTS: u32 = 6;
 /// How long to wait for Calico's kinds on a cluster where nothing is known to be bringing them.
 const GRACE: Duration = Duration::from_secs(10);
 const PAUSE: Duration = Duration::from_millis(200);
@@ -31,11 +33,11 @@ impl Cluster {
     /// Makes the cluster match the job, or in a dry run says what that would take. `survey` is a recent one.
     ///
     /// The outcome lists what was written even if the run then failed.
-    pub fn converge(&self, job: &Job<'_>, survey: Survey) -> Outcome {
+    pub fn converge(&self, job: &Job<'_>, survey: Survey) -> RunResult {
         let mut run = Run::new(&self.api, job, None);
         let keeps_journal = !job.dry_run && (job.atomic || job.save_backup.is_some());
         run.journal = keeps_journal.then(|| Journal::new(&self.api, job, &survey));
-        let error = self.runtime.block_on(run.converge(survey)).err();
+        let error = self.runtime.block_on(run.reconcile(survey)).err();
         self.runtime.block_on(run.conclude(error))
     }
 }
@@ -49,7 +51,7 @@ pub(crate) struct Run<'a> {
     pub(crate) diagnostics: Vec<Diagnostic>,
     /// Is reported at the end, and stops nothing.
     afterwards: Option<Diagnostic>,
-    wanted: usize,
+    desired_count: usize,
     release: Release,
     /// Calico's own objects are written once a run, even if the operator rewrites them at once.
     calico_written: BTreeSet<String>,
@@ -75,7 +77,7 @@ impl<'a> Run<'a> {
             done: Vec::new(),
             diagnostics: Vec::new(),
             afterwards: None,
-            wanted: 0,
+            desired_count: 0,
             release: Release::NEWEST,
             calico_written: BTreeSet::new(),
             journal: None,
@@ -83,17 +85,17 @@ impl<'a> Run<'a> {
         }
     }
 
-    pub(crate) async fn converge(&mut self, mut survey: Survey) -> Result<()> {
+    pub(crate) async fn reconcile(&mut self, mut survey: Survey) -> Result<()> {
         let started = Instant::now();
         let upgrades = self.job.upstream.is_some_and(|upstream| survey.version != Some(upstream.version));
-        let (mut races, mut fewest_left) = (0, usize::MAX);
+        let (mut conflicts, mut fewest_left) = (0, usize::MAX);
         loop {
             let upgrading = upgrades && started.elapsed() < self.api.transport.timeout;
             let passed = match Plan::make(self.api, self.job, &survey, self.undo, upgrading).await {
                 Ok(plan) => {
                     // A run that is getting nearer its end is not losing a race, even if it keeps meeting another.
                     if plan.changes.len() < fewest_left {
-                        (races, fewest_left) = (0, plan.changes.len());
+                        (conflicts, fewest_left) = (0, plan.changes.len());
                     }
                     self.pass(plan, &survey).await
                 }
@@ -102,10 +104,10 @@ impl<'a> Run<'a> {
             match passed {
                 Ok(Pass::Finished) => break,
                 Ok(Pass::PlanAgain) => tokio::time::sleep(PAUSE).await,
-                Err(error) if matches!(error.status(), Some(404 | 409)) && races < MOST_RACES => {
-                    races += 1;
+                Err(error) if matches!(error.status(), Some(404 | 409)) && conflicts < MAX_CONFLICTS => {
+                    conflicts += 1;
                     self.api.transport.report(Progress::Retrying(&error));
-                    tokio::time::sleep(jitter(PAUSE * races)).await;
+                    tokio::time::sleep(jitter(PAUSE * conflicts)).await;
                 }
                 Err(error) => return Err(error),
             }
@@ -125,14 +127,15 @@ impl<'a> Run<'a> {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
-    pub(crate) fn into_outcome(mut self, error: Option<Error>) -> Outcome {
+    pub(crate) fn into_result(mut self, error: Option<Error>) -> RunResult {
         self.diagnostics.extend(self.afterwards);
-        Outcome::new(self.job.dry_run, self.done, self.wanted, self.diagnostics, error, &self.mask)
+        RunResult::new(self.job.dry_run, self.done, self.desired_count, self.diagnostics, error, &self.mask)
     }
 
     async fn pass(&mut self, plan: Plan<'_>, survey: &Survey) -> Result<Pass> {
-        let Plan { mut changes, wanted, release, diagnostics, afterwards, mut index } = plan;
-        (self.wanted, self.release, self.diagnostics, self.afterwards) = (wanted, release, diagnostics, afterwards);
+        let Plan { mut changes, desired_count, release, diagnostics, afterwards, mut index } = plan;
+        (self.desired_count, self.release, self.diagnostics, self.afterwards) =
+            (desired_count, release, diagnostics, afterwards);
         if self.job.dry_run {
             self.done = changes.iter().map(|change| ObjectChange::new(change, release, &self.mask)).collect();
         }
@@ -153,7 +156,7 @@ impl<'a> Run<'a> {
                 return Ok(Pass::PlanAgain);
             }
             if stage[0].stage == Stage::Pools && !stage[0].is_removal {
-                self.let_the_operator_go_first(survey).await?;
+                self.wait_for_operator_pools(survey).await?;
             }
             // The index may belong in a namespace that the first stage makes.
             if let Some(index) = index.as_mut().filter(|_| stage[0].stage != Stage::Foundations) {
@@ -215,7 +218,7 @@ impl<'a> Run<'a> {
 
     /// Until Calico's API server runs, the operator makes its pools only on a cluster that has none. And without those
     /// pools that server never starts.
-    async fn let_the_operator_go_first(&self, survey: &Survey) -> Result<()> {
+    async fn wait_for_operator_pools(&self, survey: &Survey) -> Result<()> {
         let has_operator = survey.operator.is_some() || self.job.upstream.is_some();
         if !has_operator || survey.has_pools() || survey.api != Some(CalicoApi::Storage) {
             return Ok(());

@@ -4,9 +4,10 @@ use serde::Serialize;
 
 use crate::client::{Cluster, Resource};
 use crate::error::{Error, Result};
-use crate::install::manifest::{NAMESPACE, NODE};
+use crate::install::names::{NAMESPACE, NODE};
 use crate::readiness::{Component, components, pending, wait_until_ready};
-use crate::survey::{CalicoApi, Mode, Survey};
+use crate::route::CalicoApi;
+use crate::survey::{Mode, Survey};
 
 /// How Calico is doing.
 #[derive(Debug, Clone, Serialize)]

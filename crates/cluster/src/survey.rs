@@ -9,10 +9,10 @@ use serde_json::Value;
 
 use crate::client::{Api, Cluster, Filter, Progress, Resource};
 use crate::error::{Error, Result, unless};
-use crate::install::manifest::{NAMESPACE, NODE};
-use crate::install::{OPERATOR, deployed_version, find};
+use crate::install::names::{NAMESPACE, NODE, OPERATOR};
+use crate::install::{deployed_version, find};
 use crate::object::{Object, text};
-use crate::route::{Live, Route};
+use crate::route::{CalicoApi, Live, Route};
 
 /// A FelixConfiguration field that each release added, newest first.
 const NEW_FELIX_FIELDS: [(&str, Release); 4] = [
@@ -30,18 +30,6 @@ pub enum Mode {
     Operator,
     /// Without the operator: from calico.yaml or one of its siblings, or by another installer.
     Manifest,
-}
-
-/// The way to Calico's own kinds.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum CalicoApi {
-    /// CRDs serve `projectcalico.org/v3`.
-    Native,
-    /// Calico's API server does.
-    Aggregated,
-    /// Nothing does, so objects are kept in `crd.projectcalico.org/v1` the way calicoctl keeps them.
-    Storage,
 }
 
 /// What was found on a cluster. What the user may not read counts as absent.
@@ -84,9 +72,9 @@ impl Survey {
         api.forget_kinds();
         let calico_api = calico_api(api).await?;
         let installations = Resource::known(OPERATOR_API, "Installation", "installations", false);
-        let mut operator = look(api, &Resource::deployments(), OPERATOR, OPERATOR).await?;
-        let mut node = look(api, &Resource::daemon_sets(), NAMESPACE, NODE).await?;
-        let installation = look(api, &installations, "", "default").await?;
+        let mut operator = api.get_if_allowed(&Resource::deployments(), OPERATOR, OPERATOR).await?;
+        let mut node = api.get_if_allowed(&Resource::daemon_sets(), NAMESPACE, NODE).await?;
+        let installation = api.get_if_allowed(&installations, "", "default").await?;
         if operator.is_none() && installation.is_some() {
             operator = find::operator_elsewhere(api).await?;
         }
@@ -98,7 +86,8 @@ impl Survey {
         } else {
             node.as_ref().map(|_| Mode::Manifest)
         };
-        let overlay = if mode == Some(Mode::Operator) { look(api, &installations, "", "overlay").await? } else { None };
+        let overlay =
+            if mode == Some(Mode::Operator) { api.get_if_allowed(&installations, "", "overlay").await? } else { None };
         let (config, companions) = match &node {
             Some(node) => find::beside(api, node).await?,
             None => (None, Vec::new()),
@@ -162,11 +151,6 @@ impl fmt::Display for Mode {
     }
 }
 
-/// An object, unless it does not exist or the user may not read it.
-pub(crate) async fn look(api: &Api, resource: &Resource, namespace: &str, name: &str) -> Result<Option<Value>> {
-    unless(&[403], api.get(resource, namespace, name).await)
-}
-
 /// Calico's API server needs working pod networking, so it may be registered and down. The storage is always there.
 pub(crate) async fn calico_api(api: &Api) -> Result<Option<CalicoApi>> {
     let service = match api.get(&Resource::api_services(), "", "v3.projectcalico.org").await {
@@ -217,13 +201,13 @@ async fn reported_version(
         return Ok(Some(version));
     }
     let resource = Resource::known(crd_api(calico_api), "ClusterInformation", "clusterinformations", false);
-    let information = look(api, &resource, "", "default").await?.unwrap_or_default();
+    let information = api.get_if_allowed(&resource, "", "default").await?.unwrap_or_default();
     Ok(information.text_at("/spec/calicoVersion").split('-').next().and_then(|version| version.parse().ok()))
 }
 
 async fn release_of_crds(api: &Api, calico_api: Option<CalicoApi>) -> Result<Option<Release>> {
     let group = crd_api(calico_api).split('/').next().unwrap_or_default();
-    let crd = look(api, &Resource::crds(), "", &format!("felixconfigurations.{group}")).await?;
+    let crd = api.get_if_allowed(&Resource::crds(), "", &format!("felixconfigurations.{group}")).await?;
     Ok(crd.map(|crd| {
         let fields = crd["spec"]["versions"][0].at("/schema/openAPIV3Schema/properties/spec/properties");
         let newest = NEW_FELIX_FIELDS.iter().find(|(field, _)| fields.get(field).is_some());
@@ -233,7 +217,7 @@ async fn release_of_crds(api: &Api, calico_api: Option<CalicoApi>) -> Result<Opt
 
 async fn declared_ranges(api: &Api) -> Result<ClusterFacts> {
     let parse = |range: &str| Cidr::parse(range.trim()).ok().map(|range| range.masked().net());
-    if let Some(kubeadm) = look(api, &Resource::config_maps(), "kube-system", "kubeadm-config").await? {
+    if let Some(kubeadm) = api.get_if_allowed(&Resource::config_maps(), "kube-system", "kubeadm-config").await? {
         let written = kubeadm.text_at("/data/ClusterConfiguration").into();
         let config = yaml::read_values("kubeadm-config", written).unwrap_or_default().pop().unwrap_or_default();
         let ranges = |key| text(&config["networking"][key]).split(',').filter_map(parse).collect();
@@ -244,7 +228,7 @@ async fn declared_ranges(api: &Api) -> Result<ClusterFacts> {
         });
     }
     let networks = Resource::known("config.openshift.io/v1", "Network", "networks", false);
-    let openshift = look(api, &networks, "", "cluster").await?.unwrap_or_default();
+    let openshift = api.get_if_allowed(&networks, "", "cluster").await?.unwrap_or_default();
     Ok(ClusterFacts {
         pod_cidrs: openshift
             .list_at("/spec/clusterNetwork")

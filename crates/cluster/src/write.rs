@@ -15,7 +15,7 @@ use crate::route::Route;
 
 const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
 /// How long to wait for someone else's finalizer, unless the run was asked to wait.
-const FINALIZER_PATIENCE: Duration = Duration::from_secs(20);
+const FINALIZER_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// How a change is made. Objects are in the form that their route takes.
 #[derive(Debug)]
@@ -74,7 +74,7 @@ impl Write {
     }
 
     /// Returns the object afterwards as Calico shows it, or `None` if it is gone.
-    pub(crate) async fn send(&self, api: &Api, is_patient: bool) -> Result<Option<Value>> {
+    pub(crate) async fn send(&self, api: &Api, waits: bool) -> Result<Option<Value>> {
         let options = WriteOptions::default();
         let (route, stored) = match self {
             Self::Apply { route, update, body } => {
@@ -100,8 +100,7 @@ impl Write {
             Self::Create { route, body } => (route, Some(create(api, route, body, options).await?)),
             Self::Recreate { route, live, body } => {
                 let timeout = api.transport.timeout;
-                wait_until_gone(api, route, live, if is_patient { timeout } else { timeout.min(FINALIZER_PATIENCE) })
-                    .await?;
+                wait_until_gone(api, route, live, if waits { timeout } else { timeout.min(FINALIZER_TIMEOUT) }).await?;
                 (route, Some(create(api, route, body, options).await?))
             }
             Self::Replace { route, live, body } => {

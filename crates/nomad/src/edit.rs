@@ -1,16 +1,15 @@
 //! Inserts keys into YAML or JSON text, in the style of their neighbours, and leaves every other byte alone.
 
+use std::fmt;
 use std::ops::Range;
 
 use calicogen_core::{Data, Entry, Node, Span};
 use serde_json::Value;
 
-use crate::plan::Pin;
-
 /// `text` with `pins` inserted. `root` is the tree that was read from it.
 pub(crate) fn insert(text: &str, root: &Node, pins: &[Pin]) -> Option<String> {
-    let document = Document::new(text);
-    let mut edits = pins.iter().map(|pin| document.edit(root, pin)).collect::<Option<Vec<_>>>()?;
+    let editor = Editor::new(text);
+    let mut edits = pins.iter().map(|pin| editor.edit(root, pin)).collect::<Option<Vec<_>>>()?;
     edits.sort_by_key(|(range, _)| range.start);
     let mut edited = String::new();
     let mut copied = 0;
@@ -35,13 +34,13 @@ pub(crate) fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
 /// The bytes to replace, often none, and what takes their place.
 type Edit = (Range<usize>, String);
 
-struct Document<'a> {
+struct Editor<'a> {
     text: &'a str,
     line_starts: Vec<usize>,
     newline: &'static str,
 }
 
-impl<'a> Document<'a> {
+impl<'a> Editor<'a> {
     fn new(text: &'a str) -> Self {
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
         Self { text, line_starts, newline: if text.contains("\r\n") { "\r\n" } else { "\n" } }
@@ -135,4 +134,21 @@ fn pair(key: &str, value: &Value, quote_keys: bool) -> String {
         None => value.to_string(),
     };
     format!("{}: {value}", key.trim_end())
+}
+
+/// One key that the plan adds to the spec.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Pin {
+    /// The keys that lead to the map that gets it.
+    pub within: Vec<String>,
+    /// The new key.
+    pub key: String,
+    /// Its value: a number, or a map of numbers.
+    pub value: Value,
+}
+
+impl fmt::Display for Pin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}: {}", self.within.join("."), self.key, self.value)
+    }
 }

@@ -16,15 +16,13 @@ pub mod spec;
 
 mod checked;
 mod edit;
-mod fault;
 mod firewall;
+mod parsed;
+mod reporter;
 mod resolve;
 mod secrets;
-mod written;
 
 pub use checked::{Checked, from_value, read};
 pub use firewall::RuleOrder;
 pub use ipnet::Ipv4Net;
-
-/// The architectures that the CNI plugins are installed for, as their release names them.
-pub const ARCHITECTURES: [&str; 2] = ["amd64", "arm64"];
+pub use spec::ARCHITECTURES;

@@ -180,3 +180,6 @@ fn drop_nulls(value: &mut serde_json::Value) {
         map.values_mut().for_each(drop_nulls);
     }
 }
+
+/// The architectures that the CNI plugins are installed for, as their release names them.
+pub const ARCHITECTURES: [&str; 2] = ["amd64", "arm64"];

@@ -6,6 +6,8 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::crd::{items, text};
+
 /// What a change does. The worst comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -218,5 +220,19 @@ fn shown(detail: Option<&Value>) -> String {
             items.iter().map(|item| shown(Some(item))).collect::<Vec<_>>().join(", ")
         }
         Some(other) => other.to_string(),
+    }
+}
+
+/// The changes found so far, and where the comparison stands.
+pub(super) struct ChangeLog<'a> {
+    pub(super) crd: &'a str,
+    pub(super) version: Option<&'a str>,
+    pub(super) changes: Vec<Change>,
+}
+
+impl ChangeLog<'_> {
+    pub(super) fn add(&mut self, path: Option<&str>, kind: ChangeKind) -> &mut Change {
+        let path = path.map(|path| if path.is_empty() { "." } else { path });
+        self.changes.push_mut(Change::new(self.crd, self.version, path, kind))
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{ChangeKind, Findings};
+use super::change::{ChangeKind, ChangeLog};
 use crate::crd::{entries, items, text};
 
 const UPPER_BOUNDS: [&str; 4] = ["maximum", "maxLength", "maxItems", "maxProperties"];
@@ -41,14 +41,14 @@ const KNOWN: [&str; 29] = [
     "x-kubernetes-validations",
 ];
 
-pub(super) fn compare(path: &str, old: &Value, new: &Value, found: &mut Findings<'_>) {
-    let mut node = Node { path, old, new, found };
+pub(super) fn compare(path: &str, old: &Value, new: &Value, log: &mut ChangeLog<'_>) {
+    let mut node = Node { path, old, new, log };
     node.enumeration();
     node.bounds();
     node.pattern_and_format();
     node.rules();
     node.combinators();
-    node.merging();
+    node.merge_strategy();
     node.default_and_null();
     node.unknown_keywords();
 }
@@ -58,12 +58,12 @@ struct Node<'a, 'f> {
     path: &'a str,
     old: &'a Value,
     new: &'a Value,
-    found: &'a mut Findings<'f>,
+    log: &'a mut ChangeLog<'f>,
 }
 
 impl<'a> Node<'a, '_> {
     fn add(&mut self, kind: ChangeKind) -> &mut super::Change {
-        self.found.add(Some(self.path), kind)
+        self.log.add(Some(self.path), kind)
     }
 
     fn both(&self, keyword: &str) -> (&'a Value, &'a Value) {
@@ -169,7 +169,7 @@ impl<'a> Node<'a, '_> {
         }
     }
 
-    fn merging(&mut self) {
+    fn merge_strategy(&mut self) {
         let keywords = [
             ("x-kubernetes-list-type", "atomic", ChangeKind::ListTypeChanged),
             ("x-kubernetes-map-type", "granular", ChangeKind::MapTypeChanged),

@@ -2,59 +2,60 @@
 
 use serde_json::Value;
 
-use super::{ChangeKind, Findings, keywords};
+use super::change::{ChangeKind, ChangeLog};
+use super::keywords;
 use crate::crd::{entries, texts};
 
 /// Fields that the API server keeps in a resource whatever its schema says.
 const ALWAYS_KEPT: [&str; 3] = ["apiVersion", "kind", "metadata"];
 
 /// Compares the nodes at `path`, which is empty at the root. A removal is reported once, at its top.
-pub(super) fn compare(path: &str, old: &Value, new: &Value, found: &mut Findings<'_>) {
+pub(super) fn compare(path: &str, old: &Value, new: &Value, log: &mut ChangeLog<'_>) {
     if old == new {
         return;
     }
     let (old_type, new_type) = (type_of(old), type_of(new));
     if !includes(new_type, old_type) {
-        found.add(Some(path), ChangeKind::TypeChanged).between(old_type, new_type);
+        log.add(Some(path), ChangeKind::TypeChanged).between(old_type, new_type);
         return;
     }
-    keywords::compare(path, old, new, found);
+    keywords::compare(path, old, new, log);
     for name in texts(&new["required"]).filter(|&name| !texts(&old["required"]).any(|known| known == name)) {
-        found.add(Some(&format!("{path}.{name}")), ChangeKind::RequiredAdded);
+        log.add(Some(&format!("{path}.{name}")), ChangeKind::RequiredAdded);
     }
-    compare_fields(path, old, new, found);
+    compare_fields(path, old, new, log);
     if old["items"].is_object() && new["items"].is_object() {
-        compare(&format!("{path}[*]"), &old["items"], &new["items"], found);
+        compare(&format!("{path}[*]"), &old["items"], &new["items"], log);
     }
 }
 
-fn compare_fields(path: &str, old: &Value, new: &Value, found: &mut Findings<'_>) {
+fn compare_fields(path: &str, old: &Value, new: &Value, log: &mut ChangeLog<'_>) {
     let is_resource = path.is_empty() || new["x-kubernetes-embedded-resource"] == true;
     let map_values = Some(&new["additionalProperties"]).filter(|values| values.is_object());
     let keeps_unknown = keeps_unknown_fields(new) || path == ".metadata";
     for (name, before) in entries(&old["properties"]) {
         let path = format!("{path}.{name}");
         match new["properties"].get(name).or(map_values) {
-            Some(after) => compare(&path, before, after, found),
+            Some(after) => compare(&path, before, after, log),
             None if keeps_unknown || (is_resource && ALWAYS_KEPT.contains(&name.as_str())) => {}
             None => {
-                found.add(Some(&path), ChangeKind::FieldRemoved);
+                log.add(Some(&path), ChangeKind::FieldRemoved);
             }
         }
     }
     let values_path = format!("{path}.*");
     match (Some(&old["additionalProperties"]).filter(|values| values.is_object()), map_values) {
-        (Some(before), Some(after)) => compare(&values_path, before, after, found),
+        (Some(before), Some(after)) => compare(&values_path, before, after, log),
         _ if keeps_unknown => {}
         (Some(_), None) => {
-            found.add(Some(&values_path), ChangeKind::FieldRemoved);
+            log.add(Some(&values_path), ChangeKind::FieldRemoved);
         }
         (None, Some(after)) if keeps_unknown_fields(old) => {
             let anything = serde_json::json!({"x-kubernetes-preserve-unknown-fields": true});
-            compare(&values_path, &anything, after, found);
+            compare(&values_path, &anything, after, log);
         }
         (None, None) if keeps_unknown_fields(old) && type_of(new) == "object" => {
-            found.add(Some(path), ChangeKind::UnknownFieldsPruned);
+            log.add(Some(path), ChangeKind::UnknownFieldsPruned);
         }
         (None, _) => {}
     }

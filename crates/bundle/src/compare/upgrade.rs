@@ -7,7 +7,7 @@ use calicogen_core::printable;
 use serde::{Deserialize, Serialize};
 use wildmatch::WildMatch;
 
-use super::{Change, ChangeKind, Effect};
+use super::change::{Change, ChangeKind, Effect};
 
 /// A kind of change that is listed in a summary while there are no more of it than this.
 const FEW: usize = 5;

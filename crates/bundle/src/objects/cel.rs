@@ -30,13 +30,13 @@ struct Parsed {
     reads_old_object: bool,
 }
 
-enum Outcome {
-    Holds,
+enum Verdict {
+    Passes,
     Fails(String),
     /// The rule stopped on this object's data, which the API server takes for a failure.
-    Stops(String),
+    Errors(String),
     /// The fault is the interpreter's: the API server has compiled and type-checked every rule that it serves.
-    CannotRun(String),
+    Unsupported(String),
 }
 
 /// One object under check.
@@ -76,8 +76,8 @@ impl Rules {
         if !validations.is_empty() {
             let this = self.converter.convert(value, schema, &self.functions);
             for validation in validations {
-                let outcome = self.run(validation, &this);
-                subject.note(validation, outcome);
+                let verdict = self.run(validation, &this);
+                subject.note(validation, verdict);
             }
         }
         let fields = entries(value).map(|(key, field)| (Step::from(key.as_str()), field, child_schema(schema, key)));
@@ -89,18 +89,18 @@ impl Rules {
         }
     }
 
-    fn run(&mut self, validation: &Value, this: &cel::Value) -> Outcome {
+    fn run(&mut self, validation: &Value, this: &cel::Value) -> Verdict {
         let Some(rule) = self.parse(text(&validation["rule"])) else {
-            return Outcome::CannotRun("calicogen cannot parse it".to_owned());
+            return Verdict::Unsupported("calicogen cannot parse it".to_owned());
         };
         if rule.reads_old_object && validation["optionalOldSelf"] != true {
-            return Outcome::Holds;
+            return Verdict::Passes;
         }
         match self.evaluate(&rule, this) {
-            Ok(cel::Value::Bool(true)) => Outcome::Holds,
-            Ok(cel::Value::Bool(false)) => Outcome::Fails(self.message(validation, this)),
-            Ok(_) => Outcome::CannotRun("it gives neither true nor false".to_owned()),
-            Err(error) => interrupted(&error),
+            Ok(cel::Value::Bool(true)) => Verdict::Passes,
+            Ok(cel::Value::Bool(false)) => Verdict::Fails(self.message(validation, this)),
+            Ok(_) => Verdict::Unsupported("it gives neither true nor false".to_owned()),
+            Err(error) => verdict_of_error(&error),
         }
     }
 
@@ -133,36 +133,38 @@ impl Rules {
     }
 }
 
-fn interrupted(error: &ExecutionError) -> Outcome {
+fn verdict_of_error(error: &ExecutionError) -> Verdict {
     match error {
-        ExecutionError::NoSuchKey(key) => Outcome::Stops(format!("it reads `{key}`, which is not set")),
-        ExecutionError::MissingArgumentOrTarget => Outcome::Stops("it reads a field that is not set".to_owned()),
-        ExecutionError::IndexOutOfBounds(_) => Outcome::Stops("it reads past the end of a list".to_owned()),
+        ExecutionError::NoSuchKey(key) => Verdict::Errors(format!("it reads `{key}`, which is not set")),
+        ExecutionError::MissingArgumentOrTarget => Verdict::Errors("it reads a field that is not set".to_owned()),
+        ExecutionError::IndexOutOfBounds(_) => Verdict::Errors("it reads past the end of a list".to_owned()),
         ExecutionError::FunctionError { function, message } if function == cel_functions::UNSUPPORTED => {
-            Outcome::CannotRun(format!("it uses {message}"))
+            Verdict::Unsupported(format!("it uses {message}"))
         }
-        ExecutionError::FunctionError { function, .. } => Outcome::Stops(format!("`{function}` cannot take the value")),
+        ExecutionError::FunctionError { function, .. } => {
+            Verdict::Errors(format!("`{function}` cannot take the value"))
+        }
         ExecutionError::DivisionByZero(_) | ExecutionError::RemainderByZero(_) | ExecutionError::Overflow(..) => {
-            Outcome::Stops("its arithmetic overflows or divides by zero".to_owned())
+            Verdict::Errors("its arithmetic overflows or divides by zero".to_owned())
         }
-        ExecutionError::UndeclaredReference(name) => Outcome::CannotRun(format!("it uses `{name}`")),
-        _ => Outcome::CannotRun("it uses an operation that is not built in".to_owned()),
+        ExecutionError::UndeclaredReference(name) => Verdict::Unsupported(format!("it uses `{name}`")),
+        _ => Verdict::Unsupported("it uses an operation that is not built in".to_owned()),
     }
 }
 
 impl Subject<'_> {
-    fn note(&mut self, validation: &Value, outcome: Outcome) {
-        let (rule, message, help) = match outcome {
-            Outcome::Holds => return,
-            Outcome::Fails(message) => {
+    fn note(&mut self, validation: &Value, verdict: Verdict) {
+        let (rule, message, help) = match verdict {
+            Verdict::Passes => return,
+            Verdict::Fails(message) => {
                 (&rules::CRD_RULE_FAILED, message, format!("the rule is {}", source(validation)))
             }
             _ if !self.fits_schema => return,
-            Outcome::Stops(why) => {
+            Verdict::Errors(why) => {
                 let help = format!("the rule {} fails because {why}", source(validation));
                 (&rules::CRD_RULE_FAILED, written_message(validation), help)
             }
-            Outcome::CannotRun(why) => {
+            Verdict::Unsupported(why) => {
                 let message = format!("a rule was not checked, because {why}");
                 (&rules::CRD_RULE_SKIPPED, message, format!("the rule is {}", source(validation)))
             }

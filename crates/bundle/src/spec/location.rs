@@ -5,7 +5,7 @@ use std::fmt;
 use calicogen_core::secret::{self, strip_credentials};
 use serde_json::{Value, json};
 
-use super::written::{self, TextOr};
+use super::raw::{self, TextOr};
 
 /// The file of a Calico release that holds the CRDs of the operator and of Calico's storage.
 pub const CALICO_MANIFEST: &str = "operator-crds.yaml";
@@ -68,11 +68,11 @@ pub enum Base {
 }
 
 /// A fault in a source: the key that it is at, and the message.
-pub(super) type Fault = (&'static str, String);
+pub(super) type FieldError = (&'static str, String);
 
 impl Location {
     /// `values` are those under `helm`, if any.
-    pub(super) fn new(source: &mut written::Source, values: Value) -> Result<Self, Fault> {
+    pub(super) fn new(source: &mut raw::Source, values: Value) -> Result<Self, FieldError> {
         let is_calico = source.calico.is_some();
         for (key, is_set) in [("manifest", source.manifest.is_some()), ("mirror", source.mirror.is_some())] {
             if is_set && !is_calico {
@@ -95,7 +95,7 @@ impl Location {
         }
     }
 
-    fn path(key: &'static str, path: String) -> Result<Self, Fault> {
+    fn path(key: &'static str, path: String) -> Result<Self, FieldError> {
         match path.as_str() {
             "" => Err((key, format!("`{key}` is empty"))),
             url if url.contains("://") => Err((key, format!("`{key}` takes a path; a URL goes under `url`"))),
@@ -103,7 +103,7 @@ impl Location {
         }
     }
 
-    fn urls(written: TextOr<Vec<String>>) -> Result<Self, Fault> {
+    fn urls(written: TextOr<Vec<String>>) -> Result<Self, FieldError> {
         let urls = match written {
             TextOr::Text(url) => vec![url],
             TextOr::Full(urls) => urls,
@@ -139,7 +139,7 @@ impl Location {
 }
 
 impl Chart {
-    fn new(helm: written::Helm, mut values: Value) -> Result<Self, Fault> {
+    fn new(helm: raw::Helm, mut values: Value) -> Result<Self, FieldError> {
         let is_exact = |version: &String| {
             let numbers = version.trim_start_matches('v').split(['-', '+']).next().unwrap_or_default();
             numbers.split('.').all(|number| number.parse::<u64>().is_ok())
@@ -171,9 +171,9 @@ impl Chart {
 }
 
 impl Base {
-    fn new(written: TextOr<written::Kustomize>) -> Result<Self, Fault> {
+    fn new(written: TextOr<raw::Kustomize>) -> Result<Self, FieldError> {
         let base = match written {
-            TextOr::Text(path) => written::Kustomize { git: None, commit: None, reference: None, path: Some(path) },
+            TextOr::Text(path) => raw::Kustomize { git: None, commit: None, reference: None, path: Some(path) },
             TextOr::Full(base) => base,
         };
         let path = base.path.unwrap_or_else(|| ".".to_owned());

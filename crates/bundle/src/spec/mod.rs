@@ -1,28 +1,26 @@
 //! The bundle spec: sources, the targets made of them, protection and recorded exceptions.
 
 mod location;
+mod raw;
 mod source;
 mod targets;
-mod written;
 
 use std::collections::BTreeMap;
 
 use calicogen_core::wording::{did_you_mean, listed, quoted};
 use calicogen_core::yaml::Reader;
 use calicogen_core::{Diagnostic, Origin, Path, Place, typed};
-
-pub use location::{Base, CALICO_MANIFEST, Chart, Location};
-pub use source::Source;
+use targets::Targets;
 
 use crate::bundle::{Bundle, Conflict};
 use crate::compare::Exception;
 use crate::crd::Crd;
 use crate::protect::Protection;
 use crate::rules;
-use targets::Targets;
 
-/// The target that holds every source, unless the spec says otherwise.
-pub const ALL: &str = "all";
+pub use location::{Base, CALICO_MANIFEST, Chart, Location};
+pub use source::Source;
+pub use targets::ALL;
 
 /// A spec whose names all resolve.
 #[derive(Clone, Debug)]
@@ -39,21 +37,21 @@ pub struct Spec {
 impl Spec {
     /// Reads a spec and checks all that can be checked without fetching anything.
     pub fn read(name: &str, bytes: Vec<u8>) -> Result<Self, Vec<Diagnostic>> {
-        let typed::Typed { value: written, origin } = typed::read::<written::Spec>(name, bytes)?;
+        let typed::Typed { value: written, origin } = typed::read::<raw::Spec>(name, bytes)?;
         let targets = Targets::new(written.targets, written.sources.keys().cloned().collect());
-        let mut faults = targets.faults(&origin);
+        let mut diagnostics = targets.diagnostics(&origin);
         let mut sources = BTreeMap::new();
         for (name, source) in written.sources {
             match Source::new(&name, source, &origin) {
                 Ok(source) => {
                     sources.insert(name, source);
                 }
-                Err(more) => faults.extend(more),
+                Err(more) => diagnostics.extend(more),
             }
         }
-        if !faults.is_empty() {
-            faults.sort_by_key(|fault| (fault.line, fault.column));
-            return Err(faults);
+        if !diagnostics.is_empty() {
+            diagnostics.sort_by_key(|fault| (fault.line, fault.column));
+            return Err(diagnostics);
         }
         let protect = written.protect.unwrap_or_else(|| Protection::ALL.to_vec());
         Ok(Self { sources, exceptions: written.exceptions, targets, protect, origin })

@@ -8,8 +8,8 @@ use calicogen_core::{Diagnostic, Node, Origin, Path, Place, Rule, names};
 use serde_json::json;
 use wildmatch::WildMatch;
 
-use super::location::{Fault, Location};
-use super::written;
+use super::location::{FieldError, Location};
+use super::raw;
 use crate::crd::Crd;
 use crate::rules;
 
@@ -33,18 +33,19 @@ pub struct Source {
 }
 
 impl Source {
-    pub(super) fn new(name: &str, mut written: written::Source, spec: &Origin) -> Result<Self, Vec<Diagnostic>> {
-        let placed = |(key, message): Fault| Diagnostic::new(&INVALID_VALUE, message).at(place(spec, name, key.into()));
+    pub(super) fn new(name: &str, mut written: raw::Source, spec: &Origin) -> Result<Self, Vec<Diagnostic>> {
+        let placed =
+            |(key, message): FieldError| Diagnostic::new(&INVALID_VALUE, message).at(place(spec, name, key.into()));
         let values = spec.written(&path(name, &"helm.values".into())).filter(|values| !values.is_null());
         let values = values.map_or_else(|| json!({}), Node::to_value);
         let location = Location::new(&mut written, values).map_err(|fault| vec![placed(fault)])?;
         let sha256 = written.sha256.map(|text| digest(&text, &location)).transpose();
         let sha256 = sha256.map_err(|fault| vec![placed(fault)])?;
-        let written::Source { include, exclude, labels, annotations, .. } = written;
+        let raw::Source { include, exclude, labels, annotations, .. } = written;
         let source =
             Self { name: name.to_owned(), location, sha256, include, exclude, labels, annotations, spec: spec.clone() };
-        let faults = source.faults_in_marks();
-        if faults.is_empty() { Ok(source) } else { Err(faults) }
+        let diagnostics = source.check_metadata();
+        if diagnostics.is_empty() { Ok(source) } else { Err(diagnostics) }
     }
 
     /// Keeps the CRDs that `include` and `exclude` ask for. A pattern that matches nothing is an error.
@@ -57,15 +58,15 @@ impl Source {
             return Err(vec![self.fault(&rules::NO_CRDS, format!("{} holds no CRD", self.location)).help(help)]);
         }
         let names: Vec<&str> = crds.iter().map(Crd::name).collect();
-        let mut faults = self.idle_patterns("include", &self.include, &names);
-        faults.extend(self.idle_patterns("exclude", &self.exclude, &names));
+        let mut diagnostics = self.idle_patterns("include", &self.include, &names);
+        diagnostics.extend(self.idle_patterns("exclude", &self.exclude, &names));
         let any =
             |patterns: &[String], crd: &Crd| patterns.iter().any(|pattern| WildMatch::new(pattern).matches(crd.name()));
         crds.retain(|crd| (self.include.is_empty() || any(&self.include, crd)) && !any(&self.exclude, crd));
-        if crds.is_empty() && faults.is_empty() {
-            faults.push(self.fault(&rules::NO_CRDS, "`exclude` leaves no CRD"));
+        if crds.is_empty() && diagnostics.is_empty() {
+            diagnostics.push(self.fault(&rules::NO_CRDS, "`exclude` leaves no CRD"));
         }
-        if faults.is_empty() { Ok(crds) } else { Err(faults) }
+        if diagnostics.is_empty() { Ok(crds) } else { Err(diagnostics) }
     }
 
     /// A finding at this source's name in the spec.
@@ -83,7 +84,7 @@ impl Source {
 
     pub(crate) fn settings_sha256(&self) -> String {
         let settings = json!({"exclude": self.exclude, "include": self.include, "location": self.location.settings()});
-        crate::sha256(settings.to_string())
+        crate::digest::sha256(settings.to_string())
     }
 
     pub(super) fn mark(&self, crd: &mut Crd) {
@@ -98,8 +99,8 @@ impl Source {
         [("labels", &self.labels), ("annotations", &self.annotations)]
     }
 
-    fn faults_in_marks(&self) -> Vec<Diagnostic> {
-        let mut faults = Vec::new();
+    fn check_metadata(&self) -> Vec<Diagnostic> {
+        let mut diagnostics = Vec::new();
         for (section, marks) in self.marks() {
             for (key, value) in marks {
                 let at = Path::parse(section).join(key.as_str());
@@ -110,10 +111,10 @@ impl Source {
                     (_, Err(error)) if section == "labels" => format!("{} cannot be a label: {error}", quoted(value)),
                     _ => continue,
                 };
-                faults.push(Diagnostic::new(&INVALID_VALUE, message).at(place(&self.spec, &self.name, at)));
+                diagnostics.push(Diagnostic::new(&INVALID_VALUE, message).at(place(&self.spec, &self.name, at)));
             }
         }
-        faults
+        diagnostics
     }
 
     fn idle_patterns(&self, key: &str, patterns: &[String], names: &[&str]) -> Vec<Diagnostic> {
@@ -135,7 +136,7 @@ fn place(spec: &Origin, source: &str, within: Path) -> Place {
     spec.place(&path(source, &within))
 }
 
-fn digest(text: &str, location: &Location) -> Result<String, Fault> {
+fn digest(text: &str, location: &Location) -> Result<String, FieldError> {
     let is_one_file = match location {
         Location::Urls(urls) => urls.len() == 1,
         Location::Kustomize(_) => false,

@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use calicogen_core::wording::{did_you_mean, quoted};
 use calicogen_core::{Diagnostic, Origin, Path};
 
-use super::ALL;
 use crate::rules;
 
 #[derive(Clone, Debug)]
@@ -47,16 +46,16 @@ impl Targets {
     }
 
     /// Names that stand for nothing, and cycles.
-    pub(super) fn faults(&self, spec: &Origin) -> Vec<Diagnostic> {
+    pub(super) fn diagnostics(&self, spec: &Origin) -> Vec<Diagnostic> {
         let place = |target: &str, index: usize| spec.place(&Path::parse("targets").join(target).join(index));
-        let mut faults = Vec::new();
+        let mut diagnostics = Vec::new();
         for (target, members) in &self.members {
             for (index, member) in members.iter().enumerate() {
                 if !self.members.contains_key(member) && !self.sources.contains(member) {
                     let message = format!("{} is neither a source nor a target", quoted(member));
                     let mut fault = Diagnostic::new(&rules::UNKNOWN_TARGET, message).at(place(target, index));
                     fault.help = did_you_mean(member, self.sources.iter().map(String::as_str).chain(self.names()));
-                    faults.push(fault);
+                    diagnostics.push(fault);
                 }
             }
         }
@@ -65,10 +64,10 @@ impl Targets {
             if let Some(Cycle { names, closed_by: (target, index) }) = self.cycle_from(start, &mut finished) {
                 let message = format!("the targets form a cycle: {}", names.join(" -> "));
                 let fault = Diagnostic::new(&rules::TARGET_CYCLE, message).at(place(target, index));
-                faults.push(fault.help("move what they share into a target of its own"));
+                diagnostics.push(fault.help("move what they share into a target of its own"));
             }
         }
-        faults
+        diagnostics
     }
 
     fn members_of(&self, target: &str) -> &[String] {
@@ -111,3 +110,6 @@ struct Cycle<'a> {
     /// The target and the position in its list.
     closed_by: (&'a str, usize),
 }
+
+/// The target that holds every source, unless the spec says otherwise.
+pub const ALL: &str = "all";

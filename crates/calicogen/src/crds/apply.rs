@@ -76,7 +76,7 @@ pub struct Applied {
 
 /// One CRD of the bundle, and the cluster's revision of it.
 struct Pair<'a> {
-    wanted: &'a Crd,
+    desired: &'a Crd,
     live: Option<LiveCrd>,
 }
 
@@ -87,10 +87,10 @@ pub fn apply(cluster: &Cluster, loaded: &Loaded, options: &ApplyOptions) -> Resu
     if let Some(unknown) = options.allow.iter().find(|guard| *guard != "data-loss") {
         return Err(Error::Failed(format!("there is no guard {} for CRDs, only `data-loss`", quoted(unknown))));
     }
-    let pair = |wanted| Ok(Pair { wanted, live: read(cluster, wanted)? });
+    let pair = |desired| Ok(Pair { desired, live: read(cluster, desired)? });
     let pairs = loaded.bundle.crds().map(pair).collect::<Result<Vec<Pair<'_>>>>()?;
     let updatable = pairs.iter().filter(|_| !options.create_only);
-    let changes = updatable.filter_map(|pair| Some(compare(pair.live.as_ref()?.crd(), pair.wanted))).flatten();
+    let changes = updatable.filter_map(|pair| Some(compare(pair.live.as_ref()?.crd(), pair.desired))).flatten();
     let upgrade = Upgrade::new(changes.collect(), &loaded.exceptions);
     let objections = objections(&upgrade, !options.allow.is_empty());
     if !objections.is_empty() {
@@ -99,7 +99,7 @@ pub fn apply(cluster: &Cluster, loaded: &Loaded, options: &ApplyOptions) -> Resu
 
     let mut steps = Vec::new();
     for pair in &pairs {
-        steps.extend(rehearse(cluster, pair, options)?.map(|action| (pair, action)));
+        steps.extend(dry_run_apply(cluster, pair, options)?.map(|action| (pair, action)));
     }
     if !options.dry_run {
         for (done, (pair, action)) in steps.iter().enumerate() {
@@ -110,36 +110,36 @@ pub fn apply(cluster: &Cluster, loaded: &Loaded, options: &ApplyOptions) -> Resu
         let is_written = !options.dry_run && steps.iter().any(|(written, _)| std::ptr::eq(*written, pair));
         let is_unready = |live: &LiveCrd| !live.is_established() || live.names_verdict() != Some(Ok(()));
         if is_written || pair.live.as_ref().is_some_and(is_unready) {
-            wait(cluster, pair.wanted, options.dry_run)?;
+            wait(cluster, pair.desired, options.dry_run)?;
         }
     }
     Ok(report(&steps, pairs.len() - steps.len(), upgrade, options.dry_run))
 }
 
-fn read(cluster: &Cluster, wanted: &Crd) -> Result<Option<LiveCrd>> {
-    match cluster.get(API_VERSION, KIND, "", wanted.name())?.map(live_crd).transpose()? {
+fn read(cluster: &Cluster, desired: &Crd) -> Result<Option<LiveCrd>> {
+    match cluster.get(API_VERSION, KIND, "", desired.name())?.map(live_crd).transpose()? {
         Some(live) if live.is_terminating() => {
-            Err(Error::Failed(format!("the cluster is deleting the CRD {}; apply it once it is gone", wanted.name())))
+            Err(Error::Failed(format!("the cluster is deleting the CRD {}; apply it once it is gone", desired.name())))
         }
         live => Ok(live),
     }
 }
 
 fn live_crd(object: Value) -> Result<LiveCrd> {
-    LiveCrd::new(object).map_err(|fault| Error::Failed(format!("cannot compare with the cluster's CRD: {fault}")))
+    LiveCrd::new(object).map_err(|error| Error::Failed(format!("cannot compare with the cluster's CRD: {error}")))
 }
 
 /// Finds out what a CRD needs, and has the server vouch for it.
-fn rehearse(cluster: &Cluster, pair: &Pair<'_>, options: &ApplyOptions) -> Result<Option<Action>> {
-    let try_out = || cluster.apply(pair.wanted.value(), WriteOptions { dry_run: true, ..ours() });
+fn dry_run_apply(cluster: &Cluster, pair: &Pair<'_>, options: &ApplyOptions) -> Result<Option<Action>> {
+    let dry_run = || cluster.apply(pair.desired.value(), WriteOptions { dry_run: true, ..ours() });
     let Some(live) = &pair.live else {
-        try_out()?;
+        dry_run()?;
         return Ok(Some(Action::Create));
     };
     if options.create_only {
         return Ok(None);
     }
-    let differs = !live.already_is(pair.wanted) && live_crd(try_out()?)?.crd() != live.crd();
+    let differs = !live.already_is(pair.desired) && live_crd(dry_run()?)?.crd() != live.crd();
     Ok(live.released_from_helm().map(|_| Action::TakeOver).or(differs.then_some(Action::Update)))
 }
 
@@ -148,11 +148,11 @@ fn write(cluster: &Cluster, pair: &Pair<'_>, action: Action, options: &ApplyOpti
         cluster.update(&released, ours())?;
     }
     if !options.create_only {
-        cluster.apply(pair.wanted.value(), ours())?;
+        cluster.apply(pair.desired.value(), ours())?;
         return Ok(());
     }
     // A create cannot overwrite what Flux, or another node, has made since the CRD was looked for.
-    match cluster.create(pair.wanted.value(), ours()) {
+    match cluster.create(pair.desired.value(), ours()) {
         Err(error) if error.status() != Some(409) => Err(error.into()),
         _ => Ok(()),
     }
@@ -186,7 +186,7 @@ fn wait(cluster: &Cluster, crd: &Crd, dry_run: bool) -> Result<()> {
 
 fn report(steps: &[(&Pair<'_>, Action)], unchanged: usize, upgrade: Upgrade, dry_run: bool) -> Applied {
     let changed = |(pair, action): &(&Pair<'_>, Action)| Changed {
-        resource: format!("{KIND}/{}", pair.wanted.name()),
+        resource: format!("{KIND}/{}", pair.desired.name()),
         action: *action,
     };
     Applied {
@@ -209,7 +209,7 @@ fn summary(steps: &[(&Pair<'_>, Action)], unchanged: usize, dry_run: bool) -> St
     ];
     let mut parts = Vec::new();
     for (action, done, planned) in verbs {
-        let names: Vec<&str> = steps.iter().filter(|step| step.1 == action).map(|step| step.0.wanted.name()).collect();
+        let names: Vec<&str> = steps.iter().filter(|step| step.1 == action).map(|step| step.0.desired.name()).collect();
         let verb = if dry_run { planned } else { done };
         if !names.is_empty() {
             parts.push(format!("{verb} {}", first_few(names, NAMES_SHOWN)));

@@ -7,7 +7,8 @@ use calicogen_bundle::spec::{ALL, CALICO_MANIFEST};
 use calicogen_bundle::{Bundle, Conflict, Crd, Spec, read_crds, rules};
 use calicogen_core::Diagnostic;
 
-use super::{Error, Fetcher, Result, SpecFile};
+use super::fetcher::Fetcher;
+use super::{Error, Result, SpecFile};
 use crate::download::{Location, ReleaseFile};
 use crate::load;
 

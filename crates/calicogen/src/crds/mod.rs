@@ -13,6 +13,7 @@
 mod apply;
 mod error;
 mod fetch;
+mod fetcher;
 mod input;
 mod output;
 mod spec_file;
@@ -27,19 +28,8 @@ pub use input::Loaded;
 pub use output::Output;
 pub use spec_file::SpecFile;
 
-use crate::download::{Downloader, Location};
 use crate::{Checked, Inputs, Overrides, Provenance, pipeline};
-
-/// How sources are fetched.
-#[derive(Default)]
-pub struct Fetcher {
-    /// Downloads, and keeps the cache.
-    pub downloader: Downloader,
-    /// Where Calico's release files come from, whatever a spec says.
-    pub mirror: Option<Location>,
-    /// Whether a damaged cache entry is fetched again, rather than reported.
-    pub repair: bool,
-}
+pub use fetcher::Fetcher;
 
 /// Like [`crate::check`], with `crds` as the judge of the layer `crd` for every kind that they define.
 pub fn check(inputs: Inputs, overrides: &Overrides, crds: &Bundle) -> Checked {

@@ -10,7 +10,8 @@ use calicogen_core::Diagnostic;
 
 use super::error::hide_secrets;
 use super::fetch::Fetch;
-use super::{Error, Fetcher, Result};
+use super::fetcher::Fetcher;
+use super::{Error, Result};
 use crate::download::{self, Location};
 
 /// A bundle spec that has been read and checked.

@@ -9,8 +9,8 @@ use http::Method;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
 use serde_json::{Value, json};
 
+use super::options::{Progress, WriteOptions};
 use super::transport::{Request, Transport};
-use super::{Progress, WriteOptions};
 use crate::error::{Error, Result, unless};
 use crate::object::{Object, text, title};
 
@@ -127,6 +127,16 @@ impl Api {
         unless(&[404], self.read(resource.item(namespace, name), action).await.map(Some))
     }
 
+    /// Like [`Self::get`], but an object that the user may not read counts as absent.
+    pub(crate) async fn get_if_allowed(
+        &self,
+        resource: &Resource,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Option<Value>> {
+        unless(&[403], self.get(resource, namespace, name).await)
+    }
+
     pub(crate) async fn list(&self, resource: &Resource, filter: Filter<'_>) -> Result<Vec<Value>> {
         let size = filter.limit.unwrap_or(PAGE_SIZE);
         let first =
@@ -190,7 +200,7 @@ impl Api {
     }
 
     /// Fails if [`Self::delete`] would, and deletes nothing.
-    pub(crate) async fn try_out_delete(&self, resource: &Resource, live: &Value) -> Result<()> {
+    pub(crate) async fn dry_run_delete(&self, resource: &Resource, live: &Value) -> Result<()> {
         self.send_delete(resource, live, &["uid"], &["All"]).await
     }
 

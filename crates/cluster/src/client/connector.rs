@@ -17,7 +17,7 @@ use kube::{Client, Config};
 use rustls::pki_types::ServerName;
 use tower::{BoxError, ServiceBuilder, ServiceExt};
 
-use super::login::unusable;
+use super::causes::unusable;
 use super::proxy::Proxy;
 use super::tls;
 use crate::error::{Error, Result};

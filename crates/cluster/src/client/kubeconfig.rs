@@ -15,12 +15,13 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::letter_case::{Miscased, miscased};
+use super::options::Target;
 use super::proxy::Proxy;
-use super::{Target, tls};
+use super::tls;
 use crate::error::{Error, Result};
 
 /// How to reach a cluster, and as whom.
-pub(super) struct Settings {
+pub(super) struct ClientConfig {
     pub(super) config: Config,
     pub(super) proxy: Option<Proxy>,
     /// Where the user is defined, unless it is a pod's service account.
@@ -64,7 +65,7 @@ struct Context {
 }
 
 /// The client's settings: from the named file, `$KUBECONFIG`, `~/.kube/config`, or the pod's service account.
-pub(super) fn load(target: &Target) -> Result<Settings> {
+pub(super) fn load(target: &Target) -> Result<ClientConfig> {
     let files = match &target.kubeconfig {
         Some(file) => vec![file.clone()],
         None => usual_files()?,
@@ -94,13 +95,13 @@ fn usual_files() -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn in_cluster(target: &Target) -> Result<Settings> {
+fn in_cluster(target: &Target) -> Result<ClientConfig> {
     if target.context.is_some() || env::var_os("KUBERNETES_SERVICE_HOST").is_none() {
         return Err(Error::Kubeconfig("there is no kubeconfig: name one with --kubeconfig or KUBECONFIG".into()));
     }
     let unusable = |cause: String| Error::Kubeconfig(format!("cannot use the pod's service account: {cause}"));
     let config = Config::incluster().map_err(|error| unusable(error.to_string()))?;
-    Ok(Settings { proxy: Proxy::from_env(&config.cluster_url).map_err(unusable)?, config, user: None })
+    Ok(ClientConfig { proxy: Proxy::from_env(&config.cluster_url).map_err(unusable)?, config, user: None })
 }
 
 /// The documents of a file. Keys in the wrong case that matter only to some contexts are added to `miscased_keys`.
@@ -108,14 +109,14 @@ fn read(file: &Path, miscased_keys: &mut Vec<Miscased>) -> Result<Vec<Document>>
     let name = file.display().to_string();
     let unreadable = |cause: String| Error::Kubeconfig(format!("cannot read the kubeconfig {name}: {cause}"));
     let bytes = std::fs::read(file).map_err(|error| unreadable(error.to_string()))?;
-    let source = Source::decode(&name, bytes).map_err(|fault| unreadable(fault.to_string()))?;
+    let source = Source::decode(&name, bytes).map_err(|problem| unreadable(problem.to_string()))?;
 
     let mut documents = Vec::new();
     for tree in Reader::new(&source, 0) {
-        let tree = tree.map_err(|fault| unreadable(fault.to_string()))?;
+        let tree = tree.map_err(|problem| unreadable(problem.to_string()))?;
         // Curly quotes and non-breaking spaces. The other faults would quote a value, which may be a token.
-        if let Some(fault) = tree.faults.iter().find(|fault| fault.diagnostic.code == YAML_SYNTAX.code) {
-            return Err(unreadable(fault.diagnostic.to_string()));
+        if let Some(problem) = tree.faults.iter().find(|problem| problem.diagnostic.code == YAML_SYNTAX.code) {
+            return Err(unreadable(problem.diagnostic.to_string()));
         }
         for key in miscased(&tree.root, &name) {
             if key.within.is_none() {
@@ -157,11 +158,11 @@ fn typed<T: DeserializeOwned>(value: impl Into<Value>) -> std::result::Result<T,
 fn without_value(error: &serde_json::Error) -> String {
     let text = error.to_string();
     match text.rsplit_once(", expected ") {
-        Some((_, wanted)) if wanted.starts_with("struct ") || wanted == "a map" => {
+        Some((_, desired)) if desired.starts_with("struct ") || desired == "a map" => {
             "a value stands where a map belongs".to_owned()
         }
         Some((_, "a sequence")) => "a value stands where a list belongs".to_owned(),
-        Some((_, wanted)) => format!("a value is not {wanted}"),
+        Some((_, desired)) => format!("a value is not {desired}"),
         None => text,
     }
 }
@@ -177,7 +178,7 @@ fn settings(
     documents: &[Document],
     miscased_keys: Vec<Miscased>,
     asked: Option<&str>,
-) -> std::result::Result<Settings, String> {
+) -> std::result::Result<ClientConfig, String> {
     let chosen = choose_context(documents, asked);
     let in_use = chosen.as_ref().map(|named| [&named.name, &named.context.cluster, &named.context.user]);
     let matters = |key: &Miscased| in_use.is_ok_and(|names| names.iter().any(|name| key.within.as_ref() == Some(name)));
@@ -212,7 +213,7 @@ fn settings(
         None => Proxy::from_env(&config.cluster_url)?,
     };
     let user = user.map(|(named, file)| UserOrigin { file: file.to_owned(), name: named.name.clone() });
-    Ok(Settings { config, proxy, user })
+    Ok(ClientConfig { config, proxy, user })
 }
 
 fn choose_context<'a>(documents: &'a [Document], asked: Option<&str>) -> std::result::Result<&'a Named, String> {

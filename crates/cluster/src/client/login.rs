@@ -4,20 +4,18 @@ use std::time::Duration;
 
 use futures::lock::Mutex;
 use k8s_openapi::jiff::Timestamp;
-use kube::client::AuthError;
 use kube::config::AuthInfo;
 use kube::{Client, Config};
-use secrecy::{ExposeSecret, SecretString};
+use secrecy::SecretString;
 
-use super::kubeconfig::Settings;
+use super::connector;
+use super::kubeconfig::ClientConfig;
 use super::oidc::Oidc;
+use super::options::RENEWAL_MARGIN;
 use super::plugin::Plugin;
 use super::proxy::Proxy;
-use super::{connector, root_cause};
 use crate::error::{Error, Result};
 
-/// Credentials are renewed this long before they expire, so that they last until the request arrives.
-pub(super) const MARGIN: Duration = Duration::from_secs(10);
 /// The kubelet replaces a pod's token file, so it is read again after this long.
 const TOKEN_FILE_LIFE: Duration = Duration::from_secs(60);
 
@@ -26,11 +24,11 @@ pub(super) struct Login {
     config: Config,
     proxy: Option<Proxy>,
     /// One lock for both, so that concurrent requests wait for one renewal.
-    state: Mutex<(Source, Option<Current>)>,
+    state: Mutex<(CredentialSource, Option<Current>)>,
 }
 
 /// Where credentials come from.
-enum Source {
+enum CredentialSource {
     /// They stand in the kubeconfig.
     Fixed,
     TokenFile {
@@ -49,7 +47,10 @@ struct Current {
 
 impl Login {
     /// `limit` is how long a plugin or an OIDC provider may take.
-    pub(super) async fn new(Settings { mut config, proxy, user: origin }: Settings, limit: Duration) -> Result<Self> {
+    pub(super) async fn new(
+        ClientConfig { mut config, proxy, user: origin }: ClientConfig,
+        limit: Duration,
+    ) -> Result<Self> {
         let user = &mut config.auth_info;
         if let Some(gcp) = user.auth_provider.as_mut().filter(|provider| provider.name == "gcp") {
             // kube-rs would take the command's whole output for the token, with its line break.
@@ -59,13 +60,13 @@ impl Login {
             }
         }
         let source = if let Some(plugin) = Plugin::take_from(user, limit) {
-            Source::Plugin(Box::new(plugin))
+            CredentialSource::Plugin(Box::new(plugin))
         } else if let Some(oidc) = origin.and_then(|origin| Oidc::take_from(user, origin, limit)) {
-            Source::Oidc(oidc)
+            CredentialSource::Oidc(oidc)
         } else if let Some(path) = user.token_file.take() {
-            Source::TokenFile { path, fallback: user.token.take() }
+            CredentialSource::TokenFile { path, fallback: user.token.take() }
         } else {
-            Source::Fixed
+            CredentialSource::Fixed
         };
         let login = Self { config, proxy, state: Mutex::new((source, None)) };
         login.client().await?;
@@ -78,7 +79,8 @@ impl Login {
 
     pub(super) async fn client(&self) -> Result<Client> {
         let (source, current) = &mut *self.state.lock().await;
-        let is_fresh = |current: &&Current| current.expires.is_none_or(|expires| Timestamp::now() + MARGIN < expires);
+        let is_fresh =
+            |current: &&Current| current.expires.is_none_or(|expires| Timestamp::now() + RENEWAL_MARGIN < expires);
         if let Some(current) = current.as_ref().filter(is_fresh) {
             return Ok(current.client.clone());
         }
@@ -90,7 +92,7 @@ impl Login {
     }
 }
 
-impl Source {
+impl CredentialSource {
     /// Gives `user` fresh credentials, and returns when they expire.
     async fn log_in(&mut self, user: &mut AuthInfo) -> Result<Option<Timestamp>> {
         match self {
@@ -118,16 +120,4 @@ fn bearer_token(token: &SecretString) -> Result<SecretString> {
         return Err(Error::credentials("the token has a line break or another control character inside it"));
     }
     Ok(token.into())
-}
-
-/// Why kube-rs cannot use the credentials.
-pub(super) fn unusable(error: &kube::Error) -> Error {
-    match error {
-        // The library's own text has the command's standard output, which may hold a token.
-        kube::Error::Auth(AuthError::AuthExecRun { cmd, out }) => {
-            Error::credentials(format_args!("`{cmd}` failed ({})", out.status))
-        }
-        kube::Error::Auth(cause) => Error::credentials(cause),
-        other => Error::credentials(root_cause(other)),
-    }
 }

@@ -18,10 +18,11 @@ use kube::config::AuthInfo;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
+use super::causes::{first_line, root_cause};
 use super::kubeconfig::UserOrigin;
-use super::login::MARGIN;
+use super::options::RENEWAL_MARGIN;
 use super::proxy::{self, Proxy};
-use super::{connector, first_line, root_cause, tls};
+use super::{connector, tls};
 
 const ID_TOKEN: &str = "id-token";
 const REFRESH_TOKEN: &str = "refresh-token";
@@ -62,7 +63,7 @@ impl Oidc {
     }
 
     fn is_fresh(&self) -> bool {
-        self.expiry().is_some_and(|expires| Timestamp::now() + MARGIN < expires)
+        self.expiry().is_some_and(|expires| Timestamp::now() + RENEWAL_MARGIN < expires)
     }
 
     async fn renew(&mut self) -> Result<(), String> {

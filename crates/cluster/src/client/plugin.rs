@@ -13,7 +13,7 @@ use k8s_openapi::jiff::Timestamp;
 use kube::config::{AuthInfo, ExecConfig, ExecInteractiveMode};
 use serde_json::json;
 
-use super::first_line;
+use super::causes::first_line;
 use crate::error::{Error, Result};
 
 /// A program that prints credentials.
@@ -43,7 +43,7 @@ impl Plugin {
         let field = |name: &str| answer["status"][name].as_str().filter(|value| !value.is_empty());
         let (identity, token) = (field("clientCertificateData").zip(field("clientKeyData")), field("token"));
         if identity.is_none() && token.is_none() {
-            return Err(self.fault("printed no ExecCredential with a token or a certificate"));
+            return Err(self.problem("printed no ExecCredential with a token or a certificate"));
         }
         if let Some((certificate, key)) = identity {
             user.client_certificate_data = Some(BASE64_STANDARD.encode(certificate));
@@ -51,7 +51,7 @@ impl Plugin {
         }
         user.token = token.map(Into::into);
         let expires = field("expirationTimestamp").map(str::parse::<Timestamp>).transpose();
-        expires.map_err(|_| self.fault("printed an `expirationTimestamp` that is no time"))
+        expires.map_err(|_| self.problem("printed an `expirationTimestamp` that is no time"))
     }
 
     fn output(&self) -> Result<Vec<u8>> {
@@ -59,14 +59,14 @@ impl Plugin {
         // On a terminal, someone may have to read a prompt.
         let stderr = if io::stderr().is_terminal() { Stderr::Inherit } else { Stderr::Capture };
         let ended = process::run(self.command(), self.limit, stderr)
-            .map_err(|cause| self.fault(&format!("does not start: {cause}{}", hint.unwrap_or_default())))?;
-        let fault = match ended.status {
+            .map_err(|cause| self.problem(&format!("does not start: {cause}{}", hint.unwrap_or_default())))?;
+        let problem = match ended.status {
             Some(status) if status.success() => return Ok(ended.stdout),
             Some(status) => format!("failed ({status})"),
             None => format!("did not finish in {} s", self.limit.as_secs()),
         };
         let said = if ended.stderr.is_empty() { String::new() } else { format!(": {}", first_line(&ended.stderr)) };
-        Err(self.fault(&format!("{fault}{said}")))
+        Err(self.problem(&format!("{problem}{said}")))
     }
 
     fn command(&self) -> Command {
@@ -91,7 +91,7 @@ impl Plugin {
     }
 
     /// Names the program alone, since its arguments may hold a secret.
-    fn fault(&self, what: &str) -> Error {
+    fn problem(&self, what: &str) -> Error {
         Error::credentials(format_args!("the plugin `{}` {what}", self.program()))
     }
 }

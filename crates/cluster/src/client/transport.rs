@@ -8,22 +8,24 @@ use http::{HeaderValue, Method};
 use kube::client::{Body, Client};
 use serde_json::Value;
 
-use super::login::{self, Login};
-use super::{Observer, Progress, Target, first_line, kubeconfig, proxy, root_cause, tls};
+use super::causes::{first_line, root_cause, unusable};
+use super::login::Login;
+use super::options::{Observer, Progress, Target};
+use super::{kubeconfig, proxy, tls};
 use crate::error::{Error, Result};
 
 /// How long a failing request is retried: enough for an API server to restart.
-const PATIENCE: Duration = Duration::from_secs(30);
+const RETRY_TIMEOUT: Duration = Duration::from_secs(30);
 /// The same before the server has ever answered, when a wrong address is the likelier cause.
-const FIRST_PATIENCE: Duration = Duration::from_secs(5);
+const FIRST_RETRY_TIMEOUT: Duration = Duration::from_secs(5);
 /// A race is over in a moment. A longer conflict needs a fresh look at the object.
-const CONFLICT_PATIENCE: Duration = Duration::from_secs(1);
+const CONFLICT_RETRY_TIMEOUT: Duration = Duration::from_secs(1);
 /// The API server itself gives up on a write after 34 s.
 const LONGEST_ATTEMPT: Duration = Duration::from_secs(40);
 /// A short timeout is meant for the waits, and must not fail a request to a busy server, or a login.
 const SHORTEST_ATTEMPT: Duration = Duration::from_secs(5);
-const FIRST_PAUSE: Duration = Duration::from_millis(100);
-const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+const FIRST_BACKOFF: Duration = Duration::from_millis(100);
+const MAX_BACKOFF: Duration = Duration::from_secs(2);
 /// What marks a 500 that may pass. Server-side apply also answers 500 to unknown fields and wrong types.
 const STORAGE_TROUBLE: [&str; 7] =
     ["etcd", "rpc error", "deadline exceeded", "timed out", "timeout", "connection re", "try again"];
@@ -41,7 +43,7 @@ pub(super) struct Request {
 
 struct Failure {
     error: Error,
-    may_pass: bool,
+    is_transient: bool,
     retry_after: Option<Duration>,
 }
 
@@ -82,33 +84,33 @@ impl Transport {
 
     pub(super) async fn send(&self, request: Request) -> Result<Value> {
         let started = Instant::now();
-        let mut backoff = FIRST_PAUSE;
+        let mut backoff = FIRST_BACKOFF;
         loop {
             let failure = match self.attempt(&request).await {
                 Ok(answer) => return Ok(answer),
                 Err(failure) => failure,
             };
-            let patience = match failure.error.status() {
-                Some(409) => CONFLICT_PATIENCE,
-                _ if self.answered.get() => PATIENCE,
-                _ => FIRST_PATIENCE,
+            let time_limit = match failure.error.status() {
+                Some(409) => CONFLICT_RETRY_TIMEOUT,
+                _ if self.answered.get() => RETRY_TIMEOUT,
+                _ => FIRST_RETRY_TIMEOUT,
             };
-            let left = patience.min(self.timeout).saturating_sub(started.elapsed());
-            if !failure.may_pass || left.is_zero() {
+            let left = time_limit.min(self.timeout).saturating_sub(started.elapsed());
+            if !failure.is_transient || left.is_zero() {
                 return Err(failure.error);
             }
             self.report(Progress::Retrying(&failure.error));
             tokio::time::sleep(failure.retry_after.unwrap_or_default().max(jitter(backoff)).min(left)).await;
-            backoff = (backoff * 2).min(LONGEST_PAUSE);
+            backoff = (backoff * 2).min(MAX_BACKOFF);
         }
     }
 
     async fn attempt(&self, request: &Request) -> std::result::Result<Value, Failure> {
         let limit = self.timeout.clamp(SHORTEST_ATTEMPT, LONGEST_ATTEMPT);
-        let client = self.login.client().await.map_err(Failure::lasting)?;
+        let client = self.login.client().await.map_err(Failure::permanent)?;
         let response = match tokio::time::timeout(limit, exchange(&client, request)).await {
             Ok(Ok(response)) => response,
-            Ok(Err(error @ kube::Error::Auth(_))) => return Err(Failure::lasting(login::unusable(&error))),
+            Ok(Err(error @ kube::Error::Auth(_))) => return Err(Failure::permanent(unusable(&error))),
             Ok(Err(error)) => return Err(self.outage(tls::explain(root_cause(&error)))),
             Err(_) => return Err(self.outage(format!("no answer in {} s", limit.as_secs()))),
         };
@@ -116,25 +118,26 @@ impl Transport {
         let answer = serde_json::from_slice::<Value>(response.body());
         let action = request.action.clone();
         if response.status().is_success() {
-            return answer.map_err(|_| Failure::lasting(Error::NotKubernetes { action, server: self.server.clone() }));
+            return answer
+                .map_err(|_| Failure::permanent(Error::NotKubernetes { action, server: self.server.clone() }));
         }
         let status = response.status().as_u16();
         let message = answer.ok().and_then(|answer| answer["message"].as_str().map(str::to_owned));
         let message = message.unwrap_or_else(|| first_line(response.body()));
         let seconds = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
         Err(Failure {
-            may_pass: self.may_pass(request, status, &message),
+            is_transient: self.is_transient(request, status, &message),
             retry_after: seconds.map(Duration::from_secs),
             error: Error::Refused { action, status, message },
         })
     }
 
-    fn may_pass(&self, request: &Request, status: u16, message: &str) -> bool {
+    fn is_transient(&self, request: &Request, status: u16, message: &str) -> bool {
         match status {
             408 | 429 | 502 | 503 | 504 => true,
             409 => request.retry_conflict,
             // A server that has just restarted refuses everyone until it has read its roles.
-            403 => self.last_outage.get().is_some_and(|outage| outage.elapsed() < FIRST_PATIENCE),
+            403 => self.last_outage.get().is_some_and(|outage| outage.elapsed() < FIRST_RETRY_TIMEOUT),
             500 => STORAGE_TROUBLE.iter().any(|words| message.contains(words)),
             _ => false,
         }
@@ -142,15 +145,15 @@ impl Transport {
 
     fn outage(&self, cause: String) -> Failure {
         self.last_outage.set(Some(Instant::now()));
-        let may_pass = !cause.to_lowercase().contains("certificate");
+        let is_transient = !cause.to_lowercase().contains("certificate");
         let cause = proxy::noted(cause, self.login.proxy());
-        Failure { error: Error::Unreachable { server: self.server.clone(), cause }, may_pass, retry_after: None }
+        Failure { error: Error::Unreachable { server: self.server.clone(), cause }, is_transient, retry_after: None }
     }
 }
 
 impl Failure {
-    fn lasting(error: Error) -> Self {
-        Self { error, may_pass: false, retry_after: None }
+    fn permanent(error: Error) -> Self {
+        Self { error, is_transient: false, retry_after: None }
     }
 }
 

@@ -8,7 +8,6 @@ use super::{installer, workload};
 use crate::client::{Api, Filter, Resource};
 use crate::error::{Result, unless};
 use crate::object::Object;
-use crate::survey::look;
 
 /// A Helm release puts the operator into whichever namespace it is given.
 pub(crate) async fn operator_elsewhere(api: &Api) -> Result<Option<Value>> {
@@ -31,9 +30,10 @@ pub(crate) async fn node_elsewhere(api: &Api) -> Result<Option<Value>> {
 /// The ConfigMap that calico-node reads, and the Deployments that come with it.
 pub(crate) async fn beside(api: &Api, node: &Value) -> Result<(Option<Value>, Vec<Value>)> {
     let source = workload::containers(node).find_map(|container| workload::source(container, "CNI_NETWORK_CONFIG"));
-    let config = look(api, &Resource::config_maps(), node.namespace(), source.map_or(CONFIG, |from| from.0)).await?;
+    let config =
+        api.get_if_allowed(&Resource::config_maps(), node.namespace(), source.map_or(CONFIG, |from| from.0)).await?;
     let deployments = Resource::deployments();
-    let found = try_join_all(COMPANIONS.map(|name| look(api, &deployments, node.namespace(), name))).await?;
+    let found = try_join_all(COMPANIONS.map(|name| api.get_if_allowed(&deployments, node.namespace(), name))).await?;
     Ok((config, found.into_iter().flatten().collect()))
 }
 

@@ -2,8 +2,12 @@
 
 use std::fmt;
 
+use calicogen_core::operator::images::Naming;
 use calicogen_core::operator::operator_version;
 use calicogen_core::{Release, Version};
+use serde_json::Value;
+
+use crate::object::text;
 
 /// The names of the images in Calico's manifests.
 const NAMES: [&str; 7] = ["kube-controllers", "node", "cni", "typha", "webhooks", "calico", "operator"];
@@ -75,6 +79,12 @@ fn version_of_operator(operator: u32, tag: &str) -> Version {
     let minor = Release::OLDEST.minor() + operator / 2 - OLDEST_OPERATOR / 2;
     let patch = (0..MOST_PATCHES).find(|&patch| operator_version(Version { minor, patch: Some(patch) }) == Some(tag));
     Version { minor, patch }
+}
+
+/// How an Installation's `spec` names images.
+pub(crate) fn naming(spec: &Value) -> Naming<'_> {
+    let custom = |key| Some(text(&spec[key])).filter(|text| !matches!(*text, "" | "UseDefault"));
+    Naming { registry: custom("registry"), path: custom("imagePath"), prefix: custom("imagePrefix") }
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use crate::object::{Object, text};
 
 /// Something that only one installer's workload has.
 #[derive(Debug, Clone, Copy)]
-enum Trace {
+enum Fingerprint {
     /// A label or annotation whose key begins so.
     Mark(&'static str),
     /// A Helm release whose name begins so.
@@ -26,41 +26,41 @@ enum Trace {
 }
 
 /// Products that bring a Calico of their own and upgrade it themselves. The first that matches names the installer.
-const DISTRIBUTIONS: &[(&str, Trace)] = &[
-    ("MicroK8s", Trace::HostPath("/microk8s/")),
-    ("kubespray", Trace::ClusterType("kubespray")),
-    ("kubespray", Trace::Mark("kubespray.")),
-    ("k0s", Trace::Mark("k0s.k0sproject.io/")),
-    ("k0s", Trace::Image("k0sproject/")),
-    ("RKE2", Trace::Release("rke2-")),
-    ("RKE2", Trace::Image("rancher/hardened-calico")),
-    ("RKE2", Trace::Image("rancher/mirrored-calico-operator")),
-    ("RKE", Trace::Image("rancher/mirrored-calico-node")),
-    ("kOps", Trace::Mark("addon.kops.k8s.io/")),
-    ("kOps", Trace::ClusterType("kops")),
-    ("GKE", Trace::Image("gke.gcr.io/")),
-    ("GKE", Trace::Image("/gke-release/")),
-    ("GKE", Trace::Image("-gke.")),
-    ("GKE", Trace::Mark("components.gke.io/")),
-    ("AKS", Trace::Mark("kubernetes.azure.com/managedby")),
-    ("AKS", Trace::Image("mcr.microsoft.com/")),
-    ("EKS", Trace::Manager("eks")),
-    ("EKS", Trace::Mark("eks.amazonaws.com/component")),
-    ("Gardener", Trace::Mark("resources.gardener.cloud/")),
-    ("OpenShift", Trace::InitContainer("create-initial-resources")),
-    ("the addon manager", Trace::Mark("addonmanager.kubernetes.io/mode")),
-    ("Rancher's deploy controller", Trace::Mark("objectset.rio.cattle.io/")),
+const DISTRIBUTIONS: &[(&str, Fingerprint)] = &[
+    ("MicroK8s", Fingerprint::HostPath("/microk8s/")),
+    ("kubespray", Fingerprint::ClusterType("kubespray")),
+    ("kubespray", Fingerprint::Mark("kubespray.")),
+    ("k0s", Fingerprint::Mark("k0s.k0sproject.io/")),
+    ("k0s", Fingerprint::Image("k0sproject/")),
+    ("RKE2", Fingerprint::Release("rke2-")),
+    ("RKE2", Fingerprint::Image("rancher/hardened-calico")),
+    ("RKE2", Fingerprint::Image("rancher/mirrored-calico-operator")),
+    ("RKE", Fingerprint::Image("rancher/mirrored-calico-node")),
+    ("kOps", Fingerprint::Mark("addon.kops.k8s.io/")),
+    ("kOps", Fingerprint::ClusterType("kops")),
+    ("GKE", Fingerprint::Image("gke.gcr.io/")),
+    ("GKE", Fingerprint::Image("/gke-release/")),
+    ("GKE", Fingerprint::Image("-gke.")),
+    ("GKE", Fingerprint::Mark("components.gke.io/")),
+    ("AKS", Fingerprint::Mark("kubernetes.azure.com/managedby")),
+    ("AKS", Fingerprint::Image("mcr.microsoft.com/")),
+    ("EKS", Fingerprint::Manager("eks")),
+    ("EKS", Fingerprint::Mark("eks.amazonaws.com/component")),
+    ("Gardener", Fingerprint::Mark("resources.gardener.cloud/")),
+    ("OpenShift", Fingerprint::InitContainer("create-initial-resources")),
+    ("the addon manager", Fingerprint::Mark("addonmanager.kubernetes.io/mode")),
+    ("Rancher's deploy controller", Fingerprint::Mark("objectset.rio.cattle.io/")),
 ];
 
 /// Tools that apply whatever they are given, and so may well have applied one of Calico's own manifests.
-const TOOLS: &[(&str, Trace)] = &[
-    ("Flux", Trace::Mark("kustomize.toolkit.fluxcd.io/name")),
-    ("Flux", Trace::Mark("helm.toolkit.fluxcd.io/name")),
-    ("Argo CD", Trace::Mark("argocd.argoproj.io/")),
-    ("Argo CD", Trace::Manager("argocd-controller")),
-    ("Helm", Trace::Mark("meta.helm.sh/release-name")),
-    (MANAGER, Trace::Manager(MANAGER)),
-    ("Helm", Trace::Manager("helm")),
+const TOOLS: &[(&str, Fingerprint)] = &[
+    ("Flux", Fingerprint::Mark("kustomize.toolkit.fluxcd.io/name")),
+    ("Flux", Fingerprint::Mark("helm.toolkit.fluxcd.io/name")),
+    ("Argo CD", Fingerprint::Mark("argocd.argoproj.io/")),
+    ("Argo CD", Fingerprint::Manager("argocd-controller")),
+    ("Helm", Fingerprint::Mark("meta.helm.sh/release-name")),
+    (MANAGER, Fingerprint::Manager(MANAGER)),
+    ("Helm", Fingerprint::Manager("helm")),
 ];
 
 /// The product that installed `workload` as a part of itself. `config` is the workload's ConfigMap, or null.
@@ -85,11 +85,11 @@ pub(super) fn cluster_type<'a>(node: &'a Value, config: &'a Value) -> impl Itera
     words.split(',').map(str::trim).filter(|word| !word.is_empty())
 }
 
-fn first_match(table: &[(&'static str, Trace)], workload: &Value, config: &Value) -> Option<&'static str> {
-    table.iter().find(|(_, trace)| trace.is_on(workload, config)).map(|&(name, _)| name)
+fn first_match(table: &[(&'static str, Fingerprint)], workload: &Value, config: &Value) -> Option<&'static str> {
+    table.iter().find(|(_, fingerprint)| fingerprint.is_on(workload, config)).map(|&(name, _)| name)
 }
 
-impl Trace {
+impl Fingerprint {
     fn is_on(self, object: &Value, config: &Value) -> bool {
         match self {
             Self::Mark(start) => {

@@ -2,13 +2,15 @@
 
 use std::fmt;
 
+use calicogen_core::{Release, Version};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::manifest::{CONFIG, NAMESPACE, NODE, TYPHA};
-use super::{OPERATOR, installer, managed, workload};
+use super::names::{CONFIG, NAMESPACE, NODE, OPERATOR, TYPHA};
+use super::{installer, managed, workload};
 use crate::object::{Object, text};
-use crate::survey::{CalicoApi, Mode, Survey};
+use crate::route::CalicoApi;
+use crate::survey::{Mode, Survey};
 
 /// The words of `CLUSTER_TYPE` that Calico's own manifests and calico-node use.
 const USUAL_CLUSTER_TYPES: [&str; 5] = ["k8s", "bgp", "kdd", "typha", "kubeadm"];
@@ -131,19 +133,19 @@ impl Survey {
             .node
             .as_ref()
             .filter(|node| self.mode == Some(Mode::Manifest) || uses_etcd(node, config) || is_canal(node, config));
-        let (layout, workload, oddity) = match (node, self.mode) {
+        let (layout, workload, deviation) = match (node, self.mode) {
             (Some(node), _) => {
                 let has_typha = self.companions.iter().any(|workload| workload.name() == TYPHA);
                 let layout = Layout::of_node(node, config, has_typha, self.api == Some(CalicoApi::Native));
-                (layout, node, self.oddity_of_node(node, layout, has_typha))
+                (layout, node, self.deviation_of_node(node, layout, has_typha))
             }
             (None, Some(_)) => {
-                (Layout::Operator, self.operator.as_ref().unwrap_or(&Value::Null), self.oddity_of_operator())
+                (Layout::Operator, self.operator.as_ref().unwrap_or(&Value::Null), self.deviation_of_operator())
             }
             (None, None) => return Origin::default(),
         };
         let distribution = installer::distribution(workload, config);
-        let foreign = distribution.map(|name| format!("it is managed by {name}")).or(oddity);
+        let foreign = distribution.map(|name| format!("it is managed by {name}")).or(deviation);
         let is_custom = foreign.is_some() && layout != Layout::Operator && layout.manifest().is_some();
         Origin {
             layout: Some(if is_custom { Layout::Custom } else { layout }),
@@ -166,7 +168,7 @@ impl Survey {
     }
 
     /// How calico-node departs from the structure that all published manifests share.
-    fn oddity_of_node(&self, node: &Value, layout: Layout, has_typha: bool) -> Option<String> {
+    fn deviation_of_node(&self, node: &Value, layout: Layout, has_typha: bool) -> Option<String> {
         let config = self.config.as_ref().unwrap_or(&Value::Null);
         let installs_cni = workload::container(node, "install-cni");
         let lacks_key = |key: &&str| !config.is_null() && config["data"][key].is_null();
@@ -197,7 +199,7 @@ impl Survey {
         })
     }
 
-    fn oddity_of_operator(&self) -> Option<String> {
+    fn deviation_of_operator(&self) -> Option<String> {
         let variant = self.installation.as_ref().map_or("", |live| live.text_at("/spec/variant"));
         if !matches!(variant, "" | "Calico") && !self.operator.as_ref().is_some_and(managed::owns_image) {
             return Some(format!("its variant is {variant}"));
@@ -223,5 +225,20 @@ fn uses_etcd(node: &Value, config: &Value) -> bool {
     match workload::resolved(container, "DATASTORE_TYPE", config) {
         Some(datastore) if !datastore.is_empty() => datastore.starts_with("etcd"),
         _ => container.list_at("/env").iter().any(|variable| variable.text_at("/name").starts_with("ETCD_")),
+    }
+}
+
+impl Survey {
+    /// The published files to apply for `version`, in order. The last is the main one.
+    ///
+    /// From 3.30 the operator keeps its own CRDs, so they are brought only to a cluster that is getting this version.
+    /// From 3.33 they are left to it altogether: `operator-crds.yaml` would choose the aggregated server for it.
+    pub fn files_to_install(&self, mode: Mode, version: Version) -> &'static [&'static str] {
+        let runs_it = self.operator.is_some() && self.version == Some(version) && self.api.is_some();
+        let has_own_file = (Release::V3_30..=Release::V3_32).contains(&version.release());
+        if mode == Mode::Operator && has_own_file && !runs_it && self.api != Some(CalicoApi::Native) {
+            return &["operator-crds.yaml", "tigera-operator.yaml"];
+        }
+        self.layout_to_install(mode).files()
     }
 }

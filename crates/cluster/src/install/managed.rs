@@ -5,7 +5,7 @@
 
 use serde_json::{Value, json};
 
-use super::workload;
+use super::workload::{self, container, entry};
 use crate::client::MANAGER;
 use crate::object::Object;
 
@@ -57,4 +57,16 @@ pub(crate) fn owns_pull_secret(live: &Value, secret: &Value) -> bool {
 
 fn owns_in_pod(live: &Value, path: &[String]) -> bool {
     owns(live, &[&["spec", "template", "spec"].map(field), path].concat())
+}
+
+/// Gives a workload these pull secrets, beside those that someone else gave the `live` one.
+pub(crate) fn set_pull_secrets(object: &mut Value, desired: &[Value], live: &Value) {
+    let stays = |secret: &&Value| desired.contains(secret) || !owns_pull_secret(live, secret);
+    let mut secrets: Vec<Value> = workload::pull_secrets(live).iter().filter(stays).cloned().collect();
+    secrets.extend(desired.iter().filter(|secret| !workload::pull_secrets(live).contains(secret)).cloned());
+    if secrets.is_empty() {
+        object.remove(workload::POD, "imagePullSecrets");
+    } else {
+        object.make(workload::POD)["imagePullSecrets"] = secrets.into();
+    }
 }

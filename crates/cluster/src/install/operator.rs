@@ -3,31 +3,31 @@
 use calicogen_core::Version;
 use serde_json::Value;
 
-use super::image::Image;
-use super::local::{LOCAL_ANNOTATION, Naming};
-use super::{managed, naming, workload};
+use super::image::{Image, naming};
+use super::local::{ImageSource, LOCAL_ANNOTATION};
+use super::{managed, workload};
 use crate::object::Object;
 
 /// Who decides where the image of the `live` operator comes from. `specs` are the Installation's, before and after.
 ///
 /// A registry is local if someone else chose it and no Installation explains it, as with the Helm chart's
 /// `tigeraOperator.registry`.
-pub(crate) fn naming_of(live: &Value, specs: [&Value; 2], version: Version) -> Naming {
+pub(crate) fn naming_of(live: &Value, specs: [&Value; 2], version: Version) -> ImageSource {
     let image = workload::image(live);
     let explains =
         |spec| Image::parse(&naming(spec).rewrite("quay.io/tigera/operator", version.release())).stem == image.stem;
     let is_others = live.annotation(LOCAL_ANNOTATION) == Some(image.stem) || !managed::owns_image(live);
     if !live.is_null() && is_others && !image.is_published(version) && !specs.into_iter().any(explains) {
-        Naming::Local
+        ImageSource::Local
     } else {
-        Naming::Installation
+        ImageSource::Installation
     }
 }
 
 /// Carries the Installation's `spec` into the operator's Deployment. `live` is the one that runs, or null.
-pub(crate) fn configure(deployment: &mut Value, live: &Value, spec: &Value, who: Naming, version: Version) {
-    workload::set_pull_secrets(deployment, spec.list_at("/imagePullSecrets"), live);
-    if who == Naming::Local {
+pub(crate) fn configure(deployment: &mut Value, live: &Value, spec: &Value, who: ImageSource, version: Version) {
+    managed::set_pull_secrets(deployment, spec.list_at("/imagePullSecrets"), live);
+    if who == ImageSource::Local {
         // Once we have written the image, its field manager no longer shows that its registry is someone else's choice.
         let needs_note =
             workload::image(deployment) != workload::image(live) || live.annotation(LOCAL_ANNOTATION).is_some();

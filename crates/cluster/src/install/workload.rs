@@ -3,10 +3,9 @@
 use serde_json::{Value, json};
 
 use super::image::Image;
-use super::managed;
 use crate::object::{Object, text};
 
-const POD: &str = "/spec/template/spec";
+pub(super) const POD: &str = "/spec/template/spec";
 /// The containers of Calico's manifests, the main ones first.
 pub(crate) const CONTAINERS: [&str; 9] = [
     "calico-node",
@@ -105,18 +104,6 @@ pub(crate) fn set_variable(container: &mut Value, name: &str, value: Option<&str
 
 pub(crate) fn pull_secrets(workload: &Value) -> &[Value] {
     workload.at(POD).list_at("/imagePullSecrets")
-}
-
-/// Gives a workload these pull secrets, beside those that someone else gave the `live` one.
-pub(crate) fn set_pull_secrets(workload: &mut Value, wanted: &[Value], live: &Value) {
-    let stays = |secret: &&Value| wanted.contains(secret) || !managed::owns_pull_secret(live, secret);
-    let mut secrets: Vec<Value> = pull_secrets(live).iter().filter(stays).cloned().collect();
-    secrets.extend(wanted.iter().filter(|secret| !pull_secrets(live).contains(secret)).cloned());
-    if secrets.is_empty() {
-        workload.remove(POD, "imagePullSecrets");
-    } else {
-        workload.make(POD)["imagePullSecrets"] = secrets.into();
-    }
 }
 
 pub(crate) fn probes_bird(container: &Value, probe: &str) -> bool {

@@ -5,16 +5,17 @@ use std::collections::BTreeSet;
 use calicogen_core::{Kind, OPERATOR_API, Release, Version};
 use serde_json::{Value, json};
 
-use super::findings::{Findings, Subject};
+use super::desired::{DesiredObject, DesiredState, Purpose, is_namespace, is_the_installation};
+use super::reporter::{Reporter, Subject};
 use super::snapshot::Snapshot;
-use super::wanted::{Role, Wanted, Wishes, is_namespace, is_the_installation};
 use crate::compare::{content, make_sendable, overlay};
-use crate::install::local::{Naming, Upgrade};
-use crate::install::manifest::{self, Settings};
-use crate::install::{self, Layout, OPERATOR, operator, workload};
+use crate::install::local::{ImageSource, Upgrade};
+use crate::install::manifest::{self, ManifestSettings};
+use crate::install::names::{self, OPERATOR};
+use crate::install::{self, Layout, operator, workload};
 use crate::job::{Job, Upstream};
+use crate::labels::INVENTORY_LABEL;
 use crate::object::{Object, bare};
-use crate::ownership::INVENTORY_LABEL;
 use crate::pools::{self, POOLS};
 use crate::rules;
 use crate::survey::Survey;
@@ -22,24 +23,24 @@ use crate::survey::Survey;
 /// The operator makes this namespace, but only after the Installation, and a BGP password belongs there.
 const CALICO_NAMESPACE: &str = "calico-system";
 
-impl Wishes<'_> {
+impl DesiredState<'_> {
     pub(super) fn prepare_for_operator(&mut self, upstream: Option<&Upstream>, survey: &Survey) {
-        let written = self.objects.iter_mut().find(|wanted| is_the_installation(&wanted.value));
-        if let Some(wanted) = written {
-            complete_installation(&mut wanted.value, survey, self.version);
+        let written = self.objects.iter_mut().find(|desired| is_the_installation(&desired.value));
+        if let Some(desired) = written {
+            complete_installation(&mut desired.value, survey, self.version);
         } else if upstream.is_some() && survey.installation.is_none() {
             let mut installation = bare(OPERATOR_API, "Installation", "default");
             installation["spec"] = json!({});
-            self.objects.push(Wanted::unwritten(installation, Role::Implied));
+            self.objects.push(DesiredObject::generated(installation, Purpose::Implied));
         }
         if let Some(upstream) = upstream {
             self.add_calico(upstream);
         }
         let has_operator = self.mode.is_some() || self.installation.is_some();
-        let needs_namespace = self.objects.iter().any(|wanted| wanted.value.namespace() == CALICO_NAMESPACE);
-        let has_namespace = self.objects.iter().any(|wanted| is_namespace(&wanted.value, CALICO_NAMESPACE));
+        let needs_namespace = self.objects.iter().any(|desired| desired.value.namespace() == CALICO_NAMESPACE);
+        let has_namespace = self.objects.iter().any(|desired| is_namespace(&desired.value, CALICO_NAMESPACE));
         if has_operator && needs_namespace && !has_namespace {
-            self.objects.push(Wanted::unwritten(bare("v1", "Namespace", CALICO_NAMESPACE), Role::Implied));
+            self.objects.push(DesiredObject::generated(bare("v1", "Namespace", CALICO_NAMESPACE), Purpose::Implied));
         }
     }
 
@@ -47,22 +48,26 @@ impl Wishes<'_> {
         &mut self,
         upstream: Option<&Upstream>,
         survey: &Survey,
-        findings: &mut Findings<'_>,
+        reporter: &mut Reporter<'_>,
     ) {
         let mut installation = None;
-        for wanted in self.objects.extract_if(.., |wanted| wanted.value.api_version() == OPERATOR_API) {
-            report_unsupported(&wanted, survey, findings);
-            installation = Some(wanted.value).filter(is_the_installation).or(installation);
+        for desired in self.objects.extract_if(.., |desired| desired.value.api_version() == OPERATOR_API) {
+            report_unsupported(&desired, survey, reporter);
+            installation = Some(desired.value).filter(is_the_installation).or(installation);
         }
-        let others: Vec<&Value> = self.objects.iter().map(|wanted| &wanted.value).collect();
+        let others: Vec<&Value> = self.objects.iter().map(|desired| &desired.value).collect();
         let installation = match (installation, upstream) {
             (Some(installation), _) => installation,
             (None, Some(_)) => manifest::kept_installation(survey, &others, self.version),
             (None, None) => return,
         };
-        let settings = Settings::new(&installation, &others, survey, self.version);
+        let settings = ManifestSettings::new(&installation, &others, survey, self.version);
         for item in settings.listed.iter().flatten() {
-            self.objects.push(Wanted { value: pool_of(item, survey), role: Role::Pool, document: self.installation });
+            self.objects.push(DesiredObject {
+                value: pool_of(item, survey),
+                purpose: Purpose::Pool,
+                document: self.installation,
+            });
         }
         if let Some(upstream) = upstream {
             self.add_calico(upstream);
@@ -70,11 +75,11 @@ impl Wishes<'_> {
             let found =
                 survey.manifest_objects().map(|live| (live.api_version(), live.kind(), live.namespace(), live.name()));
             // The survey passes over a ConfigMap that it may not read, and its settings must not be lost in silence.
-            let config = ("v1", "ConfigMap", manifest::NAMESPACE, manifest::CONFIG);
+            let config = ("v1", "ConfigMap", names::NAMESPACE, names::CONFIG);
             for (api_version, kind, namespace, name) in found.chain([config]).collect::<BTreeSet<_>>() {
                 let mut object = bare(api_version, kind, name);
                 object["metadata"]["namespace"] = namespace.into();
-                self.objects.push(Wanted::unwritten(object, Role::Configured));
+                self.objects.push(DesiredObject::generated(object, Purpose::Configured));
             }
         }
         self.settings = Some(settings);
@@ -87,7 +92,7 @@ impl Wishes<'_> {
             // The server stores no `false` here, so it would look like a difference.
             object.remove("/spec", "preserveUnknownFields");
             install::pin_images(&mut object, upstream.version);
-            self.objects.push(Wanted::unwritten(object, Role::Calico));
+            self.objects.push(DesiredObject::generated(object, Purpose::Calico));
         }
     }
 
@@ -98,7 +103,7 @@ impl Wishes<'_> {
         job: &Job<'_>,
         survey: &Survey,
         snapshot: &Snapshot,
-        findings: &mut Findings<'_>,
+        reporter: &mut Reporter<'_>,
     ) {
         let Some(upstream) = job.upstream else { return };
         let (layout, to) = (Layout::of_manifest(&upstream.objects), upstream.version);
@@ -106,20 +111,20 @@ impl Wishes<'_> {
         let running = main.as_ref().map(|main| install::deployed_version(main).or(survey.version).unwrap_or(to));
         let specs = self.operator_specs(survey);
 
-        let mut calico: Vec<_> = self.objects.extract_if(.., |wanted| wanted.role == Role::Calico).collect();
-        for object in calico.iter_mut().map(|wanted| &mut wanted.value) {
+        let mut calico: Vec<_> = self.objects.extract_if(.., |desired| desired.purpose == Purpose::Calico).collect();
+        for object in calico.iter_mut().map(|desired| &mut desired.value) {
             let live = snapshot.find(object).map_or(&Value::Null, |live| &live.raw);
             let is_operator = object.kind() == "Deployment" && object.name() == OPERATOR;
             let naming = match &self.settings {
                 Some(settings) => settings.naming_of(live),
                 None if is_operator => operator::naming_of(live, specs.each_ref(), to),
-                None => Naming::Local,
+                None => ImageSource::Local,
             };
             if let Some(running) = running.filter(|_| !live.is_null()) {
                 // A run that stopped halfway leaves workloads of two versions.
                 let upgrade = Upgrade { layout, from: install::deployed_version(live).unwrap_or(running), to };
                 let lost = upgrade.keep_settings(object, live, naming);
-                report_lost(object, upgrade, lost, findings);
+                report_lost(object, upgrade, lost, reporter);
             }
             match &self.settings {
                 Some(settings) => settings.configure(object),
@@ -132,7 +137,7 @@ impl Wishes<'_> {
             let title = object.title();
             for own in self
                 .objects
-                .extract_if(.., |wanted| wanted.value.title() == title && wanted.value.calico_kind().is_none())
+                .extract_if(.., |desired| desired.value.title() == title && desired.value.calico_kind().is_none())
             {
                 overlay(object, &own.value);
                 object.set_entry("/metadata/labels", INVENTORY_LABEL, None);
@@ -144,7 +149,7 @@ impl Wishes<'_> {
     /// The Installation's `spec` under its overlay, before the run and after it.
     fn operator_specs(&self, survey: &Survey) -> [Value; 2] {
         let written = |is_it: fn(&Value) -> bool| {
-            self.of_kind(Kind::Installation).map(|wanted| &wanted.value).find(|value| is_it(value))
+            self.of_kind(Kind::Installation).map(|desired| &desired.value).find(|value| is_it(value))
         };
         let spec = |installation: Option<&Value>| installation.map(|found| found["spec"].clone()).unwrap_or_default();
         let (installation, overlay) = (survey.installation.as_ref(), survey.overlay.as_ref());
@@ -156,9 +161,9 @@ impl Wishes<'_> {
 }
 
 /// Reports the local settings of `object` that an upgrade cannot keep.
-fn report_lost(object: &Value, upgrade: Upgrade, mut lost: Vec<String>, findings: &mut Findings<'_>) {
+fn report_lost(object: &Value, upgrade: Upgrade, mut lost: Vec<String>, reporter: &mut Reporter<'_>) {
     let Upgrade { from, to, .. } = upgrade;
-    if object.name() == manifest::NODE && workload::is_workload(object) && !upgrade.is_known() {
+    if object.name() == names::NODE && workload::is_workload(object) && !upgrade.is_known() {
         lost.push(format!("Calico {from} is too old for its local settings to be told from the published ones"));
     }
     if to.release() >= Release::V3_33 && from != to && operator::leaves_crds_alone(object) {
@@ -166,9 +171,9 @@ fn report_lost(object: &Value, upgrade: Upgrade, mut lost: Vec<String>, findings
     }
     for setting in lost {
         let message = format!("{} cannot be upgraded to {to} as it is: {setting}", object.title());
-        findings.guard(
+        reporter.guard(
             &rules::FOREIGN_INSTALL,
-            &Subject::Titled(object.title()),
+            &Subject::Resource(object.title()),
             message,
             "undo that edit, or upgrade it yourself",
         );
@@ -219,14 +224,14 @@ fn pool_of(item: &Value, survey: &Survey) -> Value {
     pool
 }
 
-fn report_unsupported(wanted: &Wanted<'_>, survey: &Survey, findings: &mut Findings<'_>) {
-    let subject = wanted.subject();
-    if !is_the_installation(&wanted.value) {
-        let message = format!("nothing reads {} in manifest mode", wanted.value.title());
-        findings.add(&rules::NEEDS_OPERATOR, &subject, message, "leave it out, or install with the operator");
+fn report_unsupported(desired: &DesiredObject<'_>, survey: &Survey, reporter: &mut Reporter<'_>) {
+    let subject = desired.subject();
+    if !is_the_installation(&desired.value) {
+        let message = format!("nothing reads {} in manifest mode", desired.value.title());
+        reporter.add(&rules::NEEDS_OPERATOR, &subject, message, "leave it out, or install with the operator");
         return;
     }
-    for (path, only) in manifest::unsupported(&wanted.value, survey) {
+    for (path, only) in manifest::unsupported(&desired.value, survey) {
         let message = format!("`{path}` cannot take effect in manifest mode");
         let help = match only.filter(|only| !only.is_empty()) {
             Some(only) => {
@@ -234,6 +239,6 @@ fn report_unsupported(wanted: &Wanted<'_>, survey: &Survey, findings: &mut Findi
             }
             None => "leave it out, or install with the operator".to_owned(),
         };
-        findings.add(&rules::NEEDS_OPERATOR, &subject.field(&path.to_string()), message, help);
+        reporter.add(&rules::NEEDS_OPERATOR, &subject.field(&path.to_string()), message, help);
     }
 }

@@ -3,8 +3,8 @@
 use calicogen_core::Kind;
 use serde_json::Value;
 
-use super::Change;
-use super::findings::{Findings, Subject};
+use super::change::Change;
+use super::reporter::{Reporter, Subject};
 use crate::install::workload;
 use crate::object::Object;
 use crate::rules;
@@ -12,7 +12,7 @@ use crate::survey::{Mode, Survey};
 
 const DEFAULT: &str = "Iptables";
 
-pub(super) fn check(survey: &Survey, changes: &[Change<'_>], findings: &mut Findings<'_>) {
+pub(super) fn check(survey: &Survey, changes: &[Change<'_>], reporter: &mut Reporter<'_>) {
     if survey.installation.is_none() && survey.node.is_none() {
         return;
     }
@@ -25,29 +25,29 @@ pub(super) fn check(survey: &Survey, changes: &[Change<'_>], findings: &mut Find
     let unchosen =
         if survey.installation.is_none() && survey.node.as_ref().is_some_and(runs_bpf) { "BPF" } else { DEFAULT };
     let running = overlay_before.or(base_before).unwrap_or(unchosen);
-    let wanted = overlay_after.or(base_after).unwrap_or(unchosen);
+    let desired = overlay_after.or(base_after).unwrap_or(unchosen);
 
     if let Some(change) = overlay.filter(|_| overlay_before != overlay_after).or(base)
-        && running != wanted
+        && running != desired
     {
         let subject = change.subject.field("spec.calicoNetwork.linuxDataplane");
-        report(&subject, running, wanted, &format!("to keep it, set `linux_dataplane: {running}`"), findings);
+        report(&subject, running, desired, &format!("to keep it, set `linux_dataplane: {running}`"), reporter);
     }
     if let Some(change) = change_of(changes, Kind::FelixConfiguration, "default") {
         let (before, after) = (run_by_felix(&change.before), run_by_felix(&change.after));
         // Felix's own choice holds over an Installation that stays as it is.
-        let had_no_choice = running != wanted || before == DEFAULT;
-        let follows_the_installation = survey.mode == Some(Mode::Operator) && after == wanted && had_no_choice;
+        let had_no_choice = running != desired || before == DEFAULT;
+        let follows_the_installation = survey.mode == Some(Mode::Operator) && after == desired && had_no_choice;
         if before != after && !follows_the_installation {
             let instead = "keep `bpf_enabled` and `nftables_mode` as they are";
-            report(&change.subject.field("spec"), before, after, instead, findings);
+            report(&change.subject.field("spec"), before, after, instead, reporter);
         }
     }
 }
 
-fn report(subject: &Subject<'_>, running: &str, wanted: &str, instead: &str, findings: &mut Findings<'_>) {
-    let message = format!("the cluster runs the {running} dataplane, and this would change it to {wanted}");
-    findings.guard(&rules::DATAPLANE, subject, message, instead);
+fn report(subject: &Subject<'_>, running: &str, desired: &str, instead: &str, reporter: &mut Reporter<'_>) {
+    let message = format!("the cluster runs the {running} dataplane, and this would change it to {desired}");
+    reporter.guard(&rules::DATAPLANE, subject, message, instead);
 }
 
 fn change_of<'c, 'a>(changes: &'c [Change<'a>], kind: Kind, name: &str) -> Option<&'c Change<'a>> {

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use super::Change;
+use super::change::Change;
+use super::desired::{DesiredState, Purpose, is_removable};
 use super::search::{Search, is_owned_by};
 use super::snapshot::Snapshot;
-use super::wanted::{Role, Wishes, is_removable};
 use crate::client::Api;
 use crate::error::Result;
 use crate::index::{Index, Scope};
 use crate::job::Job;
+use crate::labels::INVENTORY_LABEL;
 use crate::object::Object;
-use crate::ownership::INVENTORY_LABEL;
 
 /// The index as one plan sees it. A run that neither searches nor writes does not read it at all.
 pub(super) struct Indexing<'a> {
@@ -31,8 +31,12 @@ pub(crate) struct IndexUpdate {
 }
 
 impl<'a> Indexing<'a> {
-    pub(super) fn new(job: &'a Job<'_>, wishes: &Wishes<'_>) -> Self {
-        let input = wishes.objects.iter().filter(|wanted| wanted.role == Role::Input).map(|wanted| &wanted.value);
+    pub(super) fn new(job: &'a Job<'_>, desired_state: &DesiredState<'_>) -> Self {
+        let input = desired_state
+            .objects
+            .iter()
+            .filter(|desired| desired.purpose == Purpose::Input)
+            .map(|desired| &desired.value);
         let scopes = input.filter(|object| is_removable(object)).map(Scope::of).collect();
         Self { name: job.name(), scopes, is_absent: job.absent, index: None }
     }

@@ -2,15 +2,17 @@
 
 use serde_json::Value;
 
-use super::findings::Subject;
-use super::{Change, Stage, Write};
+use super::Stage;
+use super::change::Change;
+use super::reporter::Subject;
 use crate::client::Api;
 use crate::error::Result;
-use crate::install::manifest::{CONTROLLERS, NAMESPACE, NODE, TYPHA};
+use crate::install::names::{CONTROLLERS, NAMESPACE, NODE, TYPHA};
 use crate::job::Job;
 use crate::object::Object;
 use crate::route::Route;
 use crate::survey::{Mode, Survey};
+use crate::write::Write;
 
 const WORKLOADS: [(&str, &str); 3] = [("DaemonSet", NODE), ("Deployment", CONTROLLERS), ("Deployment", TYPHA)];
 const OUR_PREFIX: &str = "calicogen/";
@@ -28,14 +30,14 @@ pub(super) async fn changes<'a>(api: &Api, job: &Job<'_>, survey: &Survey) -> Re
         if after != live.raw {
             changes.push(Change {
                 title: after.title(),
-                subject: Subject::Titled(after.title()),
+                subject: Subject::Resource(after.title()),
                 before: Some(live.raw),
                 after: Some(after.clone()),
                 write: Write::Apply { route, update: Some(after), body: None },
                 stage: Stage::Operator,
                 is_removal: false,
                 is_calico: true,
-                wanted: None,
+                desired_index: None,
             });
         }
     }

@@ -6,8 +6,8 @@
 use calicogen_core::Kind;
 use serde_json::Value;
 
+use super::desired::DesiredState;
 use super::snapshot::Snapshot;
-use super::wanted::Wishes;
 use crate::object::Object;
 use crate::ownership;
 use crate::route::Live;
@@ -17,28 +17,29 @@ const MARK: &str = "operator.tigera.io/bpfEnabled";
 const DATAPLANE: &str = "/spec/calicoNetwork/linuxDataplane";
 
 /// Completes the input's default FelixConfiguration, if it has one.
-pub(super) fn complete_input(wishes: &mut Wishes<'_>, survey: &Survey, snapshot: &Snapshot) {
-    let has_bpf = installation_has_bpf(wishes, survey);
+pub(super) fn complete_input(desired_state: &mut DesiredState<'_>, survey: &Survey, snapshot: &Snapshot) {
+    let has_bpf = installation_has_bpf(desired_state, survey);
     let is_default =
         |object: &Value| object.calico_kind() == Some(Kind::FelixConfiguration) && object.name() == "default";
-    for wanted in wishes.objects.iter_mut().filter(|wanted| is_default(&wanted.value)) {
-        let live = snapshot.find(&wanted.value);
-        complete(&mut wanted.value, live, has_bpf);
+    for desired in desired_state.objects.iter_mut().filter(|desired| is_default(&desired.value)) {
+        let live = snapshot.find(&desired.value);
+        complete(&mut desired.value, live, has_bpf);
     }
 }
 
 /// Whether the Installation asks for eBPF after the run; `None` without the operator.
-pub(super) fn installation_has_bpf(wishes: &Wishes<'_>, survey: &Survey) -> Option<bool> {
+pub(super) fn installation_has_bpf(desired_state: &DesiredState<'_>, survey: &Survey) -> Option<bool> {
     let chosen = |name: &str, live: &Option<Value>| {
-        let written = wishes.of_kind(Kind::Installation).map(|wanted| &wanted.value).find(|value| value.name() == name);
+        let written =
+            desired_state.of_kind(Kind::Installation).map(|desired| &desired.value).find(|value| value.name() == name);
         written.into_iter().chain(live).find_map(|installation| Some(installation.at(DATAPLANE).as_str()? == "BPF"))
     };
     let has_bpf = chosen("overlay", &survey.overlay).or_else(|| chosen("default", &survey.installation));
-    (wishes.mode == Some(Mode::Operator)).then(|| has_bpf.unwrap_or(false))
+    (desired_state.mode == Some(Mode::Operator)).then(|| has_bpf.unwrap_or(false))
 }
 
 /// An object without `bpfEnabled` and its annotation, which stay the operator's even when a run sends them.
-pub(super) fn without_the_pair(mut object: Value) -> Value {
+pub(super) fn without_bpf_enabled(mut object: Value) -> Value {
     if object.annotation(MARK).is_some() {
         object.set_entry("/metadata/annotations", MARK, None);
         object.remove("/spec", "bpfEnabled");

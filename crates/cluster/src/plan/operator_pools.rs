@@ -7,15 +7,16 @@ use calicogen_core::operator::with_defaults;
 use calicogen_core::{Kind, Path, Rule, Severity};
 use serde_json::Value;
 
-use super::Change;
-use super::findings::{Findings, Subject};
-use super::wanted::{Role, Wanted, Wishes, is_the_installation};
+use super::change::Change;
+use super::desired::{DesiredObject, DesiredState, Purpose, is_the_installation};
+use super::reporter::{Reporter, Subject};
 use crate::client::{Api, Resource};
 use crate::compare::{content, same};
 use crate::error::{Result, unless};
 use crate::object::{Object, text};
 use crate::pools::{self, POOLS};
-use crate::survey::{CalicoApi, Mode, Survey};
+use crate::route::CalicoApi;
+use crate::survey::{Mode, Survey};
 use crate::{readiness, rules};
 
 const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
@@ -34,8 +35,10 @@ const SETTINGS: [&str; 8] = [
 
 /// Adds the operator's pools whose range or block size changes. The run makes those anew, since the operator would
 /// only try an update, and turn Degraded.
-pub(super) fn add_replacements(wishes: &mut Wishes<'_>, survey: &Survey) {
-    let Some(installation) = installation(wishes).filter(|_| wishes.mode == Some(Mode::Operator)) else { return };
+pub(super) fn add_replacements(desired_state: &mut DesiredState<'_>, survey: &Survey) {
+    let Some(installation) = installation(desired_state).filter(|_| desired_state.mode == Some(Mode::Operator)) else {
+        return;
+    };
     let replacement = |item: &Value| {
         let live = survey.pools.iter().find(|live| item["name"] == live.name() && is_operators(live))?;
         let old = pools::as_item(live);
@@ -44,55 +47,59 @@ pub(super) fn add_replacements(wishes: &mut Wishes<'_>, survey: &Survey) {
         (pools::range(&old) != pools::range(item) || !same(&old["blockSize"], &item["blockSize"])).then_some(pool)
     };
     let replacements: Vec<Value> = installation.list_at(POOLS).iter().filter_map(replacement).collect();
-    let document = wishes.installation;
-    wishes
-        .objects
-        .extend(replacements.into_iter().map(|value| Wanted { document, ..Wanted::unwritten(value, Role::Pool) }));
+    let document = desired_state.installation;
+    desired_state.objects.extend(
+        replacements
+            .into_iter()
+            .map(|value| DesiredObject { document, ..DesiredObject::generated(value, Purpose::Pool) }),
+    );
 }
 
 /// Reports the pools that the operator would never bring about.
 pub(super) async fn check(
     api: &Api,
     survey: &Survey,
-    wishes: &Wishes<'_>,
+    desired_state: &DesiredState<'_>,
     changes: &[Change<'_>],
-    findings: &mut Findings<'_>,
+    reporter: &mut Reporter<'_>,
 ) -> Result<()> {
-    let Some(wanted) = installation(wishes).filter(|_| wishes.mode == Some(Mode::Operator)) else { return Ok(()) };
-    let list = match wishes.installation {
-        Some(document) => Subject::Written(document, Path::parse("spec.calicoNetwork.ipPools")),
-        None => Subject::Titled(wanted.title()),
+    let Some(desired) = installation(desired_state).filter(|_| desired_state.mode == Some(Mode::Operator)) else {
+        return Ok(());
+    };
+    let list = match desired_state.installation {
+        Some(document) => Subject::Input(document, Path::parse("spec.calicoNetwork.ipPools")),
+        None => Subject::Resource(desired.title()),
     };
     if !survey.has_pools() {
-        return check_pod_subnet(api, survey, wishes, wanted, &list, findings).await;
+        return check_pod_subnet(api, survey, desired_state, desired, &list, reporter).await;
     }
 
     let change = changes.iter().find(|change| change.after.as_ref().is_some_and(is_the_installation));
     let before = survey.installation.as_ref().unwrap_or(&Value::Null);
     let after = change.and_then(|change| change.after.as_ref()).unwrap_or(before);
     let live: Vec<Value> = survey.pools.iter().map(pools::as_item).collect();
-    let listed = |installation| pools::completed(installation, &live, wishes.version).unwrap_or_default();
+    let listed = |installation| pools::completed(installation, &live, desired_state.version).unwrap_or_default();
     let (old, new) = (listed(before), listed(after));
     // A fault that the cluster has already must not stop the runs that leave its pools alone.
     let severity = if old == new { Severity::Warning } else { Severity::Error };
 
     for (index, item) in new.iter().enumerate() {
         if let Some((message, help)) = obstacle(item, survey) {
-            findings.add(&Rule { severity, ..rules::REFUSED_BY_CLUSTER }, &list.item(index), message, help);
+            reporter.add(&Rule { severity, ..rules::REFUSED_BY_CLUSTER }, &list.item(index), message, help);
         }
     }
     if let Some(task) = first_task(&new, &survey.pools)
         && survey.api != Some(CalicoApi::Native)
-        && !has_api_server(api, wishes, changes).await?
+        && !has_api_server(api, desired_state, changes).await?
     {
         let message = format!("the operator cannot {task} without Calico's API server");
-        findings.add(&Rule { severity, ..rules::NEEDS_API_SERVER }, &list, message, "set `api_server: true`");
+        reporter.add(&Rule { severity, ..rules::NEEDS_API_SERVER }, &list, message, "set `api_server: true`");
     }
     Ok(())
 }
 
-fn installation<'w>(wishes: &'w Wishes<'_>) -> Option<&'w Value> {
-    wishes.objects.iter().map(|wanted| &wanted.value).find(|value| is_the_installation(value))
+fn installation<'w>(desired_state: &'w DesiredState<'_>) -> Option<&'w Value> {
+    desired_state.objects.iter().map(|desired| &desired.value).find(|value| is_the_installation(value))
 }
 
 fn is_operators(pool: &Value) -> bool {
@@ -144,10 +151,10 @@ fn first_task(listed: &[Value], live: &[Value]) -> Option<String> {
 }
 
 /// Whether the cluster has an APIServer after the run. One that the user may not read may be there.
-async fn has_api_server(api: &Api, wishes: &Wishes<'_>, changes: &[Change<'_>]) -> Result<bool> {
+async fn has_api_server(api: &Api, desired_state: &DesiredState<'_>, changes: &[Change<'_>]) -> Result<bool> {
     let is_it = |object: &Value| object.calico_kind() == Some(Kind::APIServer);
     let is_deleted = changes.iter().any(|change| change.after.is_none() && change.before.as_ref().is_some_and(is_it));
-    if wishes.of_kind(Kind::APIServer).next().is_some() {
+    if desired_state.of_kind(Kind::APIServer).next().is_some() {
         return Ok(true);
     }
     match readiness::api_server(api).await {
@@ -160,20 +167,20 @@ async fn has_api_server(api: &Api, wishes: &Wishes<'_>, changes: &[Change<'_>]) 
 async fn check_pod_subnet(
     api: &Api,
     survey: &Survey,
-    wishes: &Wishes<'_>,
-    wanted: &Value,
+    desired_state: &DesiredState<'_>,
+    desired: &Value,
     list: &Subject<'_>,
-    findings: &mut Findings<'_>,
+    reporter: &mut Reporter<'_>,
 ) -> Result<()> {
     let live = survey.installation.as_ref().unwrap_or(&Value::Null);
-    let mut spec = wanted["spec"].clone();
+    let mut spec = desired["spec"].clone();
     for pointer in ["/kubernetesProvider", "/cni"] {
         spec.fill(pointer, live["spec"].at(pointer).clone());
     }
-    let spec = with_defaults(&spec, wishes.version, &[]);
+    let spec = with_defaults(&spec, desired_state.version, &[]);
     let reads_kubeadm = spec.at("/cni/type") == "Calico" && spec["kubernetesProvider"] != "OpenShift";
     // The input's IPPools are written before an Installation that lists none.
-    let brings_pools = wanted.list_at(POOLS).is_empty() && wishes.of_kind(Kind::IPPool).next().is_some();
+    let brings_pools = desired.list_at(POOLS).is_empty() && desired_state.of_kind(Kind::IPPool).next().is_some();
     // Calico has run here, so its pools are only hidden from this user.
     let has_run = !live.text_at("/status/calicoVersion").is_empty();
     if !reads_kubeadm || brings_pools || has_run || !survey.facts.pod_cidrs.is_empty() {
@@ -184,7 +191,7 @@ async fn check_pod_subnet(
         let message = "kubeadm-config has no `podSubnet`, and without it the operator creates no pool".to_owned();
         let help = "add `networking.podSubnet` to the ConfigMap kube-system/kubeadm-config, as `kubeadm init \
                     --pod-network-cidr` does; or list the pools under the top-level `ip_pools` alone";
-        findings.add(&rules::MISSING_POD_SUBNET, list, message, help);
+        reporter.add(&rules::MISSING_POD_SUBNET, list, message, help);
     }
     Ok(())
 }

@@ -3,9 +3,9 @@
 use calicogen_core::Kind;
 use serde_json::Value;
 
+use super::desired::{DesiredState, Purpose, is_the_installation};
 use super::snapshot::Snapshot;
-use super::wanted::{Role, Wishes, is_the_installation};
-use crate::install::OPERATOR;
+use crate::install::names::OPERATOR;
 use crate::object::{Object, text};
 use crate::pools::POOLS;
 
@@ -43,28 +43,28 @@ pub(crate) enum Stage {
 
 /// What the order depends on beside the object itself.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Circumstances {
+pub(crate) struct StageContext {
     pub(crate) serves_image_sets: bool,
     pub(crate) installation_lists_pools: bool,
 }
 
-impl Circumstances {
-    pub(super) fn new(wishes: &Wishes<'_>, snapshot: &Snapshot) -> Self {
+impl StageContext {
+    pub(super) fn new(desired_state: &DesiredState<'_>, snapshot: &Snapshot) -> Self {
         let mut installations =
-            wishes.objects.iter().map(|wanted| &wanted.value).filter(|value| is_the_installation(value));
+            desired_state.objects.iter().map(|desired| &desired.value).filter(|value| is_the_installation(value));
         Self {
-            serves_image_sets: snapshot.shelf(Kind::ImageSet).is_some(),
+            serves_image_sets: snapshot.listing(Kind::ImageSet).is_some(),
             installation_lists_pools: installations.any(|installation| !installation.list_at(POOLS).is_empty()),
         }
     }
 }
 
-pub(crate) fn stage(object: &Value, role: Role, circumstances: Circumstances) -> Stage {
+pub(crate) fn stage(object: &Value, purpose: Purpose, stage_context: StageContext) -> Stage {
     match object.calico_kind() {
-        Some(Kind::ImageSet) if circumstances.serves_image_sets => Stage::NextImageSet,
+        Some(Kind::ImageSet) if stage_context.serves_image_sets => Stage::NextImageSet,
         Some(Kind::ImageSet) => Stage::ImageSet,
         Some(Kind::IPReservation) => Stage::Reservations,
-        Some(Kind::IPPool) if circumstances.installation_lists_pools => Stage::Pools,
+        Some(Kind::IPPool) if stage_context.installation_lists_pools => Stage::Pools,
         Some(Kind::IPPool) => Stage::OnlyPools,
         Some(Kind::Installation | Kind::APIServer | Kind::Goldmane) => Stage::Installation,
         Some(Kind::Whisker) => Stage::Whisker,
@@ -74,12 +74,12 @@ pub(crate) fn stage(object: &Value, role: Role, circumstances: Circumstances) ->
         Some(Kind::NetworkPolicy | Kind::GlobalNetworkPolicy) => policy_stage(&object["spec"]),
         Some(kind) if kind.is_staged() => Stage::AllowingPolicies,
         Some(_) => Stage::Configuration,
-        None => other_stage(object, role),
+        None => other_stage(object, purpose),
     }
 }
 
-fn other_stage(object: &Value, role: Role) -> Stage {
-    let is_calico = matches!(role, Role::Calico | Role::Configured);
+fn other_stage(object: &Value, purpose: Purpose) -> Stage {
+    let is_calico = matches!(purpose, Purpose::Calico | Purpose::Configured);
     match object.kind() {
         "Namespace" | "CustomResourceDefinition" => Stage::Foundations,
         "Secret" | "ConfigMap" | "ServiceAccount" | "Role" | "ClusterRole" => Stage::Accounts,

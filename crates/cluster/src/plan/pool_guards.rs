@@ -4,15 +4,16 @@ use calicogen_core::net::Cidr;
 use calicogen_core::{Kind, Path, Rule};
 use serde_json::Value;
 
-use super::findings::{Findings, Subject};
-use super::wanted::{Role, Wishes, is_the_installation};
-use super::{Change, Write};
+use super::change::Change;
+use super::desired::{DesiredState, Purpose, is_the_installation};
+use super::reporter::{Reporter, Subject};
 use crate::client::Api;
 use crate::compare::same;
 use crate::error::Result;
 use crate::object::{Object, text};
 use crate::pools::{self, POOLS};
 use crate::survey::{Survey, crd_api};
+use crate::write::Write;
 use crate::{ipam, rules};
 
 /// A setting of a pool that a guard watches.
@@ -42,22 +43,22 @@ enum Form {
 
 struct PoolGuards<'a, 'f> {
     survey: &'a Survey,
-    wishes: &'a Wishes<'a>,
-    findings: &'a mut Findings<'f>,
+    desired_state: &'a DesiredState<'a>,
+    reporter: &'a mut Reporter<'f>,
     /// The ranges of the pools that would be deleted.
-    doomed: Vec<(Cidr, Subject<'a>)>,
+    deleted: Vec<(Cidr, Subject<'a>)>,
     has_checked_list: bool,
 }
 
 pub(crate) async fn check<'a>(
     api: &Api,
     survey: &'a Survey,
-    wishes: &'a Wishes<'a>,
+    desired_state: &'a DesiredState<'a>,
     changes: &[Change<'a>],
-    findings: &'a mut Findings<'_>,
+    reporter: &'a mut Reporter<'_>,
 ) -> Result<()> {
-    let mut guards = PoolGuards { survey, wishes, findings, doomed: Vec::new(), has_checked_list: false };
-    if let Some(settings) = &wishes.settings
+    let mut guards = PoolGuards { survey, desired_state, reporter, deleted: Vec::new(), has_checked_list: false };
+    if let Some(settings) = &desired_state.settings
         && let Some(after) = settings.pools_afterwards()
     {
         guards.check_list(&settings.running, after);
@@ -69,18 +70,18 @@ pub(crate) async fn check<'a>(
             _ => {}
         }
     }
-    guards.check_doomed(api).await
+    guards.check_deleted_pools(api).await
 }
 
 impl<'a> PoolGuards<'a, '_> {
     fn check_ip_pool(&mut self, pool: &Value, change: &Change<'a>) {
         if matches!(change.write, Write::Delete { .. } | Write::Replace { .. }) {
-            self.doomed.extend(pools::range(&pool["spec"]).map(|range| (range, change.subject.clone())));
+            self.deleted.extend(pools::range(&pool["spec"]).map(|range| (range, change.subject.clone())));
         }
         // The Installation's own pools are checked as a list, if that list changes.
-        let form = match change.wanted.map(|index| self.wishes.objects[index].role) {
-            Some(Role::Input) => Form::IpPool,
-            Some(Role::Pool) if !self.has_checked_list => Form::Item,
+        let form = match change.desired_index.map(|index| self.desired_state.objects[index].purpose) {
+            Some(Purpose::Input) => Form::IpPool,
+            Some(Purpose::Pool) if !self.has_checked_list => Form::Item,
             _ => return,
         };
         if let Some(after) = &change.after {
@@ -93,7 +94,8 @@ impl<'a> PoolGuards<'a, '_> {
             return;
         }
         let live: Vec<Value> = self.survey.pools.iter().map(pools::as_item).collect();
-        let listed = |installation| pools::completed(installation, &live, self.wishes.version).unwrap_or_default();
+        let listed =
+            |installation| pools::completed(installation, &live, self.desired_state.version).unwrap_or_default();
         let (mut old, new) = (before.map(listed).unwrap_or_default(), listed(after));
         // What the operator could not carry out is listed, and does not run.
         if !live.is_empty() {
@@ -105,7 +107,7 @@ impl<'a> PoolGuards<'a, '_> {
             }
         }
         for range in old.iter().filter(|pool| same_range(&new, pool).is_none()).filter_map(pools::range) {
-            self.doomed.push((range, self.list()));
+            self.deleted.push((range, self.list()));
         }
         // A pool that the Installation did not list runs all the same, and must be described as it is.
         for pool in &live {
@@ -120,9 +122,9 @@ impl<'a> PoolGuards<'a, '_> {
 
     /// Where the input lists the Installation's pools.
     fn list(&self) -> Subject<'a> {
-        match self.wishes.installation {
-            Some(document) => Subject::Written(document, Path::parse("spec.calicoNetwork.ipPools")),
-            None => Subject::Titled("Installation/default".to_owned()),
+        match self.desired_state.installation {
+            Some(document) => Subject::Input(document, Path::parse("spec.calicoNetwork.ipPools")),
+            None => Subject::Resource("Installation/default".to_owned()),
         }
     }
 
@@ -135,7 +137,7 @@ impl<'a> PoolGuards<'a, '_> {
             } else {
                 let range = text(&pool["cidr"]);
                 let message = format!("the Installation no longer lists the pool {range}, which would be deleted");
-                self.findings.guard(&rules::DROP_POOLS, &list, message, "list it under `ip_pools` again");
+                self.reporter.guard(&rules::DROP_POOLS, &list, message, "list it under `ip_pools` again");
             }
         }
     }
@@ -157,21 +159,21 @@ impl<'a> PoolGuards<'a, '_> {
                 _ => (field, format!("`{key}: {old}`")),
             };
             let message = format!("the {words} of the live pool `{name}` is {old}, and this would change it to {new}");
-            self.findings.guard(rule, &subject.field(field), message, &format!("to keep it, set {setting}"));
+            self.reporter.guard(rule, &subject.field(field), message, &format!("to keep it, set {setting}"));
         }
     }
 
-    async fn check_doomed(&mut self, api: &Api) -> Result<()> {
-        if self.findings.is_lifted(&rules::POOL_IN_USE) {
+    async fn check_deleted_pools(&mut self, api: &Api) -> Result<()> {
+        if self.reporter.is_lifted(&rules::POOL_IN_USE) {
             return Ok(());
         }
         let mut seen = Vec::new();
-        self.doomed.retain(|(range, _)| {
+        self.deleted.retain(|(range, _)| {
             let is_new = !seen.contains(range);
             seen.push(*range);
             is_new
         });
-        for (range, subject) in &self.doomed {
+        for (range, subject) in &self.deleted {
             let state = match ipam::addresses_in_use(api, crd_api(self.survey.api), *range).await {
                 Ok(0) => continue,
                 Ok(1) => "one of its addresses is in use".to_owned(),
@@ -180,7 +182,7 @@ impl<'a> PoolGuards<'a, '_> {
                 Err(error) => return Err(error),
             };
             let message = format!("the pool {range} would be deleted, and {state}");
-            self.findings.guard(&rules::POOL_IN_USE, subject, message, "disable the pool and restart its pods first");
+            self.reporter.guard(&rules::POOL_IN_USE, subject, message, "disable the pool and restart its pods first");
         }
         Ok(())
     }

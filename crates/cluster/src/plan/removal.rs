@@ -7,21 +7,24 @@ use calicogen_core::{Diagnostic, Kind, Severity};
 use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::Value;
 
-use super::findings::{Findings, Subject};
+use super::change::Change;
+use super::desired::{DesiredObject, Purpose, is_removable};
+use super::order;
+use super::planner::Planner;
 use super::predict::Prediction;
+use super::reporter::{Reporter, Subject};
 use super::search::{Search, is_owned_by};
-use super::wanted::{Role, is_removable};
-use super::{Change, Planner, Write};
 use crate::client::CONCURRENCY;
 use crate::error::Result;
 use crate::index::Scope;
 use crate::job::Job;
 use crate::object::Object;
 use crate::route::{Live, Route};
+use crate::write::Write;
 use crate::{ownership, pools, rules, webhook};
 
 /// How many kinds or namespaces a message names.
-const MOST_NAMED: usize = 6;
+const MAX_NAMED: usize = 6;
 
 impl<'a> Planner<'a, '_> {
     /// Removes what is pruned or absent, the other form of a staged policy, and dropped pools.
@@ -30,14 +33,14 @@ impl<'a> Planner<'a, '_> {
     pub(super) async fn removals(
         &self,
         labelled: &[(Route, Live)],
-        findings: &mut Findings<'_>,
+        reporter: &mut Reporter<'_>,
     ) -> Result<Vec<Change<'a>>> {
         let mut candidates: Vec<(&Route, &Live)> = Vec::new();
         let mut kept = HashSet::new();
-        for object in self.wishes.objects.iter().map(|wanted| &wanted.value) {
-            let twins = object.calico_kind().and_then(Kind::twin).and_then(|twin| self.snapshot.shelf(twin));
-            candidates.extend(twins.and_then(|shelf| Some((&shelf.route, shelf.find(object)?))));
-            match self.snapshot.shelf_of(object).and_then(|shelf| Some((&shelf.route, shelf.find(object)?))) {
+        for object in self.desired_state.objects.iter().map(|desired| &desired.value) {
+            let twins = object.calico_kind().and_then(Kind::twin).and_then(|twin| self.snapshot.listing(twin));
+            candidates.extend(twins.and_then(|listing| Some((&listing.route, listing.find(object)?))));
+            match self.snapshot.listing_of(object).and_then(|listing| Some((&listing.route, listing.find(object)?))) {
                 Some(found) if self.job.absent => candidates.push(found),
                 Some((_, live)) => drop(kept.insert(live.uid())),
                 None => {}
@@ -51,12 +54,12 @@ impl<'a> Planner<'a, '_> {
 
         let remove = async |(route, live): &(&Route, &Live)| match ownership::is_shared(live.view()) {
             true => Ok(self.predictor().release(route, live).await?.map(Some)),
-            false => self.try_out_delete(route, live).await.map(|()| Some(None)),
+            false => self.dry_run_delete(route, live).await.map(|()| Some(None)),
         };
         let predictions: Vec<_> = stream::iter(&candidates).map(remove).buffered(CONCURRENCY).try_collect().await?;
         let mut changes = Vec::new();
         for ((route, live), prediction) in candidates.into_iter().zip(predictions) {
-            changes.extend(prediction.map(|prediction| self.removal(route, live, prediction, findings)).transpose()?);
+            changes.extend(prediction.map(|prediction| self.removal(route, live, prediction, reporter)).transpose()?);
         }
         Ok(changes)
     }
@@ -67,13 +70,13 @@ impl<'a> Planner<'a, '_> {
         route: &Route,
         live: &Live,
         release: Option<Prediction>,
-        findings: &mut Findings<'_>,
+        reporter: &mut Reporter<'_>,
     ) -> Result<Change<'a>> {
         let view = live.view();
         let (after, write) = match release {
-            Some(Prediction { after, write, refusal }) => {
-                let subject = super::Wanted::unwritten(view.clone(), Role::Input);
-                refusal.map(|refusal| self.judge_refusal(&subject, refusal, findings)).transpose()?;
+            Some(Prediction { after, write, rejection }) => {
+                let subject = DesiredObject::generated(view.clone(), Purpose::Input);
+                rejection.map(|rejection| self.report_rejection(&subject, rejection, reporter)).transpose()?;
                 (Some(after), write)
             }
             None => (None, Write::Delete { route: route.clone(), live: live.raw.clone() }),
@@ -83,40 +86,41 @@ impl<'a> Planner<'a, '_> {
             before: Some(view.clone()),
             after,
             write,
-            stage: super::order::stage(view, Role::Input, self.circumstances),
+            stage: order::stage(view, Purpose::Input, self.stage_context),
             is_removal: true,
             is_calico: false,
-            subject: Subject::Titled(view.title()),
-            wanted: None,
+            subject: Subject::Resource(view.title()),
+            desired_index: None,
         })
     }
 
     /// A user who may only read still gets a diff.
-    pub(super) async fn try_out_delete(&self, route: &Route, live: &Live) -> Result<()> {
+    pub(super) async fn dry_run_delete(&self, route: &Route, live: &Live) -> Result<()> {
         if self.job.dry_run {
             Ok(())
         } else {
-            webhook::unless_unavailable(self.api.try_out_delete(&route.resource, &live.raw).await)
+            webhook::unless_unavailable(self.api.dry_run_delete(&route.resource, &live.raw).await)
         }
     }
 
     /// In manifest mode, the pools that the Installation had and no longer lists. The operator would delete them too.
     fn dropped_pools(&self) -> Vec<(&Route, &Live)> {
-        let (Some(settings), Some(shelf)) = (&self.wishes.settings, self.snapshot.shelf(Kind::IPPool)) else {
+        let (Some(settings), Some(listing)) = (&self.desired_state.settings, self.snapshot.listing(Kind::IPPool))
+        else {
             return Vec::new();
         };
         let Some(after) = settings.pools_afterwards() else { return Vec::new() };
         let has = |items: &[Value], live: &Live| {
             items.iter().any(|item| pools::range(item) == pools::range(&live.raw["spec"]))
         };
-        let dropped = shelf.objects.iter().filter(|live| has(&settings.running, live) && !has(after, live));
-        dropped.map(|live| (&shelf.route, live)).collect()
+        let dropped = listing.objects.iter().filter(|live| has(&settings.running, live) && !has(after, live));
+        dropped.map(|live| (&listing.route, live)).collect()
     }
 }
 
 /// Reports where a search could not look. A place that is known to hold objects stops the run. Doubt alone does not
 /// keep what was found from being removed, so that diagnostic is returned, for the end of the run.
-pub(super) fn report_unseen(job: &Job<'_>, search: &Search, findings: &mut Findings<'_>) -> Option<Diagnostic> {
+pub(super) fn report_unseen(job: &Job<'_>, search: &Search, reporter: &mut Reporter<'_>) -> Option<Diagnostic> {
     let name = job.name().unwrap_or_default();
     // The user may know that there is nothing, so unlike the other errors of a run, `checks` can overrule this one.
     let severity =
@@ -126,26 +130,26 @@ pub(super) fn report_unseen(job: &Job<'_>, search: &Search, findings: &mut Findi
         resource: Some(name.to_owned()),
         ..Diagnostic::new(&rules::INCOMPLETE_PRUNE, message).help(help)
     };
-    if !search.silent_kinds.is_empty() {
-        let kinds = first_few(&search.silent_kinds, MOST_NAMED);
+    if !search.unresponsive_kinds.is_empty() {
+        let kinds = first_few(&search.unresponsive_kinds, MAX_NAMED);
         let message = format!("the API server could not list {kinds}, so any that `{name}` once applied stay");
-        findings.diagnostics.push(diagnostic(
+        reporter.diagnostics.push(diagnostic(
             Severity::Warning,
             message,
             "see whether the CRD's conversion webhook is down",
         ));
     }
     if !search.forbidden_scopes.is_empty() {
-        let scopes = first_few(search.forbidden_scopes.iter().map(describe), MOST_NAMED);
+        let scopes = first_few(search.forbidden_scopes.iter().map(describe), MAX_NAMED);
         let message = format!("`{name}` has applied objects that this user is forbidden to list: {scopes}");
-        findings.diagnostics.push(diagnostic(
+        reporter.diagnostics.push(diagnostic(
             severity,
             message,
             "grant `list` on those, or prune as a user who has it",
         ));
     }
     (!search.forbidden_kinds.is_empty()).then(|| {
-        let kinds = first_few(&search.forbidden_kinds, MOST_NAMED);
+        let kinds = first_few(&search.forbidden_kinds, MAX_NAMED);
         let message = format!(
             "`{name}` has no complete index, and this user is forbidden to list {kinds} across the cluster, so objects may be left there"
         );

@@ -7,17 +7,18 @@ use calicogen_core::calico::tiers::TIER_LABEL;
 use calicogen_core::{CALICO_API, STORAGE_API};
 use futures::{StreamExt, TryStreamExt, stream};
 
+use super::desired::is_removable;
 use super::snapshot::{self, Coverage, KindKey, Snapshot, is_listed};
-use super::wanted::is_removable;
 use crate::client::{Api, CONCURRENCY, Filter, Progress, Resource};
 use crate::error::{Result, unless};
 use crate::index::{Index, Scope};
+use crate::labels::INVENTORY_LABEL;
 use crate::object::Object;
-use crate::ownership::{self, INVENTORY_LABEL};
+use crate::ownership;
 use crate::route::{Live, Route};
 
 /// How long someone else's CRD gets to answer a list. One whose conversion webhook is down never does.
-const CUSTOM_KIND_PATIENCE: Duration = Duration::from_secs(5);
+const CUSTOM_KIND_TIMEOUT: Duration = Duration::from_secs(5);
 /// The API groups of Kubernetes itself that have a dot in their name, without `.k8s.io`.
 const KUBERNETES_GROUPS: [&str; 12] = [
     "admissionregistration",
@@ -43,7 +44,7 @@ pub(super) struct Search {
     /// Without a complete index: the kinds that may not be listed everywhere.
     pub(super) forbidden_kinds: BTreeSet<String>,
     /// Without a complete index: other people's kinds that gave no answer.
-    pub(super) silent_kinds: BTreeSet<String>,
+    pub(super) unresponsive_kinds: BTreeSet<String>,
     coverage: BTreeMap<KindKey, Coverage>,
 }
 
@@ -66,10 +67,10 @@ impl Search {
     ) -> Result<Self> {
         api.transport.report(Progress::Reading);
         let mut search = Self::default();
-        for (key, shelf) in snapshot.listed() {
-            let own = shelf.objects.iter().filter(|live| is_owned_by(live, Some(name)));
-            search.objects.extend(own.map(|live| (shelf.route.clone(), live.clone())));
-            search.coverage.insert(key.clone(), shelf.coverage.clone());
+        for (key, listing) in snapshot.listed() {
+            let own = listing.objects.iter().filter(|live| is_owned_by(live, Some(name)));
+            search.objects.extend(own.map(|live| (listing.route.clone(), live.clone())));
+            search.coverage.insert(key.clone(), listing.coverage.clone());
         }
         let known: BTreeSet<&Scope> = index.scopes.union(desired).collect();
         let kinds: BTreeSet<KindKey> = known.iter().map(|scope| key_of(scope)).filter(|key| !is_listed(key)).collect();
@@ -96,7 +97,7 @@ impl Search {
 
     /// Whether nothing of the inventory can lie outside its index and what was found.
     pub(super) fn is_complete(&self) -> bool {
-        self.forbidden_kinds.is_empty() && self.silent_kinds.is_empty()
+        self.forbidden_kinds.is_empty() && self.unresponsive_kinds.is_empty()
     }
 
     /// Asks every kind, for an inventory that is older than its index. A new inventory has nothing anywhere, and if it
@@ -110,7 +111,7 @@ impl Search {
             all_resources(api).await?.into_iter().map(keyed).filter(is_new).partition(|(key, _)| is_built_in(&key.0));
         self.list(api, name, namespaces, built_in, None).await?;
         if is_empty || !self.objects.is_empty() {
-            self.list(api, name, namespaces, custom, Some(CUSTOM_KIND_PATIENCE)).await?;
+            self.list(api, name, namespaces, custom, Some(CUSTOM_KIND_TIMEOUT)).await?;
         }
         if !self.objects.is_empty() {
             let partial = self.coverage.iter().filter(|(_, coverage)| **coverage != Coverage::Cluster);
@@ -126,7 +127,7 @@ impl Search {
         name: &str,
         namespaces: &BTreeSet<String>,
         resources: Vec<(KindKey, Resource)>,
-        patience: Option<Duration>,
+        time_limit: Option<Duration>,
     ) -> Result<()> {
         let labels = format!("{INVENTORY_LABEL}={name}");
         let list = async |(key, resource): (KindKey, Resource)| {
@@ -137,8 +138,8 @@ impl Search {
                     listed => listed,
                 }
             };
-            let listed = match patience {
-                Some(patience) => tokio::time::timeout(patience, listing).await.ok().and_then(Result::ok),
+            let listed = match time_limit {
+                Some(time_limit) => tokio::time::timeout(time_limit, listing).await.ok().and_then(Result::ok),
                 None => Some(listing.await?),
             };
             Ok((key, route, listed))
@@ -146,7 +147,7 @@ impl Search {
         let answers: Vec<_> = stream::iter(resources).map(list).buffered(CONCURRENCY).try_collect().await?;
         for (key, route, listed) in answers {
             let Some((objects, coverage)) = listed else {
-                self.silent_kinds.insert(key.1);
+                self.unresponsive_kinds.insert(key.1);
                 continue;
             };
             let own = objects.into_iter().filter(|live| is_owned_by(live, Some(name)));
@@ -185,15 +186,15 @@ async fn served_in_any_version(api: &Api, (api_version, kind): &KindKey) -> Resu
 
 /// Calico's API server refuses a tier that the user may not list only when it is asked for by name.
 async fn is_tier_hidden(api: &Api, snapshot: &Snapshot, scope: &Scope) -> Result<bool> {
-    let shelf = snapshot.listed().find(|(key, _)| **key == key_of(scope)).map(|(_, shelf)| shelf);
-    let Some(shelf) = shelf.filter(|shelf| shelf.route.is_aggregated && !scope.tier.is_empty()) else {
+    let listing = snapshot.listed().find(|(key, _)| **key == key_of(scope)).map(|(_, listing)| listing);
+    let Some(listing) = listing.filter(|listing| listing.route.is_aggregated && !scope.tier.is_empty()) else {
         return Ok(false);
     };
-    if shelf.visible_tiers().contains(scope.tier.as_str()) {
+    if listing.visible_tiers().contains(scope.tier.as_str()) {
         return Ok(false);
     }
     let labels = format!("{TIER_LABEL}={}", scope.tier);
-    let listed = shelf.route.list(api, Filter { namespace: &scope.namespace, labels: &labels, limit: None }).await;
+    let listed = listing.route.list(api, Filter { namespace: &scope.namespace, labels: &labels, limit: None }).await;
     Ok(unless(&[403], listed.map(Some))?.is_none())
 }
 
@@ -206,7 +207,7 @@ pub(super) async fn all_resources(api: &Api) -> Result<Vec<Resource>> {
         .collect();
     let versions = api.groups().await?.into_iter().flatten().filter(|version| !skipped.contains(version));
     let discover = async |version: String| {
-        let answer = tokio::time::timeout(CUSTOM_KIND_PATIENCE * 2, api.resources(&version)).await;
+        let answer = tokio::time::timeout(CUSTOM_KIND_TIMEOUT * 2, api.resources(&version)).await;
         // A user who may not list APIServices meets the servers that are down here.
         answer.map_or_else(|_| Ok(Default::default()), |resources| unless(&[403, 503], resources))
     };

@@ -8,21 +8,21 @@ use calicogen_core::{CALICO_API, Kind, Release};
 use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::Value;
 
-use super::wanted::Wishes;
+use super::desired::DesiredState;
 use crate::client::{Api, CONCURRENCY, Filter};
 use crate::error::{Result, unless};
+use crate::labels::{FIELDS_ANNOTATION, INVENTORY_LABEL};
 use crate::object::Object;
-use crate::ownership::{FIELDS_ANNOTATION, INVENTORY_LABEL};
-use crate::route::{Live, Route};
+use crate::route::{CalicoApi, Live, Route};
 use crate::storage::short_name;
-use crate::survey::{CalicoApi, Survey};
+use crate::survey::Survey;
 
 /// An `apiVersion` and a kind, as they are written.
 pub(crate) type KindKey = (String, String);
 
 /// The objects of one kind.
 #[derive(Debug)]
-pub(crate) struct Shelf {
+pub(crate) struct Listing {
     pub(crate) route: Route,
     pub(crate) objects: Vec<Live>,
     pub(crate) coverage: Coverage,
@@ -42,25 +42,30 @@ pub(crate) enum Coverage {
 
 /// A shelf for each kind that was asked for and is served.
 #[derive(Debug, Default)]
-pub(crate) struct Snapshot(BTreeMap<KindKey, Shelf>);
+pub(crate) struct Snapshot(BTreeMap<KindKey, Listing>);
 
 /// The kinds to read that the cluster serves.
 pub(crate) struct Routes(BTreeMap<KindKey, Route>);
 
 impl Routes {
-    /// Finds the kinds of the wanted objects and those that bear on them; with `everything`, all of Calico's kinds.
+    /// Finds the kinds of the desired objects and those that bear on them; with `everything`, all of Calico's kinds.
     /// Only the cluster knows which other kinds have namespaces, so this is also where those objects get theirs.
-    pub(crate) async fn find(api: &Api, survey: &Survey, wishes: &mut Wishes<'_>, everything: bool) -> Result<Self> {
+    pub(crate) async fn find(
+        api: &Api,
+        survey: &Survey,
+        desired_state: &mut DesiredState<'_>,
+        everything: bool,
+    ) -> Result<Self> {
         let mut routes = BTreeMap::new();
-        for (api_version, kind) in kinds_to_read(wishes, everything) {
+        for (api_version, kind) in kinds_to_read(desired_state, everything) {
             if let Some(route) = Route::to(api, survey.api, &api_version, &kind).await? {
                 routes.insert((api_version, kind), route);
             }
         }
-        for wanted in wishes.objects.iter_mut().filter(|wanted| wanted.value.calico_kind().is_none()) {
-            match routes.get(&key_of(&wanted.value)) {
-                Some(route) if route.resource.namespaced => wanted.value.fill("/metadata/namespace", "default"),
-                Some(_) => drop(wanted.value.remove("/metadata", "namespace")),
+        for desired in desired_state.objects.iter_mut().filter(|desired| desired.value.calico_kind().is_none()) {
+            match routes.get(&key_of(&desired.value)) {
+                Some(route) if route.resource.namespaced => desired.value.fill("/metadata/namespace", "default"),
+                Some(_) => drop(desired.value.remove("/metadata", "namespace")),
                 None => {}
             }
         }
@@ -73,19 +78,19 @@ impl Snapshot {
     pub(crate) async fn take(
         api: &Api,
         survey: &Survey,
-        wishes: &Wishes<'_>,
+        desired_state: &DesiredState<'_>,
         routes: Routes,
         namespaces: &BTreeSet<String>,
         owner: Option<&str>,
     ) -> Result<Self> {
         let read = async |(key, route): (KindKey, Route)| {
             let of_kind = |kind: &str| -> Vec<&Value> {
-                let objects = wishes.objects.iter().map(|wanted| &wanted.value);
+                let objects = desired_state.objects.iter().map(|desired| &desired.value);
                 objects.filter(|object| (object.api_version(), object.kind()) == (&key.0, kind)).collect()
             };
-            let wanted = of_kind(&key.1);
+            let desired = of_kind(&key.1);
             let (objects, coverage) = if !is_listed(&key) {
-                (get_each(api, &route, &wanted).await?, Coverage::Namespaces(BTreeSet::new()))
+                (get_each(api, &route, &desired).await?, Coverage::Namespaces(BTreeSet::new()))
             } else if route.is_aggregated && key.1 == Kind::IPPool.name() && survey.has_pools() {
                 (survey.pools.iter().map(|pool| route.live(pool.clone())).collect(), Coverage::Cluster)
             } else {
@@ -95,53 +100,53 @@ impl Snapshot {
                     listed => listed?,
                 }
             };
-            let mut shelf = Shelf::new(route, objects, coverage, wishes.version.release());
+            let mut listing = Listing::new(route, objects, coverage, desired_state.version.release());
             if is_listed(&key) {
-                shelf.add_unlisted(api, &wanted).await?;
+                listing.add_unlisted(api, &desired).await?;
             }
-            if shelf.route.is_aggregated {
+            if listing.route.is_aggregated {
                 let twins = Kind::from_name(&key.1).and_then(Kind::twin).map(|twin| of_kind(twin.name()));
-                let named = wanted.iter().chain(twins.iter().flatten()).filter_map(|object| shelf.find(object));
+                let named = desired.iter().chain(twins.iter().flatten()).filter_map(|object| listing.find(object));
                 let labelled =
-                    shelf.objects.iter().filter(|live| owner.is_some() && live.raw.label(INVENTORY_LABEL) == owner);
+                    listing.objects.iter().filter(|live| owner.is_some() && live.raw.label(INVENTORY_LABEL) == owner);
                 if named.chain(labelled).any(|live| live.raw.annotation(FIELDS_ANNOTATION).is_none()) {
-                    shelf.add_stored_managers(api, &key.1, namespaces).await?;
+                    listing.add_stored_managers(api, &key.1, namespaces).await?;
                 }
             }
-            Ok(Some((key, shelf)))
+            Ok(Some((key, listing)))
         };
-        let shelves: Vec<_> = stream::iter(routes.0).map(read).buffered(CONCURRENCY).try_collect().await?;
-        Ok(Self(shelves.into_iter().flatten().collect()))
+        let listings: Vec<_> = stream::iter(routes.0).map(read).buffered(CONCURRENCY).try_collect().await?;
+        Ok(Self(listings.into_iter().flatten().collect()))
     }
 
-    pub(crate) fn shelf_of(&self, object: &Value) -> Option<&Shelf> {
+    pub(crate) fn listing_of(&self, object: &Value) -> Option<&Listing> {
         self.0.get(&key_of(object))
     }
 
-    pub(crate) fn shelf(&self, kind: Kind) -> Option<&Shelf> {
+    pub(crate) fn listing(&self, kind: Kind) -> Option<&Listing> {
         self.0.get(&(kind.api_version().to_owned(), kind.name().to_owned()))
     }
 
     /// The shelf of a kind, if it has every object that the cluster has.
-    pub(crate) fn whole_shelf(&self, kind: Kind) -> Option<&Shelf> {
-        self.shelf(kind).filter(|shelf| shelf.coverage == Coverage::Cluster)
+    pub(crate) fn complete_listing(&self, kind: Kind) -> Option<&Listing> {
+        self.listing(kind).filter(|listing| listing.coverage == Coverage::Cluster)
     }
 
-    /// The shelves of Calico's and the operator's kinds. Of other kinds only the wanted objects are read.
-    pub(crate) fn listed(&self) -> impl Iterator<Item = (&KindKey, &Shelf)> {
+    /// The shelves of Calico's and the operator's kinds. Of other kinds only the desired objects are read.
+    pub(crate) fn listed(&self) -> impl Iterator<Item = (&KindKey, &Listing)> {
         self.0.iter().filter(|(key, _)| is_listed(key))
     }
 
     pub(crate) fn objects(&self) -> impl Iterator<Item = &Live> {
-        self.0.values().flat_map(|shelf| &shelf.objects)
+        self.0.values().flat_map(|listing| &listing.objects)
     }
 
     pub(crate) fn find(&self, object: &Value) -> Option<&Live> {
-        self.shelf_of(object)?.find(object)
+        self.listing_of(object)?.find(object)
     }
 
     pub(crate) fn all(&self, kind: Kind) -> impl Iterator<Item = &Live> {
-        self.shelf(kind).into_iter().flat_map(|shelf| &shelf.objects)
+        self.listing(kind).into_iter().flat_map(|listing| &listing.objects)
     }
 }
 
@@ -154,12 +159,12 @@ impl Coverage {
     }
 }
 
-impl Shelf {
+impl Listing {
     fn new(route: Route, objects: Vec<Live>, coverage: Coverage, release: Release) -> Self {
-        let mut shelf =
+        let mut listing =
             Self { route, objects, coverage, by_name: HashMap::new(), ignores_prefix: release <= Release::V3_31 };
-        shelf.index();
-        shelf
+        listing.index();
+        listing
     }
 
     fn index(&mut self) {
@@ -186,10 +191,10 @@ impl Shelf {
         format!("{}/{}", object.namespace(), if self.ignores_prefix { short_name(object) } else { object.name() })
     }
 
-    /// Asks by name for the wanted objects that the list could not have shown.
-    async fn add_unlisted(&mut self, api: &Api, wanted: &[&Value]) -> Result<()> {
+    /// Asks by name for the desired objects that the list could not have shown.
+    async fn add_unlisted(&mut self, api: &Api, desired: &[&Value]) -> Result<()> {
         let (forbidden, listed): (Vec<&Value>, Vec<&Value>) =
-            wanted.iter().partition(|object| !self.coverage.includes(object.namespace()));
+            desired.iter().partition(|object| !self.coverage.includes(object.namespace()));
         let mut found = get_each(api, &self.route, &forbidden).await?;
         if self.route.is_aggregated {
             let tiers = self.visible_tiers();
@@ -227,11 +232,11 @@ pub(crate) fn is_listed((api_version, kind): &KindKey) -> bool {
     Kind::of(api_version, kind).is_some() || (api_version == CALICO_API && UNCHECKED_KINDS.contains(&kind.as_str()))
 }
 
-fn kinds_to_read(wishes: &Wishes<'_>, everything: bool) -> BTreeSet<KindKey> {
+fn kinds_to_read(desired_state: &DesiredState<'_>, everything: bool) -> BTreeSet<KindKey> {
     let mut calico = BTreeSet::from_iter(Kind::ALL.iter().copied().filter(|_| everything));
     let mut kinds = BTreeSet::new();
     kinds.extend(UNCHECKED_KINDS.iter().filter(|_| everything).map(|&kind| (CALICO_API.to_owned(), kind.to_owned())));
-    for object in wishes.objects.iter().map(|wanted| &wanted.value) {
+    for object in desired_state.objects.iter().map(|desired| &desired.value) {
         match object.calico_kind() {
             Some(kind) => {
                 let tiers = (tier_of(object) != DEFAULT_TIER).then_some(Kind::Tier);
@@ -241,7 +246,7 @@ fn kinds_to_read(wishes: &Wishes<'_>, everything: bool) -> BTreeSet<KindKey> {
             None => drop(kinds.insert(key_of(object))),
         }
     }
-    calico.extend(wishes.settings.as_ref().map(|_| Kind::IPPool));
+    calico.extend(desired_state.settings.as_ref().map(|_| Kind::IPPool));
     kinds.extend(calico.into_iter().map(|kind| (kind.api_version().to_owned(), kind.name().to_owned())));
     kinds
 }
@@ -269,8 +274,8 @@ pub(crate) async fn list(
     Ok((objects, Coverage::Namespaces(listed)))
 }
 
-async fn get_each(api: &Api, route: &Route, wanted: &[&Value]) -> Result<Vec<Live>> {
-    let answers = stream::iter(wanted).map(|object| route.get(api, object.namespace(), object.name()));
+async fn get_each(api: &Api, route: &Route, desired: &[&Value]) -> Result<Vec<Live>> {
+    let answers = stream::iter(desired).map(|object| route.get(api, object.namespace(), object.name()));
     let found: Vec<Option<Live>> = answers.buffered(CONCURRENCY).try_collect().await?;
     Ok(found.into_iter().flatten().collect())
 }

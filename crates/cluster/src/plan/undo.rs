@@ -7,13 +7,14 @@ use calicogen_core::{CALICO_API, Kind, Rule, STORAGE_API, Severity};
 use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::{Value, json};
 
-use super::findings::{Findings, Subject};
-use super::operator_felix::without_the_pair;
-use super::predict::{Prediction, must_be_made_anew};
+use super::change::Change;
+use super::desired::{Purpose, is_foundation, is_the_installation};
+use super::operator_felix::without_bpf_enabled;
+use super::planner::Planner;
+use super::predict::{Prediction, needs_recreate};
+use super::reporter::{Reporter, Subject};
 use super::search::{all_resources, is_owned_by};
-use super::wanted::{Role, is_foundation, is_the_installation};
-use super::{Change, Planner, Write};
-use crate::backup::{Backup, Saved, State, restorable};
+use crate::backup::{Backup, Saved, WriteState, restorable};
 use crate::client::{CONCURRENCY, Filter, MANAGER, Resource};
 use crate::compare::meaning;
 use crate::error::{Result, unless};
@@ -24,10 +25,11 @@ use crate::ownership::{self, HANDOVER_MANAGER};
 use crate::pools::{self, POOLS};
 use crate::route::{Live, Route};
 use crate::rules;
+use crate::write::Write;
 
-const MOST_NAMED: usize = 4;
+const MAX_NAMED: usize = 4;
 
-/// A rollback. The run's wanted objects name those of the backup, in the same order.
+/// A rollback. The run's desired objects name those of the backup, in the same order.
 #[derive(Clone, Copy)]
 pub(crate) struct Undo<'a> {
     pub(crate) backup: &'a Backup,
@@ -36,7 +38,7 @@ pub(crate) struct Undo<'a> {
 }
 
 /// What becomes of one saved object.
-enum Step {
+enum UndoStep {
     Nothing,
     Restore(Box<Prediction>),
     Delete,
@@ -45,44 +47,44 @@ enum Step {
 }
 
 impl<'a> Planner<'a, '_> {
-    pub(super) async fn undo(&self, undo: Undo<'_>, findings: &mut Findings<'_>) -> Result<Vec<Change<'a>>> {
+    pub(super) async fn undo(&self, undo: Undo<'_>, reporter: &mut Reporter<'_>) -> Result<Vec<Change<'a>>> {
         let saved = &undo.backup.objects;
-        let step = async |saved: &Saved| match self.snapshot.shelf_of(saved.object()) {
-            Some(shelf) => self.step(undo.backup, saved, &shelf.route, shelf.find(saved.object())).await,
-            None if saved.before.is_none() => Ok(Step::Nothing),
-            None => Ok(Step::Conflict("is of a kind that the cluster has stopped serving".into())),
+        let step = async |saved: &Saved| match self.snapshot.listing_of(saved.object()) {
+            Some(listing) => self.step(undo.backup, saved, &listing.route, listing.find(saved.object())).await,
+            None if saved.before.is_none() => Ok(UndoStep::Nothing),
+            None => Ok(UndoStep::Conflict("is of a kind that the cluster has stopped serving".into())),
         };
-        let steps: Vec<Step> = stream::iter(saved).map(step).buffered(CONCURRENCY).try_collect().await?;
-        let deleted = saved.iter().zip(&steps).filter(|(_, step)| matches!(step, Step::Delete));
+        let steps: Vec<UndoStep> = stream::iter(saved).map(step).buffered(CONCURRENCY).try_collect().await?;
+        let deleted = saved.iter().zip(&steps).filter(|(_, step)| matches!(step, UndoStep::Delete));
         let deleted: HashSet<String> = deleted.map(|(saved, _)| saved.object().title()).collect();
 
         let mut changes = Vec::new();
         for (index, (saved, step)) in saved.iter().zip(steps).enumerate() {
-            let (title, shelf) = (saved.object().title(), self.snapshot.shelf_of(saved.object()));
-            let subject = Subject::Titled(title.clone());
-            match (step, shelf.and_then(|shelf| Some((&shelf.route, shelf.find(saved.object())?)))) {
-                (Step::Restore(prediction), _) => {
-                    changes.push(Change { subject, ..self.change(index, *prediction, findings)? });
+            let (title, listing) = (saved.object().title(), self.snapshot.listing_of(saved.object()));
+            let subject = Subject::Resource(title.clone());
+            match (step, listing.and_then(|listing| Some((&listing.route, listing.find(saved.object())?)))) {
+                (UndoStep::Restore(prediction), _) => {
+                    changes.push(Change { subject, ..self.change(index, *prediction, reporter)? });
                 }
-                (Step::Delete, Some((route, live))) => match self.content_of_others(live.view(), &deleted).await? {
+                (UndoStep::Delete, Some((route, live))) => match self.content_of_others(live.view(), &deleted).await? {
                     Some(other) => {
                         let message = format!("{title} stays, because it may hold what the run did not make: {other}");
-                        findings.add(
+                        reporter.add(
                             &rules::NOT_ROLLED_BACK,
                             &subject,
                             message,
                             "delete it by hand if nothing needs it",
                         );
                     }
-                    None => changes.push(self.removal(route, live, None, findings)?),
+                    None => changes.push(self.removal(route, live, None, reporter)?),
                 },
                 // Whoever made our write fail has changed the object, and we have not.
-                (Step::Conflict(_), _) if saved.state == State::Failed => {}
-                (Step::Conflict(what), _) => {
+                (UndoStep::Conflict(_), _) if saved.state == WriteState::Failed => {}
+                (UndoStep::Conflict(what), _) => {
                     let severity = if undo.is_automatic { Severity::Warning } else { Severity::Error };
                     let (rule, message) =
                         (Rule { severity, ..rules::CHANGED_SINCE_BACKUP }, format!("{title} {what} since the run"));
-                    findings.add(
+                    reporter.add(
                         &rule,
                         &subject,
                         message,
@@ -95,18 +97,18 @@ impl<'a> Planner<'a, '_> {
         Ok(changes)
     }
 
-    async fn step(&self, backup: &Backup, saved: &Saved, route: &Route, found: Option<&Live>) -> Result<Step> {
+    async fn step(&self, backup: &Backup, saved: &Saved, route: &Route, found: Option<&Live>) -> Result<UndoStep> {
         let predictor = self.predictor();
         let create = async |before: &Value| {
-            Ok(Step::Restore(Box::new(predictor.create(before.clone(), Role::Input, route, found).await?)))
+            Ok(UndoStep::Restore(Box::new(predictor.create(before.clone(), Purpose::Input, route, found).await?)))
         };
         let Some(live) = found.filter(|live| !live.is_being_deleted()) else {
             // A pool is changed by deleting it and making it anew, and the run may have ended in between.
-            let is_halfway = saved.state != State::Written && saved.object().calico_kind() == Some(Kind::IPPool);
+            let is_halfway = saved.state != WriteState::Written && saved.object().calico_kind() == Some(Kind::IPPool);
             return match &saved.before {
-                None => Ok(Step::Nothing),
+                None => Ok(UndoStep::Nothing),
                 Some(before) if saved.after.is_none() || is_halfway => create(before).await,
-                Some(_) => Ok(Step::Conflict("has been deleted".into())),
+                Some(_) => Ok(UndoStep::Conflict("has been deleted".into())),
             };
         };
         let view = live.view();
@@ -115,26 +117,26 @@ impl<'a> Planner<'a, '_> {
             let is_as_before = saved.before.as_ref().is_some_and(|before| self.changed_since(before, view).is_empty());
             let is_released = saved.before.is_none() && ownership::is_shared(view) && !ownership::is_ours(view);
             return Ok(match changed {
-                _ if is_as_before || is_released => Step::Nothing,
-                Some(fields) => Step::Conflict(format!(
+                _ if is_as_before || is_released => UndoStep::Nothing,
+                Some(fields) => UndoStep::Conflict(format!(
                     "has changed in {}",
-                    first_few(fields.iter().map(|keys| keys.join(".")), MOST_NAMED)
+                    first_few(fields.iter().map(|keys| keys.join(".")), MAX_NAMED)
                 )),
-                None => Step::Conflict("has been made again".into()),
+                None => UndoStep::Conflict("has been made again".into()),
             });
         };
 
         let mut empty = bare(view.api_version(), view.kind(), view.name());
         empty["spec"] = json!({});
         let before = match &saved.before {
-            Some(before) if must_be_made_anew(live, || before.clone()) => return create(before).await,
+            Some(before) if needs_recreate(live, || before.clone()) => return create(before).await,
             Some(before) => before,
             // The run made a default configuration, and Calico has put its own settings into it since.
             None if ownership::is_configuration(view) && !self.differing(after, view).is_empty() => &empty,
-            None => return self.try_out_delete(route, live).await.map(|()| Step::Delete),
+            None => return self.dry_run_delete(route, live).await.map(|()| UndoStep::Delete),
         };
         let mut restored = view.clone();
-        let [old, new] = [before, after].map(|side| without_the_pair(side.clone()));
+        let [old, new] = [before, after].map(|side| without_bpf_enabled(side.clone()));
         for keys in differing(&old, &new).iter().filter(|keys| **keys != ["metadata", "name"]) {
             match field(before, keys) {
                 Value::Null => remove_field(&mut restored, keys, before),
@@ -145,21 +147,21 @@ impl<'a> Planner<'a, '_> {
             keep_adopted_pools(&mut restored, view, &backup.pools);
         }
         if restorable(&restored) == restorable(view) {
-            return Ok(Step::Nothing);
+            return Ok(UndoStep::Nothing);
         }
         let manager = if saved.was_ours { MANAGER } else { HANDOVER_MANAGER };
         let Some(mut prediction) = predictor.replace(restored, route, live, manager).await? else {
-            return Ok(Step::Nothing);
+            return Ok(UndoStep::Nothing);
         };
         if let Write::Update { managed_fields, .. } = &mut prediction.write {
             managed_fields.clone_from(&saved.managed_fields);
         }
-        Ok(Step::Restore(Box::new(prediction)))
+        Ok(UndoStep::Restore(Box::new(prediction)))
     }
 
     fn differing(&self, expected: &Value, live: &Value) -> Vec<Keys> {
-        let release = self.wishes.version.release();
-        let [expected, live] = [expected, live].map(|side| meaning(&without_the_pair(side.clone()), release));
+        let release = self.desired_state.version.release();
+        let [expected, live] = [expected, live].map(|side| meaning(&without_bpf_enabled(side.clone()), release));
         let mut fields = differing(&expected, &live);
         // Up to 3.31 a policy answers to two names.
         fields.retain(|keys| *keys != ["metadata", "name"]);

@@ -5,20 +5,20 @@ use std::collections::BTreeMap;
 use super::{Chain, Match, Rule, Verdict};
 
 /// Where a chain of ours hangs.
-struct Place {
+struct Hook {
     table: &'static str,
     builtin: &'static str,
     own: &'static str,
 }
 
-fn place(chain: Chain) -> Place {
+fn place(chain: Chain) -> Hook {
     let (table, builtin, own) = match chain {
         Chain::Input => ("filter", "INPUT", "CALICOGEN-INPUT"),
         Chain::Isolation => ("mangle", "FORWARD", "CALICOGEN-ISOLATION"),
         Chain::Forward => ("filter", "FORWARD", "CALICOGEN-FORWARD"),
         Chain::Postrouting => ("nat", "POSTROUTING", "CALICOGEN-POSTROUTING"),
     };
-    Place { table, builtin, own }
+    Hook { table, builtin, own }
 }
 
 /// The output of `iptables-save`: each chain's rules, by table and chain.
@@ -47,7 +47,7 @@ impl<'a> Saved<'a> {
     }
 
     /// The rules of the built-in chain: our jumps, and all others.
-    fn jumps_and_others(&self, place: &Place) -> (Vec<&'a str>, Vec<&'a str>) {
+    fn jumps_and_others(&self, place: &Hook) -> (Vec<&'a str>, Vec<&'a str>) {
         let jump = format!("-j {}", place.own);
         let rules = self.rules(place.table, place.builtin).unwrap_or_default();
         rules.iter().copied().partition(|rule| rule.ends_with(&jump))
@@ -59,9 +59,9 @@ pub(crate) fn script(rules: &[Rule], jump_number: &str, saved: &Saved) -> String
     let mut script = String::new();
     for chain in Chain::ALL {
         let place = place(chain);
-        let wanted: Vec<String> = rules.iter().filter(|rule| rule.chain == chain).flat_map(lines).collect();
+        let desired: Vec<String> = rules.iter().filter(|rule| rule.chain == chain).flat_map(lines).collect();
         let changes =
-            if wanted.is_empty() { removal(&place, saved) } else { replacement(&place, &wanted, jump_number, saved) };
+            if desired.is_empty() { removal(&place, saved) } else { replacement(&place, &desired, jump_number, saved) };
         if !changes.is_empty() {
             script += &format!("*{}\n{}\nCOMMIT\n", place.table, changes.join("\n"));
         }
@@ -69,7 +69,7 @@ pub(crate) fn script(rules: &[Rule], jump_number: &str, saved: &Saved) -> String
     script
 }
 
-fn removal(place: &Place, saved: &Saved) -> Vec<String> {
+fn removal(place: &Hook, saved: &Saved) -> Vec<String> {
     if saved.rules(place.table, place.own).is_none() {
         return Vec::new();
     }
@@ -79,14 +79,14 @@ fn removal(place: &Place, saved: &Saved) -> Vec<String> {
     changes
 }
 
-fn replacement(place: &Place, wanted: &[String], jump_number: &str, saved: &Saved) -> Vec<String> {
-    let Place { table, builtin, own } = *place;
+fn replacement(place: &Hook, desired: &[String], jump_number: &str, saved: &Saved) -> Vec<String> {
+    let Hook { table, builtin, own } = *place;
     let mut changes = Vec::new();
     let live = saved.rules(table, own).unwrap_or_default();
-    if !live.iter().map(|rule| comment(rule)).eq(wanted.iter().map(|rule| comment(rule))) {
+    if !live.iter().map(|rule| comment(rule)).eq(desired.iter().map(|rule| comment(rule))) {
         // Declaring a chain empties it, within the same transaction.
         changes.push(format!(":{own} - [0:0]"));
-        changes.extend(wanted.iter().map(|rule| format!("-A {own} {rule}")));
+        changes.extend(desired.iter().map(|rule| format!("-A {own} {rule}")));
     }
     let jump = format!("-m comment --comment \"{jump_number} calicogen\" -j {own}");
     let (jumps, others) = saved.jumps_and_others(place);

@@ -81,7 +81,7 @@ impl Rule {
     /// The comment for this rule when written as `text`.
     ///
     /// Both tools list rules in a form of their own, which differs between releases. So the comment ends in a digest
-    /// of the rule, and comparing comments tells whether the live rules are the wanted ones.
+    /// of the rule, and comparing comments tells whether the live rules are the desired ones.
     pub(crate) fn comment(&self, text: &str) -> String {
         let digest = hex::encode(&Md5::digest(text)[..4]);
         format!("{} calicogen {} {digest}", self.number, self.purpose)

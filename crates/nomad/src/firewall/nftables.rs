@@ -33,8 +33,8 @@ pub(crate) fn is_current(rules: &[Rule], listing: &Value) -> bool {
     Chain::ALL.into_iter().all(|chain| {
         let (name, _) = declaration(chain);
         let live = objects.iter().map(|object| &object["rule"]).filter(|rule| rule["chain"] == name);
-        let wanted = rules.iter().filter(|rule| rule.chain == chain).map(|rule| rule.comment(&statement(rule)));
-        live.map(|rule| rule["comment"].as_str().unwrap_or_default()).eq(wanted)
+        let desired = rules.iter().filter(|rule| rule.chain == chain).map(|rule| rule.comment(&statement(rule)));
+        live.map(|rule| rule["comment"].as_str().unwrap_or_default()).eq(desired)
     })
 }
 

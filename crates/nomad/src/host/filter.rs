@@ -12,17 +12,17 @@ use crate::spec::Provider;
 pub(super) fn repairs(host: &Host) -> Result<Vec<Repair>, Error> {
     let settings = &host.site.firewall;
     let rules = firewall::rules(host);
-    let (wanted, leftovers) = match settings.provider {
+    let (desired, leftovers) = match settings.provider {
         Provider::Iptables => (iptables_step(&rules, &settings.order.jump)?, vec![nftables_removal()]),
         Provider::Nftables => (nftables_step(&rules)?, vec![iptables_removal()]),
         Provider::None => (None, vec![iptables_removal(), nftables_removal()]),
     };
-    let wanted = wanted.map(|step| Repair::new("the firewall rules are missing or out of date", [step]));
+    let desired = desired.map(|step| Repair::new("the firewall rules are missing or out of date", [step]));
     let leftovers = leftovers.into_iter().flatten().map(|mut repair| {
         repair.problem += " are no longer needed";
         repair
     });
-    Ok(wanted.into_iter().chain(leftovers).collect())
+    Ok(desired.into_iter().chain(leftovers).collect())
 }
 
 /// Removes our rules from both providers.

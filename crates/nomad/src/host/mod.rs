@@ -2,12 +2,12 @@
 //!
 //! Each device that calicogen makes or adopts has the alias `calicogen:NETWORK`, and no other is ever deleted.
 
-mod departed;
 mod filter;
 mod firewalld;
 mod network;
 mod preflight;
 mod probe;
+mod prune;
 mod repair;
 mod state;
 mod system;
@@ -16,8 +16,8 @@ use std::path::Path;
 
 use calicogen_core::Diagnostic;
 
-pub use departed::stale_files;
 pub use preflight::Facts;
+pub use prune::stale_files;
 pub use system::Error;
 
 pub(crate) use preflight::oldest_layout;
@@ -25,7 +25,7 @@ pub(crate) use preflight::oldest_layout;
 use crate::paths;
 use crate::rules::{DRIFT, HOST_CONFLICT};
 use crate::site::{Endpoint, Host, Site};
-use repair::{Repair, Step, Survey};
+use repair::{Drift, Repair, Step};
 use state::State;
 
 /// A repair can uncover another, as when an address takes its route along. Each round looks at the host afresh.
@@ -109,7 +109,7 @@ pub fn check(host: &Host, only: Option<&str>) -> Result<(Vec<Diagnostic>, usize)
 pub fn down(only: Option<&str>) -> Result<Outcome, Error> {
     let _lock = system::lock()?;
     let state = State::read()?;
-    let mut repairs = departed::all_devices(&state, only);
+    let mut repairs = prune::all_devices(&state, only);
     if only.is_none() {
         repairs.extend(filter::removal());
     }
@@ -124,8 +124,8 @@ fn active<'a>(host: &'a Host, only: Option<&'a str>, state: &State) -> impl Iter
     host.endpoints.iter().filter(move |endpoint| !is_standby && only.is_none_or(|name| name == endpoint.network.name))
 }
 
-fn survey(host: &Host, only: Option<&str>, state: &State) -> Result<Survey, Error> {
-    let mut survey = Survey::default();
+fn survey(host: &Host, only: Option<&str>, state: &State) -> Result<Drift, Error> {
+    let mut survey = Drift::default();
     if let Some(refusal) = preflight::refusal(host, state) {
         survey.diagnostics.push(refusal);
         return Ok(survey);
@@ -135,7 +135,7 @@ fn survey(host: &Host, only: Option<&str>, state: &State) -> Result<Survey, Erro
     // The rules come first, so that no network is ever up without its cut-off.
     survey.repairs.extend(filter::repairs(host)?);
     let endpoints: Vec<&Endpoint> = active(host, only, state).collect();
-    departed::survey(&endpoints, only, state, &mut survey);
+    prune::survey(&endpoints, only, state, &mut survey);
     for endpoint in &endpoints {
         network::survey(host, endpoint, state, &mut survey);
     }

@@ -8,7 +8,7 @@ use calicogen_core::Diagnostic;
 use calicogen_core::wording::counted;
 use ipnet::Ipv4Net;
 
-use super::repair::{Step, Survey};
+use super::repair::{Drift, Step};
 use super::state::{self, Link, MARK, State};
 use crate::paths;
 use crate::rules::HOST_CONFLICT;
@@ -18,34 +18,34 @@ use crate::spec::Attachment;
 /// The MAC of the entries that say where to send broadcasts, and frames for MACs that are not yet known.
 const FLOOD: &str = "00:00:00:00:00:00";
 
-pub(super) fn survey(host: &Host, endpoint: &Endpoint, state: &State, survey: &mut Survey) {
-    let mut surveyor = Surveyor { host, endpoint: endpoint.clone(), state, survey };
-    let Some(uplink) = surveyor.uplink() else { return };
-    if surveyor.names_are_free() && surveyor.route_is_free() && surveyor.name_may_change() && surveyor.slot_may_move() {
-        surveyor.keep_attachment_of_running_containers();
-        surveyor.bridge();
-        let kept_tunnel = surveyor.tunnel(uplink);
-        surveyor.peers(kept_tunnel);
-        surveyor.address();
-        surveyor.ports();
+pub(super) fn survey(host: &Host, endpoint: &Endpoint, state: &State, survey: &mut Drift) {
+    let mut diff = NetworkDiff { host, endpoint: endpoint.clone(), state, survey };
+    let Some(uplink) = diff.uplink() else { return };
+    if diff.names_are_free() && diff.route_is_free() && diff.name_may_change() && diff.slot_may_move() {
+        diff.keep_attachment_of_running_containers();
+        diff.bridge();
+        let kept_tunnel = diff.tunnel(uplink);
+        diff.peers(kept_tunnel);
+        diff.address();
+        diff.ports();
     }
 }
 
 /// Those conflicts of [`survey`] that end once the host is drained.
 pub(super) fn blocked_by_containers(host: &Host, endpoint: &Endpoint, state: &State) -> Vec<Diagnostic> {
-    let mut found = Survey::default();
-    let mut surveyor = Surveyor { host, endpoint: endpoint.clone(), state, survey: &mut found };
-    if surveyor.id_may_change() && surveyor.name_may_change() && surveyor.slot_may_move() {
-        surveyor.keep_attachment_of_running_containers();
+    let mut found = Drift::default();
+    let mut diff = NetworkDiff { host, endpoint: endpoint.clone(), state, survey: &mut found };
+    if diff.id_may_change() && diff.name_may_change() && diff.slot_may_move() {
+        diff.keep_attachment_of_running_containers();
     }
     found.diagnostics
 }
 
-struct Surveyor<'a> {
+struct NetworkDiff<'a> {
     host: &'a Host<'a>,
     endpoint: Endpoint<'a>,
     state: &'a State,
-    survey: &'a mut Survey,
+    survey: &'a mut Drift,
 }
 
 /// What every kind of device has.
@@ -57,7 +57,7 @@ struct Device<'a> {
     master: Option<&'a str>,
 }
 
-impl<'a> Surveyor<'a> {
+impl<'a> NetworkDiff<'a> {
     fn repair(&mut self, problem: impl AsRef<str>, steps: impl IntoIterator<Item = Step>) {
         self.survey.repair(format!("{}: {}", self.endpoint.network.name, problem.as_ref()), steps);
     }
@@ -86,14 +86,14 @@ impl<'a> Surveyor<'a> {
     /// Devices of the right name and kind are adopted: nomad_cni or the bridge plugin made them for this network.
     fn names_are_free(&mut self) -> bool {
         let network = self.endpoint.network;
-        let wanted = [(network.bridge(), "bridge"), (network.tunnel(), "vxlan"), (network.shim(), "macvlan")];
+        let desired = [(network.bridge(), "bridge"), (network.tunnel(), "vxlan"), (network.shim(), "macvlan")];
         let is_foreign = |link: &Link, kind| {
             link.kind() != kind
                 || (kind == "vxlan" && *link.setting("id") != network.vni)
                 || (kind == "macvlan" && link.link != Some(network.bridge()))
         };
         let foreign =
-            wanted.iter().find_map(|(name, kind)| self.state.link(name).filter(|link| is_foreign(link, *kind)));
+            desired.iter().find_map(|(name, kind)| self.state.link(name).filter(|link| is_foreign(link, *kind)));
         if let Some(link) = foreign {
             let problem = format!("the name {} is taken by someone else's {} device", link.ifname, link.kind());
             self.conflict(&problem, "remove that device, or give the network another `vni`");
@@ -155,11 +155,11 @@ impl<'a> Surveyor<'a> {
     /// On one host, containers of the two kinds cannot reach each other, and only one kind can reach the host.
     fn keep_attachment_of_running_containers(&mut self) {
         let network = self.endpoint.network;
-        let Some((wanted, slice)) = self.endpoint.containers else { return };
+        let Some((desired, slice)) = self.endpoint.containers else { return };
         let Some(bridge) = self.state.link(&network.bridge()) else { return };
         let bridged = self.state.bridged_containers(&bridge.ifname);
         let was_macvlan = bridge.network().is_none() || self.state.link(&network.shim()).is_some();
-        let (running, kind, count) = match wanted {
+        let (running, kind, count) = match desired {
             Attachment::Macvlan => (Attachment::Bridge, "bridge", bridged),
             Attachment::Bridge if was_macvlan => {
                 (Attachment::Macvlan, "macvlan", state::leases(&network.name).len().saturating_sub(bridged))
@@ -247,16 +247,16 @@ impl<'a> Surveyor<'a> {
 
     fn peers(&mut self, kept_tunnel: bool) {
         let tunnel = self.endpoint.network.tunnel();
-        let wanted: Vec<String> = self.endpoint.peers.iter().map(ToString::to_string).collect();
+        let desired: Vec<String> = self.endpoint.peers.iter().map(ToString::to_string).collect();
         let entries = self.state.forwarding_entries.iter().filter(|entry| kept_tunnel && entry.ifname == tunnel);
         let entries: BTreeSet<(&str, &str)> =
             entries.filter_map(|entry| Some((entry.dst.as_deref()?, entry.mac.as_str()))).collect();
         let entry = |verb, mac, peer| Step::bridge(format!("fdb {verb} {mac} dev {tunnel} dst {peer} self"));
 
-        for peer in wanted.iter().map(String::as_str).filter(|peer| !entries.contains(&(peer, FLOOD))) {
+        for peer in desired.iter().map(String::as_str).filter(|peer| !entries.contains(&(peer, FLOOD))) {
             self.repair(format!("the peer entry for {peer} is missing"), [entry("append", FLOOD, peer)]);
         }
-        for &(peer, _) in entries.iter().filter(|(peer, mac)| *mac == FLOOD && !wanted.iter().any(|end| end == peer)) {
+        for &(peer, _) in entries.iter().filter(|(peer, mac)| *mac == FLOOD && !desired.iter().any(|end| end == peer)) {
             // What was learned from the peer goes too, or its slot's next owner could not be reached for minutes.
             // What nomad_cni flooded to the host itself was learned as coming from the loopback address.
             let is_self = peer == self.endpoint.local.to_string();
@@ -275,13 +275,13 @@ impl<'a> Surveyor<'a> {
                 (self.endpoint.macs.shim.clone(), format!("link {bridge} type macvlan mode bridge"));
             self.device(&Device { name: &shim, mac: &mac, definition: &definition, master: None });
         }
-        let wanted = Ipv4Net::new_assert(address, network.cidr.prefix_len());
+        let desired = Ipv4Net::new_assert(address, network.cidr.prefix_len());
         let route = || Step::ip(format!("route replace {} dev {holder} src {address} proto static", network.cidr));
 
-        self.remove_addresses(&holder, Some(wanted));
-        if !self.state.link(&holder).is_some_and(|link| link.addresses().any(|held| held == wanted)) {
-            let add = Step::ip(format!("address add {wanted} dev {holder} noprefixroute"));
-            self.repair(format!("{holder} lacks the address {wanted}"), [add, route()]);
+        self.remove_addresses(&holder, Some(desired));
+        if !self.state.link(&holder).is_some_and(|link| link.addresses().any(|held| held == desired)) {
+            let add = Step::ip(format!("address add {desired} dev {holder} noprefixroute"));
+            self.repair(format!("{holder} lacks the address {desired}"), [add, route()]);
         } else if !self.state.routes_through(network.cidr, &holder) {
             self.repair(format!("the route to {} is missing", network.cidr), [route()]);
         }

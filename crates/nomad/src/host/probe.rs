@@ -31,8 +31,7 @@ pub(super) fn mesh(host: &Host, endpoints: &[&Endpoint]) -> Result<(Vec<Diagnost
     let silent = unanswered(probes.collect()).map_err(Error::io("ping the other hosts"))?;
 
     let mut findings = Vec::new();
-    for Target { network, who, address } in
-        targets.iter().filter(|target| silent.contains(&(target.address, full_size)))
+    for Peer { network, who, address } in targets.iter().filter(|target| silent.contains(&(target.address, full_size)))
     {
         let (problem, help) = if silent.contains(&(*address, ICMP_HEADER)) {
             let help = format!("run `calicogen nomad check` there, and see that UDP port {} is open", host.site.port);
@@ -47,18 +46,18 @@ pub(super) fn mesh(host: &Host, endpoints: &[&Endpoint]) -> Result<(Vec<Diagnost
     Ok((findings, answered))
 }
 
-struct Target<'a> {
+struct Peer<'a> {
     network: &'a str,
     who: &'a str,
     address: Ipv4Addr,
 }
 
-fn targets<'a>(host: &Host, endpoint: &Endpoint<'a>) -> Vec<Target<'a>> {
+fn targets<'a>(host: &Host, endpoint: &Endpoint<'a>) -> Vec<Peer<'a>> {
     let network = endpoint.network;
     let agents = network.members.iter().map(|(name, member)| (name.as_str(), network.slice(member.slot).host));
     let gateway = host.site.ingress.as_ref().map(|_| ("the ingress", network.gateway()));
     let others = agents.chain(gateway).filter(|(_, address)| *address != endpoint.address);
-    others.map(|(who, address)| Target { network: &network.name, who, address }).collect()
+    others.map(|(who, address)| Peer { network: &network.name, who, address }).collect()
 }
 
 /// Sends all probes at once, so that the time taken does not grow with the number of silent hosts.

@@ -9,14 +9,14 @@ use super::system::{self, Error};
 
 /// Everything that one look at the host found.
 #[derive(Debug, Default)]
-pub(super) struct Survey {
+pub(super) struct Drift {
     /// In the order in which they must be applied.
     pub(super) repairs: Vec<Repair>,
     /// What cannot, or must not, be mended.
     pub(super) diagnostics: Vec<Diagnostic>,
 }
 
-impl Survey {
+impl Drift {
     pub(super) fn repair(&mut self, problem: impl Into<String>, steps: impl IntoIterator<Item = Step>) {
         self.repairs.push(Repair::new(problem, steps));
     }

@@ -9,8 +9,7 @@ use calicogen_core::{Diagnostic, Source};
 use ipnet::{Ipv4Net, Ipv6Net};
 use serde_json::Value;
 
-use super::words::Words;
-use super::{Known, Root};
+use super::words::ShellWords;
 use crate::rules::IMPORT_CONFLICT;
 
 const NETWORKS: &str = "opt/cni/vxlan/unicast.d";
@@ -64,7 +63,7 @@ impl OldHost {
     }
 }
 
-fn fault(path: &Path, message: impl Into<String>) -> Box<Diagnostic> {
+fn diagnostic(path: &Path, message: impl Into<String>) -> Box<Diagnostic> {
     Box::new(Diagnostic::new(&IMPORT_CONFLICT, message).in_file(&path.display().to_string()))
 }
 
@@ -73,12 +72,12 @@ fn text(path: &Path) -> Read<String> {
     match std::fs::read(path) {
         Ok(bytes) => Ok(Source::decode(path.display().to_string(), bytes)?.text().to_owned()),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
-        Err(error) => Err(fault(path, format!("cannot read the file: {error}"))),
+        Err(error) => Err(diagnostic(path, format!("cannot read the file: {error}"))),
     }
 }
 
-fn words(path: &Path) -> Read<Words> {
-    let words = Words::new(&text(path)?);
+fn words(path: &Path) -> Read<ShellWords> {
+    let words = ShellWords::new(&text(path)?);
     if words.contains(|word| word.starts_with("vxbr")) {
         return Err(Box::new(crate::host::oldest_layout("this file").in_file(&path.display().to_string())));
     }
@@ -92,10 +91,10 @@ pub(super) fn read(root: &Root, known: &Known) -> Read<OldHost> {
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         networks.insert(name.clone(), network(&root.path, &name, &parameters)?);
     }
-    let keepalived = Words::new(&text(&root.path.join("etc/keepalived/keepalived.conf"))?);
+    let keepalived = ShellWords::new(&text(&root.path.join("etc/keepalived/keepalived.conf"))?);
     let instance = keepalived.section(&["Nomad_Ingress"], &["vrrp_instance"]);
     let vip = first_address(&instance.section(&["virtual_ipaddress"], &["}"])).or(first_address(&parameters));
-    let rule_order = Words::new(&text(&root.path.join(RULE_ORDER))?);
+    let rule_order = ShellWords::new(&text(&root.path.join(RULE_ORDER))?);
     let name = name(root)?;
     Ok(OldHost {
         address: known.addresses.get(&name).copied().or(instance.after("unicast_src_ip")),
@@ -119,9 +118,9 @@ fn name(root: &Root) -> Read<String> {
     if let Some(name) = &root.name {
         return Ok(name.clone());
     }
-    let hostname = Words::new(&text(&root.path.join("etc/hostname"))?).all::<String>().next();
+    let hostname = ShellWords::new(&text(&root.path.join("etc/hostname"))?).all::<String>().next();
     let folder = || Some(root.path.canonicalize().ok()?.file_name()?.to_string_lossy().into_owned());
-    let name = hostname.or_else(folder).ok_or_else(|| fault(&root.path, "name the host, as in `nomad01=DIR`"))?;
+    let name = hostname.or_else(folder).ok_or_else(|| diagnostic(&root.path, "name the host, as in `nomad01=DIR`"))?;
     // The MACs follow from the short name.
     Ok(name.split('.').next().unwrap_or_default().to_owned())
 }
@@ -130,7 +129,7 @@ fn network_files(root: &Path) -> Read<Vec<PathBuf>> {
     let folder = root.join(NETWORKS);
     let none = |why: String| {
         let help = "give the folder that stands for the host's `/`, with /opt/cni below it";
-        Box::new(fault(&folder, format!("there are no networks of nomad_cni here: {why}")).help(help))
+        Box::new(diagnostic(&folder, format!("there are no networks of nomad_cni here: {why}")).help(help))
     };
     let entries = std::fs::read_dir(&folder).map_err(|error| none(error.to_string()))?;
     let paths = entries.flatten().map(|entry| entry.path());
@@ -138,17 +137,17 @@ fn network_files(root: &Path) -> Read<Vec<PathBuf>> {
     if files.is_empty() { Err(none("no file ends in .conf".to_owned())) } else { Ok(files) }
 }
 
-fn first_address(words: &Words) -> Option<Ipv4Net> {
+fn first_address(words: &ShellWords) -> Option<Ipv4Net> {
     words.all::<Ipv4Net>().next().or_else(|| words.all::<Ipv4Addr>().next().map(Ipv4Net::from))
 }
 
-fn network(root: &Path, name: &str, parameters: &Words) -> Read<OldNetwork> {
+fn network(root: &Path, name: &str, parameters: &ShellWords) -> Read<OldNetwork> {
     let path = root.join(format!("{NETWORKS}/{name}.conf"));
     let settings = words(&path)?;
     let script = words(&root.join(format!("{NETWORKS}/{name}.sh")))?.sourcing(&settings).sourcing(parameters);
     let flooding = words(&root.join(format!("{PEERS}/{name}-bridge-fdb.sh")))?;
 
-    let missing = |variable: &str| fault(&path, format!("`{variable}` is missing, or has no usable value"));
+    let missing = |variable: &str| diagnostic(&path, format!("`{variable}` is missing, or has no usable value"));
     let address_in = |variable| settings.variable(variable)?.split('/').next()?.parse::<Ipv4Addr>().ok();
     let vni = settings.variable("vxlan_id").and_then(|id| id.parse().ok()).ok_or_else(|| missing("vxlan_id"))?;
     let address = address_in("vxlan_ip").ok_or_else(|| missing("vxlan_ip"))?;
@@ -161,7 +160,10 @@ fn network(root: &Path, name: &str, parameters: &Words) -> Read<OldNetwork> {
     let conflist = if is_gateway { None } else { Some(conflist(&conflist_path)?) };
     let slot = conflist.as_ref().map(|conflist| {
         slot(conflist, cidr, address).ok_or_else(|| {
-            fault(&conflist_path, format!("the range is not a slot of {cidr} that starts after the host's {address}"))
+            diagnostic(
+                &conflist_path,
+                format!("the range is not a slot of {cidr} that starts after the host's {address}"),
+            )
         })
     });
     let tunnel = script.section(&["type", "vxlan"], &["ip", "bridge", "brctl"]);
@@ -189,8 +191,8 @@ fn subnet(base: Ipv4Addr, mask: &str) -> Option<Ipv4Net> {
 
 fn conflist(path: &Path) -> Read<Value> {
     match text(path)?.as_str() {
-        "" => Err(fault(path, "the file is missing or empty, and only it has the host's range")),
-        text => serde_json::from_str(text).map_err(|error| fault(path, format!("the file is not JSON: {error}"))),
+        "" => Err(diagnostic(path, "the file is missing or empty, and only it has the host's range")),
+        text => serde_json::from_str(text).map_err(|error| diagnostic(path, format!("the file is not JSON: {error}"))),
     }
 }
 
@@ -204,7 +206,7 @@ fn slot(conflist: &Value, cidr: Ipv4Net, host: Ipv4Addr) -> Option<Slot> {
     (first.checked_sub(1) == Some(host) && offset % size == 0).then_some(Slot { number: offset / size, size })
 }
 
-fn vrrp(instance: &Words) -> Vrrp {
+fn vrrp(instance: &ShellWords) -> Vrrp {
     Vrrp {
         peers: instance.section(&["unicast_peer"], &["}"]).all().collect(),
         interface: instance.after("interface"),
@@ -214,4 +216,22 @@ fn vrrp(instance: &Words) -> Vrrp {
         interval: instance.after("advert_int"),
         vip6: instance.all().next(),
     }
+}
+
+/// One host's files.
+#[derive(Debug, Clone)]
+pub struct Root {
+    /// The folder that stands for the host's `/`.
+    pub path: PathBuf,
+    /// The host's name. Without it, the name in its `/etc/hostname`, or else the folder's.
+    pub name: Option<String>,
+}
+
+/// What the user knows, for where the files do not say it.
+#[derive(Debug, Clone, Default)]
+pub struct Known {
+    /// The hosts' own addresses, by name.
+    pub addresses: BTreeMap<String, Ipv4Addr>,
+    /// The virtual IP, with its prefix length.
+    pub vip: Option<Ipv4Net>,
 }

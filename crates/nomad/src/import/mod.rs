@@ -8,35 +8,16 @@ mod words;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::net::Ipv4Addr;
-use std::path::PathBuf;
 
 use calicogen_core::Diagnostic;
 use calicogen_core::wording::listed;
+use files::{OldHost, OldNetwork, Vrrp};
 use indexmap::IndexMap;
-use ipnet::Ipv4Net;
 
 use crate::RuleOrder;
 use crate::rules::{IMPORT_CONFLICT, IMPORT_GAP};
 use crate::spec::{Attachment, FirewallSpec, HostSpec, IngressHostSpec, IngressSpec, NetworkSpec, Spec};
-use files::{OldHost, OldNetwork, Vrrp};
-
-/// One host's files.
-#[derive(Debug, Clone)]
-pub struct Root {
-    /// The folder that stands for the host's `/`.
-    pub path: PathBuf,
-    /// The host's name. Without it, the name in its `/etc/hostname`, or else the folder's.
-    pub name: Option<String>,
-}
-
-/// What the user knows, for where the files do not say it.
-#[derive(Debug, Clone, Default)]
-pub struct Known {
-    /// The hosts' own addresses, by name.
-    pub addresses: BTreeMap<String, Ipv4Addr>,
-    /// The virtual IP, with its prefix length.
-    pub vip: Option<Ipv4Net>,
-}
+pub use files::{Known, Root};
 
 /// The result of an import.
 #[derive(Debug, Clone)]
@@ -60,7 +41,7 @@ pub fn import(roots: &[Root], known: &Known) -> Result<Imported, Vec<Diagnostic>
             Ok(host) => {
                 hosts.insert(host.name.clone(), host);
             }
-            Err(fault) => importer.errors.push(*fault),
+            Err(diagnostic) => importer.errors.push(*diagnostic),
         }
     }
     let hosts: Vec<&OldHost> = hosts.values().collect();

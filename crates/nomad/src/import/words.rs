@@ -5,12 +5,12 @@ use std::str::FromStr;
 
 /// A text's words without comments and quotes, and the variables that it assigns.
 #[derive(Debug, Default, Clone)]
-pub(super) struct Words {
+pub(super) struct ShellWords {
     words: Vec<String>,
     variables: BTreeMap<String, String>,
 }
 
-impl Words {
+impl ShellWords {
     pub(super) fn new(text: &str) -> Self {
         let on_line = |line| str::split_whitespace(line).take_while(|word| !word.starts_with(['#', '!']));
         let words: Vec<String> =
@@ -50,8 +50,8 @@ impl Words {
         Self { words: words.cloned().collect(), variables: self.variables.clone() }
     }
 
-    pub(super) fn contains(&self, wanted: impl Fn(&str) -> bool) -> bool {
-        self.words.iter().any(|word| wanted(word))
+    pub(super) fn contains(&self, desired: impl Fn(&str) -> bool) -> bool {
+        self.words.iter().any(|word| desired(word))
     }
 
     fn expanded<'a>(&'a self, word: &'a str) -> Option<&'a str> {

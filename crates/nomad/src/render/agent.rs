@@ -4,7 +4,7 @@ use ipnet::IpNet;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{File, HEADER, Reader};
+use super::file::{File, HEADER, Reader};
 use crate::paths;
 use crate::site::{Endpoint, Host, Slice};
 use crate::spec::Attachment;

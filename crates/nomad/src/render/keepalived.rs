@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{File, HEADER, Reader};
+use super::file::{File, HEADER, Reader};
 use crate::paths;
 use crate::site::{Host, Ingress};
 

@@ -1,6 +1,7 @@
 //! A host's files.
 
 mod agent;
+mod file;
 mod keepalived;
 mod units;
 
@@ -8,49 +9,15 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use calicogen_core::wording::quoted;
-use serde::Serialize;
-
-pub use agent::{HostNetwork, host_networks, is_our_conflist};
+use file::HEADER;
 
 use crate::firewall::{self, iptables, nftables};
 use crate::paths;
 use crate::site::Host;
 use crate::spec::{Provider, Spec};
 
-const HEADER: &str = "# Written by calicogen. Changes made here will be overwritten.\n";
-
-/// One file of a host.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct File {
-    /// The absolute path on the host.
-    pub path: String,
-    /// The whole text.
-    pub content: String,
-    /// Whether only root may read it, and no diff may show it.
-    pub secret: bool,
-    /// Who reads the file, and so must be told when it changes.
-    pub reader: Reader,
-}
-
-/// The program that a file is for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Reader {
-    /// `calicogen nomad up`.
-    Calicogen,
-    /// The Nomad agent.
-    Nomad,
-    /// systemd.
-    Systemd,
-    /// keepalived.
-    Keepalived,
-}
-
-impl File {
-    fn new(path: impl Into<String>, content: String, reader: Reader) -> Self {
-        Self { path: path.into(), content, secret: false, reader }
-    }
-}
+pub use agent::{HostNetwork, host_networks, is_our_conflist};
+pub use file::{File, Reader};
 
 /// Where calicogen is installed on a host: a path that units and keepalived can name without escapes.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! The service that runs `up`, and the timer that repeats it.
 
-use super::{File, HEADER, Reader};
+use super::file::{File, HEADER, Reader};
 use crate::paths;
 use crate::site::Host;
 

@@ -2,8 +2,8 @@
 
 use calicogen_core::wording::quoted;
 
-use super::listed;
-use crate::fault::Faults;
+use super::names::listed;
+use crate::reporter::Reporter;
 use crate::rules::{CNI_VERSION, INVALID_VALUE};
 use crate::site::Site;
 use crate::spec::Spec;
@@ -15,10 +15,10 @@ const DEFAULT: &str = "1.0.0";
 const OLDEST: &str = "0.4.0";
 
 /// What a network asks for.
-pub(super) fn written(network: &str, version: Option<&str>, faults: &mut Faults) -> String {
+pub(super) fn written(network: &str, version: Option<&str>, reporter: &mut Reporter) -> String {
     let version = version.unwrap_or(DEFAULT);
     if !KNOWN.contains(&version) {
-        faults.add(
+        reporter.add(
             &INVALID_VALUE,
             &["networks", network, "cni_proto_version"],
             format!("{} is not a version of the CNI specification", quoted(version)),
@@ -29,7 +29,7 @@ pub(super) fn written(network: &str, version: Option<&str>, faults: &mut Faults)
 }
 
 /// Gives each network the nearest version that the site's plugins speak. With any other, no container would start.
-pub(super) fn fit_to_plugins(spec: &Spec, site: &mut Site, faults: &mut Faults) {
+pub(super) fn fit_to_plugins(spec: &Spec, site: &mut Site, reporter: &mut Reporter) {
     let release = &site.plugins.version;
     let Some(newest) = newest_spoken(release) else { return };
     for network in &mut site.networks {
@@ -44,7 +44,7 @@ pub(super) fn fit_to_plugins(spec: &Spec, site: &mut Site, faults: &mut Faults) 
                 "1.0.0" => "leave `cni_proto_version` out, or set `plugins.version` to 1.0.1 or later",
                 _ => "leave `cni_proto_version` out, or set it to 0.4.0",
             };
-            faults.add(&CNI_VERSION, &["networks", &network.name, "cni_proto_version"], message, help);
+            reporter.add(&CNI_VERSION, &["networks", &network.name, "cni_proto_version"], message, help);
         }
         network.cni_proto_version = nearest;
     }

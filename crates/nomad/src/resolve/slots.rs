@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ipnet::Ipv4Net;
 
-use super::listed;
-use crate::fault::Faults;
+use super::names::listed;
+use crate::reporter::Reporter;
 use crate::rules::{INVALID_VALUE, NETWORK_FULL, SLOT_CLASH, UNPINNED};
 use crate::site::Network;
 use crate::spec::{HostSpec, Spec};
@@ -40,7 +40,7 @@ pub(super) fn assign<'a>(
     spec: &Spec,
     network: &str,
     members: &BTreeSet<&'a str>,
-    faults: &mut Faults,
+    reporter: &mut Reporter,
 ) -> BTreeMap<&'a str, u32> {
     let mut owners = BTreeMap::new();
     let mut newcomers = Vec::new();
@@ -51,7 +51,7 @@ pub(super) fn assign<'a>(
         };
         let owner = *owners.entry(slot).or_insert(host);
         if owner != host {
-            faults.add(
+            reporter.add(
                 &SLOT_CLASH,
                 &slot_path(spec, host, network),
                 format!("`{host}` and `{owner}` both have slot {slot}, so they would hand out the same addresses"),
@@ -62,7 +62,7 @@ pub(super) fn assign<'a>(
     }
     let has_peers = spec.networks.get(network).is_some_and(|written| written.peers.iter().flatten().next().is_some());
     if has_peers && let Some(host) = newcomers.first() {
-        faults.add(
+        reporter.add(
             &SLOT_CLASH,
             &["hosts", host],
             format!("`{host}` has no slot, and the `peers` of `{network}` may be using any that looks free"),
@@ -79,13 +79,13 @@ pub(super) fn divide(
     name: &str,
     cidr: Ipv4Net,
     taken: &BTreeMap<&str, u32>,
-    faults: &mut Faults,
+    reporter: &mut Reporter,
 ) -> Option<(u32, u32)> {
     let written = spec.networks.get(name)?;
     let usable = cidr.hostmask().to_bits().saturating_sub(RESERVED - 1);
     let needed = taken.values().max().map_or(0, |last| last.saturating_add(1));
     let mut refuse = |rule, key, message: String, help: String| {
-        faults.add(rule, &["networks", name, key], message, help);
+        reporter.add(rule, &["networks", name, key], message, help);
         None
     };
     let (slots, size) = match (written.slots, written.slot_size) {
@@ -121,19 +121,19 @@ pub(super) fn divide(
             "free a slot, or shorten the prefix of `cidr` and raise `slots`: no address moves while the first one stays"
         };
         let message = format!("`{name}` has slots 0 to {}, so there is no slot {slot} for `{host}`", slots - 1);
-        faults.add(&NETWORK_FULL, &slot_path(spec, host, name), message, help);
+        reporter.add(&NETWORK_FULL, &slot_path(spec, host, name), message, help);
     }
     Some((slots, size))
 }
 
 /// Warns of what would move when a host comes or goes.
-pub(super) fn report_unpinned(spec: &Spec, networks: &[Network], faults: &mut Faults) {
+pub(super) fn report_unpinned(spec: &Spec, networks: &[Network], reporter: &mut Reporter) {
     let floats = |name: &str, host: &HostSpec| {
         networks.iter().any(|network| network.members.contains_key(name) && host.pinned_slot(&network.name).is_none())
     };
     let hosts = spec.hosts.iter().filter(|(name, host)| floats(name, host)).map(|(name, _)| name.as_str());
     if let Some(first) = hosts.clone().next() {
-        faults.add(
+        reporter.add(
             &UNPINNED,
             &["hosts", first],
             format!("hosts without a `slot` are numbered by name, so a new host can move them: {}", listed(hosts)),
@@ -141,7 +141,7 @@ pub(super) fn report_unpinned(spec: &Spec, networks: &[Network], faults: &mut Fa
         );
     }
     for (name, _) in spec.networks.iter().filter(|(_, network)| network.slots.or(network.slot_size).is_none()) {
-        faults.add(
+        reporter.add(
             &UNPINNED,
             &["networks", name],
             format!("`{name}` is divided among today's hosts, so one more would move every address"),

@@ -5,7 +5,7 @@ use std::net::{IpAddr, Ipv4Addr};
 use calicogen_core::wording::quoted;
 use ipnet::{IpNet, Ipv4Net};
 
-use crate::fault::Faults;
+use crate::reporter::Reporter;
 use crate::rules::INVALID_VALUE;
 
 /// Linux's `IFNAMSIZ`, less the terminator.
@@ -20,9 +20,9 @@ fn is_plain(name: &str, longest: usize) -> bool {
         && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_.-".contains(letter))
 }
 
-pub(super) fn name(name: &str, what: &str, at: &[&str], faults: &mut Faults) {
+pub(super) fn name(name: &str, what: &str, at: &[&str], reporter: &mut Reporter) {
     if !is_plain(name, MAX_NAME) {
-        faults.add(
+        reporter.add(
             &INVALID_VALUE,
             at,
             format!("{} cannot be the name of a {what}", quoted(name)),
@@ -31,10 +31,10 @@ pub(super) fn name(name: &str, what: &str, at: &[&str], faults: &mut Faults) {
     }
 }
 
-pub(super) fn interface(name: Option<&str>, at: &[&str], faults: &mut Faults) -> Option<String> {
+pub(super) fn interface(name: Option<&str>, at: &[&str], reporter: &mut Reporter) -> Option<String> {
     let name = name?;
     if !is_plain(name, MAX_DEVICE_NAME) {
-        faults.add(
+        reporter.add(
             &INVALID_VALUE,
             at,
             format!("{} cannot be the name of a network device", quoted(name)),
@@ -51,7 +51,7 @@ pub(super) fn address_or_prefix(text: &str) -> Option<IpNet> {
 }
 
 /// An address at which a tunnel can end.
-pub(super) fn tunnel_end(text: &str, at: &[&str], faults: &mut Faults) -> Option<Ipv4Addr> {
+pub(super) fn tunnel_end(text: &str, at: &[&str], reporter: &mut Reporter) -> Option<Ipv4Addr> {
     let (message, help) = match text.parse::<IpAddr>() {
         Ok(IpAddr::V4(address)) if is_unicast(address) => return Some(address),
         Ok(IpAddr::V4(_)) => ("cannot be reached from another host", "give the address of the host's uplink"),
@@ -59,7 +59,7 @@ pub(super) fn tunnel_end(text: &str, at: &[&str], faults: &mut Faults) -> Option
         Err(_) if text.parse::<IpNet>().is_ok() => ("is a network, not an address", "leave out the prefix length"),
         Err(_) => ("is not an IPv4 address", "write an address such as `10.90.0.11`; names are not looked up"),
     };
-    faults.add(&INVALID_VALUE, at, format!("{} {message}", quoted(text)), help);
+    reporter.add(&INVALID_VALUE, at, format!("{} {message}", quoted(text)), help);
     None
 }
 
@@ -69,7 +69,7 @@ pub(super) fn is_unicast(address: Ipv4Addr) -> bool {
 }
 
 /// A subnet for containers.
-pub(super) fn subnet(text: &str, at: &[&str], faults: &mut Faults) -> Option<Ipv4Net> {
+pub(super) fn subnet(text: &str, at: &[&str], reporter: &mut Reporter) -> Option<Ipv4Net> {
     let (message, help) = match address_or_prefix(text).filter(|_| text.contains('/')) {
         Some(IpNet::V4(cidr)) if cidr != cidr.trunc() => {
             ("has host bits set", format!("the network that holds this address is `{}`", cidr.trunc()))
@@ -79,6 +79,6 @@ pub(super) fn subnet(text: &str, at: &[&str], faults: &mut Faults) -> Option<Ipv
         Some(IpNet::V6(_)) => ("is an IPv6 network", "container networks are IPv4".to_owned()),
         None => ("is not an IPv4 network", "write a CIDR such as `192.168.3.0/24`".to_owned()),
     };
-    faults.add(&INVALID_VALUE, at, format!("{} {message}", quoted(text)), help);
+    reporter.add(&INVALID_VALUE, at, format!("{} {message}", quoted(text)), help);
     None
 }

@@ -2,7 +2,7 @@
 
 use calicogen_bundle::Fetched;
 
-use super::{Fetch, File};
+use super::source::{Fetch, File};
 use crate::crds::{Error, Result};
 use crate::download::{Location, ReleaseFile};
 

@@ -8,8 +8,8 @@ use std::process::Command;
 use calicogen_bundle::{Crd, Fetched, rules};
 use calicogen_core::secret;
 
-use super::Fetch;
 use super::kustomize::kustomization_in;
+use super::source::Fetch;
 use super::tool::scratch;
 use crate::crds::{Error, Result};
 

@@ -9,8 +9,8 @@ use calicogen_bundle::{Crd, Fetched, IndexedChart, read_crds};
 use calicogen_core::secret;
 use calicogen_host::download::{self, Location, Sha256};
 
+use super::source::{Fetch, File};
 use super::tool::scratch;
-use super::{Fetch, File};
 use crate::crds::{Error, Result};
 use crate::load::files_under;
 

@@ -6,11 +6,11 @@ use std::process::Command;
 
 use calicogen_bundle::{Crd, Fetched, KUSTOMIZATIONS, read_crds};
 use calicogen_core::yaml;
+use calicogen_host::process::is_installed;
 use serde_json::Value;
 
-use super::Fetch;
+use super::source::Fetch;
 use crate::crds::{Error, Result};
-use calicogen_host::process::is_installed;
 
 /// What kustomize will read for a base.
 #[derive(Default)]

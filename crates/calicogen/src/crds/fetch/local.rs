@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use calicogen_bundle::{Fetched, LockedFile, sha256};
 
-use super::{Fetch, File};
+use super::source::{Fetch, File};
 use crate::crds::Result;
 use crate::download::Location;
 use crate::load;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use calicogen_bundle::spec::{Base, Location as SourceLocation};
 use calicogen_bundle::{Crd, LockedFile, LockedSource, read_crds, sha256};
 
-use super::Fetch;
+use super::source::Fetch;
 use crate::download::{Location, ReleaseFile};
 
 impl Fetch<'_> {

@@ -9,7 +9,7 @@ use calicogen_host::download::variables_for_tools;
 use calicogen_host::process::{self, Output, Stderr, is_installed};
 use tempfile::TempDir;
 
-use super::Fetch;
+use super::source::Fetch;
 use crate::crds::{Error, Result};
 
 const TIME_LIMIT: Duration = Duration::from_secs(300);

@@ -1,8 +1,9 @@
 //! Keeps the registry of each image through an upgrade, and notices the images that cannot follow it.
 
+use calicogen_core::Version;
 use serde_json::Value;
 
-use super::{Upgrade, tree};
+use super::tree;
 use crate::install::image::Image;
 use crate::install::workload;
 use crate::object::{Object, text};
@@ -12,7 +13,7 @@ pub(crate) const LOCAL_ANNOTATION: &str = "calicogen/local-registry";
 
 /// Who decides where a workload's images come from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Naming {
+pub(crate) enum ImageSource {
     /// Whoever set them on the cluster.
     Local,
     /// The Installation, starting from the published images.
@@ -20,8 +21,8 @@ pub(crate) enum Naming {
 }
 
 /// Returns the images that cannot be kept, in words.
-pub(super) fn keep(object: &mut Value, live: &Value, upgrade: Upgrade, naming: Naming) -> Vec<String> {
-    let stays = upgrade.from == upgrade.to;
+pub(super) fn keep(object: &mut Value, live: &Value, from: Version, to: Version, naming: ImageSource) -> Vec<String> {
+    let stays = from == to;
     let mut lost = Vec::new();
     for container in workload::containers_mut(object) {
         let name = container.text_at("/name").to_owned();
@@ -45,10 +46,10 @@ pub(super) fn keep(object: &mut Value, live: &Value, upgrade: Upgrade, naming: N
             ));
             continue;
         }
-        let stem = if naming == Naming::Local && !old.is_published(upgrade.from) { old.stem } else { new.stem };
+        let stem = if naming == ImageSource::Local && !old.is_published(from) { old.stem } else { new.stem };
         container["image"] = match (stays, naming) {
-            (true, Naming::Local) if !old.is_moving() => running.to_owned(),
-            (true, Naming::Installation) if !is_usual => Image { stem, name: new.name, ..old }.to_string(),
+            (true, ImageSource::Local) if !old.is_moving() => running.to_owned(),
+            (true, ImageSource::Installation) if !is_usual => Image { stem, name: new.name, ..old }.to_string(),
             _ => Image { stem, ..new }.to_string(),
         }
         .into();

@@ -31,8 +31,8 @@ struct Row {
 impl Published {
     /// A version that the table lacks gets the last before it, or the oldest. One without a patch gets its newest.
     pub(super) fn of(layout: Layout, version: Version) -> Self {
-        let wanted = (version.minor, version.patch.unwrap_or(u32::MAX)).max(oldest(layout));
-        let rows = rows(layout).filter(|row| row.since <= wanted && row.until.is_none_or(|until| wanted < until));
+        let desired = (version.minor, version.patch.unwrap_or(u32::MAX)).max(oldest(layout));
+        let rows = rows(layout).filter(|row| row.since <= desired && row.until.is_none_or(|until| desired < until));
         Self::from_digests(rows.flat_map(|row| row.digests.split(' ')))
     }
 
@@ -62,7 +62,7 @@ pub(super) fn covers(layout: Layout, version: Version) -> bool {
 pub fn setting_digests(objects: &[Value]) -> BTreeSet<String> {
     fn visit(title: &str, path: &mut Vec<String>, value: &Value, found: &mut BTreeSet<String>) {
         let parts = tree::parts(path, value);
-        let is_single = parts.is_none() && !super::follows_the_version(path);
+        let is_single = parts.is_none() && !tree::follows_the_version(path);
         found.insert(place(title, path) + &digest(&if is_single { tree::canonical(value) } else { String::new() }));
         for (step, part) in parts.into_iter().flatten() {
             path.push(step);

@@ -6,8 +6,9 @@ use std::collections::HashMap;
 
 use serde_json::{Map, Value};
 
-use crate::compare::make_sendable;
+use crate::compare::{make_sendable, same};
 use crate::install::managed::{field, item};
+use crate::install::names::OPERATOR_VERSION_VARIABLE;
 use crate::install::{cni, workload};
 use crate::object::{Object, text};
 
@@ -202,4 +203,9 @@ fn drop_shadowed_variables(container: &mut Value) {
     let all = std::mem::take(variables);
     let is_last = |index: usize| all[index + 1..].iter().all(|later| later["name"] != all[index]["name"]);
     variables.extend((0..all.len()).filter(|&index| is_last(index)).map(|index| all[index].clone()));
+}
+
+/// Whether a setting names the version, so that its old value is never a local one. Images have rules of their own.
+pub(super) fn follows_the_version(path: &[String]) -> bool {
+    path.last().is_some_and(|step| *step == field("image") || *step == item("name", &OPERATOR_VERSION_VARIABLE.into()))
 }

@@ -3,7 +3,9 @@
 use calicogen_core::{OPERATOR_API, Release, Version};
 use serde_json::{Value, json};
 
-use super::{MTU_ANNOTATION, PUBLISHED_ANNOTATION, Settings, detection};
+use super::detection;
+use super::settings::ManifestSettings;
+use crate::install::names::{MTU_ANNOTATION, PUBLISHED_ANNOTATION};
 use crate::install::{managed, workload};
 use crate::object::{Object, bare, text};
 use crate::pools::POOLS;
@@ -13,7 +15,7 @@ const DETECTIONS: [(u8, &str); 2] = [(4, "IP_AUTODETECTION_METHOD"), (6, "IP6_AU
 
 /// The Installation that `import` prints, with the pools that calico-node made by itself too.
 pub(crate) fn running_installation(survey: &Survey, version: Version) -> Value {
-    let running = Settings::new(&Value::Null, &[], survey, version).running;
+    let running = ManifestSettings::new(&Value::Null, &[], survey, version).running;
     let lists_pools = !running.is_empty() && super::supported::has_networking(survey);
     installation(survey, lists_pools.then_some(running), version)
 }
@@ -21,7 +23,7 @@ pub(crate) fn running_installation(survey: &Survey, version: Version) -> Value {
 /// The Installation for an input that has none: what earlier runs set, so that an upgrade keeps it. Local settings are
 /// kept anyway, and stay out of it. `objects` are the input's.
 pub(crate) fn kept_installation(survey: &Survey, objects: &[&Value], version: Version) -> Value {
-    let Settings { running, made_pools, .. } = Settings::new(&Value::Null, objects, survey, version);
+    let ManifestSettings { running, made_pools, .. } = ManifestSettings::new(&Value::Null, objects, survey, version);
     let mut kept = installation(survey, made_pools.then_some(running), version);
     let [node, config] = [&survey.node, &survey.config].map(|object| object.as_ref().unwrap_or(&Value::Null));
     if node.annotation(PUBLISHED_ANNOTATION).is_none() {

@@ -2,22 +2,23 @@
 
 use serde_json::Value;
 
-use super::{Families, Settings, detection};
+use super::detection;
+use super::settings::{Families, ManifestSettings};
 use crate::install::{managed, workload};
 use crate::object::Object;
 use crate::pools;
 
 const POOL_VARIABLES: [&str; 5] = ["CIDR", "IPIP", "VXLAN", "BLOCK_SIZE", "NAT_OUTGOING"];
 
-impl Settings {
+impl ManifestSettings {
     /// calico-node makes a pool if the cluster has none of its family, so the variables must agree with the IPPools.
     /// Someone else's variables stay while their pool does, since changing them restarts every node.
     pub(super) fn configure_pools(&self, container: &mut Value) {
-        let Some(wanted) = self.pools() else { return };
+        let Some(desired) = self.pools() else { return };
         let node = self.live("DaemonSet");
         for family in [4, 6] {
             let name = |part: &str| format!("CALICO_IPV{family}POOL_{part}");
-            let pool = wanted.iter().find(|pool| pools::is_v6(pool) == (family == 6));
+            let pool = desired.iter().find(|pool| pools::is_v6(pool) == (family == 6));
             let stays = match pool {
                 Some(pool) => self.running.iter().any(|live| values(family, Some(live)) == values(family, Some(pool))),
                 None if family == 6 => workload::entry(container, &name("CIDR")).is_null(),

@@ -6,18 +6,19 @@ use calicogen_core::calico::Directions;
 use calicogen_core::{CALICO_API, Document, Kind, Path, Release, STORAGE_API, Version};
 use serde_json::{Value, json};
 
-use super::findings::{Findings, Subject};
+use super::reporter::{Reporter, Subject};
 use crate::compare::{content, make_sendable};
-use crate::install::manifest::Settings;
+use crate::install::manifest::ManifestSettings;
 use crate::job::Job;
+use crate::labels::INVENTORY_LABEL;
 use crate::object::{Object, text};
-use crate::ownership::{INVENTORY_LABEL, is_part_of_calico};
+use crate::ownership::is_part_of_calico;
 use crate::survey::{Mode, Survey};
 use crate::{rules, storage};
 
-/// Why an object is wanted.
+/// Why an object is desired.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Role {
+pub(crate) enum Purpose {
     /// The input has it.
     Input,
     /// It is part of Calico itself.
@@ -31,62 +32,62 @@ pub(crate) enum Role {
 }
 
 #[derive(Debug)]
-pub(crate) struct Wanted<'a> {
+pub(crate) struct DesiredObject<'a> {
     pub(crate) value: Value,
-    pub(crate) role: Role,
+    pub(crate) purpose: Purpose,
     pub(crate) document: Option<&'a Document>,
 }
 
 /// All that a run wants.
-pub(crate) struct Wishes<'a> {
-    pub(crate) objects: Vec<Wanted<'a>>,
+pub(crate) struct DesiredState<'a> {
+    pub(crate) objects: Vec<DesiredObject<'a>>,
     /// The version that the objects are for.
     pub(crate) version: Version,
     pub(crate) mode: Option<Mode>,
     /// In manifest mode, what became of the Installation.
-    pub(crate) settings: Option<Settings>,
+    pub(crate) settings: Option<ManifestSettings>,
     pub(crate) installation: Option<&'a Document>,
 }
 
-impl<'a> Wanted<'a> {
-    pub(crate) fn unwritten(value: Value, role: Role) -> Self {
-        Self { value, role, document: None }
+impl<'a> DesiredObject<'a> {
+    pub(crate) fn generated(value: Value, purpose: Purpose) -> Self {
+        Self { value, purpose, document: None }
     }
 
     pub(crate) fn subject(&self) -> Subject<'a> {
         self.document
-            .map_or_else(|| Subject::Titled(self.value.title()), |document| Subject::Written(document, Path::root()))
+            .map_or_else(|| Subject::Resource(self.value.title()), |document| Subject::Input(document, Path::root()))
     }
 }
 
-impl<'a> Wishes<'a> {
-    pub(crate) fn new(job: &Job<'a>, survey: &Survey, findings: &mut Findings<'_>) -> Self {
+impl<'a> DesiredState<'a> {
+    pub(crate) fn new(job: &Job<'a>, survey: &Survey, reporter: &mut Reporter<'_>) -> Self {
         let named = job.project.settings.version.unwrap_or_else(|| Release::NEWEST.into());
-        let mut wishes = Self {
+        let mut desired_state = Self {
             objects: job.documents.iter().map(|document| from_input(document, job.name())).collect(),
             version: job.upstream.map(|upstream| upstream.version).or(survey.version).unwrap_or(named),
             mode: job.upstream.map(|upstream| upstream.mode).or(survey.mode),
             settings: None,
             installation: job.documents.iter().copied().find(|document| is_the_installation(&document.value)),
         };
-        for nameless in wishes.objects.extract_if(.., |wanted| wanted.value.name().is_empty()) {
+        for nameless in desired_state.objects.extract_if(.., |desired| desired.value.name().is_empty()) {
             let message = format!("this {} has no name, so no later run could find it again", nameless.value.kind());
             let subject = nameless.subject().field("metadata.generateName");
-            findings.add(&rules::REFUSED_BY_CLUSTER, &subject, message, "set `metadata.name` instead");
+            reporter.add(&rules::REFUSED_BY_CLUSTER, &subject, message, "set `metadata.name` instead");
         }
         if job.absent {
-            return wishes;
+            return desired_state;
         }
-        if wishes.mode == Some(Mode::Manifest) {
-            wishes.prepare_for_manifest(job.upstream, survey, findings);
+        if desired_state.mode == Some(Mode::Manifest) {
+            desired_state.prepare_for_manifest(job.upstream, survey, reporter);
         } else {
-            wishes.prepare_for_operator(job.upstream, survey);
+            desired_state.prepare_for_operator(job.upstream, survey);
         }
-        wishes
+        desired_state
     }
 
-    pub(crate) fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Wanted<'a>> {
-        self.objects.iter().filter(move |wanted| wanted.value.calico_kind() == Some(kind))
+    pub(crate) fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &DesiredObject<'a>> {
+        self.objects.iter().filter(move |desired| desired.value.calico_kind() == Some(kind))
     }
 }
 
@@ -108,7 +109,7 @@ pub(crate) fn is_the_installation(object: &Value) -> bool {
     object.calico_kind() == Some(Kind::Installation) && object.name() == "default"
 }
 
-fn from_input<'a>(document: &'a Document, owner: Option<&str>) -> Wanted<'a> {
+fn from_input<'a>(document: &'a Document, owner: Option<&str>) -> DesiredObject<'a> {
     let written = &document.value;
     let mut value =
         if written.api_version() == STORAGE_API { content(&storage::decode(written)) } else { content(written) };
@@ -137,7 +138,7 @@ fn from_input<'a>(document: &'a Document, owner: Option<&str>) -> Wanted<'a> {
     }
     let owner = owner.filter(|_| !is_foundation(&value));
     value.set_entry("/metadata/labels", INVENTORY_LABEL, owner);
-    Wanted { value, role: Role::Input, document: Some(document) }
+    DesiredObject { value, purpose: Purpose::Input, document: Some(document) }
 }
 
 /// The server keeps only `data`, and would never remove a key that was dropped from `stringData`.

@@ -4,14 +4,14 @@ use calicogen_core::{Diagnostic, Origin, Path, Rule, Step};
 
 /// The findings of one pass, each with the keys that lead to it.
 #[derive(Debug, Default)]
-pub(crate) struct Faults(Vec<(Path, Diagnostic)>);
+pub(crate) struct Reporter(Vec<(Path, Diagnostic)>);
 
-impl Faults {
+impl Reporter {
     pub(crate) fn add(&mut self, rule: &Rule, at: &[&str], message: impl Into<String>, help: impl Into<String>) {
-        let fault = (at.iter().copied().map(Step::from).collect(), Diagnostic::new(rule, message).help(help));
+        let diagnostic = (at.iter().copied().map(Step::from).collect(), Diagnostic::new(rule, message).help(help));
         // A host's fault is found once for each of its networks.
-        if !self.0.contains(&fault) {
-            self.0.push(fault);
+        if !self.0.contains(&diagnostic) {
+            self.0.push(diagnostic);
         }
     }
 
@@ -20,8 +20,9 @@ impl Faults {
     }
 
     /// The findings in the order of the file.
-    pub(crate) fn placed(self, origin: &Origin) -> Vec<Diagnostic> {
-        let mut placed: Vec<_> = self.0.into_iter().map(|(path, fault)| fault.at(origin.place(&path))).collect();
+    pub(crate) fn into_diagnostics(self, origin: &Origin) -> Vec<Diagnostic> {
+        let mut placed: Vec<_> =
+            self.0.into_iter().map(|(path, diagnostic)| diagnostic.at(origin.place(&path))).collect();
         placed.sort_by_key(|diagnostic| (diagnostic.line, diagnostic.column));
         placed
     }

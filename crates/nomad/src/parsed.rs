@@ -16,13 +16,13 @@ const TEXT: &str = "<spec>";
 
 /// A spec of the right shape whose values have not been checked.
 #[derive(Debug, Clone)]
-pub(crate) struct Written {
+pub(crate) struct ParsedSpec {
     pub(crate) spec: Spec,
     pub(crate) origin: Origin,
     pub(crate) secret_lines: SecretLines,
 }
 
-impl Written {
+impl ParsedSpec {
     pub(crate) fn read(name: &str, bytes: Vec<u8>) -> Result<Self, Vec<Diagnostic>> {
         let (Typed { value: spec, origin }, secret_lines) = read_file(name, bytes)?;
         Ok(Self { spec, origin, secret_lines })

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use calicogen_core::Diagnostic;
 use calicogen_core::wording::counted;
 
-use super::repair::{Repair, Step, Survey};
+use super::repair::{Drift, Repair, Step};
 use super::state::{self, Link, State};
 use crate::rules::STILL_IN_USE;
 use crate::site::{Endpoint, Host};
@@ -38,14 +38,14 @@ pub(super) fn all_devices(state: &State, only: Option<&str>) -> Vec<Repair> {
     ours(state, only).iter().map(|(network, links)| removal(format!("{network}: {}", names(links)), links)).collect()
 }
 
-/// Finds our devices that belong to none of the `wanted` networks.
-pub(super) fn survey(wanted: &[&Endpoint], only: Option<&str>, state: &State, survey: &mut Survey) {
-    let is_wanted = |link: &Link| {
-        let mut networks = wanted.iter().map(|endpoint| endpoint.network);
+/// Finds our devices that belong to none of the `desired` networks.
+pub(super) fn survey(desired: &[&Endpoint], only: Option<&str>, state: &State, survey: &mut Drift) {
+    let is_desired = |link: &Link| {
+        let mut networks = desired.iter().map(|endpoint| endpoint.network);
         networks.any(|network| [network.bridge(), network.tunnel(), network.shim()].contains(&link.ifname))
     };
     for (network, mut links) in ours(state, only) {
-        links.retain(|link| !is_wanted(link));
+        links.retain(|link| !is_desired(link));
         let containers = links.iter().map(|link| match link.kind() {
             "macvlan" => state::leases(network).len(),
             _ => state.bridged_containers(&link.ifname),

@@ -7,34 +7,34 @@ use crate::rules::{adjusted, guard_name};
 /// What a finding is about: a field of the input, or an object that only the cluster has.
 #[derive(Debug, Clone)]
 pub(crate) enum Subject<'a> {
-    Written(&'a Document, Path),
-    Titled(String),
+    Input(&'a Document, Path),
+    Resource(String),
 }
 
 impl Subject<'_> {
     /// A field below this one.
     pub(crate) fn field(&self, keys: &str) -> Self {
         match self {
-            Self::Written(document, path) => Self::Written(document, path.concat(Path::parse(keys).steps())),
-            titled => titled.clone(),
+            Self::Input(document, path) => Self::Input(document, path.concat(Path::parse(keys).steps())),
+            resource => resource.clone(),
         }
     }
 
     /// An item of this list.
     pub(crate) fn item(&self, index: usize) -> Self {
         match self {
-            Self::Written(document, path) => Self::Written(document, path.join(index)),
-            titled => titled.clone(),
+            Self::Input(document, path) => Self::Input(document, path.join(index)),
+            resource => resource.clone(),
         }
     }
 }
 
-pub(crate) struct Findings<'a> {
+pub(crate) struct Reporter<'a> {
     settings: &'a Settings,
     pub(crate) diagnostics: Vec<Diagnostic>,
 }
 
-impl<'a> Findings<'a> {
+impl<'a> Reporter<'a> {
     pub(crate) fn new(settings: &'a Settings) -> Self {
         Self { settings, diagnostics: Vec::new() }
     }
@@ -43,12 +43,12 @@ impl<'a> Findings<'a> {
     pub(crate) fn add(&mut self, rule: &Rule, subject: &Subject<'_>, message: String, help: impl Into<String>) {
         let mut diagnostic = Diagnostic::new(rule, message).help(help);
         match subject {
-            Subject::Written(document, path) => {
+            Subject::Input(document, path) => {
                 diagnostic = diagnostic.at(document.place(path));
                 diagnostic.resource = Some(document.resource());
                 diagnostic.excerpt = diagnostic.excerpt.filter(|_| !document.is_secret());
             }
-            Subject::Titled(title) => diagnostic.resource = Some(title.clone()),
+            Subject::Resource(title) => diagnostic.resource = Some(title.clone()),
         }
         self.diagnostics.extend(adjusted(diagnostic, self.settings));
     }

@@ -12,13 +12,13 @@ use similar::TextDiff;
 use crate::backup::restorable;
 use crate::compare::{changed_fields, content, meaning};
 use crate::error::Error;
+use crate::labels::FIELDS_ANNOTATION;
 use crate::mask::Mask;
 use crate::object::Object;
-use crate::ownership::FIELDS_ANNOTATION;
 use crate::plan::Change;
 
 /// How many objects or fields the summary names before it counts the rest.
-const MOST_NAMED: usize = 8;
+const MAX_NAMED: usize = 8;
 
 /// What happens to an object.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -58,7 +58,7 @@ pub struct Changes {
     pub summary: String,
     /// All of them as a unified diff.
     pub diff: String,
-    /// How many objects were as wanted already.
+    /// How many objects were as desired already.
     pub unchanged: usize,
     /// Each of them, in the order of writing.
     pub objects: Vec<ObjectChange>,
@@ -66,7 +66,7 @@ pub struct Changes {
 
 /// How a run ended.
 #[derive(Debug, Clone)]
-pub struct Outcome {
+pub struct RunResult {
     /// What was written, or in a dry run would be.
     pub changes: Changes,
     /// What speaks against the run. After an error here, nothing more was written.
@@ -116,7 +116,7 @@ impl ObjectChange {
     /// The resource, and for an update its fields: `Installation/default (spec.calicoNetwork.mtu)`.
     pub fn describe(&self) -> String {
         let fields =
-            if self.fields.is_empty() { String::new() } else { format!(" ({})", first_few(&self.fields, MOST_NAMED)) };
+            if self.fields.is_empty() { String::new() } else { format!(" ({})", first_few(&self.fields, MAX_NAMED)) };
         printable::inline(&format!("{}{fields}", self.resource)).into_owned()
     }
 
@@ -124,20 +124,20 @@ impl ObjectChange {
         let text = |object: &Value| if object.is_null() { String::new() } else { yaml::write(object) };
         let (before, after) = (text(&self.before), text(&self.after));
         let resource = printable::inline(&self.resource);
-        let (live, wanted) = (format!("{resource} (live)"), format!("{resource} (wanted)"));
+        let (live, desired) = (format!("{resource} (live)"), format!("{resource} (wanted)"));
         let lines = TextDiff::from_lines(&before, &after).unified_diff().to_string();
         format!(
-            "--- {live}\n+++ {wanted}\n{}",
+            "--- {live}\n+++ {desired}\n{}",
             if lines.is_empty() { "@@ a hidden value changes @@\n" } else { &lines }
         )
     }
 }
 
-impl Outcome {
+impl RunResult {
     pub(crate) fn new(
         dry_run: bool,
         objects: Vec<ObjectChange>,
-        wanted: usize,
+        desired_count: usize,
         mut diagnostics: Vec<Diagnostic>,
         error: Option<Error>,
         mask: &Mask,
@@ -151,7 +151,7 @@ impl Outcome {
         let stopped = error.is_some() || (!dry_run && diagnostics.iter().any(Diagnostic::is_error));
         let written: BTreeSet<_> =
             objects.iter().filter(|object| object.action != Action::Delete).map(|object| &object.resource).collect();
-        let unchanged = if stopped { 0 } else { wanted.saturating_sub(written.len()) };
+        let unchanged = if stopped { 0 } else { desired_count.saturating_sub(written.len()) };
         let changes = Changes {
             changed: !objects.is_empty(),
             dry_run,
@@ -170,7 +170,7 @@ fn summary(objects: &[ObjectChange], unchanged: usize, dry_run: bool) -> String 
         let named: Vec<String> =
             objects.iter().filter(|object| object.action == action).map(ObjectChange::describe).collect();
         if !named.is_empty() {
-            parts.push(format!("{} {}", action.verb(dry_run), first_few(named, MOST_NAMED)));
+            parts.push(format!("{} {}", action.verb(dry_run), first_few(named, MAX_NAMED)));
         }
     }
     if parts.is_empty() {

@@ -1,0 +1,37 @@
+//! One object that a run would write or delete.
+
+use serde_json::Value;
+
+use super::order::Stage;
+use super::reporter::Subject;
+use crate::object::Object;
+use crate::write::Write;
+
+/// One object that differs. `before` and `after` are as Calico shows them.
+#[derive(Debug)]
+pub(crate) struct Change<'a> {
+    pub(crate) title: String,
+    pub(crate) before: Option<Value>,
+    pub(crate) after: Option<Value>,
+    pub(crate) write: Write,
+    pub(crate) stage: Stage,
+    /// Removals come after all other changes, in the reverse order of stages.
+    pub(crate) is_removal: bool,
+    /// Whether the object is part of Calico itself.
+    pub(crate) is_calico: bool,
+    pub(super) subject: Subject<'a>,
+    /// Its place among the desired objects.
+    pub(super) desired_index: Option<usize>,
+}
+
+impl Change<'_> {
+    /// The object afterwards, or else the one that goes.
+    pub(crate) fn object(&self) -> &Value {
+        self.after.as_ref().or(self.before.as_ref()).unwrap_or(&Value::Null)
+    }
+
+    /// What tells the object from all others: its `apiVersion` and title.
+    pub(crate) fn identity(&self) -> (String, String) {
+        (self.object().api_version().to_owned(), self.title.clone())
+    }
+}
