@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::time::Duration;
 
 /// The result of anything that talks to a cluster.
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call could not start or finish.
 #[derive(Debug, thiserror::Error)]

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::client::{Api, CONCURRENCY, Filter, Resource, WriteOptions};
-use crate::error::{Result, unless};
+use crate::error::{Error, Result, unless};
 use crate::object::Object;
 
 /// Holds the inventory's name. It is not the label of the inventory's objects, so no prune takes the index for one.
@@ -112,7 +112,7 @@ impl Index {
                     json!({"name": name(&self.inventory), "namespace": home, "labels": {LABEL: self.inventory}});
                 let map = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data});
                 let created = api.create(&resource, &map, WriteOptions::default()).await;
-                if let Some(created) = unless(&[400, 403, 404, 422], created.map(Some))? {
+                if let Some(created) = unless(&[400, 403, 404, 422], created.map(Some).map_err(Error::from))? {
                     self.stored.push(created);
                     break;
                 }

@@ -8,7 +8,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::Value;
 
 use crate::client::{Api, CONCURRENCY, Filter, Resource, WriteOptions};
-use crate::error::{Result, unless};
+use crate::error::{Error, Result, unless};
 use crate::object::{Object, text};
 use crate::pools;
 
@@ -79,7 +79,7 @@ async fn release(api: &Api, resource: &Resource, block: &Value) -> Result<()> {
     if allocations(block) > 0 {
         let mut released = block.clone();
         released.remove("/spec", "affinity");
-        return api.update(resource, &released, WriteOptions::default()).await.map(drop);
+        return api.update(resource, &released, WriteOptions::default()).await.map(drop).map_err(Error::from);
     }
     // The mark is refused if an address was taken meanwhile, and keeps Calico from taking one afterwards.
     set(api, resource, block, "/spec/deleted", true).await?;
@@ -106,7 +106,7 @@ fn allocations(block: &Value) -> usize {
 async fn set(api: &Api, resource: &Resource, live: &Value, pointer: &str, value: impl Into<Value>) -> Result<()> {
     let mut changed = live.clone();
     *changed.make(pointer) = value.into();
-    api.update(resource, &changed, WriteOptions::default()).await.map(drop)
+    api.update(resource, &changed, WriteOptions::default()).await.map(drop).map_err(Error::from)
 }
 
 async fn for_each(objects: &[Value], write: impl AsyncFn(&Value) -> Result<()>) -> Result<()> {

@@ -11,6 +11,7 @@ use crate::client::Api;
 use crate::error::{Error, Result};
 
 /// The name of the webhook, if the API server failed a request because it could not call one.
+/// The server gives that the same reason, `InternalError`, as any other failure of its own, so only the message tells.
 pub(crate) fn unavailable(error: &Error) -> Option<&str> {
     let Error::Refused { status: 500, message, .. } = error else { return None };
     message.split_once("failed calling webhook \"")?.1.split('"').next()

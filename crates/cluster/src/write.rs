@@ -7,7 +7,7 @@ use std::time::Duration;
 use calicogen_core::Kind;
 use serde_json::{Value, json};
 
-use crate::client::{Api, WriteOptions};
+use crate::client::{Api, Failure, WriteOptions};
 use crate::error::Result;
 use crate::ipam;
 use crate::object::Object;
@@ -134,7 +134,12 @@ pub(crate) fn based_on(mut body: Value, live: &Value) -> Value {
 /// kube-apiserver compares the `resourceVersion` of an apply only with an object that exists, so one that no object has
 /// makes the apply exclusive. Unlike a create, that leaves the fields with the manager that later applies use. Calico's
 /// API server refuses any `resourceVersion` on a new object.
-pub(crate) async fn create(api: &Api, route: &Route, body: &Value, options: WriteOptions<'_>) -> Result<Value> {
+pub(crate) async fn create(
+    api: &Api,
+    route: &Route,
+    body: &Value,
+    options: WriteOptions<'_>,
+) -> Result<Value, Failure> {
     if route.is_aggregated {
         return api.create(&route.resource, body, options).await;
     }

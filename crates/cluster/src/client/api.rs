@@ -9,6 +9,7 @@ use http::Method;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
 use serde_json::{Value, json};
 
+use super::failure::Failure;
 use super::options::{Progress, WriteOptions};
 use super::transport::{Request, Transport};
 use crate::error::{Error, Result, unless};
@@ -157,7 +158,12 @@ impl Api {
     }
 
     /// Server-side apply.
-    pub(crate) async fn apply(&self, resource: &Resource, object: &Value, options: WriteOptions<'_>) -> Result<Value> {
+    pub(crate) async fn apply(
+        &self,
+        resource: &Resource,
+        object: &Value,
+        options: WriteOptions<'_>,
+    ) -> Result<Value, Failure> {
         let path = resource.item(object.namespace(), object.name());
         let path = format!("{path}?{}&force={}", query(options), options.force);
         let is_conditional = !object.at("/metadata/resourceVersion").is_null();
@@ -165,13 +171,23 @@ impl Api {
         self.transport.send(Request { retry_conflict: options.force && !is_conditional, ..request }).await
     }
 
-    pub(crate) async fn create(&self, resource: &Resource, object: &Value, options: WriteOptions<'_>) -> Result<Value> {
+    pub(crate) async fn create(
+        &self,
+        resource: &Resource,
+        object: &Value,
+        options: WriteOptions<'_>,
+    ) -> Result<Value, Failure> {
         let path = format!("{}?{}", resource.collection(object.namespace()), query(options));
         self.transport.send(write(Method::POST, path, JSON, object, "create")).await
     }
 
     /// Replaces the object, unless it has changed since its `resourceVersion`.
-    pub(crate) async fn update(&self, resource: &Resource, object: &Value, options: WriteOptions<'_>) -> Result<Value> {
+    pub(crate) async fn update(
+        &self,
+        resource: &Resource,
+        object: &Value,
+        options: WriteOptions<'_>,
+    ) -> Result<Value, Failure> {
         let path = format!("{}?{}", resource.item(object.namespace(), object.name()), query(options));
         self.transport.send(write(Method::PUT, path, JSON, object, "update")).await
     }
@@ -183,7 +199,7 @@ impl Api {
         live: &Value,
         patch: &Value,
         options: WriteOptions<'_>,
-    ) -> Result<Value> {
+    ) -> Result<Value, Failure> {
         let path = format!("{}?{}", resource.item(live.namespace(), live.name()), query(options));
         let request = write(Method::PATCH, path, "application/merge-patch+json", patch, "update");
         self.transport.send(Request { action: format!("update {}", live.title()), ..request }).await
@@ -214,7 +230,7 @@ impl Api {
             action: format!("delete {}", live.title()),
             retry_conflict: false,
         };
-        unless(&[404], self.transport.send(request).await).map(drop)
+        unless(&[404], self.transport.send(request).await.map_err(Error::from)).map(drop)
     }
 
     /// Waits until the CRD exists, is Established and answers a request, which comes a little later still.
@@ -273,7 +289,7 @@ impl Api {
 
     async fn read(&self, path: String, action: String) -> Result<Value> {
         let request = Request { method: Method::GET, path, body: None, action, retry_conflict: false };
-        self.transport.send(request).await
+        Ok(self.transport.send(request).await?)
     }
 }
 

@@ -60,17 +60,17 @@ impl Cluster {
 
     /// Server-side apply. Returns what the server stored, or in a dry run would store.
     pub fn apply(&self, object: &Value, options: WriteOptions<'_>) -> Result<Value> {
-        self.runtime.block_on(async { self.api.apply(&self.resource_of(object).await?, object, options).await })
+        self.runtime.block_on(async { Ok(self.api.apply(&self.resource_of(object).await?, object, options).await?) })
     }
 
     /// Creates an object. One that exists is refused with status 409.
     pub fn create(&self, object: &Value, options: WriteOptions<'_>) -> Result<Value> {
-        self.runtime.block_on(async { self.api.create(&self.resource_of(object).await?, object, options).await })
+        self.runtime.block_on(async { Ok(self.api.create(&self.resource_of(object).await?, object, options).await?) })
     }
 
     /// Replaces an object. One that has changed since its `resourceVersion` is refused with status 409.
     pub fn update(&self, object: &Value, options: WriteOptions<'_>) -> Result<Value> {
-        self.runtime.block_on(async { self.api.update(&self.resource_of(object).await?, object, options).await })
+        self.runtime.block_on(async { Ok(self.api.update(&self.resource_of(object).await?, object, options).await?) })
     }
 
     /// Waits until the CRD of this name exists, is Established and answers requests.

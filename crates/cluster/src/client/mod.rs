@@ -4,6 +4,7 @@ mod api;
 mod causes;
 mod cluster;
 mod connector;
+mod failure;
 mod kubeconfig;
 mod letter_case;
 mod login;
@@ -16,6 +17,7 @@ mod transport;
 
 pub(crate) use api::{Api, Filter, Resource};
 pub use cluster::Cluster;
+pub(crate) use failure::Failure;
 pub(crate) use options::CONCURRENCY;
 pub use options::{MANAGER, Progress, Target, WriteOptions};
 pub(crate) use transport::jitter;

@@ -9,6 +9,7 @@ use kube::client::{Body, Client};
 use serde_json::Value;
 
 use super::causes::{first_line, root_cause, unusable};
+use super::failure::Failure;
 use super::login::Login;
 use super::options::{Observer, Progress, Target};
 use super::{kubeconfig, proxy, tls};
@@ -26,9 +27,6 @@ const LONGEST_ATTEMPT: Duration = Duration::from_secs(40);
 const SHORTEST_ATTEMPT: Duration = Duration::from_secs(5);
 const FIRST_BACKOFF: Duration = Duration::from_millis(100);
 const MAX_BACKOFF: Duration = Duration::from_secs(2);
-/// What marks a 500 that may pass. Server-side apply also answers 500 to unknown fields and wrong types.
-const STORAGE_TROUBLE: [&str; 7] =
-    ["etcd", "rpc error", "deadline exceeded", "timed out", "timeout", "connection re", "try again"];
 
 /// What to send, and how to name it in an error.
 pub(super) struct Request {
@@ -41,8 +39,9 @@ pub(super) struct Request {
     pub(super) retry_conflict: bool,
 }
 
-struct Failure {
-    error: Error,
+/// One try that failed.
+struct FailedAttempt {
+    failure: Failure,
     is_transient: bool,
     retry_after: Option<Duration>,
 }
@@ -82,35 +81,35 @@ impl Transport {
         (self.observer)(progress);
     }
 
-    pub(super) async fn send(&self, request: Request) -> Result<Value> {
+    pub(super) async fn send(&self, request: Request) -> Result<Value, Failure> {
         let started = Instant::now();
         let mut backoff = FIRST_BACKOFF;
         loop {
-            let failure = match self.attempt(&request).await {
+            let FailedAttempt { failure, is_transient, retry_after } = match self.attempt(&request).await {
                 Ok(answer) => return Ok(answer),
-                Err(failure) => failure,
+                Err(failed) => failed,
             };
-            let time_limit = match failure.error.status() {
+            let time_limit = match failure.status() {
                 Some(409) => CONFLICT_RETRY_TIMEOUT,
                 _ if self.answered.get() => RETRY_TIMEOUT,
                 _ => FIRST_RETRY_TIMEOUT,
             };
             let left = time_limit.min(self.timeout).saturating_sub(started.elapsed());
-            if !failure.is_transient || left.is_zero() {
-                return Err(failure.error);
+            if !is_transient || left.is_zero() {
+                return Err(failure);
             }
             self.report(Progress::Retrying(&failure.error));
-            tokio::time::sleep(failure.retry_after.unwrap_or_default().max(jitter(backoff)).min(left)).await;
+            tokio::time::sleep(retry_after.unwrap_or_default().max(jitter(backoff)).min(left)).await;
             backoff = (backoff * 2).min(MAX_BACKOFF);
         }
     }
 
-    async fn attempt(&self, request: &Request) -> std::result::Result<Value, Failure> {
+    async fn attempt(&self, request: &Request) -> Result<Value, FailedAttempt> {
         let limit = self.timeout.clamp(SHORTEST_ATTEMPT, LONGEST_ATTEMPT);
-        let client = self.login.client().await.map_err(Failure::permanent)?;
+        let client = self.login.client().await.map_err(FailedAttempt::permanent)?;
         let response = match tokio::time::timeout(limit, exchange(&client, request)).await {
             Ok(Ok(response)) => response,
-            Ok(Err(error @ kube::Error::Auth(_))) => return Err(Failure::permanent(unusable(&error))),
+            Ok(Err(error @ kube::Error::Auth(_))) => return Err(FailedAttempt::permanent(unusable(&error))),
             Ok(Err(error)) => return Err(self.outage(tls::explain(root_cause(&error)))),
             Err(_) => return Err(self.outage(format!("no answer in {} s", limit.as_secs()))),
         };
@@ -119,41 +118,42 @@ impl Transport {
         let action = request.action.clone();
         if response.status().is_success() {
             return answer
-                .map_err(|_| Failure::permanent(Error::NotKubernetes { action, server: self.server.clone() }));
+                .map_err(|_| FailedAttempt::permanent(Error::NotKubernetes { action, server: self.server.clone() }));
         }
         let status = response.status().as_u16();
-        let message = answer.ok().and_then(|answer| answer["message"].as_str().map(str::to_owned));
-        let message = message.unwrap_or_else(|| first_line(response.body()));
+        let answer = answer.unwrap_or_default();
+        let message = answer["message"].as_str().map_or_else(|| first_line(response.body()), str::to_owned);
+        let failure = Failure::new(Error::Refused { action, status, message }, answer);
         let seconds = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-        Err(Failure {
-            is_transient: self.is_transient(request, status, &message),
-            retry_after: seconds.map(Duration::from_secs),
-            error: Error::Refused { action, status, message },
-        })
+        let is_transient = self.is_transient(request, status, &failure);
+        Err(FailedAttempt { failure, is_transient, retry_after: seconds.map(Duration::from_secs) })
     }
 
-    fn is_transient(&self, request: &Request, status: u16, message: &str) -> bool {
+    fn is_transient(&self, request: &Request, status: u16, failure: &Failure) -> bool {
         match status {
             408 | 429 | 502 | 503 | 504 => true,
             409 => request.retry_conflict,
             // A server that has just restarted refuses everyone until it has read its roles.
             403 => self.last_outage.get().is_some_and(|outage| outage.elapsed() < FIRST_RETRY_TIMEOUT),
-            500 => STORAGE_TROUBLE.iter().any(|words| message.contains(words)),
+            500 => failure.is_storage_outage(),
             _ => false,
         }
     }
 
-    fn outage(&self, cause: String) -> Failure {
+    fn outage(&self, cause: String) -> FailedAttempt {
         self.last_outage.set(Some(Instant::now()));
         let is_transient = !cause.to_lowercase().contains("certificate");
         let cause = proxy::noted(cause, self.login.proxy());
-        Failure { error: Error::Unreachable { server: self.server.clone(), cause }, is_transient, retry_after: None }
+        FailedAttempt {
+            is_transient,
+            ..FailedAttempt::permanent(Error::Unreachable { server: self.server.clone(), cause })
+        }
     }
 }
 
-impl Failure {
+impl FailedAttempt {
     fn permanent(error: Error) -> Self {
-        Self { error, is_transient: false, retry_after: None }
+        Self { failure: Failure::new(error, Value::Null), is_transient: false, retry_after: None }
     }
 }
 

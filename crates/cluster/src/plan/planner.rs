@@ -15,7 +15,7 @@ use super::predict::{Prediction, Predictor};
 use super::reporter::{Reporter, Subject};
 use super::snapshot::Snapshot;
 use super::{admission, dataplane_guard, guards, operator_pools, pool_guards};
-use crate::client::{Api, CONCURRENCY, Progress};
+use crate::client::{Api, CONCURRENCY, Failure, Progress};
 use crate::error::{Error, Result};
 use crate::install::workload;
 use crate::job::Job;
@@ -106,7 +106,7 @@ impl<'a> Planner<'a, '_> {
     ) -> Result<Change<'a>> {
         let (desired, Prediction { after, mut write, rejection }) = (&self.desired_state.objects[index], prediction);
         match rejection {
-            Some(rejection) if self.upgrading && is_unknown_to_schema(&rejection) => write = Write::Outdated,
+            Some(rejection) if self.upgrading && rejection.is_unknown_to_schema() => write = Write::Outdated,
             Some(rejection) => self.report_rejection(desired, rejection, reporter)?,
             None if matches!(write, Write::Unserved) => self.report_unserved(desired, reporter),
             None => {}
@@ -144,13 +144,13 @@ impl<'a> Planner<'a, '_> {
     pub(super) fn report_rejection(
         &self,
         desired: &DesiredObject<'a>,
-        rejection: Error,
+        rejection: Failure,
         reporter: &mut Reporter<'_>,
     ) -> Result<()> {
-        let Error::Refused { status, message, .. } = &rejection else { return Err(rejection) };
+        let Error::Refused { status, message, .. } = &rejection.error else { return Err(rejection.error) };
         let namespace = desired.value.namespace();
         match status {
-            404 if message.starts_with("namespaces ")
+            404 if rejection.is_missing_namespace()
                 && !self.foundations.iter().any(|object| is_namespace(object, namespace)) =>
             {
                 let message = format!("the namespace `{namespace}` does not exist");
@@ -159,9 +159,9 @@ impl<'a> Planner<'a, '_> {
             }
             404 => {}
             // A user who may only read still gets a diff, from our own estimate. That cannot default a pod template.
-            403 if is_about_rights(message) && self.job.dry_run && !workload::is_workload(&desired.value) => {}
-            403 if is_about_rights(message) => return Err(rejection),
-            500 if let Some(name) = webhook::unavailable(&rejection) => {
+            403 if rejection.is_unauthorized() && self.job.dry_run && !workload::is_workload(&desired.value) => {}
+            403 if rejection.is_unauthorized() => return Err(rejection.error),
+            500 if let Some(name) = webhook::unavailable(&rejection.error) => {
                 let message =
                     format!("the admission webhook `{name}` does not answer, so what it guards is not checked");
                 if !reporter.diagnostics.iter().any(|known| known.message == message) {
@@ -169,7 +169,7 @@ impl<'a> Planner<'a, '_> {
                     reporter.add(&rules::WEBHOOK_UNAVAILABLE, &desired.subject(), message, help);
                 }
             }
-            500 if !is_unknown_to_schema(&rejection) && !message.contains("typed patch") => return Err(rejection),
+            500 if !rejection.is_invalid_apply() => return Err(rejection.error),
             _ => {
                 let message = format!("the API server refuses {}: {message}", desired.value.title());
                 let help = "that was a dry run; the object is as it was";
@@ -198,13 +198,4 @@ impl<'a> Planner<'a, '_> {
             reporter.add(&rule, &desired.subject(), message, "`calicogen install` brings it");
         }
     }
-}
-
-pub(super) fn is_about_rights(message: &str) -> bool {
-    message.contains("is forbidden: User ") || message.contains("is forbidden: user ")
-}
-
-pub(super) fn is_unknown_to_schema(rejection: &Error) -> bool {
-    let Error::Refused { message, .. } = rejection else { return false };
-    ["not declared in schema", "unknown field", "Unsupported value"].iter().any(|words| message.contains(words))
 }

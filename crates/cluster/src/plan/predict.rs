@@ -10,9 +10,9 @@ use serde_json::{Value, json};
 
 use super::desired::{DesiredObject, DesiredState, Purpose, is_foundation};
 use super::operator_felix;
-use crate::client::{Api, MANAGER, WriteOptions};
+use crate::client::{Api, Failure, MANAGER, WriteOptions};
 use crate::compare::{content, includes, meaning, same};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::fields::{FieldSet, field};
 use crate::install::{local, workload};
 use crate::labels::{FIELDS_ANNOTATION, INVENTORY_LABEL, SHARED_ANNOTATION};
@@ -33,7 +33,7 @@ pub(crate) struct Prediction {
     pub(crate) after: Value,
     pub(crate) write: Write,
     /// Why the server refused the dry run. `after` is then our own estimate.
-    pub(crate) rejection: Option<Error>,
+    pub(crate) rejection: Option<Failure>,
 }
 
 pub(crate) struct Predictor<'a> {
@@ -237,7 +237,7 @@ impl Predictor<'_> {
         let answer = answer_or(self.api.apply(&route.resource, &body, DRY_RUN).await, &mut rejection)?;
         let after = answer.map_or_else(|| merged.clone(), |stored| route.live(stored).into_view());
         // An apply that empties a map makes it null, which the server then refuses.
-        if !self.is_equivalent(&after, &merged) || rejection.as_ref().and_then(Error::status) == Some(422) {
+        if !self.is_equivalent(&after, &merged) || rejection.as_ref().and_then(Failure::status) == Some(422) {
             return self.replace(merged, route, live, MANAGER).await;
         }
         let write = Write::Apply { route: route.clone(), update: None, body: Some(based_on(body, &live.raw)) };
@@ -374,12 +374,12 @@ pub(super) fn needs_recreate(live: &Live, defaulted: impl FnOnce() -> Value) -> 
 }
 
 /// The server's answer to a dry run, or `None` after noting that it refused this object.
-fn answer_or(answer: Result<Value>, rejection: &mut Option<Error>) -> Result<Option<Value>> {
+fn answer_or(answer: Result<Value, Failure>, rejection: &mut Option<Failure>) -> Result<Option<Value>> {
     match answer {
         Err(error) if matches!(error.status(), Some(400 | 403 | 404 | 413 | 422 | 500)) => {
             *rejection = Some(error);
             Ok(None)
         }
-        answer => answer.map(Some),
+        answer => Ok(Some(answer?)),
     }
 }
