@@ -197,6 +197,23 @@ def test_a_rule_that_would_be_misread_is_skipped(work, rule):
     assert found["code"] == "crd-rule-skipped"
 
 
+@pytest.mark.parametrize("link", [" + 1", " == true", " in [true]", ".a", "[0]", ".size()"])
+def test_a_rule_that_is_too_deep_to_run_is_skipped(work, link):
+    work.write("crd.yaml", definition := crd(schema=spec_schema(a=ruled(NUMBER, "self" + link * 12000))))
+    work.write("object.yaml", instance(definition, spec={"a": 1}))
+    [found] = work.calicogen.diagnostics("object.yaml", "--crds", "crd.yaml", cwd=work.folder)
+    assert found["code"] == "crd-rule-skipped"
+    assert "more than 250 operations" in found["message"]
+    assert len(found["help"]) < 2000
+
+
+def test_a_long_list_of_alternatives_is_run(work):
+    rule = " || ".join(f"self == {number}" for number in range(1000))
+    work.write("crd.yaml", definition := crd(schema=spec_schema(a=ruled(NUMBER, rule))))
+    objects = [instance(definition, spec={"a": number}) for number in (999, 1000)]
+    assert [bool(errors) for errors in verdicts(work, ["crd.yaml"], objects)] == [False, True]
+
+
 def test_what_could_not_be_checked_is_said(work):
     field = ruled(NUMBER, "[self].sortBy(item, -item)[0] > 0")
     versions = [version(schema=spec_schema(a=field)), version("v0", storage=False, deprecated=True)]

@@ -22,7 +22,7 @@ use crate::rules;
 pub(super) struct Rules {
     functions: Context<'static>,
     converter: Converter,
-    parsed: HashMap<String, Option<Rc<Parsed>>>,
+    parsed: HashMap<String, Result<Rc<Parsed>, String>>,
 }
 
 struct Parsed {
@@ -90,8 +90,9 @@ impl Rules {
     }
 
     fn run(&mut self, validation: &Value, this: &cel::Value) -> Verdict {
-        let Some(rule) = self.parse(text(&validation["rule"])) else {
-            return Verdict::Unsupported("calicogen cannot parse it".to_owned());
+        let rule = match self.parse(text(&validation["rule"])) {
+            Ok(rule) => rule,
+            Err(why) => return Verdict::Unsupported(why),
         };
         if rule.reads_old_object && validation["optionalOldSelf"] != true {
             return Verdict::Passes;
@@ -105,14 +106,14 @@ impl Rules {
     }
 
     fn message(&mut self, validation: &Value, this: &cel::Value) -> String {
-        let expression = validation["messageExpression"].as_str().and_then(|source| self.parse(source));
+        let expression = validation["messageExpression"].as_str().and_then(|source| self.parse(source).ok());
         match expression.map(|expression| self.evaluate(&expression, this)) {
             Some(Ok(cel::Value::String(message))) if !message.trim().is_empty() => message.to_string(),
             _ => written_message(validation),
         }
     }
 
-    fn parse(&mut self, source: &str) -> Option<Rc<Parsed>> {
+    fn parse(&mut self, source: &str) -> Result<Rc<Parsed>, String> {
         if let Some(known) = self.parsed.get(source) {
             return known.clone();
         }
@@ -180,7 +181,12 @@ fn written_message(validation: &Value) -> String {
 }
 
 fn source(validation: &Value) -> String {
-    format!("`{}`", on_one_line(text(&validation["rule"])))
+    const MAX_SHOWN: usize = 1000;
+    let rule = on_one_line(text(&validation["rule"]));
+    match rule.char_indices().nth(MAX_SHOWN) {
+        Some((end, _)) => format!("`{}...`", &rule[..end]),
+        None => format!("`{rule}`"),
+    }
 }
 
 fn on_one_line(text: &str) -> String {

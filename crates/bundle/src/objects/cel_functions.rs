@@ -1,4 +1,6 @@
 //! The functions that CEL rules may call: Kubernetes' own, and ours where the interpreter's differ from the server's.
+//!
+//! Each of ours covers a fault of `cel` 0.13.0. A test in `cel_syntax` fails once a later version has mended one.
 
 use std::sync::Arc;
 
@@ -7,8 +9,6 @@ use kube_cel::KubeCelExt;
 use kube_cel::cel::extractors::{Identifier, This};
 use kube_cel::cel::parser::Expression;
 use kube_cel::cel::{self, Context, ExecutionError, FunctionContext, ResolveResult, Value};
-
-use super::go_regex;
 
 // No rule can spell these names; only `cel_syntax` calls them.
 pub(super) const ALL: &str = "@all";
@@ -25,6 +25,7 @@ pub(super) fn all() -> Context<'static> {
     functions.add_function(ALL, for_all);
     functions.add_function(EXISTS, exists);
     functions.add_function(EQUALS, |one: Value, other: Value| one == other);
+    // `cel` 0.13.0 has neither `dyn` nor `type`.
     functions.add_function("dyn", |value: Value| -> ResolveResult { Ok(value) });
     // A type is only ever compared, as in `type(self) == string`, so its name can stand for it.
     functions.add_function("type", |value: Value| value.type_of().to_string());
@@ -35,7 +36,7 @@ pub(super) fn all() -> Context<'static> {
     functions
 }
 
-/// The size of a text is in characters, and the interpreter counts bytes.
+/// The size of a text is in characters, and `cel` 0.13.0 counts bytes.
 fn size(call: &FunctionContext, This(this): This<Value>) -> Result<i64, ExecutionError> {
     match this {
         Value::String(text) => Ok(text.chars().count() as i64),
@@ -43,13 +44,11 @@ fn size(call: &FunctionContext, This(this): This<Value>) -> Result<i64, Executio
     }
 }
 
+/// `cel` 0.13.0 gives a pattern to the regex crate as it is, where the API server reads it as Go does.
 fn matches(call: &FunctionContext, text: This<Arc<String>>, pattern: Arc<String>) -> Result<bool, ExecutionError> {
-    cel::functions::matches(call, text, go_regex::restated(&pattern).into()).map_err(|error| {
-        if go::check_regex(&pattern).is_err() {
-            return error;
-        }
-        ExecutionError::function_error(UNSUPPORTED, format!("the pattern `{pattern}`"))
-    })
+    let translated = go::translate_regex(&pattern).map_err(|error| ExecutionError::function_error("matches", error))?;
+    cel::functions::matches(call, text, translated.into())
+        .map_err(|_| ExecutionError::function_error(UNSUPPORTED, format!("the pattern `{pattern}`")))
 }
 
 fn for_all(call: &FunctionContext, This(range): This<Value>, name: Identifier, test: Expression) -> ResolveResult {
@@ -60,9 +59,9 @@ fn exists(call: &FunctionContext, This(range): This<Value>, name: Identifier, te
     any_gives(true, call, &range, &name, &test).map(Value::Bool)
 }
 
-/// Whether `test` gives `wanted` for an item. One such item settles it, even where the test fails on an earlier one.
+/// Whether `test` gives `decisive` for an item. One such item settles it, even where the test fails on an earlier one.
 fn any_gives(
-    wanted: bool,
+    decisive: bool,
     call: &FunctionContext,
     range: &Value,
     Identifier(name): &Identifier,
@@ -78,7 +77,7 @@ fn any_gives(
         let mut scope = call.ptx.new_inner_scope();
         scope.add_variable_from_value(name.as_str(), item);
         match scope.resolve(test) {
-            Ok(Value::Bool(verdict)) if verdict == wanted => return Ok(true),
+            Ok(Value::Bool(verdict)) if verdict == decisive => return Ok(true),
             Ok(Value::Bool(_)) => {}
             Ok(_) => return Err(ExecutionError::NoSuchOverload),
             Err(error) => failure = failure.or(Some(error)),

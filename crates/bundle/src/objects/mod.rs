@@ -4,13 +4,13 @@ mod cel;
 mod cel_functions;
 mod cel_syntax;
 mod cel_value;
-mod go_regex;
 
 use std::collections::BTreeMap;
 
 use calicogen_core::schema::{Schema, metadata};
 use calicogen_core::wording::{did_you_mean, listed, quoted};
-use calicogen_core::{Diagnostic, Document, Layer, Report};
+use calicogen_core::{Diagnostic, Document, Layer, Report, go};
+use serde_json::Value;
 
 use crate::bundle::Bundle;
 use crate::crd::{Crd, CrdVersion, KIND, text};
@@ -86,7 +86,7 @@ impl<'a> Checker<'a> {
 
 fn compile(crd: &Crd, version: CrdVersion<'_>, report: &mut Report) -> Option<Schema> {
     let mut schema = version.schema().clone();
-    go_regex::restate_all(&mut schema);
+    translate_patterns(&mut schema);
     match Schema::from_openapi(&schema) {
         Ok(schema) => Some(schema),
         Err(error) => {
@@ -94,6 +94,21 @@ fn compile(crd: &Crd, version: CrdVersion<'_>, report: &mut Report) -> Option<Sc
             fault.resource = Some(format!("{KIND}/{}", crd.name()));
             report.push(fault);
             None
+        }
+    }
+}
+
+/// The API server reads each `pattern` of a schema as Go does, and our validator as the regex crate does.
+fn translate_patterns(schema: &mut Value) {
+    for (keyword, value) in schema.as_object_mut().into_iter().flatten() {
+        match (keyword.as_str(), value) {
+            ("pattern", Value::String(pattern)) if let Ok(translated) = go::translate_regex(pattern) => {
+                *pattern = translated
+            }
+            ("properties", Value::Object(fields)) => fields.values_mut().for_each(translate_patterns),
+            ("allOf" | "anyOf" | "oneOf", Value::Array(branches)) => branches.iter_mut().for_each(translate_patterns),
+            ("items" | "additionalProperties" | "not", below) => translate_patterns(below),
+            _ => {}
         }
     }
 }

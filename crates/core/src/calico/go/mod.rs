@@ -4,4 +4,4 @@ mod duration;
 mod regex;
 
 pub use duration::{DurationError, parse_duration};
-pub use regex::{RegexError, check_regex};
+pub use regex::{RegexError, check_regex, translate_regex};

@@ -1,13 +1,32 @@
-//! Whether `regexp.Compile` takes a pattern.
+//! Whether `regexp.Compile` takes a pattern, and the same pattern for the regex crate.
 //!
-//! The regex crate cannot answer that: it refuses patterns that Go takes (`eth{`, `\Q.\E`) and the reverse (`a**`).
+//! That crate refuses patterns that Go takes (`eth{`, `\Q.\E`), takes some that Go refuses (`a**`), and reads others
+//! differently: its `\d` and `\w` match beyond ASCII.
 
 use std::ops::Range;
 
 const MAX_REPEAT: u32 = 1000;
-const POSIX_CLASSES: [&str; 14] = [
-    "alnum", "alpha", "ascii", "blank", "cntrl", "digit", "graph", "lower", "print", "punct", "space", "upper", "word",
-    "xdigit",
+const DIGIT: &str = "0-9";
+const WORD: &str = "0-9A-Za-z_";
+const SPACE: &str = r"\t\n\x0C\r ";
+const BEYOND_ASCII: &str = "\u{80}-\u{10FFFF}";
+
+/// The classes that Go takes inside brackets: the name, its characters, and the rest of ASCII.
+const POSIX_CLASSES: [(&str, &str, &str); 14] = [
+    ("alnum", "0-9A-Za-z", r"\x00-/:-@\[-`\{-\x7F"),
+    ("alpha", "A-Za-z", r"\x00-@\[-`\{-\x7F"),
+    ("ascii", r"\x00-\x7F", ""),
+    ("blank", r"\t ", r"\x00-\x08\n-\x1F!-\x7F"),
+    ("cntrl", r"\x00-\x1F\x7F", " -~"),
+    ("digit", DIGIT, r"\x00-/:-\x7F"),
+    ("graph", "!-~", r"\x00- \x7F"),
+    ("lower", "a-z", r"\x00-`\{-\x7F"),
+    ("print", " -~", r"\x00-\x1F\x7F"),
+    ("punct", r"!-/:-@\[-`\{-~", r"\x00- 0-9A-Za-z\x7F"),
+    ("space", r"\t-\r ", r"\x00-\x08\x0E-\x1F!-\x7F"),
+    ("upper", "A-Z", r"\x00-@\[-\x7F"),
+    ("word", WORD, r"\x00-/:-@\[-\^`\{-\x7F"),
+    ("xdigit", "0-9A-Fa-f", r"\x00-/:-@G-`g-\x7F"),
 ];
 
 /// Why Go does not take a pattern.
@@ -22,7 +41,14 @@ pub struct RegexError {
 
 /// Checks the syntax of a Go (RE2) regular expression. The names of Unicode classes are not looked up.
 pub fn check_regex(pattern: &str) -> Result<(), RegexError> {
-    Scanner { pattern, start: 0, at: 0 }.expression()
+    translate_regex(pattern).map(drop)
+}
+
+/// A Go pattern for the regex crate: its classes spelled out in ASCII, and escapes on just what would be an operator.
+pub fn translate_regex(pattern: &str) -> Result<String, RegexError> {
+    let mut scanner = Scanner { pattern, start: 0, at: 0, translated: String::new(), copied: 0 };
+    scanner.expression()?;
+    Ok(scanner.translated + &pattern[scanner.copied..])
 }
 
 /// What stands before the place where a repetition could be.
@@ -38,6 +64,9 @@ struct Scanner<'a> {
     /// Where the construct that is being read began.
     start: usize,
     at: usize,
+    /// The translation of the first `copied` bytes of the pattern.
+    translated: String,
+    copied: usize,
 }
 
 impl<'a> Scanner<'a> {
@@ -103,6 +132,7 @@ impl<'a> Scanner<'a> {
             Some(_) => self.fail("counts go in order and up to 1000"),
             None => {
                 self.at = self.start + 1;
+                self.replace_with_literal(self.start, "{");
                 Ok(false)
             }
         }
@@ -117,7 +147,12 @@ impl<'a> Scanner<'a> {
     fn class(&mut self) -> Result<(), RegexError> {
         self.eat("^");
         loop {
-            if !self.posix_class()? && !self.escaped_class()? {
+            if self.posix_class()? || self.escaped_class(true)? {
+                // No range starts at a class, so Go takes the `-` of `[\w-.]` for itself.
+                if self.rest().starts_with('-') {
+                    self.replace(self.at, "\\");
+                }
+            } else {
                 let low = self.class_character()?;
                 if !self.rest().starts_with("-]") && self.eat("-") && self.class_character()? < low {
                     return self.fail("a range ends before it starts");
@@ -133,23 +168,28 @@ impl<'a> Scanner<'a> {
         let Some((name, _)) = self.rest().strip_prefix("[:").and_then(|rest| rest.split_once(":]")) else {
             return Ok(false);
         };
+        let from = self.at;
         self.at += name.len() + "[::]".len();
-        let is_known = POSIX_CLASSES.contains(&name.strip_prefix('^').unwrap_or(name));
-        if is_known { Ok(true) } else { self.fail("no class of characters has this name") }
-    }
-
-    fn escaped_class(&mut self) -> Result<bool, RegexError> {
-        let before = self.at;
-        let found = self.eat("\\") && self.class_after_backslash()?;
-        if !found {
-            self.at = before;
+        let positive = name.strip_prefix('^').unwrap_or(name);
+        match POSIX_CLASSES.iter().find(|(known, ..)| *known == positive) {
+            Some((_, members, _)) if positive == name => self.replace(from, members),
+            Some((_, _, others)) => self.replace(from, &format!("{others}{BEYOND_ASCII}")),
+            None => return self.fail("no class of characters has this name"),
         }
-        Ok(found)
+        Ok(true)
     }
 
-    fn class_after_backslash(&mut self) -> Result<bool, RegexError> {
-        if !self.eat("p") && !self.eat("P") {
-            return Ok(["d", "D", "s", "S", "w", "W"].into_iter().any(|letter| self.eat(letter)));
+    /// Reads a class such as `\d` or `\pL`, if one follows.
+    fn escaped_class(&mut self, in_brackets: bool) -> Result<bool, RegexError> {
+        let from = self.at;
+        if let Some((_, members)) =
+            [(r"\d", DIGIT), (r"\w", WORD), (r"\s", SPACE)].iter().find(|(name, _)| self.eat(name))
+        {
+            self.replace(from, &if in_brackets { (*members).to_owned() } else { format!("[{members}]") });
+            return Ok(true);
+        }
+        if !self.eat(r"\p") && !self.eat(r"\P") {
+            return Ok([r"\D", r"\S", r"\W"].into_iter().any(|name| self.eat(name)));
         }
         let is_whole = match self.next() {
             Some('{') => !self.take_while(|c| c != '}').is_empty() && self.eat("}"),
@@ -161,15 +201,23 @@ impl<'a> Scanner<'a> {
     fn class_character(&mut self) -> Result<u32, RegexError> {
         match self.next() {
             Some('\\') => self.escaped_character(),
+            Some(c) if "[]&~".contains(c) => Ok(self.literal(self.at - 1, c)),
             Some(c) => Ok(c.into()),
             None => self.fail("`[` is not closed"),
         }
     }
 
     fn escape(&mut self) -> Result<(), RegexError> {
-        if self.eat("Q") {
-            self.at += self.rest().find("\\E").map_or(self.rest().len(), |end| end + 2);
-        } else if !["A", "b", "B", "z"].into_iter().any(|anchor| self.eat(anchor)) && !self.class_after_backslash()? {
+        self.at = self.start;
+        if self.eat(r"\Q") {
+            let quoted = self.rest().split(r"\E").next().unwrap_or_default();
+            self.at += quoted.len();
+            self.eat(r"\E");
+            self.replace_with_literal(self.start, quoted);
+        } else if ![r"\A", r"\b", r"\B", r"\z"].into_iter().any(|anchor| self.eat(anchor))
+            && !self.escaped_class(false)?
+        {
+            self.eat("\\");
             self.escaped_character()?;
         }
         Ok(())
@@ -185,6 +233,7 @@ impl<'a> Scanner<'a> {
             }
             Some('1'..='9') => return self.fail("Go has no backreferences"),
             Some('x') => self.hexadecimal(),
+            Some(c) if c.is_ascii_punctuation() => Some(self.literal(self.at - 2, c)),
             Some(c) if c.is_ascii() && !c.is_ascii_alphanumeric() => Some(c.into()),
             Some(c) => "atnvfr".find(c).map(|index| [7, 9, 10, 11, 12, 13][index]),
             None => None,
@@ -198,6 +247,30 @@ impl<'a> Scanner<'a> {
         }
         let code = u32::from_str_radix(self.take_while(|c| c.is_ascii_hexdigit()), 16).ok()?;
         (self.eat("}") && code <= char::MAX.into()).then_some(code)
+    }
+
+    /// Translates what was read since `from` as `text`.
+    fn replace(&mut self, from: usize, text: &str) {
+        self.translated.extend([&self.pattern[self.copied..from], text]);
+        self.copied = self.at;
+    }
+
+    /// Translates what was read since `from` as a pattern that matches just `text`.
+    fn replace_with_literal(&mut self, from: usize, text: &str) {
+        self.replace(from, "");
+        for c in text.chars() {
+            match c {
+                // Doubled, these are operators on classes.
+                '&' | '~' if self.translated.ends_with(c) => self.translated += &format!(r"\x{:X}", u32::from(c)),
+                _ if r"\.+*?()|[]{}^$-".contains(c) => self.translated.extend(['\\', c]),
+                _ => self.translated.push(c),
+            }
+        }
+    }
+
+    fn literal(&mut self, from: usize, c: char) -> u32 {
+        self.replace_with_literal(from, c.encode_utf8(&mut [0; 4]));
+        c.into()
     }
 
     fn rest(&self) -> &'a str {
@@ -257,6 +330,17 @@ mod tests {
             ("(?x)a", "(?x"),
         ] {
             assert_eq!(check_regex(pattern).map_err(|error| &pattern[error.range]), Err(fault), "{pattern}");
+        }
+    }
+
+    #[test]
+    fn translates_what_the_regex_crate_reads_otherwise() {
+        for (go, translated) in [
+            (r"^\d+\D[\w-.]", r"^[0-9]+\D[0-9A-Za-z_\-.]"),
+            (r"a{,2}b{2}\Q(.\E\_\p{Greek}", r"a\{,2}b{2}\(\._\p{Greek}"),
+            ("[]a[&&][[:upper:]]", r"[\]a\[&\x26][A-Z]"),
+        ] {
+            assert_eq!(translate_regex(go).as_deref(), Ok(translated));
         }
     }
 
