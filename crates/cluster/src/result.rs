@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use calicogen_core::wording::first_few;
-use calicogen_core::{Diagnostic, Path, Release, printable, yaml};
+use calicogen_core::{Diagnostic, Path, Release, printable, secret, yaml};
 use serde::Serialize;
 use serde_json::Value;
 use similar::TextDiff;
@@ -108,9 +108,9 @@ impl ObjectChange {
             fields.push(Path::parse("metadata.annotations").join(FIELDS_ANNOTATION).to_string());
         }
         let (mut before, mut after) = (side(&change.before), side(&change.after));
-        mask.pair(&mut before, &mut after);
-        let fields = fields.iter().map(|field| mask.name(field)).collect();
-        Self { resource: mask.name(&change.title), action, fields, before, after }
+        secret::hide_change(&mut before, &mut after, &mask.sensitive);
+        let fields = fields.iter().map(|field| mask.sensitive.hide(field)).collect();
+        Self { resource: mask.sensitive.hide(&change.title), action, fields, before, after }
     }
 
     /// The resource, and for an update its fields: `Installation/default (spec.calicoNetwork.mtu)`.
@@ -144,7 +144,7 @@ impl RunResult {
     ) -> Self {
         for diagnostic in &mut diagnostics {
             diagnostic.message = mask.message(&diagnostic.message);
-            diagnostic.help = diagnostic.help.as_deref().map(|help| mask.name(help));
+            diagnostic.help = diagnostic.help.as_deref().map(|help| mask.sensitive.hide(help));
             diagnostic.excerpt =
                 diagnostic.excerpt.take().filter(|excerpt| mask.message(&excerpt.text) == excerpt.text);
         }

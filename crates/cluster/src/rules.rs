@@ -1,5 +1,6 @@
 //! The faults that only a live cluster shows, and which of them are guards.
 
+use calicogen_core::codes::adjusted_severity;
 pub use calicogen_core::codes::cluster::*;
 use calicogen_core::{Diagnostic, Rule, Settings};
 
@@ -16,10 +17,8 @@ pub fn guards() -> impl Iterator<Item = &'static str> {
     RULES.iter().filter_map(|rule| guard_name(rule))
 }
 
-/// A finding as the inventory's `checks` want it. They reach only warnings: no error here can be wrong about the cluster.
-pub fn adjusted(mut diagnostic: Diagnostic, settings: &Settings) -> Option<Diagnostic> {
-    if let Some(&desired) = settings.checks.get(diagnostic.code).filter(|_| !diagnostic.is_error()) {
-        diagnostic.severity = desired?;
-    }
-    Some(diagnostic)
+/// A diagnostic with the inventory's `checks` applied, unless they switch it off.
+pub fn adjusted(diagnostic: Diagnostic, settings: &Settings) -> Option<Diagnostic> {
+    let severity = adjusted_severity(diagnostic.code, diagnostic.severity, &settings.checks)?;
+    Some(Diagnostic { severity, ..diagnostic })
 }

@@ -8,7 +8,6 @@ use crate::parsed::ParsedSpec;
 use crate::render::{self, File, Program};
 use crate::reporter::Reporter;
 use crate::resolve;
-use crate::secrets::SecretLines;
 use crate::site::{Host, Site};
 use crate::spec::Spec;
 
@@ -22,7 +21,6 @@ pub struct Checked {
     /// What is legal, but risky.
     pub warnings: Vec<Diagnostic>,
     origin: Origin,
-    secret_lines: SecretLines,
 }
 
 /// Reads and checks a spec file. An error holds all findings, the warnings too.
@@ -38,15 +36,15 @@ pub fn from_value(value: &Value) -> Result<Checked, Vec<Diagnostic>> {
 }
 
 impl Checked {
-    pub(crate) fn new(ParsedSpec { spec, origin, secret_lines }: ParsedSpec) -> Result<Self, Vec<Diagnostic>> {
+    pub(crate) fn new(ParsedSpec { spec, origin }: ParsedSpec) -> Result<Self, Vec<Diagnostic>> {
         let encrypted = calicogen_core::ciphertext::diagnostics(&origin);
         if !encrypted.is_empty() {
-            return Err(secret_lines.hide(encrypted));
+            return Err(encrypted);
         }
         let (site, reporter) = resolve::resolve(&spec);
-        let diagnostics = secret_lines.hide(reporter.into_diagnostics(&origin));
+        let diagnostics = reporter.into_diagnostics(&origin);
         match site {
-            Some(site) => Ok(Self { spec, site, warnings: diagnostics, origin, secret_lines }),
+            Some(site) => Ok(Self { spec, site, warnings: diagnostics, origin }),
             None => Err(diagnostics),
         }
     }
@@ -71,7 +69,7 @@ impl Checked {
     fn unknown(&self, name: &str, what: &str, known: &[&str], section: &str) -> Vec<Diagnostic> {
         let mut reporter = Reporter::default();
         resolve::is_known(name, what, known.iter().copied(), &[section], &mut reporter);
-        self.secret_lines.hide(reporter.into_diagnostics(&self.origin))
+        reporter.into_diagnostics(&self.origin)
     }
 }
 

@@ -20,7 +20,6 @@ mod firewall;
 mod parsed;
 mod reporter;
 mod resolve;
-mod secrets;
 
 pub use checked::{Checked, from_value, read};
 pub use firewall::RuleOrder;

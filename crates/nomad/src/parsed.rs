@@ -5,10 +5,9 @@ use std::sync::Arc;
 use calicogen_core::typed::{self, Typed};
 use calicogen_core::{Data, Diagnostic, Entry, Node, Origin, Source};
 use indexmap::IndexMap;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
-use crate::secrets::SecretLines;
 use crate::spec::Spec;
 
 /// What diagnostics call a spec that came through a door as text.
@@ -19,13 +18,12 @@ const TEXT: &str = "<spec>";
 pub(crate) struct ParsedSpec {
     pub(crate) spec: Spec,
     pub(crate) origin: Origin,
-    pub(crate) secret_lines: SecretLines,
 }
 
 impl ParsedSpec {
     pub(crate) fn read(name: &str, bytes: Vec<u8>) -> Result<Self, Vec<Diagnostic>> {
-        let (Typed { value: spec, origin }, secret_lines) = read_file(name, bytes)?;
-        Ok(Self { spec, origin, secret_lines })
+        let Typed { value: spec, origin } = typed::read(name, bytes)?;
+        Ok(Self { spec, origin })
     }
 
     pub(crate) fn from_value(value: &Value) -> Result<Self, Vec<Diagnostic>> {
@@ -34,14 +32,8 @@ impl ParsedSpec {
             Value::Array(parts) => typed::from_origin(merge_parts(parts)?)?,
             map => typed::from_value(map)?,
         };
-        Ok(Self { spec, origin, secret_lines: SecretLines::default() })
+        Ok(Self { spec, origin })
     }
-}
-
-fn read_file<T: DeserializeOwned>(name: &str, bytes: Vec<u8>) -> Result<(Typed<T>, SecretLines), Vec<Diagnostic>> {
-    let secret_lines = SecretLines::of(&bytes);
-    let typed = typed::read(name, bytes).map_err(|faults| secret_lines.hide(faults))?;
-    Ok((typed, secret_lines))
 }
 
 /// Trees are merged rather than values, so that a part in text keeps its lines, and its `090` stays `090`.
@@ -49,7 +41,7 @@ fn merge_parts(parts: &[Value]) -> Result<Origin, Vec<Diagnostic>> {
     let mut merged = Node::from(&Spec::default().to_value());
     for part in parts {
         let tree = match part.as_str() {
-            Some(text) => read_file::<IgnoredAny>(TEXT, text.into())?.0.origin.node().clone(),
+            Some(text) => typed::read::<IgnoredAny>(TEXT, text.into())?.origin.node().clone(),
             None => Node::from(&settings_in(part)),
         };
         merged = merge(&merged, &tree);

@@ -1,7 +1,7 @@
 //! The ways in which work on a bundle fails.
 
 use calicogen_bundle::rules;
-use calicogen_core::{Diagnostic, Excerpt};
+use calicogen_core::Diagnostic;
 
 /// The result of work on a bundle.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -45,16 +45,6 @@ impl Error {
     }
 }
 
-/// Leaves out each line of the input that holds a URL with credentials or a query.
-pub(super) fn hide_secrets(finding: &mut Diagnostic) {
-    let may_hold_secret =
-        |excerpt: &mut Excerpt| excerpt.text.split_once("://").is_some_and(|(_, rest)| rest.contains(['@', '?']));
-    finding.excerpt.take_if(may_hold_secret);
-    for label in &mut finding.labels {
-        label.place.excerpt.take_if(may_hold_secret);
-    }
-}
-
 impl From<crate::files::WriteError> for Error {
     fn from(error: crate::files::WriteError) -> Self {
         Self::Failed(error.to_string())
@@ -62,8 +52,7 @@ impl From<crate::files::WriteError> for Error {
 }
 
 impl From<Vec<Diagnostic>> for Error {
-    fn from(mut findings: Vec<Diagnostic>) -> Self {
-        findings.iter_mut().for_each(hide_secrets);
+    fn from(findings: Vec<Diagnostic>) -> Self {
         Self::Findings(findings)
     }
 }

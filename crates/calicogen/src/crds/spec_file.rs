@@ -8,7 +8,6 @@ use calicogen_bundle::spec::Source;
 use calicogen_bundle::{Bundle, Fetched, Lock, LockedSource, Locking, Spec, Update, rules};
 use calicogen_core::Diagnostic;
 
-use super::error::hide_secrets;
 use super::fetch::Fetch;
 use super::fetcher::Fetcher;
 use super::{Error, Result};
@@ -72,7 +71,6 @@ impl<'a> SpecFile<'a> {
             |source: &Source, old: &LockedSource, wanted: &[&str]| self.fetch_of(source, None).recall(old, wanted);
         let mut locking = Locking::new(&self.spec, old.as_ref(), &fetched, &recall);
         locking.warnings.extend(unreadable);
-        locking.warnings.iter_mut().for_each(hide_secrets);
         Ok(locking)
     }
 

@@ -3,11 +3,11 @@
 use std::panic::{self, AssertUnwindSafe};
 
 use calicogen_core::codes::protocol::UNKNOWN_REQUEST_FIELD;
+use calicogen_core::secret::Secrets;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::operations::{Answered, OPERATIONS, Operation};
-use super::redact;
 use super::request::{Failure, PROTOCOL, Request};
 use crate::Diagnostic;
 use crate::load::PassedOver;
@@ -62,10 +62,11 @@ fn answer(operations: &[Operation], request: &[u8]) -> String {
         Err(failure) => (None, Some(failure.to_string())),
     };
 
-    let error = error.map(|error| crate::printable::lines(&redact::text(&error, &secrets)).into_owned());
+    let secrets = Secrets::new(&secrets);
+    let error = error.map(|error| crate::printable::lines(&secrets.redact(&error)).into_owned());
     diagnostics.append(&mut warnings);
-    diagnostics.iter_mut().for_each(|diagnostic| redact::diagnostic(diagnostic, &secrets));
-    passed_over.iter_mut().for_each(|entry| entry.reason = redact::text(&entry.reason, &secrets));
+    diagnostics.iter_mut().for_each(|diagnostic| secrets.redact_diagnostic(diagnostic));
+    passed_over.iter_mut().for_each(|entry| entry.reason = secrets.redact(&entry.reason));
     let ok = error.is_none() && !diagnostics.iter().any(Diagnostic::is_error);
     let messages = diagnostics.iter().map(Diagnostic::to_string).collect();
     serde_json::to_string(&Envelope { protocol: PROTOCOL, ok, result, diagnostics, messages, passed_over, error })

@@ -6,7 +6,6 @@
 mod call;
 mod fields;
 mod operations;
-mod redact;
 mod released;
 mod request;
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use calicogen_core::codes::adjusted_severity;
 use calicogen_core::wording::first_few;
 use calicogen_core::{Diagnostic, Kind, Severity};
 use futures::{StreamExt, TryStreamExt, stream};
@@ -122,9 +123,7 @@ impl<'a> Planner<'a, '_> {
 /// keep what was found from being removed, so that diagnostic is returned, for the end of the run.
 pub(super) fn report_unseen(job: &Job<'_>, search: &Search, reporter: &mut Reporter<'_>) -> Option<Diagnostic> {
     let name = job.name().unwrap_or_default();
-    // The user may know that there is nothing, so unlike the other errors of a run, `checks` can overrule this one.
-    let severity =
-        job.project.settings.checks.get(rules::INCOMPLETE_PRUNE.code).copied().unwrap_or(Some(Severity::Error))?;
+    let severity = adjusted_severity(rules::INCOMPLETE_PRUNE.code, Severity::Error, &job.project.settings.checks)?;
     let diagnostic = |severity, message: String, help: &str| Diagnostic {
         severity,
         resource: Some(name.to_owned()),

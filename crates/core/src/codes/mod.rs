@@ -25,12 +25,14 @@ pub mod schema;
 pub mod values;
 pub mod verdicts;
 
+mod adjust;
 mod examples;
 mod release;
 mod rule;
 mod subjects;
 mod upstream;
 
+pub use adjust::adjusted_severity;
 pub use release::{Release, Releases, Version, VersionError};
 pub use rule::{Layer, Rule, Severity};
 pub use subjects::{OTHER_SUBJECTS, RESOURCE_SUBJECTS, Subject, all};

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use crate::codes::input;
 use crate::text::diagnostic::{Diagnostic, Excerpt};
-use crate::text::secret::SecretLines;
+use crate::text::secret::lines::SecretLines;
 use crate::text::yaml::json;
 use crate::text::yaml::reindent::Reindented;
 

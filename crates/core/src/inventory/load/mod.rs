@@ -12,7 +12,6 @@ mod stray;
 use std::sync::Arc;
 
 pub use passed_over::{Category, PassedOver, PassedOverLog};
-pub(crate) use settings::is_inventory_key;
 pub use settings::{Overrides, SETTING_KEYS};
 
 use crate::calico::project::Project;

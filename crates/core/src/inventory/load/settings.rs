@@ -45,7 +45,7 @@ pub(super) fn inventory_keys() -> impl Iterator<Item = &'static str> {
     SECTIONS.iter().map(|section| section.key).chain(SETTING_KEYS).chain(OTHER_KEYS)
 }
 
-pub(crate) fn is_inventory_key(key: &str) -> bool {
+pub(super) fn is_inventory_key(key: &str) -> bool {
     inventory_keys().any(|known| known == key)
 }
 
@@ -213,4 +213,16 @@ fn checks(origin: &Origin, rules: &[&Rule], report: &mut Report) -> BTreeMap<Str
         checks.insert(code.to_owned(), severity);
     }
     checks
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use crate::text::secret::lines::INVENTORY_KEYS;
+
+    #[test]
+    fn every_key_of_an_inventory_ends_a_secrets_data() {
+        assert_eq!(BTreeSet::from_iter(super::inventory_keys()), BTreeSet::from_iter(INVENTORY_KEYS.iter().copied()));
+    }
 }

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::finding::{Finding, Object};
 use crate::codes::metadata::DUPLICATE_RESOURCE;
-use crate::codes::{Layer, Rule, Severity, input};
+use crate::codes::{Layer, Rule, Severity, adjusted_severity, input};
 use crate::text::diagnostic::Diagnostic;
 use crate::text::origin::Origin;
 use crate::text::path::{Path, Step};
@@ -77,10 +77,7 @@ impl Report {
         for (index, mut finding) in self.findings.into_iter().enumerate() {
             let (code, layer, origin) = (finding.diagnostic.code, finding.diagnostic.layer, finding.origin.id());
             let is_settled = self.settled.get(&(origin, layer)).is_some_and(|&count| index >= count);
-            let severity = match checks.get(code).filter(|_| input::is_adjustable(code)) {
-                Some(&chosen) => chosen,
-                None => Some(finding.diagnostic.severity),
-            };
+            let severity = adjusted_severity(code, finding.diagnostic.severity, checks);
             let Some(severity) = severity.filter(|_| !is_settled) else { continue };
 
             finding.conceal();

@@ -1,0 +1,43 @@
+//! The keys and kinds that mark a value as secret. A misspelt one counts too, since its value is as secret.
+
+use serde_json::Value;
+
+/// What is shown in the place of a secret.
+pub(crate) const HIDDEN: &str = "(hidden)";
+
+/// Whether an object is a Secret, or was meant to be one and has a slip in its `kind`.
+pub fn may_be_secret(object: &Value) -> bool {
+    object.get("kind").and_then(Value::as_str).is_some_and(is_secret_kind)
+        || object.as_object().is_some_and(|fields| fields.keys().any(|key| is_string_data(key)))
+}
+
+pub(super) fn is_within(slips: usize, word: &str, meant: &str) -> bool {
+    word.len().abs_diff(meant.len()) <= slips && strsim::osa_distance(&word.to_ascii_lowercase(), meant) <= slips
+}
+
+pub(super) fn is_secret_kind(kind: &str) -> bool {
+    is_within(1, kind, "secret")
+}
+
+pub(super) fn is_string_data(key: &str) -> bool {
+    key.starts_with(['s', 'S']) && is_within(2, key, "stringdata")
+}
+
+pub(super) fn is_data(key: &str) -> bool {
+    key.eq_ignore_ascii_case("data") || is_string_data(key)
+}
+
+pub(super) fn is_password(key: &str) -> bool {
+    let ending = key.len().checked_sub("password".len()).and_then(|start| key.get(start..));
+    ending.is_some_and(|ending| ending.eq_ignore_ascii_case("password")) || is_within(2, key, "password")
+}
+
+/// Whether the API server takes this as a key of a Secret's data.
+pub(crate) fn is_valid_key(key: &str) -> bool {
+    key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte))
+}
+
+/// Whether a password has run into its key, as in `password:hunter2`, `password hunter2` or `password=hunter2`.
+pub(super) fn joins_password(key: &str) -> bool {
+    key.split_once([':', ' ', '\t', '=']).is_some_and(|(word, rest)| is_password(word) && !rest.trim().is_empty())
+}
