@@ -26,6 +26,13 @@ def pytest_configure():
         os.environ[name] = f"127.0.0.1,localhost,{os.environ.get(name, '')}".rstrip(",")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "apiservers" in item.fixturenames:
+            item.add_marker("slow")
+
+
 def refuse_skip_under_ci(report):
     if report.skipped and os.environ.get("CI") == "true":
         report.outcome = "failed"
