@@ -199,7 +199,9 @@ def test_a_rule_that_would_be_misread_is_skipped(work, rule):
 
 @pytest.mark.parametrize("link", [" + 1", " == true", " in [true]", ".a", "[0]", ".size()"])
 def test_a_rule_that_is_too_deep_to_run_is_skipped(work, link):
-    work.write("crd.yaml", definition := crd(schema=spec_schema(a=ruled(NUMBER, "self" + link * 12000))))
+    work.write(
+        "crd.yaml", definition := crd(schema=spec_schema(a=ruled(NUMBER, "self" + link * 12000)))
+    )
     work.write("object.yaml", instance(definition, spec={"a": 1}))
     [found] = work.calicogen.diagnostics("object.yaml", "--crds", "crd.yaml", cwd=work.folder)
     assert found["code"] == "crd-rule-skipped"

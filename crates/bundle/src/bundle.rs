@@ -24,7 +24,7 @@ pub struct Bundle {
 #[derive(Clone, Debug)]
 struct Member {
     crd: Crd,
-    /// Never empty.
+    /// The names of the sources that have this CRD; at least one.
     sources: Vec<String>,
 }
 

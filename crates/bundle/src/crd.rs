@@ -146,7 +146,7 @@ impl Crd {
 pub struct CrdVersion<'a>(pub &'a Value);
 
 impl<'a> CrdVersion<'a> {
-    /// Such as `v1beta1`.
+    /// The version's name, such as `v1beta1`.
     pub fn name(self) -> &'a str {
         text(&self.0["name"])
     }

@@ -39,7 +39,7 @@ impl LiveCrd {
         Ok(Self { crd: Crd::new(document)?, object })
     }
 
-    /// What it defines.
+    /// The CRD without what the server and other tools added.
     pub fn crd(&self) -> &Crd {
         &self.crd
     }
@@ -64,7 +64,7 @@ impl LiveCrd {
         }
     }
 
-    /// Whether applying `wanted` would surely change nothing. Where this says no, only the server can tell.
+    /// Whether applying `wanted` would surely change nothing. `false` may be wrong, which a dry run then shows.
     pub fn already_is(&self, wanted: &Crd) -> bool {
         let has_marks = |section: &str| {
             let live = &self.object["metadata"][section];

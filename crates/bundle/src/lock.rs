@@ -32,7 +32,7 @@ pub struct Lock {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct LockedSource {
-    /// Where it comes from, for people.
+    /// Where it comes from, as a reader is shown it. No digest covers this.
     pub from: String,
     /// The digest of those settings in the spec that decide which CRDs it gives.
     pub settings_sha256: String,
@@ -76,7 +76,7 @@ pub struct LockedCrd {
 pub struct Fetched {
     /// The CRDs that `include` and `exclude` leave, by name.
     pub crds: Vec<Crd>,
-    /// The record.
+    /// What the lock records of them.
     pub locked: LockedSource,
 }
 

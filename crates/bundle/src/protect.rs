@@ -12,7 +12,7 @@ pub(crate) enum Protection {
     Flux,
     /// Argo CD. It is also told to apply server-side, since large CRDs do not fit a client-side apply.
     Argocd,
-    /// Helm.
+    /// Helm, which keeps such a CRD when a release is uninstalled.
     Helm,
 }
 

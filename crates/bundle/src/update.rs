@@ -14,12 +14,12 @@ use crate::spec::{Source, Spec};
 /// Which sources of an existing lock may change.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Update {
-    /// None. The lock is verified, and the cache filled.
+    /// No source changes. The lock is verified, and the cache filled.
     #[default]
     Nothing,
-    /// All of them.
+    /// Every source is fetched anew.
     All,
-    /// These. The others keep their pins.
+    /// The named sources are fetched anew. The others keep their pins.
     Only(Vec<String>),
 }
 

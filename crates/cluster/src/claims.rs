@@ -34,7 +34,8 @@ const MANAGERS: [(&str, &str); 6] = [
     ("k0s", "k0s"),
 ];
 
-/// Who else claims `live`, and by what, to complete "belongs to ...". A mark that `desired` has too is our own.
+/// The other inventory or tool that claims `live`, in words that follow "belongs to". A mark that `desired` has too is
+/// our own.
 pub(crate) fn other_owner(live: &Value, desired: &Value, name: Option<&str>) -> Option<String> {
     let mark = |object, key| Value::label(object, key).or_else(|| Value::annotation(object, key));
     for (key, only, tool) in MARKS {
@@ -46,7 +47,7 @@ pub(crate) fn other_owner(live: &Value, desired: &Value, name: Option<&str>) -> 
     if let Some(other) = live.label(INVENTORY_LABEL).filter(|&other| Some(other) != name) {
         return Some(format!("the inventory named `{other}`"));
     }
-    // What follows stays on an object after it has been taken over.
+    // The signs below stay on an object after we take it over, so they count only until then.
     if ownership::is_ours(live) {
         return None;
     }

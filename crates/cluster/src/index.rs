@@ -87,7 +87,7 @@ impl Index {
 
     /// Makes the index say `scopes`. An index without any is deleted.
     ///
-    /// A user who may keep no ConfigMap goes without one, and each prune then searches every kind.
+    /// A user who may not create ConfigMaps has no index, and each prune then searches every kind.
     pub(crate) async fn save(&mut self, api: &Api, scopes: BTreeSet<Scope>) -> Result<()> {
         let resource = Resource::config_maps();
         let data = json!({"format": FORMAT, "complete": self.is_complete.to_string(), "scopes": to_text(&scopes)});

@@ -13,7 +13,7 @@ pub struct Upstream {
     pub version: Version,
     /// Which install the objects make up.
     pub mode: Mode,
-    /// The objects, unchanged.
+    /// The objects as the published files have them.
     pub objects: Vec<Value>,
 }
 
@@ -22,7 +22,7 @@ pub struct Upstream {
 pub struct Recheck<'a> {
     /// The `apiVersion` and kind of the objects that it looks at.
     pub kinds: &'a [(&'a str, &'a str)],
-    /// Is given every object of those kinds, the input's and others' alike.
+    /// The check. It receives every object of those kinds, whoever applied it.
     pub check: &'a dyn Fn(&[Document]) -> Vec<Diagnostic>,
 }
 
@@ -65,7 +65,7 @@ pub struct Job<'a> {
     pub secrets: &'a [String],
     /// A last check before the first write. An error from it stops the run.
     pub recheck: Option<Recheck<'a>>,
-    /// Is given what undoes the run: before the first write, and again whenever that has become more exact.
+    /// Stores the backup. It is called before the first write, after each new plan, and at the end.
     pub save_backup: Option<SaveBackup<'a>>,
     /// Whether to undo the run if a write or the wait fails.
     pub atomic: bool,

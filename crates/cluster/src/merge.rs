@@ -53,7 +53,7 @@ pub(crate) fn exact_fields(desired: &Value) -> Vec<Keys> {
     exact
 }
 
-/// A network set without `nets` is an empty one and a policy without rules allows nothing. Neither is an invitation.
+/// The fields whose absence means "empty" and not "unmanaged": a network set's `nets` and a policy's rules.
 fn empty_if_absent(desired: &Value) -> &'static [&'static str] {
     match desired.kind() {
         "NetworkSet" | "GlobalNetworkSet" => &["nets"],

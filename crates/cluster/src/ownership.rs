@@ -121,7 +121,7 @@ pub(crate) fn is_shared(live: &Value) -> bool {
     let is_part_of_kubernetes = is_node(live)
         || (live.kind(), live.name()) == ("ServiceAccount", "default")
         || entries(live).map(manager).any(|manager| ["kubeadm", "kube-apiserver"].contains(&manager));
-    // These two tell for an object that was adopted without the annotation.
+    // An object that was adopted without the `shared` annotation is recognised by either of these.
     let is_only_labelled = || {
         let has_content = |fields: FieldSet| fields.iter().any(|keys| keys[0] != "metadata");
         !has_content(own_fields(live)) && has_content(fields_of(live, |manager| manager != MANAGER))

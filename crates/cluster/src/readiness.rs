@@ -35,7 +35,7 @@ pub struct Component {
     pub name: String,
     /// Whether it runs as configured.
     pub ready: bool,
-    /// Why not; or `ready`, or what it does without.
+    /// Why it is not ready. If it is: `ready`, or a note on what it runs without.
     pub message: String,
     #[serde(skip)]
     state: State,

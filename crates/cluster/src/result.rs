@@ -1,4 +1,4 @@
-//! What a run changed or would change, ready for any door to show.
+//! What a run changed or would change, with its secrets hidden.
 
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -43,24 +43,24 @@ pub struct ObjectChange {
     pub fields: Vec<String>,
     /// The object without status and the server's metadata; null if there was none.
     pub before: Value,
-    /// The same afterwards.
+    /// Like `before`, after the change; null if it is deleted.
     pub after: Value,
 }
 
 /// The changes of one run.
 #[derive(Debug, Clone, Serialize)]
 pub struct Changes {
-    /// Whether there are any.
+    /// Whether any object changes.
     pub changed: bool,
-    /// Whether they were only worked out.
+    /// Whether nothing was written.
     pub dry_run: bool,
-    /// All of them in one line.
+    /// The changes in one line.
     pub summary: String,
-    /// All of them as a unified diff.
+    /// The changes as a unified diff.
     pub diff: String,
     /// How many objects were as desired already.
     pub unchanged: usize,
-    /// Each of them, in the order of writing.
+    /// The changed objects, in the order of writing.
     pub objects: Vec<ObjectChange>,
 }
 
@@ -69,7 +69,7 @@ pub struct Changes {
 pub struct RunResult {
     /// What was written, or in a dry run would be.
     pub changes: Changes,
-    /// What speaks against the run. After an error here, nothing more was written.
+    /// Warnings, failed checks and guards. After an error here, nothing more was written.
     pub diagnostics: Vec<Diagnostic>,
     /// Why the run could not finish.
     pub error: Option<String>,

@@ -1,4 +1,4 @@
-//! Carries a plan out, and plans anew whenever the cluster has moved under it.
+//! The reconcile loop: writes a plan, and plans again whenever the cluster has changed in between.
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
@@ -49,7 +49,7 @@ pub(crate) struct Run<'a> {
     mask: Mask,
     pub(crate) done: Vec<ObjectChange>,
     pub(crate) diagnostics: Vec<Diagnostic>,
-    /// Is reported at the end, and stops nothing.
+    /// A diagnostic that is added after the last write, so that it cannot stop the run.
     afterwards: Option<Diagnostic>,
     desired_count: usize,
     release: Release,
@@ -63,7 +63,7 @@ pub(crate) struct Run<'a> {
 /// How a pass over a plan ended.
 enum Pass {
     Finished,
-    /// What it waited for is there now.
+    /// A kind that the plan lacked is served now, so the plan is out of date.
     PlanAgain,
 }
 
@@ -93,7 +93,7 @@ impl<'a> Run<'a> {
             let upgrading = upgrades && started.elapsed() < self.api.transport.timeout;
             let passed = match Plan::make(self.api, self.job, &survey, self.undo, upgrading).await {
                 Ok(plan) => {
-                    // A run that is getting nearer its end is not losing a race, even if it keeps meeting another.
+                    // Conflicts count towards the limit only while the plan does not shrink.
                     if plan.changes.len() < fewest_left {
                         (conflicts, fewest_left) = (0, plan.changes.len());
                     }

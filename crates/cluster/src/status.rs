@@ -20,7 +20,7 @@ pub struct Status {
     pub version: Option<String>,
     /// The way to its kinds.
     pub api: Option<CalicoApi>,
-    /// Its parts.
+    /// The readiness of each part of Calico.
     pub components: Vec<Component>,
     /// All of this in one line.
     pub summary: String,

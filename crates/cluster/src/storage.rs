@@ -22,7 +22,8 @@ pub(crate) fn stored_kind(kind: &str) -> &str {
     RENAMED.iter().find(|(shown, _)| *shown == kind).map_or(kind, |(_, stored)| stored)
 }
 
-/// What to apply for `desired`. All labels and annotations share one field, so that gets those of `merged`.
+/// `desired` in its stored form, for an apply. One annotation holds all labels and annotations, so it gets those of
+/// `merged`, which include other managers'.
 pub(crate) fn encode(desired: &Value, merged: &Value, live: Option<&Value>, version: Version) -> Value {
     let mut stored = desired.clone();
     stored["apiVersion"] = STORAGE_API.into();

@@ -32,11 +32,11 @@ pub fn mac(seed: &str) -> String {
 /// The MACs of one host's devices in one network.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Macs {
-    /// Of the bridge.
+    /// The MAC of the bridge.
     pub bridge: String,
-    /// Of the VXLAN device.
+    /// The MAC of the VXLAN device.
     pub tunnel: String,
-    /// Of the macvlan device that holds the host's address beside macvlan containers.
+    /// The MAC of the macvlan device that holds the host's address beside macvlan containers.
     pub shim: String,
 }
 

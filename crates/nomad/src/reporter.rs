@@ -1,4 +1,4 @@
-//! Findings in a spec, before they are placed in the user's file.
+//! Collects the diagnostics of a spec, before they are placed in the user's file.
 
 use calicogen_core::{Diagnostic, Origin, Path, Rule, Step};
 
@@ -9,7 +9,7 @@ pub(crate) struct Reporter(Vec<(Path, Diagnostic)>);
 impl Reporter {
     pub(crate) fn add(&mut self, rule: &Rule, at: &[&str], message: impl Into<String>, help: impl Into<String>) {
         let diagnostic = (at.iter().copied().map(Step::from).collect(), Diagnostic::new(rule, message).help(help));
-        // A host's fault is found once for each of its networks.
+        // A host's error is found once for each of its networks.
         if !self.0.contains(&diagnostic) {
             self.0.push(diagnostic);
         }

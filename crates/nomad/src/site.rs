@@ -83,7 +83,7 @@ pub struct Member {
 /// The addresses of one slot.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Slice {
-    /// The host's own.
+    /// The host's own address in the network.
     pub host: Ipv4Addr,
     /// The first for containers.
     pub first: Ipv4Addr,

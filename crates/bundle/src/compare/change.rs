@@ -6,8 +6,6 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::crd::{items, text};
-
 /// What a change does. The worst comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -132,7 +130,7 @@ pub struct Change {
     pub path: Option<String>,
     /// What changed.
     pub change: ChangeKind,
-    /// What that does.
+    /// What the change does to a cluster and its objects.
     pub effect: Effect,
     /// Those of `keyword`, `old`, `new`, `removed` and `rule` that apply.
     #[serde(flatten)]

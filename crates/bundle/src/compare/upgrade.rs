@@ -1,4 +1,4 @@
-//! The judgement on a list of changes: ranked, with the recorded exceptions set aside.
+//! A list of changes, worst first, with the recorded exceptions set aside.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -9,7 +9,7 @@ use wildmatch::WildMatch;
 
 use super::change::{Change, ChangeKind, Effect};
 
-/// A kind of change that is listed in a summary while there are no more of it than this.
+/// A summary lists the changes of one kind if there are at most this many, and otherwise counts them.
 const FEW: usize = 5;
 
 /// Changes that someone has looked at and accepted, as recorded in a spec.
@@ -18,11 +18,11 @@ const FEW: usize = 5;
 pub struct Exception {
     /// A CRD's name, or a pattern with `*` and `?`.
     pub crd: String,
-    /// Only this version.
+    /// Limits the exception to this version of the CRD.
     pub version: Option<String>,
-    /// Only this field, and those below it.
+    /// Limits the exception to this field and those below it.
     pub path: Option<String>,
-    /// Only this kind of change.
+    /// Limits the exception to this kind of change.
     pub change: Option<ChangeKind>,
     /// Why it is acceptable.
     pub reason: Option<String>,
@@ -49,7 +49,7 @@ fn is_within(path: &str, top: &str) -> bool {
 /// A change that an exception covers.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Excepted {
-    /// The change.
+    /// The change that would otherwise be reported.
     #[serde(flatten)]
     pub change: Change,
     /// The exception's reason.
@@ -63,7 +63,7 @@ pub struct Excepted {
 pub struct Upgrade {
     /// The changes that no exception covers.
     pub changes: Vec<Change>,
-    /// The others.
+    /// The changes that an exception covers.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub excepted: Vec<Excepted>,
 }

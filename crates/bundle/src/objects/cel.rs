@@ -33,7 +33,7 @@ struct Parsed {
 enum Verdict {
     Passes,
     Fails(String),
-    /// The rule stopped on this object's data, which the API server takes for a failure.
+    /// Evaluation ended in an error on this object's data, which the API server takes for a failure.
     Errors(String),
     /// The fault is the interpreter's: the API server has compiled and type-checked every rule that it serves.
     Unsupported(String),
@@ -52,7 +52,8 @@ impl Rules {
         Self { functions: cel_functions::all(), converter: Converter::new(), parsed: HashMap::new() }
     }
 
-    /// `stored` is the document with its defaults. Where it does not fit its schema, a rule that stops is no news.
+    /// `stored` is the document with its defaults. If it does not fit its schema, a rule that ends in an error is not
+    /// reported, since the schema violation is.
     pub(super) fn check(
         &mut self,
         document: &Document,

@@ -17,7 +17,7 @@ pub enum Location {
     Path(String),
     /// One or more URLs.
     Urls(Vec<String>),
-    /// A Helm chart.
+    /// The CRDs that `helm template` renders from a chart.
     Helm(Chart),
     /// A kustomize base.
     Kustomize(Base),
@@ -25,7 +25,7 @@ pub enum Location {
     Calico {
         /// Such as `3.32` or `3.32.1`.
         version: String,
-        /// The file's name.
+        /// The file's name under `manifests/` in the release.
         manifest: String,
         /// A URL or folder to take it from. The digest pins the file, so this is no part of the lock.
         mirror: Option<String>,
@@ -43,9 +43,9 @@ pub struct Chart {
     pub version: Option<String>,
     /// A map, with sorted keys.
     pub values: Value,
-    /// The release's name.
+    /// The Helm release name that templates see.
     pub release: String,
-    /// The release's namespace.
+    /// The namespace that templates see.
     pub namespace: String,
     /// The Kubernetes version that templates see.
     pub kube_version: Option<String>,
@@ -54,7 +54,7 @@ pub struct Chart {
 /// A kustomize base.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Base {
-    /// A folder.
+    /// A folder on this machine, relative to the spec's.
     Local(String),
     /// A folder in a git repository.
     Git {
@@ -67,7 +67,7 @@ pub enum Base {
     },
 }
 
-/// A fault in a source: the key that it is at, and the message.
+/// An error in a source: the key that it is at, and the message.
 pub(super) type FieldError = (&'static str, String);
 
 impl Location {

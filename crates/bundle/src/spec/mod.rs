@@ -25,7 +25,7 @@ pub use targets::ALL;
 /// A spec whose names all resolve.
 #[derive(Clone, Debug)]
 pub struct Spec {
-    /// By name.
+    /// The sources, by name.
     pub sources: BTreeMap<String, Source>,
     /// The changes that are accepted in an upgrade.
     pub exceptions: Vec<Exception>,

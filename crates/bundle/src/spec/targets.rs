@@ -105,7 +105,7 @@ impl Targets {
 }
 
 struct Cycle<'a> {
-    /// The first is also the last.
+    /// The targets of the cycle, with the first repeated at the end.
     names: Vec<&'a str>,
     /// The target and the position in its list.
     closed_by: (&'a str, usize),

@@ -50,7 +50,7 @@ pub struct Installed {
     pub dry_run: bool,
     /// All of this in one line.
     pub summary: String,
-    /// The file.
+    /// Where calicoctl is, or in a dry run would be.
     pub path: PathBuf,
     /// The digest that it was checked against.
     pub sha256: String,

@@ -58,13 +58,13 @@ pub struct Applied {
     pub changed: bool,
     /// Whether nothing was written.
     pub dry_run: bool,
-    /// One line.
+    /// The changes in one line.
     pub summary: String,
     /// What the updates break, as `crds diff` prints it. Empty if nothing.
     pub diff: String,
     /// How many CRDs were left as they are.
     pub unchanged: usize,
-    /// The others.
+    /// The CRDs that were changed.
     pub objects: Vec<Changed>,
     /// What the updates break, as `crds diff -o json` lists it.
     #[serde(flatten)]
@@ -129,7 +129,7 @@ fn live_crd(object: Value) -> Result<LiveCrd> {
     LiveCrd::new(object).map_err(|error| Error::Failed(format!("cannot compare with the cluster's CRD: {error}")))
 }
 
-/// Finds out what a CRD needs, and has the server vouch for it.
+/// Finds out which action a CRD needs, and has the server check it in a dry run.
 fn dry_run_apply(cluster: &Cluster, pair: &Pair<'_>, options: &ApplyOptions) -> Result<Option<Action>> {
     let dry_run = || cluster.apply(pair.desired.value(), WriteOptions { dry_run: true, ..ours() });
     let Some(live) = &pair.live else {

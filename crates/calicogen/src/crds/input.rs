@@ -15,7 +15,7 @@ use crate::load;
 /// CRDs, and the exceptions of the spec that they came from.
 #[derive(Debug, Default)]
 pub struct Loaded {
-    /// The CRDs.
+    /// The CRDs of all inputs, merged.
     pub bundle: Bundle,
     is_from_spec: bool,
     /// Empty unless a spec was among the inputs.

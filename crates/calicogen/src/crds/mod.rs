@@ -11,6 +11,7 @@
 
 #[cfg(feature = "cluster")]
 mod apply;
+mod check;
 mod error;
 mod fetch;
 mod fetcher;
@@ -23,26 +24,9 @@ pub use apply::{Action, Applied, ApplyOptions, Changed, apply};
 pub use calicogen_bundle::compare::{Change, ChangeKind, Effect, Upgrade};
 pub use calicogen_bundle::spec::ALL;
 pub use calicogen_bundle::{Bundle, Crd, Lock, Locking, Update};
+pub use check::check;
 pub use error::{Error, Result};
+pub use fetcher::Fetcher;
 pub use input::Loaded;
 pub use output::Output;
 pub use spec_file::SpecFile;
-
-use crate::{Checked, Inputs, Overrides, Provenance, pipeline};
-pub use fetcher::Fetcher;
-
-/// Like [`crate::check`], with `crds` as the judge of the layer `crd` for every kind that they define.
-pub fn check(inputs: Inputs, overrides: &Overrides, crds: &Bundle) -> Checked {
-    let mut judged = Vec::new();
-    let mut checked = pipeline::check_after(inputs, overrides, |project, report| {
-        judged = calicogen_bundle::check_objects(crds, &project.documents, report);
-    });
-    // Whatever their kind, these have been checked, and so are not among the manifests that were passed over.
-    for index in judged {
-        let document = &mut checked.project.documents[index];
-        if document.kind().is_none() {
-            document.provenance = Provenance::PassedThrough;
-        }
-    }
-    checked
-}

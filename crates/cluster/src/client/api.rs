@@ -264,7 +264,7 @@ impl Api {
         }
     }
 
-    /// Polls until `pending` has nothing left to name. What it names completes "waiting for ...".
+    /// Polls until `pending` returns `None`. Until then it returns what is awaited, in words that follow "waiting for".
     pub(crate) async fn wait(&self, pending: impl AsyncFn() -> Result<Option<String>>) -> Result<()> {
         self.wait_at_most(self.transport.timeout, pending).await
     }

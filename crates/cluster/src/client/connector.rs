@@ -10,12 +10,13 @@ use http::header::PROXY_AUTHORIZATION;
 use hyper::rt::{Read, ReadBufCursor, Write};
 use hyper_rustls::{FixedServerNameResolver, HttpsConnectorBuilder};
 use hyper_util::client::legacy::connect::proxy::{SocksV5, Tunnel};
-use hyper_util::client::legacy::connect::{Connect, Connected, Connection, HttpConnector};
+use hyper_util::client::legacy::connect::{Connected, Connection, HttpConnector};
 use hyper_util::rt::{TokioExecutor, TokioTimer};
 use kube::client::{Body, ConfigExt};
 use kube::{Client, Config};
 use rustls::pki_types::ServerName;
-use tower::{BoxError, ServiceBuilder, ServiceExt};
+use tower::util::BoxCloneSyncService;
+use tower::{BoxError, Service, ServiceBuilder, ServiceExt};
 
 use super::causes::unusable;
 use super::proxy::Proxy;
@@ -46,31 +47,28 @@ pub(super) fn client(mut config: Config, proxy: Option<&Proxy>) -> Result<Client
         }
     };
 
-    match proxy {
-        None => over(secure().wrap_connector(tcp), &config),
+    let connector = match proxy {
+        None => boxed(secure().wrap_connector(tcp), false),
         Some(proxy) if proxy.is_socks() => {
             let mut socks = SocksV5::new(proxy.url.clone(), tcp);
             if let Some((user, password)) = proxy.credentials.clone() {
                 socks = socks.with_auth(user, password);
             }
-            over(secure().wrap_connector(socks), &config)
+            boxed(secure().wrap_connector(socks), false)
         }
         Some(proxy) if is_https(&config.cluster_url) => {
             let mut tunnel = Tunnel::new(proxy.url.clone(), secure().wrap_connector(tcp));
             if let Some(authorization) = proxy.authorization() {
                 tunnel = tunnel.with_auth(authorization);
             }
-            over(secure().wrap_connector(tunnel), &config)
+            boxed(secure().wrap_connector(tunnel), false)
         }
         Some(proxy) => {
             config.headers.extend(proxy.authorization().map(|value| (PROXY_AUTHORIZATION, value)));
             let url = proxy.url.clone();
-            over(secure().wrap_connector(tcp).map_request(move |_: Uri| url.clone()).map_response(ToProxy), &config)
+            boxed(secure().wrap_connector(tcp).map_request(move |_: Uri| url.clone()), true)
         }
-    }
-}
-
-fn over(connector: impl Connect + Clone + Send + Sync + 'static, config: &Config) -> Result<Client> {
+    };
     let http = hyper_util::client::legacy::Client::builder(TokioExecutor::new())
         .pool_timer(TokioTimer::new())
         .build::<_, Body>(connector);
@@ -83,31 +81,46 @@ fn over(connector: impl Connect + Clone + Send + Sync + 'static, config: &Config
     Ok(Client::new(service, "default"))
 }
 
-/// A connection to a proxy that forwards plain HTTP, on which each request names its whole URL.
-struct ToProxy<T>(T);
+/// Gives every kind of connection one type, so that the HTTP client is compiled once and not for each.
+fn boxed<S>(connector: S, is_forwarded: bool) -> BoxCloneSyncService<Uri, Stream, BoxError>
+where
+    S: Service<Uri, Response: Io + 'static, Error = BoxError, Future: Send + 'static> + Clone + Send + Sync + 'static,
+{
+    BoxCloneSyncService::new(connector.map_response(move |io| Stream { io: Box::new(io), is_forwarded }))
+}
 
-impl<T: Connection> Connection for ToProxy<T> {
+trait Io: Read + Write + Send + Unpin {}
+
+impl<T: Read + Write + Send + Unpin> Io for T {}
+
+struct Stream {
+    io: Box<dyn Io>,
+    /// Whether it leads to a proxy that forwards plain HTTP, so that each request must name its whole URL.
+    is_forwarded: bool,
+}
+
+impl Connection for Stream {
     fn connected(&self) -> Connected {
-        self.0.connected().proxy(true)
+        Connected::new().proxy(self.is_forwarded)
     }
 }
 
-impl<T: Read + Unpin> Read for ToProxy<T> {
+impl Read for Stream {
     fn poll_read(mut self: Pin<&mut Self>, cx: &mut Context<'_>, buffer: ReadBufCursor<'_>) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.0).poll_read(cx, buffer)
+        Pin::new(&mut self.io).poll_read(cx, buffer)
     }
 }
 
-impl<T: Write + Unpin> Write for ToProxy<T> {
+impl Write for Stream {
     fn poll_write(mut self: Pin<&mut Self>, cx: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
-        Pin::new(&mut self.0).poll_write(cx, bytes)
+        Pin::new(&mut self.io).poll_write(cx, bytes)
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.0).poll_flush(cx)
+        Pin::new(&mut self.io).poll_flush(cx)
     }
 
     fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.0).poll_shutdown(cx)
+        Pin::new(&mut self.io).poll_shutdown(cx)
     }
 }

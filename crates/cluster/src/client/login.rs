@@ -6,7 +6,7 @@ use futures::lock::Mutex;
 use k8s_openapi::jiff::Timestamp;
 use kube::config::AuthInfo;
 use kube::{Client, Config};
-use secrecy::SecretString;
+use secrecy::{ExposeSecret, SecretString};
 
 use super::connector;
 use super::kubeconfig::ClientConfig;

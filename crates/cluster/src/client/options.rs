@@ -30,7 +30,7 @@ impl Default for Target {
 /// How an object is written. Fields are always validated strictly.
 #[derive(Debug, Clone, Copy)]
 pub struct WriteOptions<'a> {
-    /// The field manager.
+    /// The name under which `managedFields` records the write.
     pub manager: &'a str,
     /// Whether an apply takes fields from other managers.
     pub force: bool,
@@ -51,19 +51,19 @@ pub enum Progress<'a> {
     Reading,
     /// So many objects of `total` have been compared with the cluster.
     Comparing {
-        /// Those compared.
+        /// How many objects have been compared.
         done: usize,
-        /// All of them.
+        /// How many objects there are.
         total: usize,
     },
     /// So many objects of `total` have been written.
     Writing {
-        /// Those written.
+        /// How many objects have been written.
         done: usize,
-        /// All of them.
+        /// How many objects there are.
         total: usize,
     },
-    /// Completes "waiting for ...".
+    /// It is waiting for this, such as "the CRD x to be established".
     Waiting(&'a str),
     /// A request failed, and is sent again.
     Retrying(&'a Error),

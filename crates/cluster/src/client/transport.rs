@@ -17,7 +17,7 @@ use crate::error::{Error, Result};
 
 /// How long a failing request is retried: enough for an API server to restart.
 const RETRY_TIMEOUT: Duration = Duration::from_secs(30);
-/// The same before the server has ever answered, when a wrong address is the likelier cause.
+/// How long it is retried before the server has ever answered, when a wrong address is the likelier cause.
 const FIRST_RETRY_TIMEOUT: Duration = Duration::from_secs(5);
 /// A race is over in a moment. A longer conflict needs a fresh look at the object.
 const CONFLICT_RETRY_TIMEOUT: Duration = Duration::from_secs(1);
@@ -33,7 +33,7 @@ pub(super) struct Request {
     pub(super) method: Method,
     pub(super) path: String,
     pub(super) body: Option<(&'static str, Vec<u8>)>,
-    /// Completes "cannot ...".
+    /// What the request does, such as "list ippools". An error puts "cannot" before it.
     pub(super) action: String,
     /// Whether a 409 is a lost race that the same request may win next time.
     pub(super) retry_conflict: bool,

@@ -1,4 +1,4 @@
-//! The CNI configuration in calico-config: JSON, but for one placeholder that stands bare.
+//! The CNI configuration in calico-config: JSON, except for one unquoted placeholder.
 
 use serde_json::Value;
 

@@ -3,7 +3,7 @@
 use futures::future::try_join_all;
 use serde_json::Value;
 
-use super::manifest::{COMPANIONS, CONFIG, CONTROLLERS, NAMESPACE, NODE, TYPHA};
+use super::names::{COMPANIONS, CONFIG, CONTROLLERS, NAMESPACE, NODE, TYPHA};
 use super::{installer, workload};
 use crate::client::{Api, Filter, Resource};
 use crate::error::{Result, unless};

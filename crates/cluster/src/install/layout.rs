@@ -22,17 +22,17 @@ const USUAL_CLUSTER_TYPES: [&str; 5] = ["k8s", "bgp", "kdd", "typha", "kubeadm"]
 pub enum Layout {
     /// The Tigera operator.
     Operator,
-    /// calico.yaml.
+    /// The default manifest, calico.yaml: IP-in-IP and BGP.
     Plain,
-    /// calico-vxlan.yaml.
+    /// calico-vxlan.yaml: VXLAN, without BGP.
     Vxlan,
-    /// calico-bpf.yaml.
+    /// calico-bpf.yaml: the eBPF dataplane.
     Ebpf,
-    /// calico-typha.yaml.
+    /// calico-typha.yaml: Typha between the nodes and the API server.
     Typha,
-    /// calico-policy-only.yaml.
+    /// calico-policy-only.yaml: Calico enforces policy and routes no traffic.
     PolicyOnly,
-    /// calico-v3-crds.yaml.
+    /// calico-v3-crds.yaml: CRDs serve `projectcalico.org/v3`.
     NativeCrds,
     /// Calico keeps its data in etcd instead of Kubernetes.
     Etcd,

@@ -5,7 +5,7 @@
 
 use serde_json::{Value, json};
 
-use super::workload::{self, container, entry};
+use super::workload;
 use crate::client::MANAGER;
 use crate::object::Object;
 

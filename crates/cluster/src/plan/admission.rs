@@ -22,7 +22,7 @@ use crate::survey::Survey;
 use crate::write::Write;
 use crate::{ownership, pools, rules};
 
-/// A policy needs its tier. Where the tiers cannot be read, it gets the benefit of the doubt.
+/// A policy needs its tier. If the user may not list tiers, nothing is reported.
 pub(crate) fn check_tiers_exist(
     desired_state: &DesiredState<'_>,
     snapshot: &Snapshot,
@@ -165,7 +165,8 @@ pub(crate) fn report_foreign_fields(
         let set = FieldSet::of(&meaning(live, desired_state.version.release()));
         for keys in set.iter().filter(is_open) {
             let mut removed = ownership::stale(live, &desired.value).into_iter().chain(exact_fields(&desired.value));
-            // Calico's programs write only to its configurations, so in its other kinds any field is somebody's.
+            // Calico's programs write only to its configurations, so a field in any other Calico kind was set by a
+            // person or another tool.
             let anyone = (is_calicos && !ownership::is_configuration(live)).then(|| "someone".to_owned());
             let author = ownership::foreign_manager(live, keys).map(quoted).or(anyone);
             let Some(author) = author.filter(|_| !removed.any(|outer| keys.starts_with(&outer))) else { continue };

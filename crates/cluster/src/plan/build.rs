@@ -26,7 +26,7 @@ pub(crate) struct Plan<'a> {
     /// The release by which objects were compared.
     pub(crate) release: Release,
     pub(crate) diagnostics: Vec<Diagnostic>,
-    /// What to report once the changes are made. It does not stand in their way.
+    /// A diagnostic to report after the writes. Even as an error it does not prevent them.
     pub(crate) afterwards: Option<Diagnostic>,
     pub(crate) index: Option<IndexUpdate>,
 }

@@ -20,12 +20,12 @@ pub(crate) struct Change<'a> {
     /// Whether the object is part of Calico itself.
     pub(crate) is_calico: bool,
     pub(super) subject: Subject<'a>,
-    /// Its place among the desired objects.
+    /// Its index in `DesiredState::objects`. A removal has none.
     pub(super) desired_index: Option<usize>,
 }
 
 impl Change<'_> {
-    /// The object afterwards, or else the one that goes.
+    /// The object after the change, or the one that is deleted.
     pub(crate) fn object(&self) -> &Value {
         self.after.as_ref().or(self.before.as_ref()).unwrap_or(&Value::Null)
     }

@@ -35,7 +35,7 @@ pub(super) fn check(survey: &Survey, changes: &[Change<'_>], reporter: &mut Repo
     }
     if let Some(change) = change_of(changes, Kind::FelixConfiguration, "default") {
         let (before, after) = (run_by_felix(&change.before), run_by_felix(&change.after));
-        // Felix's own choice holds over an Installation that stays as it is.
+        // While the Installation does not change, the FelixConfiguration decides which dataplane runs.
         let had_no_choice = running != desired || before == DEFAULT;
         let follows_the_installation = survey.mode == Some(Mode::Operator) && after == desired && had_no_choice;
         if before != after && !follows_the_installation {

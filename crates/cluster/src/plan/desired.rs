@@ -1,4 +1,4 @@
-//! The objects that a run wants on the cluster, each complete enough that applying it twice changes nothing.
+//! The desired state of the cluster. Each object is complete enough that applying it twice changes nothing.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -16,7 +16,7 @@ use crate::ownership::is_part_of_calico;
 use crate::survey::{Mode, Survey};
 use crate::{rules, storage};
 
-/// Why an object is desired.
+/// Why an object is part of the desired state.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
     /// The input has it.
@@ -27,7 +27,7 @@ pub(crate) enum Purpose {
     Configured,
     /// It is a pool of the Installation, in manifest mode.
     Pool,
-    /// The run needs it to exist.
+    /// Nobody asked for it, but other objects need it, as they may need a namespace.
     Implied,
 }
 
@@ -38,13 +38,13 @@ pub(crate) struct DesiredObject<'a> {
     pub(crate) document: Option<&'a Document>,
 }
 
-/// All that a run wants.
+/// Every object that the cluster should hold after a run.
 pub(crate) struct DesiredState<'a> {
     pub(crate) objects: Vec<DesiredObject<'a>>,
     /// The version that the objects are for.
     pub(crate) version: Version,
     pub(crate) mode: Option<Mode>,
-    /// In manifest mode, what became of the Installation.
+    /// In manifest mode, the Installation as settings for calico.yaml's objects.
     pub(crate) settings: Option<ManifestSettings>,
     pub(crate) installation: Option<&'a Document>,
 }

@@ -105,7 +105,7 @@ fn check_etcd(job: &Job<'_>, changes: &[Change<'_>], reporter: &mut Reporter<'_>
     let changed = changes.iter().filter(|change| !change.is_removal).filter_map(|change| change.after.as_ref());
     let titles: BTreeSet<String> = written.chain(changed).filter(is_unread).map(Object::title).collect();
     let Some(first) = titles.first().filter(|_| !job.absent) else { return };
-    // Its advice, to run `install`, is wrong here.
+    // `missing-on-cluster` would advise running `install`, which cannot help a Calico on etcd.
     reporter.diagnostics.retain(|found| found.code != rules::MISSING_ON_CLUSTER.code || found.is_error());
     let message =
         format!("Calico on this cluster keeps its data in etcd, and would never read {}", first_few(&titles, 3));

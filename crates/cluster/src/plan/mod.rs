@@ -1,4 +1,4 @@
-//! Works out every change of a run, and everything that speaks against it, without writing.
+//! Plans a run without writing: every change, and every guard or check that would stop it.
 
 mod admission;
 mod build;

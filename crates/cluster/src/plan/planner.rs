@@ -33,12 +33,12 @@ pub(super) struct Planner<'a, 'p> {
     /// The desired namespaces and CRDs, which the run makes before all else.
     pub(super) foundations: Vec<&'p Value>,
     pub(super) stage_context: StageContext,
-    /// Whether newer CRDs are on their way, so that a field which the live ones lack is no fault yet.
+    /// Whether newer CRDs are on their way, so that a field which the live ones lack is not an error yet.
     pub(super) upgrading: bool,
 }
 
 impl<'a> Planner<'a, '_> {
-    /// Reports all that speaks against the changes.
+    /// Runs the guards and the admission checks on the changes.
     pub(super) async fn check(&self, changes: &[Change<'a>], reporter: &mut Reporter<'_>) -> Result<()> {
         let Self { api, job, survey, desired_state, snapshot, .. } = *self;
         guards::check(job, survey, desired_state, changes, reporter);
@@ -57,7 +57,7 @@ impl<'a> Planner<'a, '_> {
         Ok(())
     }
 
-    /// Gives the job's last check the cluster as it would be afterwards.
+    /// Runs the job's `recheck` on the objects that the cluster would hold after the changes.
     async fn recheck(&self, changes: &[Change<'_>]) -> Result<Vec<Diagnostic>> {
         let Some(recheck) = self.job.recheck else { return Ok(Vec::new()) };
         let (mut objects, mut unread) = (Vec::new(), Vec::new());
@@ -89,7 +89,7 @@ impl<'a> Planner<'a, '_> {
             };
             done.set(done.get() + 1);
             self.api.transport.report(Progress::Comparing { done: done.get(), total });
-            Ok(prediction)
+            Ok::<_, Error>(prediction)
         };
         let predictions: Vec<_> =
             stream::iter(&self.desired_state.objects).map(predict).buffered(CONCURRENCY).try_collect().await?;
@@ -140,7 +140,7 @@ impl<'a> Planner<'a, '_> {
         Predictor { api: self.api, survey: self.survey, desired_state: self.desired_state }
     }
 
-    /// Decides what a refused dry run means. Some refusals only say that an earlier stage has not run yet.
+    /// Reports a dry run that the server rejected, unless an earlier stage of this run will remove the cause.
     pub(super) fn report_rejection(
         &self,
         desired: &DesiredObject<'a>,
@@ -179,7 +179,8 @@ impl<'a> Planner<'a, '_> {
         Ok(())
     }
 
-    /// A kind may come with Calico or with a CRD of the input. The run waits for Calico's; a dry run cannot.
+    /// Reports a kind that the cluster does not serve, unless this run installs its CRD. A real run waits for Calico's
+    /// kinds, so only a dry run warns of those.
     fn report_unserved(&self, desired: &DesiredObject<'a>, reporter: &mut Reporter<'_>) {
         let (api_version, kind) = (desired.value.api_version(), desired.value.kind());
         let defines_it = |crd: &Value| {

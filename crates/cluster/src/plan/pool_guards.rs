@@ -97,7 +97,7 @@ impl<'a> PoolGuards<'a, '_> {
         let listed =
             |installation| pools::completed(installation, &live, self.desired_state.version).unwrap_or_default();
         let (mut old, new) = (before.map(listed).unwrap_or_default(), listed(after));
-        // What the operator could not carry out is listed, and does not run.
+        // The Installation may list a pool that the operator never made. Only live pools are guarded.
         if !live.is_empty() {
             old.retain(|pool| same_range(&live, pool).is_some() || same_range(&new, pool).is_some());
         }

@@ -1,6 +1,7 @@
 //! What one object would be after a run, and the write that gets it there.
 //!
-//! Most objects are settled by a look at the live one. For the rest the server says, in a dry run, what an apply would
+//! Most objects are found unchanged by comparing them with the live one. For the rest the server says, in a dry run,
+//! what an apply would
 //! store. An apply cannot remove what another field manager holds, so where it falls short an update is sent.
 
 use calicogen_core::calico::tiers::{self, TIER_LABEL, tier_of};
@@ -71,7 +72,7 @@ impl Predictor<'_> {
         }
     }
 
-    /// Makes `defaulted`, in place of `live` if there is one.
+    /// Predicts the creation of `defaulted`. If `live` is given, that is deleted first or is being deleted.
     pub(crate) async fn create(
         &self,
         defaulted: Value,
@@ -167,7 +168,7 @@ impl Predictor<'_> {
         Ok((!self.is_equivalent(&after, live.view())).then_some(Prediction { after, write, rejection }))
     }
 
-    /// What the input asks for. Where Calico's own defaults come after the apply, or never, they are part of it.
+    /// The desired object with the defaults of Calico's client, unless the API server fills those in before the apply.
     fn with_defaults(&self, desired: &DesiredObject<'_>, live: Option<&Value>) -> Value {
         let mut defaulted = desired.value.clone();
         if defaulted.api_version() != CALICO_API {
@@ -306,7 +307,7 @@ impl Predictor<'_> {
         Ok((!self.is_equivalent(&stored, live)).then_some(Prediction { after: stored, write, rejection }))
     }
 
-    /// Takes out of `object` what an apply of `body` leaves in.
+    /// Removes from `object` the stale fields that an apply of `body` would keep, because other managers share them.
     fn correct(&self, object: &mut Value, purpose: Purpose, body: Option<&Value>, live: &Value) {
         if let Some(settings) =
             self.desired_state.settings.as_ref().filter(|_| matches!(purpose, Purpose::Calico | Purpose::Configured))
@@ -349,7 +350,8 @@ fn is_up_to_date(body: &Value, live: &Value) -> bool {
         && exact_fields(body).iter().all(|keys| same(field(live, keys), field(body, keys)))
 }
 
-/// Removes a field that another manager's share kept in place. A new value there is a default, and a map is others'.
+/// Removes a field that survived the apply because another manager shares it. A changed value is a server default and
+/// stays, and so does a map, whose entries belong to others.
 fn remove_unchanged(object: &mut Value, live: &Value, keys: &[String]) {
     match keys {
         [key] if object[key] == live[key] && !live[key].is_object() => drop(object.remove("", key)),
@@ -362,7 +364,8 @@ fn remove_unchanged(object: &mut Value, live: &Value, keys: &[String]) {
     }
 }
 
-/// A deletion cannot be taken back, and a pool's range and block size cannot change.
+/// Whether an update cannot do: the object is being deleted, or it is a pool whose immutable range or block size
+/// changes.
 pub(super) fn needs_recreate(live: &Live, defaulted: impl FnOnce() -> Value) -> bool {
     if live.is_being_deleted() || live.view().calico_kind() != Some(Kind::IPPool) {
         return live.is_being_deleted();

@@ -95,7 +95,7 @@ impl<'a> Planner<'a, '_> {
         })
     }
 
-    /// A user who may only read still gets a diff.
+    /// Has the server try the deletion. A dry run skips that, so that a user who may only read still gets a diff.
     pub(super) async fn dry_run_delete(&self, route: &Route, live: &Live) -> Result<()> {
         if self.job.dry_run {
             Ok(())

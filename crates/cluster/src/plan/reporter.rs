@@ -1,10 +1,10 @@
-//! Collects what a plan has to say, in the user's own terms.
+//! Collects a plan's diagnostics, each placed in the user's input where it has a place there.
 
 use calicogen_core::{Diagnostic, Document, Path, Rule, Settings};
 
 use crate::rules::{adjusted, guard_name};
 
-/// What a finding is about: a field of the input, or an object that only the cluster has.
+/// What a diagnostic is about: a field of the input, or an object that only the cluster has.
 #[derive(Debug, Clone)]
 pub(crate) enum Subject<'a> {
     Input(&'a Document, Path),
@@ -39,7 +39,7 @@ impl<'a> Reporter<'a> {
         Self { settings, diagnostics: Vec::new() }
     }
 
-    /// Reports a fault.
+    /// Reports a diagnostic, with the inventory's `checks` applied.
     pub(crate) fn add(&mut self, rule: &Rule, subject: &Subject<'_>, message: String, help: impl Into<String>) {
         let mut diagnostic = Diagnostic::new(rule, message).help(help);
         match subject {

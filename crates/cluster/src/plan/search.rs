@@ -10,7 +10,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use super::desired::is_removable;
 use super::snapshot::{self, Coverage, KindKey, Snapshot, is_listed};
 use crate::client::{Api, CONCURRENCY, Filter, Progress, Resource};
-use crate::error::{Result, unless};
+use crate::error::{Error, Result, unless};
 use crate::index::{Index, Scope};
 use crate::labels::INVENTORY_LABEL;
 use crate::object::Object;
@@ -120,7 +120,7 @@ impl Search {
         Ok(())
     }
 
-    /// With `patience`, a kind that fails or takes longer is noted instead of failing the run.
+    /// With a `time_limit`, a kind that fails or takes longer is noted instead of failing the run.
     async fn list(
         &mut self,
         api: &Api,
@@ -142,7 +142,7 @@ impl Search {
                 Some(time_limit) => tokio::time::timeout(time_limit, listing).await.ok().and_then(Result::ok),
                 None => Some(listing.await?),
             };
-            Ok((key, route, listed))
+            Ok::<_, Error>((key, route, listed))
         };
         let answers: Vec<_> = stream::iter(resources).map(list).buffered(CONCURRENCY).try_collect().await?;
         for (key, route, listed) in answers {

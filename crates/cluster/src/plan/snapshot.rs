@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::desired::DesiredState;
 use crate::client::{Api, CONCURRENCY, Filter};
-use crate::error::{Result, unless};
+use crate::error::{Error, Result, unless};
 use crate::labels::{FIELDS_ANNOTATION, INVENTORY_LABEL};
 use crate::object::Object;
 use crate::route::{CalicoApi, Live, Route};
@@ -20,7 +20,7 @@ use crate::survey::Survey;
 /// An `apiVersion` and a kind, as they are written.
 pub(crate) type KindKey = (String, String);
 
-/// The objects of one kind.
+/// The live objects of one kind.
 #[derive(Debug)]
 pub(crate) struct Listing {
     pub(crate) route: Route,
@@ -40,7 +40,7 @@ pub(crate) enum Coverage {
     Namespaces(BTreeSet<String>),
 }
 
-/// A shelf for each kind that was asked for and is served.
+/// A listing for each kind that was asked for and is served.
 #[derive(Debug, Default)]
 pub(crate) struct Snapshot(BTreeMap<KindKey, Listing>);
 
@@ -113,7 +113,7 @@ impl Snapshot {
                     listing.add_stored_managers(api, &key.1, namespaces).await?;
                 }
             }
-            Ok(Some((key, listing)))
+            Ok::<_, Error>(Some((key, listing)))
         };
         let listings: Vec<_> = stream::iter(routes.0).map(read).buffered(CONCURRENCY).try_collect().await?;
         Ok(Self(listings.into_iter().flatten().collect()))
@@ -127,12 +127,12 @@ impl Snapshot {
         self.0.get(&(kind.api_version().to_owned(), kind.name().to_owned()))
     }
 
-    /// The shelf of a kind, if it has every object that the cluster has.
+    /// The listing of a kind, if it covers every namespace.
     pub(crate) fn complete_listing(&self, kind: Kind) -> Option<&Listing> {
         self.listing(kind).filter(|listing| listing.coverage == Coverage::Cluster)
     }
 
-    /// The shelves of Calico's and the operator's kinds. Of other kinds only the desired objects are read.
+    /// The listings of Calico's and the operator's kinds. Of other kinds only the desired objects are read.
     pub(crate) fn listed(&self) -> impl Iterator<Item = (&KindKey, &Listing)> {
         self.0.iter().filter(|(key, _)| is_listed(key))
     }
@@ -210,7 +210,8 @@ impl Listing {
         Ok(())
     }
 
-    /// An object without our record of its fields may have been written to storage, where only the stored object knows.
+    /// Adds the field managers of the stored objects. For an object that lacks our fields annotation and was written to
+    /// the storage group, only those say which fields are ours.
     async fn add_stored_managers(&mut self, api: &Api, kind: &str, namespaces: &BTreeSet<String>) -> Result<()> {
         let Some(storage) = Route::to(api, Some(CalicoApi::Storage), CALICO_API, kind).await? else { return Ok(()) };
         for stored in list(api, &storage, "", namespaces).await?.0 {

@@ -42,7 +42,7 @@ enum UndoStep {
     Nothing,
     Restore(Box<Prediction>),
     Delete,
-    /// Completes "... since the run".
+    /// Someone has changed it since the run. The text says how, such as "has been deleted".
     Conflict(String),
 }
 
@@ -177,7 +177,7 @@ impl<'a> Planner<'a, '_> {
         fields
     }
 
-    /// For a namespace or CRD, something that would go with it and is not among `deleted`.
+    /// The title of an object that deleting this namespace or CRD would take along, and that is not among `deleted`.
     async fn content_of_others(&self, object: &Value, deleted: &HashSet<String>) -> Result<Option<String>> {
         if !is_foundation(object) {
             return Ok(None);

@@ -54,7 +54,7 @@ impl Default for Limits {
 pub enum Progress<'a> {
     /// More of a file has arrived.
     Received {
-        /// The file.
+        /// The URL that is being downloaded.
         url: &'a Url,
         /// The bytes so far.
         bytes: u64,

@@ -29,7 +29,7 @@ pub enum WriteError {
     /// Two files have one path.
     #[error("two objects would be written to {}", .0.display())]
     Twice(PathBuf),
-    /// The system refused.
+    /// Reading or writing failed.
     #[error("cannot write {}: {source}", path.display())]
     Io {
         /// The file or folder.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Chain, Match, Rule, Verdict};
 
-/// Where a chain of ours hangs.
+/// The table and built-in chain from which one of our chains is reached.
 struct Hook {
     table: &'static str,
     builtin: &'static str,

@@ -34,9 +34,9 @@ const ROUNDS: usize = 3;
 /// What a command did or found.
 #[derive(Debug, Default)]
 pub struct Outcome {
-    /// What was wrong and has been mended, or would be in a dry run.
+    /// Each problem that was repaired, or in a dry run would be.
     pub changes: Vec<String>,
-    /// What remains.
+    /// The problems that were not repaired.
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -48,7 +48,7 @@ pub fn own_name(site: &Site) -> Result<String, Error> {
     Ok(if site.host_names().any(|name| name == full) { full } else { short }.to_owned())
 }
 
-/// Makes or mends the host's devices, addresses, routes, peer entries and firewall rules.
+/// Creates or repairs the host's devices, addresses, routes, peer entries and firewall rules.
 ///
 /// `only` limits the work on devices to one network.
 pub fn up(host: &Host, only: Option<&str>, dry_run: bool) -> Result<Outcome, Error> {

@@ -1,6 +1,6 @@
 //! One network's devices, address, route and peers.
 //!
-//! The bridge is never recreated, since containers hang on it. The tunnel may be: that costs a few packets.
+//! The bridge is never recreated, since containers are attached to it. The tunnel may be: that costs a few packets.
 
 use std::collections::BTreeSet;
 
@@ -184,7 +184,7 @@ impl<'a> NetworkDiff<'a> {
         ]
     }
 
-    /// Makes the device, or mends what can be changed while it is in use.
+    /// Creates the device, or corrects what can be changed while it is in use.
     fn device(&mut self, device: &Device) {
         let Device { name, mac, master, .. } = *device;
         let Some(link) = self.state.link(name) else {

@@ -1,4 +1,4 @@
-//! What calicogen once made and the spec no longer has.
+//! Finds the devices and files that calicogen made for an earlier spec.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,4 @@
-//! What is wrong on a host, and the steps that mend it.
+//! What is wrong on a host, and the steps that repair it.
 
 use std::path::PathBuf;
 
@@ -7,12 +7,12 @@ use calicogen_core::Diagnostic;
 use super::state::FORWARDING;
 use super::system::{self, Error};
 
-/// Everything that one look at the host found.
+/// How the live host differs from its spec.
 #[derive(Debug, Default)]
 pub(super) struct Drift {
     /// In the order in which they must be applied.
     pub(super) repairs: Vec<Repair>,
-    /// What cannot, or must not, be mended.
+    /// The differences that cannot, or must not, be repaired.
     pub(super) diagnostics: Vec<Diagnostic>,
 }
 

@@ -21,13 +21,13 @@ pub struct File {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Reader {
-    /// `calicogen nomad up`.
+    /// The command `calicogen nomad up`, which reads the spec's copy.
     Calicogen,
     /// The Nomad agent.
     Nomad,
-    /// systemd.
+    /// systemd, which reads the service and the timer.
     Systemd,
-    /// keepalived.
+    /// keepalived, which runs on an ingress host.
     Keepalived,
 }
 

@@ -13,7 +13,8 @@ pub(super) fn file(host: &Host, ingress: &Ingress, up: &str) -> File {
     }
     instance += &block("unicast_peer", host.vrrp_peers().iter().map(ToString::to_string));
     instance += &block("virtual_ipaddress", [ingress.vip.to_string()]);
-    // One instance announces one address family; the other can only travel along.
+    // One instance announces one address family; an address of the other can only be listed as excluded, and then moves
+    // with it.
     instance += &block("virtual_ipaddress_excluded", ingress.vip6.map(|vip| vip.to_string()));
     if let Some(password) = &ingress.password {
         instance += &block("authentication", ["auth_type PASS".to_owned(), format!("auth_pass {password}")]);

@@ -1,4 +1,4 @@
-//! The conflists' `cniVersion`, which every plugin in them must speak.
+//! The conflists' `cniVersion`, which every plugin in them must support.
 
 use calicogen_core::wording::quoted;
 

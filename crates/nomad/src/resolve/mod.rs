@@ -1,4 +1,4 @@
-//! From a spec to a site: defaults, address arithmetic, and every fault in one pass.
+//! From a spec to a site: defaults, address arithmetic, and every diagnostic in one pass.
 
 mod cni_version;
 mod hosts;
@@ -15,7 +15,7 @@ use crate::spec::Spec;
 pub(crate) use names::is_known;
 pub(crate) use networks::free_vnis;
 
-/// Works out the site. There is none if any fault is an error.
+/// Works out the site. There is none if any diagnostic is an error.
 pub(crate) fn resolve(spec: &Spec) -> (Option<Site>, Reporter) {
     let mut found = Reporter::default();
     let reporter = &mut found;

@@ -4,7 +4,7 @@ use calicogen_core::Version;
 use serde_json::Value;
 
 use super::images::{self, ImageSource};
-use super::published::{self, Published, setting_digests};
+use super::published::{self, Published};
 use super::tree::{self, follows_the_version};
 use crate::compare::same;
 use crate::install::managed::{self, field, item};
@@ -160,6 +160,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::install::local::published::setting_digests;
 
     fn workload(container: Value) -> Value {
         let mut object = json!({"kind": "DaemonSet", "metadata": {"name": "agent"}});

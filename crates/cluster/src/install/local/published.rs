@@ -46,7 +46,7 @@ impl Published {
         self.0.contains_key(&place(title, path))
     }
 
-    /// Whether it had just this at `path`, where `None` means nothing.
+    /// Whether the published object had exactly `value` at `path`. `None` asks whether it had nothing there.
     pub(super) fn says(&self, title: &str, path: &[String], value: Option<&Value>) -> bool {
         self.0.get(&place(title, path)) == value.map(|value| digest(&tree::canonical(value))).as_ref()
     }

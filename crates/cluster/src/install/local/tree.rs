@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use serde_json::{Map, Value};
 
-use crate::compare::{make_sendable, same};
+use crate::compare::make_sendable;
 use crate::install::managed::{field, item};
 use crate::install::names::OPERATOR_VERSION_VARIABLE;
 use crate::install::{cni, workload};

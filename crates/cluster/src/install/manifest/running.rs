@@ -1,4 +1,4 @@
-//! The way back: an Installation that says what the plain manifest's objects do on a cluster.
+//! Derives an Installation from the live objects of a Calico in manifest mode.
 
 use calicogen_core::{OPERATOR_API, Release, Version};
 use serde_json::{Value, json};

@@ -27,7 +27,7 @@ pub(crate) struct ManifestSettings {
     /// The pools that the cluster runs as its own, as items of `ipPools`.
     pub(crate) running: Vec<Value>,
     /// Whether an earlier run made those pools from an Installation.
-    made_pools: bool,
+    pub(super) made_pools: bool,
     /// Whether the input has IPPools of its own, so that calico-node need not make any.
     other_pools: bool,
     /// Whether the cluster has pools, so that calico-node makes none anyway.

@@ -51,7 +51,8 @@ fn reads(node: &Value, variable: &str, key: &str) -> bool {
     workload::containers(node).any(|container| workload::source(container, variable).is_some_and(|from| from.1 == key))
 }
 
-/// Fields that may only say what the workloads do anyway. Without a live `node`, that is what calico.yaml does.
+/// The fields that manifest mode cannot change, each with the value that the workloads have. Without a live `node`,
+/// those are the values of calico.yaml.
 fn fixed<'a>(node: &'a Value, config: &'a Value) -> Vec<(&'static str, &'a str)> {
     let variable = |name| workload::resolved(workload::main_container(node), name, config);
     let host_path = |name, usual| {
