@@ -29,10 +29,11 @@ pub mod rules;
 
 mod pipeline;
 
+pub use calicogen_core::calico::released_kind::Kind;
 pub use calicogen_core::import::to_yaml as inventory_to_yaml;
 pub use calicogen_core::load::{Inputs, Overrides};
 pub use calicogen_core::{
-    ClusterFacts, Diagnostic, Document, Kind, Layer, Project, Provenance, Release, Settings, Severity, Version, net,
+    ClusterFacts, Diagnostic, Document, Layer, Project, Provenance, Release, Settings, Severity, Version, net,
     printable, wording, yaml,
 };
 pub use pipeline::{Checked, Format, check, inventory_schema};

@@ -108,7 +108,7 @@ impl Checked {
     /// The outputs as one file each, named by output key.
     pub fn files(&self, format: Format) -> Vec<File> {
         // A staged policy takes its enforced twin's file, so that promoting it leaves no stale file behind.
-        let is_staged = |document: &Document| document.kind().is_some_and(Kind::is_staged);
+        let is_staged = |document: &Document| document.calico_kind().is_some_and(Kind::is_staged);
         let taken: HashSet<String> =
             self.outputs().filter(|document| !is_staged(document)).map(Document::key).collect();
         let file = |document: &Document| {
@@ -125,7 +125,7 @@ impl Checked {
 }
 
 fn is_output(document: &Document) -> bool {
-    document.provenance != Provenance::Manifest || document.kind().is_some()
+    document.provenance != Provenance::Manifest || document.calico_kind().is_some()
 }
 
 /// Indented JSON with a final newline.

@@ -1,6 +1,6 @@
 //! What an object should become: the live one, less the fields that the input has dropped, plus those that it sets.
 
-use calicogen_core::calico::is_unordered;
+use calicogen_core::calico::Class;
 use calicogen_core::{CALICO_API, Kind};
 use serde_json::Value;
 
@@ -42,7 +42,8 @@ pub(crate) fn exact_fields(desired: &Value) -> Vec<Keys> {
     let in_spec = |key: &str| vec!["spec".to_owned(), key.to_owned()];
     let mut exact: Vec<Keys> = empty_if_absent(desired).iter().map(|key| in_spec(key)).collect();
     if desired.api_version() == CALICO_API {
-        let is_merged = |key: &&String| is_unordered(key) || *key == "profiles" || WHOLE_MAPS.contains(&key.as_str());
+        let sets = desired.calico_kind().map_or(&[][..], |kind| kind.row().sets);
+        let is_merged = |key: &&String| sets.iter().chain(&WHOLE_MAPS).chain(&["profiles"]).any(|merged| key == merged);
         exact.extend(desired.entries_at("/spec").map(|(key, _)| key).filter(is_merged).map(|key| in_spec(key)));
     } else if desired.kind() == "NetworkPolicy" && !desired.at("/spec/podSelector").is_null() {
         exact.push(in_spec("podSelector"));
@@ -56,7 +57,7 @@ pub(crate) fn exact_fields(desired: &Value) -> Vec<Keys> {
 /// The fields whose absence means "empty" and not "unmanaged": a network set's `nets` and a policy's rules.
 fn empty_if_absent(desired: &Value) -> &'static [&'static str] {
     match desired.kind() {
-        "NetworkSet" | "GlobalNetworkSet" => &["nets"],
+        _ if desired.calico_class() == Some(Class::NetworkSet) => &["nets"],
         kind if kind.ends_with("NetworkPolicy") => &["ingress", "egress"],
         _ => &[],
     }

@@ -1,6 +1,7 @@
 //! Reading and editing Kubernetes objects as JSON. What is absent or of another type reads as empty.
 
 use calicogen_core::Kind;
+use calicogen_core::calico::Class;
 use serde_json::{Map, Value, json};
 
 /// The text of a value, or an empty one.
@@ -71,9 +72,13 @@ pub(crate) trait Object {
         Kind::of(self.api_version(), self.kind())
     }
 
+    fn calico_class(&self) -> Option<Class> {
+        self.calico_kind().map(|kind| kind.row().class)
+    }
+
     /// Whether this is one of Calico's own policies, enforced or staged.
     fn is_policy(&self) -> bool {
-        self.calico_kind().is_some_and(|kind| Kind::POLICIES.contains(&kind))
+        self.calico_kind().is_some_and(Kind::is_policy)
     }
 
     fn name(&self) -> &str {

@@ -5,7 +5,7 @@
 //! fields that it sets in an annotation, which reads the same through every API.
 
 use calicogen_core::CALICO_API;
-use calicogen_core::calico::tiers;
+use calicogen_core::calico::{Class, tiers};
 use serde_json::{Value, json};
 
 use crate::client::MANAGER;
@@ -26,14 +26,8 @@ const KUBERNETES_MANAGERS: [&str; 4] = ["kubeadm", "kubelet", "kube-apiserver", 
 /// Whom the API server credits with the fields that an object had before anyone applied it.
 const BEFORE_FIRST_APPLY: &str = "before-first-apply";
 
-/// The kinds whose objects Calico's components write to. The one named `default` configures the whole cluster.
-const CONFIGURATIONS: [&str; 5] = [
-    "FelixConfiguration",
-    "BGPConfiguration",
-    "KubeControllersConfiguration",
-    "IPAMConfiguration",
-    "ClusterInformation",
-];
+/// The kinds that would be of [`Class::Configuration`] if they had a row.
+const UNCHECKED_CONFIGURATIONS: [&str; 3] = ["KubeControllersConfiguration", "IPAMConfiguration", "ClusterInformation"];
 
 /// The names of Calico's workloads, which their accounts, roles and services share, and of its ConfigMap.
 const CALICO_OBJECTS: [&str; 7] = [
@@ -95,7 +89,8 @@ pub(crate) fn is_shared_with_calico(live: &Value) -> bool {
 
 /// Whether the object is of a kind that Calico's components write their own settings into.
 pub(crate) fn is_configuration(object: &Value) -> bool {
-    object.api_version() == CALICO_API && CONFIGURATIONS.contains(&object.kind())
+    object.api_version() == CALICO_API
+        && (object.calico_class() == Some(Class::Configuration) || UNCHECKED_CONFIGURATIONS.contains(&object.kind()))
 }
 
 /// Whether the object is one of those that Calico's manifests or the operator's bring.

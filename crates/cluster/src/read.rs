@@ -1,7 +1,7 @@
 //! Reads a cluster's objects back as a user would have written them.
 
 use calicogen_core::calico::tiers::{self, DEFAULT_TIER, TIER_LABEL, tier_of};
-use calicogen_core::calico::{Directions, fill_client_defaults};
+use calicogen_core::calico::{Class, Directions, fill_client_defaults};
 use calicogen_core::operator::without_defaults;
 use calicogen_core::schema::Schema;
 use calicogen_core::{Kind, Release, Version};
@@ -101,7 +101,7 @@ fn is_calicos_own(object: &Value) -> bool {
         || (is_tier && tiers::is_built_in(object.name()))
 }
 
-/// `None` for the default FelixConfiguration or BGPConfiguration if nobody set anything in it.
+/// `None` for a cluster-wide configuration in which nobody has set anything.
 fn as_written(live: &Value, version: Version) -> Option<Value> {
     let mut object = content(live);
     for label in [INVENTORY_LABEL, TIER_LABEL] {
@@ -115,21 +115,22 @@ fn as_written(live: &Value, version: Version) -> Option<Value> {
             spec.retain(|key, value| default(key) != Some(value));
         }
     }
-    match kind {
+    let is_default = live.name() == "default";
+    match kind.row().class {
         // The overlay gets no defaults, so all that it says counts.
-        Kind::Installation if live.name() == "default" => {
+        Class::Component if kind == Kind::Installation && is_default => {
             let mut shortest = without_defaults(&object["spec"], version);
             keep_own_fields(&mut shortest, live);
             object["spec"] = shortest;
         }
-        Kind::FelixConfiguration if live.name() == "default" => {
+        Class::Configuration if kind == Kind::FelixConfiguration && is_default => {
             object.make("/spec").as_object_mut()?.retain(|key, value| !is_felix_default(live, key, value));
             object.entries_at("/spec").next()?;
         }
-        Kind::BGPConfiguration if live.name() == "default" && live.label(INVENTORY_LABEL).is_none() => {
+        Class::Configuration if is_default && live.label(INVENTORY_LABEL).is_none() => {
             object.entries_at("/spec").next()?;
         }
-        kind if Kind::POLICIES.contains(&kind) && tier_of(live) == DEFAULT_TIER => drop(object.remove("/spec", "tier")),
+        Class::Policy | Class::StagedPolicy if tier_of(live) == DEFAULT_TIER => drop(object.remove("/spec", "tier")),
         _ => {}
     }
     Some(object)

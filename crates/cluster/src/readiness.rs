@@ -1,5 +1,6 @@
 //! Whether each part of Calico runs as configured, and waiting until all do.
 
+use calicogen_core::Kind;
 use calicogen_core::{Diagnostic, OPERATOR_API, Version};
 use serde::Serialize;
 use serde_json::Value;
@@ -14,14 +15,9 @@ use crate::survey::{Mode, Survey};
 
 /// The TigeraStatuses that report on the Installation.
 const OF_THE_INSTALLATION: [&str; 2] = ["calico", "ippools"];
-/// The other resources that make the operator run something: the kind, its plural and the name of its TigeraStatus.
-const COMPANIONS: [(&str, &str, &str); 5] = [
-    ("APIServer", "apiservers", "apiserver"),
-    ("Goldmane", "goldmanes", "goldmane"),
-    ("Whisker", "whiskers", "whisker"),
-    ("GatewayAPI", "gatewayapis", "gatewayapi"),
-    ("Istio", "istios", "istio"),
-];
+/// The [`companion_kinds`] that have no row in the table of kinds.
+const UNCHECKED_COMPANIONS: [(&str, &str, &str); 2] =
+    [("GatewayAPI", "gatewayapis", "gatewayapi"), ("Istio", "istios", "istio")];
 /// The operator ignores a resource of any other name.
 const NAMES: [&str; 2] = ["default", "tigera-secure"];
 const WORKLOAD_NAMESPACE: &str = "calico-system";
@@ -164,6 +160,13 @@ fn rollout_problem(workload: &Value) -> Option<String> {
     }
 }
 
+/// The kinds beside the Installation that make the operator run something: each with its plural and its TigeraStatus.
+fn companion_kinds() -> Vec<(&'static str, &'static str, &'static str)> {
+    let checked = Kind::COMPONENTS.iter().filter(|&&kind| kind != Kind::Installation);
+    let unchecked = UNCHECKED_COMPANIONS.into_iter().filter(|(name, ..)| Kind::from_name(name).is_none());
+    checked.map(|kind| (kind.name(), kind.plural(), kind.suffix())).chain(unchecked).collect()
+}
+
 /// The companion of one kind that the operator reads, if there is one.
 async fn companion(api: &Api, kind: &str, plural: &str) -> Result<Option<Value>> {
     let found = all(api, kind, plural).await?;
@@ -200,7 +203,7 @@ impl OperatorReport {
         let installations = all(api, "Installation", "installations").await?;
         let installation = installations.into_iter().find(|found| found.name() == "default").unwrap_or_default();
         let mut companions = Vec::new();
-        for (kind, plural, name) in COMPANIONS {
+        for (kind, plural, name) in companion_kinds() {
             companions.extend(unless(&[403], companion(api, kind, plural).await)?.map(|found| (name, found)));
         }
         Ok(Self { deployment, installation, companions, statuses })

@@ -2,6 +2,7 @@
 //!
 //! Labels and annotations move into one annotation, as JSON. Up to 3.31 a policy's stored name begins with its tier.
 
+use calicogen_core::calico::releases::is_at_least;
 use calicogen_core::calico::tiers::{DEFAULT_TIER, tier_of};
 use calicogen_core::{CALICO_API, Release, STORAGE_API, Version};
 use k8s_openapi::jiff::Timestamp;
@@ -13,7 +14,6 @@ use crate::ownership;
 
 const METADATA: &str = "projectcalico.org/metadata";
 const MAPS: [&str; 2] = ["labels", "annotations"];
-const FIRST_TO_KEEP_POLICY_NAMES: Version = Version { minor: 29, patch: Some(4) };
 
 /// The kinds that have another name in the storage group.
 const RENAMED: [(&str, &str); 1] = [("IPAMConfiguration", "IPAMConfig")];
@@ -120,7 +120,7 @@ fn packed_metadata(object: &Value, live: Option<&Value>, version: Version) -> St
     let before = live.map_or_else(|| json!({}), unpack);
     let mut packed = before.clone();
     let keeps_name =
-        version.release() >= Release::V3_32 || (object.is_policy() && version >= FIRST_TO_KEEP_POLICY_NAMES);
+        version.release() >= Release::V3_32 || (object.is_policy() && is_at_least(version, Release::V3_29, 4));
     if keeps_name {
         packed["name"] = object.name().into();
     }
@@ -178,6 +178,7 @@ mod tests {
         for (version, stored_name, packed_name) in [
             ("3.29.2", "default.web", None),
             ("3.29.4", "default.web", Some("web")),
+            ("3.29", "default.web", Some("web")),
             ("3.31.7", "default.web", Some("web")),
             ("3.32.1", "web", Some("web")),
         ] {

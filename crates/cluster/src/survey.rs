@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use calicogen_core::calico::releases::release_of_felix_crd;
 use calicogen_core::net::Cidr;
 use calicogen_core::{CALICO_API, ClusterFacts, OPERATOR_API, Release, STORAGE_API, Version, yaml};
 use serde::{Deserialize, Serialize};
@@ -13,14 +14,6 @@ use crate::install::names::{NAMESPACE, NODE, OPERATOR};
 use crate::install::{deployed_version, find};
 use crate::object::{Object, text};
 use crate::route::{CalicoApi, Live, Route};
-
-/// A FelixConfiguration field that each release added, newest first.
-const NEW_FELIX_FIELDS: [(&str, Release); 4] = [
-    ("bpfOverlayHostSourceIP", Release::V3_33),
-    ("istioAmbientMode", Release::V3_32),
-    ("bpfAttachType", Release::V3_31),
-    ("flowLogsFlushInterval", Release::V3_30),
-];
 
 /// How Calico is installed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -210,8 +203,7 @@ async fn release_of_crds(api: &Api, calico_api: Option<CalicoApi>) -> Result<Opt
     let crd = api.get_if_allowed(&Resource::crds(), "", &format!("felixconfigurations.{group}")).await?;
     Ok(crd.map(|crd| {
         let fields = crd["spec"]["versions"][0].at("/schema/openAPIV3Schema/properties/spec/properties");
-        let newest = NEW_FELIX_FIELDS.iter().find(|(field, _)| fields.get(field).is_some());
-        newest.map_or(Release::OLDEST, |&(_, release)| release)
+        release_of_felix_crd(|field| fields.get(field).is_some())
     }))
 }
 

@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use calicogen::{Kind, Release, files, yaml};
+use calicogen::{Release, files, yaml};
+use calicogen_core::Kind;
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
@@ -51,7 +52,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> crate::Result {
     let upstream = args.upstream.clone().unwrap_or_else(|| root().join("../shared/upstream"));
     let mut schemas = Vec::new();
-    for release in Release::ALL {
+    for release in Release::supported() {
         let crds = read_crds(&upstream.join(format!("calico-{release}")))?;
         for &kind in Kind::ALL {
             let Some(crd) = crds.iter().rfind(|crd| defines(crd, kind)) else { continue };

@@ -36,7 +36,7 @@ pub fn check_objects(bundle: &Bundle, documents: &[Document], report: &mut Repor
                 checked.push(index);
             }
             // The built-in schema still checks a Calico kind.
-            None if document.kind().is_some() => {}
+            None if document.calico_kind().is_some() => {}
             None => {
                 let message = format!("none of the given CRDs defines {} in {group}", quoted(document.kind_name()));
                 let help = did_you_mean(document.kind_name(), kinds.keys().copied());

@@ -13,7 +13,7 @@ pub fn check(inputs: Inputs, overrides: &Overrides, crds: &Bundle) -> Checked {
     // Whatever their kind, these have been checked, and so are not among the manifests that were passed over.
     for index in judged {
         let document = &mut checked.project.documents[index];
-        if document.kind().is_none() {
+        if document.calico_kind().is_none() {
             document.provenance = Provenance::PassedThrough;
         }
     }

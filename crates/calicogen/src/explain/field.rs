@@ -1,12 +1,13 @@
 //! What a release's schema says about one field.
 
+use calicogen_core::Kind;
 use calicogen_core::render::{SECTIONS, Section, spelling};
 use calicogen_core::schema::{Schema, Shape, Type, releases_where};
 use calicogen_core::{Path, Step};
 use serde_json::Value;
 
+use crate::Release;
 use crate::wording::{did_you_mean, listed, quoted};
-use crate::{Kind, Release};
 
 /// A topic that is neither a rule nor a field.
 #[derive(Debug, thiserror::Error)]
@@ -114,7 +115,7 @@ fn takes_snake_case(kind: Kind, path: &Path) -> bool {
 }
 
 fn inventory_key(kind: Kind, path: &Path) -> Option<String> {
-    let mut key = Section::of(kind)?.key.to_owned() + if kind.is_operator() { "" } else { ".NAME" };
+    let mut key = Section::of(kind)?.key.to_owned() + if kind.has_single_section() { "" } else { ".NAME" };
     for (depth, step) in path.steps().iter().enumerate().skip(1) {
         let parent: Path = path.steps()[..depth].iter().cloned().collect();
         key += &match step {

@@ -7,8 +7,10 @@ mod rule;
 pub use field::UnknownTopic;
 pub use reference::{reference, reference_pages};
 
+use calicogen_core::Kind;
+
 use crate::wording::{did_you_mean, quoted};
-use crate::{Kind, Release, rules};
+use crate::{Release, rules};
 
 /// The page of a rule's code, or the facts of a field such as `Installation.calicoNetwork.mtu`.
 pub fn topic(topic: &str, release: Release) -> Result<String, UnknownTopic> {

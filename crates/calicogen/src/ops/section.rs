@@ -21,7 +21,7 @@ pub struct Request {
 pub type Answer = Option<serde_json::Value>;
 
 pub fn run(Request { checks, section: key, settings }: Request, context: &mut Context) -> Result<Answer> {
-    let section = SECTIONS.iter().find(|section| section.key == key && section.kind.is_operator());
+    let section = SECTIONS.iter().find(|section| section.key == key && section.kind.has_single_section());
     let section = section.ok_or_else(|| Error::Usage(format!("`{key}` is not a section that renders one resource")))?;
     let settings = settings.map_or(Ok(Tree::Bool(true).into()), |Data(settings)| settings);
     let settings = settings.map_err(|refusal| Error::Invalid(vec![*refusal]))?;

@@ -1,6 +1,9 @@
 //! `calico::normalize` against the schemas of every release, and on the spellings that Calico's programs were seen to use.
 
-use calicogen_core::calico::{is_unordered, normalize};
+use std::collections::BTreeSet;
+
+use calicogen_core::calico::normalize;
+use calicogen_core::calico::releases::release_of_felix_crd;
 use calicogen_core::schema::{Schema, Shape};
 use calicogen_core::{Kind, Release};
 use serde_json::{Value, json};
@@ -14,9 +17,9 @@ fn normal(kind: &str, spec: Value, release: Release) -> Value {
 }
 
 fn schemas() -> impl Iterator<Item = (Release, Kind, &'static Shape)> {
-    let kinds = Kind::ALL.iter().filter(|kind| !kind.is_operator());
+    let kinds = Kind::OF_CALICO.iter();
     let of_kind = |&kind| {
-        Release::ALL.into_iter().filter_map(move |release| Some((release, kind, Schema::of(release, kind)?.spec())))
+        Release::supported().filter_map(move |release| Some((release, kind, Schema::of(release, kind)?.spec())))
     };
     kinds.flat_map(of_kind)
 }
@@ -52,13 +55,35 @@ fn every_duration_is_compared_by_its_length() {
 }
 
 #[test]
-fn every_set_of_a_crd_is_unordered_but_the_profiles() {
-    fn visit(key: &str, shape: &Shape) {
-        assert!(shape.list_type.as_deref() != Some("set") || is_unordered(key) || key == "profiles", "{key}");
-        shape.properties().for_each(|(key, inner)| visit(key, inner));
-        shape.items().into_iter().for_each(|items| visit(key, items));
+fn each_row_lists_the_sets_of_its_crds() {
+    fn collect<'s>(key: &'s str, shape: &'s Shape, sets: &mut BTreeSet<&'s str>) {
+        sets.extend((shape.list_type.as_deref() == Some("set") && key != "profiles").then_some(key));
+        shape.properties().for_each(|(key, inner)| collect(key, inner, sets));
+        shape.items().into_iter().for_each(|items| collect(key, items, sets));
     }
-    schemas().for_each(|(_, _, spec)| visit("spec", spec));
+    for &kind in Kind::OF_CALICO {
+        let mut declared = BTreeSet::new();
+        Schema::starting_with(Release::NEWEST, kind).for_each(|schema| collect("spec", schema.spec(), &mut declared));
+        assert_eq!(BTreeSet::from_iter(kind.row().sets.iter().copied()), declared, "{kind}");
+    }
+}
+
+#[test]
+fn each_row_lists_the_selectors_of_its_crds() {
+    for &kind in Kind::OF_CALICO {
+        let fields = Schema::starting_with(Release::NEWEST, kind).flat_map(|schema| schema.spec().properties());
+        let texts = fields.filter(|(_, shape)| shape.properties().next().is_none()).map(|(key, _)| key);
+        let declared: BTreeSet<&str> = texts.filter(|key| key.to_lowercase().ends_with("selector")).collect();
+        assert_eq!(BTreeSet::from_iter(kind.row().selectors.iter().copied()), declared, "{kind}");
+    }
+}
+
+#[test]
+fn the_felix_crd_of_each_release_tells_that_release() {
+    for release in Release::supported() {
+        let felix = Schema::of(release, Kind::FelixConfiguration).unwrap().spec();
+        assert_eq!(release_of_felix_crd(|field| felix.property(field).is_some()), release);
+    }
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
+use calicogen_core::calico::releases::version_of_operator;
 use calicogen_core::operator::images::Naming;
-use calicogen_core::operator::operator_version;
 use calicogen_core::{Release, Version};
 use serde_json::Value;
 
@@ -59,7 +59,7 @@ impl<'a> Image<'a> {
         match tag.strip_prefix('v').unwrap_or(tag).split('.').map(str::parse).collect::<Result<Vec<u32>, _>>().ok()?[..]
         {
             [3, minor, patch] => Some(Version { minor, patch: Some(patch) }),
-            [1, minor, _] if self.name == "operator" => Some(version_of_operator(minor, tag)),
+            [1, _, _] if self.name == "operator" => version_of_operator(tag),
             _ => None,
         }
     }
@@ -70,15 +70,6 @@ impl fmt::Display for Image<'_> {
         write!(f, "{}{}{}{}", self.stem, self.name, if self.tag.is_empty() { "" } else { ":" }, self.tag)?;
         self.digest.map_or(Ok(()), |digest| write!(f, "@{digest}"))
     }
-}
-
-/// The operator's minor number rises by two with each release of Calico.
-fn version_of_operator(operator: u32, tag: &str) -> Version {
-    const OLDEST_OPERATOR: u32 = 36;
-    const MOST_PATCHES: u32 = 32;
-    let minor = Release::OLDEST.minor() + operator / 2 - OLDEST_OPERATOR / 2;
-    let patch = (0..MOST_PATCHES).find(|&patch| operator_version(Version { minor, patch: Some(patch) }) == Some(tag));
-    Version { minor, patch }
 }
 
 /// How an Installation's `spec` names images.

@@ -1,7 +1,7 @@
 //! Which version a workload runs, by its image tag or by our annotation.
 
 use calicogen_core::Version;
-use calicogen_core::operator::operator_version;
+use calicogen_core::calico::releases::operator_version;
 use serde_json::Value;
 
 use super::image::Image;

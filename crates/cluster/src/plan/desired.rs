@@ -114,10 +114,10 @@ fn from_input<'a>(document: &'a Document, owner: Option<&str>) -> DesiredObject<
     let mut value =
         if written.api_version() == STORAGE_API { content(&storage::decode(written)) } else { content(written) };
     make_sendable(&mut value);
-    if document.kind().is_some() || value.api_version() == CALICO_API {
+    if document.calico_kind().is_some() || value.api_version() == CALICO_API {
         value.fill("/spec", json!({}));
     }
-    if let Some(kind) = document.kind() {
+    if let Some(kind) = document.calico_kind() {
         if kind.is_namespaced() {
             value.fill("/metadata/namespace", "default");
         } else {

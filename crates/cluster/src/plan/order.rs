@@ -1,6 +1,7 @@
 //! The order of writes. Nothing is atomic across objects, so each stage must leave a cluster that works.
 
 use calicogen_core::Kind;
+pub(crate) use calicogen_core::calico::ApplyStage as Stage;
 use serde_json::Value;
 
 use super::desired::{DesiredState, Purpose, is_the_installation};
@@ -8,38 +9,6 @@ use super::snapshot::Snapshot;
 use crate::install::names::OPERATOR;
 use crate::object::{Object, text};
 use crate::pools::POOLS;
-
-/// The objects of one stage are written together, once all earlier stages are. Deletions go in reverse.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Stage {
-    Foundations,
-    Accounts,
-    Bindings,
-    /// A new operator turns Degraded until the ImageSet of its version is there.
-    NextImageSet,
-    Operator,
-    ImageSet,
-    Reservations,
-    /// An Installation that lists no pools gets a default one unless the cluster has some already.
-    OnlyPools,
-    Installation,
-    Whisker,
-    Pools,
-    Filters,
-    /// Before the BGPConfiguration, which may turn the mesh off.
-    Peers,
-    Configuration,
-    /// The plain manifest's pods, which make a pool of their own if they find none.
-    Nodes,
-    DnsPolicies,
-    AllowingPolicies,
-    /// Those that allow something, yet shut a direction or end in a Deny for everything.
-    ClosingPolicies,
-    BroadClosingPolicies,
-    DenyingPolicies,
-    /// One without a matching policy drops everything but the failsafe ports.
-    HostEndpoints,
-}
 
 /// What the order depends on beside the object itself.
 #[derive(Debug, Clone, Copy, Default)]
@@ -60,21 +29,12 @@ impl StageContext {
 }
 
 pub(crate) fn stage(object: &Value, purpose: Purpose, stage_context: StageContext) -> Stage {
-    match object.calico_kind() {
-        Some(Kind::ImageSet) if stage_context.serves_image_sets => Stage::NextImageSet,
-        Some(Kind::ImageSet) => Stage::ImageSet,
-        Some(Kind::IPReservation) => Stage::Reservations,
-        Some(Kind::IPPool) if stage_context.installation_lists_pools => Stage::Pools,
-        Some(Kind::IPPool) => Stage::OnlyPools,
-        Some(Kind::Installation | Kind::APIServer | Kind::Goldmane) => Stage::Installation,
-        Some(Kind::Whisker) => Stage::Whisker,
-        Some(Kind::BGPFilter) => Stage::Filters,
-        Some(Kind::BGPPeer) => Stage::Peers,
-        Some(Kind::HostEndpoint) => Stage::HostEndpoints,
-        Some(Kind::NetworkPolicy | Kind::GlobalNetworkPolicy) => policy_stage(&object["spec"]),
-        Some(kind) if kind.is_staged() => Stage::AllowingPolicies,
-        Some(_) => Stage::Configuration,
-        None => other_stage(object, purpose),
+    let Some(kind) = object.calico_kind() else { return other_stage(object, purpose) };
+    match kind.row().stage {
+        Stage::ImageSet if stage_context.serves_image_sets => Stage::NextImageSet,
+        Stage::Pools if !stage_context.installation_lists_pools => Stage::OnlyPools,
+        Stage::AllowingPolicies if !kind.is_staged() => policy_stage(&object["spec"]),
+        stage => stage,
     }
 }
 

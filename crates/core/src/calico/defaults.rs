@@ -103,7 +103,7 @@ pub(super) fn defaults_of(kind: &str, release: Release) -> impl Iterator<Item = 
 /// Makes of an object of `projectcalico.org/v3` what the client library of `release` would store.
 pub fn fill_client_defaults(object: &mut Value, release: Release) {
     let kind = object["kind"].as_str().unwrap_or_default().to_owned();
-    if Kind::from_name(&kind).is_some_and(|kind| Kind::POLICIES.contains(&kind)) {
+    if Kind::from_name(&kind).is_some_and(Kind::is_policy) {
         let tier = tier_of(object).to_owned();
         if tier != DEFAULT_TIER || release >= Release::V3_32 {
             object["metadata"]["labels"][TIER_LABEL] = tier.into();

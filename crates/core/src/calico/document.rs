@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::calico::field::{Field, lookup};
 use crate::calico::kind::Kind;
+use crate::calico::released_kind;
 use crate::text::diagnostic::Place;
 use crate::text::origin::Origin;
 use crate::text::path::Path;
@@ -47,8 +48,13 @@ impl Document {
     }
 
     /// The Calico kind; `None` for everything else, such as a Pod or Kubernetes' own NetworkPolicy.
-    pub fn kind(&self) -> Option<Kind> {
+    pub fn calico_kind(&self) -> Option<Kind> {
         self.kind
+    }
+
+    /// The Calico kind, if it is one of those of calicogen 0.1.0. [`Document::kind_name`] tells the later ones apart.
+    pub fn kind(&self) -> Option<released_kind::Kind> {
+        released_kind::Kind::of_current(self.kind)
     }
 
     /// The text of `apiVersion`, or an empty one.

@@ -6,24 +6,12 @@
 use serde_json::Value;
 
 use super::defaults::{defaults_of, derive_load_balancing};
+use super::kind::Kind;
 use super::tiers::TIER_LABEL;
 use crate::calico::go::parse_duration;
 use crate::calico::net::{Cidr, Port};
 use crate::codes::Release;
 
-/// The lists that the CRDs declare as sets. So they declare `profiles`, but Felix goes through those in order.
-const UNORDERED: [&str; 10] = [
-    "nets",
-    "notNets",
-    "names",
-    "types",
-    "policyTypes",
-    "performanceHints",
-    "allowedUses",
-    "reservedCIDRs",
-    "expectedIPs",
-    "ignoredInterfaces",
-];
 /// The fields that are plain values in Go, not pointers, so that `false` or `0` is the same as leaving them out.
 const PLAIN: [&str; 11] = [
     "doNotTrack",
@@ -47,11 +35,6 @@ const ADDRESSES: [&str; 8] =
 const PORTS: [&str; 5] = ["ports", "notPorts", "kubeNodePortRanges", "natPortRange", "bpfPSNATPorts"];
 /// How the name of each field that holds a duration ends.
 const DURATIONS: [&str; 9] = ["Interval", "Timeout", "timeout", "Delay", "TTL", "Period", "Time", "After", "KeepAlive"];
-
-/// Whether the order of the items in a list of this name is of no account.
-pub fn is_unordered(key: &str) -> bool {
-    UNORDERED.contains(&key)
-}
 
 /// Rewrites an object of `projectcalico.org/v3` so that it equals every other object with the same meaning in `release`.
 ///
@@ -94,7 +77,7 @@ fn respell(kind: &str, key: &str, value: &mut Value) {
         }
         Value::Array(items) => {
             items.iter_mut().for_each(|item| respell(kind, key, item));
-            if is_unordered(key) {
+            if Kind::from_name(kind).is_some_and(|kind| kind.row().sets.contains(&key)) {
                 items.sort_by(|one, other| one.as_str().cmp(&other.as_str()));
                 items.dedup();
             }

@@ -67,8 +67,9 @@ impl Project {
     }
 
     /// The documents of one Calico kind.
-    pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Document> {
-        self.documents.iter().filter(move |document| document.kind() == Some(kind))
+    pub fn of_kind(&self, kind: impl Into<Kind>) -> impl Iterator<Item = &Document> {
+        let kind = kind.into();
+        self.documents.iter().filter(move |document| document.calico_kind() == Some(kind))
     }
 
     /// A top-level key of the inventory as it was written, such as `workloads` or `expect`.

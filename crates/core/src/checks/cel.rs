@@ -72,7 +72,7 @@ fn cel_rules(release: Release) -> BTreeMap<String, String> {
 #[test]
 fn each_cel_rule_has_a_rust_rule_in_its_release() {
     let mut unclaimed = Vec::new();
-    for release in Release::ALL {
+    for release in Release::supported() {
         let holds = |code: &str| {
             super::engine::all()
                 .map(|check| check.rule)
@@ -90,7 +90,7 @@ fn each_cel_rule_has_a_rust_rule_in_its_release() {
 
 #[test]
 fn each_claim_is_of_a_cel_rule_that_some_release_has() {
-    let known: BTreeMap<String, String> = Release::ALL.into_iter().flat_map(cel_rules).collect();
+    let known: BTreeMap<String, String> = Release::supported().flat_map(cel_rules).collect();
     let claimed = CLAIMS.iter().flat_map(|(_, hashes)| *hashes).chain([&ON_UPDATE_ONLY]);
     let stale: Vec<_> = claimed.filter(|hash| !known.contains_key(**hash)).collect();
     assert!(stale.is_empty(), "no release has these CEL rules: {stale:?}");

@@ -11,7 +11,7 @@ pub(super) const CHECKS: &[Check] = &[Check::project(&codes::ENCRYPTED_VALUE, en
 fn encrypted_value(project: &Project, report: &mut Reporter) {
     let documents = project.documents.iter();
     for document in
-        documents.filter(|document| document.provenance != Provenance::Manifest || document.kind().is_some())
+        documents.filter(|document| document.provenance != Provenance::Manifest || document.calico_kind().is_some())
     {
         for (path, cipher) in find(&document.value) {
             report.add(document, path, cipher.message()).help(cipher.help());

@@ -34,7 +34,7 @@ fn run_alone(project: &Project, installations: &[Installation], check: &Check, r
     match check.scope {
         Scope::Document(kinds, check) => {
             for document in &project.documents {
-                if document.kind().is_some_and(|kind| kinds.contains(&kind)) {
+                if document.calico_kind().is_some_and(|kind| kinds.contains(&kind)) {
                     check(project, document, report);
                 }
             }
@@ -53,7 +53,7 @@ fn run_alone(project: &Project, installations: &[Installation], check: &Check, r
 /// Goes document by document, so that each is parsed once and only one view exists at a time.
 fn run_on_resources(project: &Project, checks: &[&Check], report: &mut Report) {
     for document in &project.documents {
-        let Some(kind) = document.kind().filter(|kind| !kind.is_operator()) else { continue };
+        let Some(kind) = document.calico_kind().filter(|kind| !kind.is_operator()) else { continue };
         let resource = Resource::new(document, kind, project.release());
         for &&Check { rule, scope } in checks {
             if let Scope::Resource(kinds, check) = scope

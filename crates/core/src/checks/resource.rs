@@ -100,10 +100,10 @@ impl<'a> Resource<'a> {
     pub(crate) fn new(document: &'a Document, kind: Kind, release: Release) -> Self {
         let spec = document.spec();
         let mut resource = Self { document, kind, release, spec: spec.clone(), selectors: vec![], rules: vec![] };
-        for key in selector_keys(kind) {
+        for key in kind.row().selectors {
             resource.read_selector(spec.get(key), Owner::Spec);
         }
-        if Kind::POLICIES.contains(&kind) {
+        if kind.is_policy() {
             let (ingress, egress) = (spec.get("ingress"), spec.get("egress"));
             resource.rules.reserve(ingress.as_list().len() + egress.as_list().len());
             resource.selectors.reserve(2 * resource.rules.capacity());
@@ -222,19 +222,6 @@ impl Side {
             Self::Source => "source",
             Self::Destination => "destination",
         }
-    }
-}
-
-fn selector_keys(kind: Kind) -> &'static [&'static str] {
-    match kind {
-        Kind::NetworkPolicy | Kind::StagedNetworkPolicy => &["selector", "serviceAccountSelector"],
-        Kind::GlobalNetworkPolicy | Kind::StagedGlobalNetworkPolicy => {
-            &["selector", "serviceAccountSelector", "namespaceSelector"]
-        }
-        Kind::IPPool => &["nodeSelector", "namespaceSelector"],
-        Kind::BGPPeer => &["nodeSelector", "peerSelector", "localWorkloadSelector"],
-        Kind::FelixConfiguration => &["nodeSelector"],
-        _ => &[],
     }
 }
 

@@ -19,7 +19,7 @@ const FIRST_API_KINDS: [&str; 5] = ["policy", "profile", "ipPool", "bgpPeer", "h
 fn check(project: &Project, Reporter { report, .. }: &mut Reporter) {
     let version = project.settings.version_or_newest();
     for document in &project.documents {
-        let Some(kind) = document.kind() else {
+        let Some(kind) = document.calico_kind() else {
             check_foreign(document, report);
             continue;
         };

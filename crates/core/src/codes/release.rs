@@ -17,12 +17,17 @@ impl Release {
 }
 
 impl Release {
-    /// Every supported release, oldest first.
-    pub const ALL: [Self; 5] = [Self::V3_29, Self::V3_30, Self::V3_31, Self::V3_32, Self::V3_33];
     /// The oldest supported release.
-    pub const OLDEST: Self = Self::ALL[0];
+    pub const OLDEST: Self = Self::V3_29;
     /// The newest supported release, which the checks default to.
-    pub const NEWEST: Self = Self::ALL[Self::ALL.len() - 1];
+    pub const NEWEST: Self = Self::V3_33;
+    /// The releases of calicogen 0.1.0. The array's length is public, so later ones are only in [`Release::supported`].
+    pub const ALL: [Self; 5] = [Self::V3_29, Self::V3_30, Self::V3_31, Self::V3_32, Self::V3_33];
+
+    /// Every supported release, oldest first.
+    pub fn supported() -> impl DoubleEndedIterator<Item = Self> + Clone {
+        (Self::OLDEST.0..=Self::NEWEST.0).map(Self)
+    }
 
     /// The 31 of 3.31.
     pub const fn minor(self) -> u32 {

@@ -21,7 +21,7 @@ impl Schema {
 
     /// The kind's schema in each release that has it: that of `release` first, then the newest first.
     pub fn starting_with(release: Release, kind: Kind) -> impl Iterator<Item = &'static Self> + Clone {
-        let others = Release::ALL.into_iter().rev().filter(move |&other| other != release);
+        let others = Release::supported().rev().filter(move |&other| other != release);
         std::iter::once(release).chain(others).filter_map(move |release| Self::of(release, kind))
     }
 }
@@ -29,7 +29,7 @@ impl Schema {
 /// The releases that have the kind and whose schema for it passes `test`, oldest first.
 pub fn releases_where(kind: Kind, test: impl Fn(&Shape) -> bool) -> Vec<Release> {
     let passes = |&release: &Release| Schema::of(release, kind).is_some_and(|schema| test(schema.root()));
-    Release::ALL.into_iter().filter(passes).collect()
+    Release::supported().filter(passes).collect()
 }
 
 #[cfg(test)]
@@ -49,8 +49,8 @@ mod tests {
 
     #[test]
     fn each_release_has_its_kinds() {
-        assert_eq!(releases_where(Kind::Installation, |_| true), Release::ALL);
-        assert_eq!(releases_where(Kind::Whisker, |_| true), Release::ALL[1..]);
+        assert!(Release::supported().eq(releases_where(Kind::Installation, |_| true)));
+        assert!(Release::supported().skip(1).eq(releases_where(Kind::Whisker, |_| true)));
         assert!(Kind::ALL.iter().all(|&kind| Schema::of(Release::NEWEST, kind).is_some()));
     }
 }

@@ -221,7 +221,7 @@ fn pattern_help(pattern: &str) -> String {
 /// The checked release, and "Calico 3.31 and 3.33 have it" for the others that pass `test`.
 fn elsewhere(checker: &Checker<'_>, test: impl Fn(&Shape) -> bool) -> Option<(Release, String)> {
     let release = checker.version?.release();
-    let others = releases_where(checker.document.kind()?, test);
+    let others = releases_where(checker.document.calico_kind()?, test);
     let verb = if others.len() == 1 { "has" } else { "have" };
     (!others.is_empty()).then(|| (release, format!("Calico {} {verb} it", listed(others, "and"))))
 }

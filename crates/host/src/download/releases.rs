@@ -116,6 +116,19 @@ mod tests {
     }
 
     #[test]
+    fn every_supported_patch_has_its_manifests_and_its_operator() {
+        use calicogen_core::calico::releases::{exact_version, operator_version};
+
+        for release in crate::Release::supported() {
+            let newest = ReleaseFile::known(&release.to_string(), "tigera-operator.yaml").unwrap();
+            assert_eq!(newest.version, exact_version(release.into()).to_string());
+        }
+        for version in ReleaseFile::all().filter_map(|file| file.version.parse().ok()) {
+            assert!(operator_version(version).is_some(), "{version}");
+        }
+    }
+
+    #[test]
     fn a_minor_means_its_newest_patch() {
         assert_eq!(ReleaseFile::known("3.31", "calico.yaml").unwrap().version, "3.31.7");
         assert_eq!(

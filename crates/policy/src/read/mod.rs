@@ -18,9 +18,8 @@ pub use live::LIVE_KINDS;
 
 use crate::objects::{Labels, Name, Object, PolicyKind, State};
 use kubernetes::cluster_policy_kind;
+use live::KUBERNETES_POLICY_API;
 use terms::Terms;
-
-const KUBERNETES_POLICY_API: &str = "networking.k8s.io/v1";
 
 /// Something in a Kubernetes policy that cannot work. Calico's own kinds have their own checks.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -52,9 +51,9 @@ impl Reader {
     pub fn read(&mut self, document: &Document) -> Option<Object> {
         self.faults.clear();
         self.custom_resource = !is_kubernetes_policy(document);
-        match document.kind() {
+        match document.calico_kind() {
             Some(Kind::StagedKubernetesNetworkPolicy) => self.kubernetes_policy(document).map(Object::Policy),
-            Some(kind) if Kind::POLICIES.contains(&kind) => self.calico_policy(document, kind).map(Object::Policy),
+            Some(kind) if kind.is_policy() => self.calico_policy(document, kind).map(Object::Policy),
             Some(kind) => calico::object(document, kind),
             None if is_kubernetes_policy(document) => self.kubernetes_policy(document).map(Object::Policy),
             None => match cluster_policy_kind(document) {
@@ -111,7 +110,7 @@ fn report_faults(document: &Document, faults: &[Fault], report: &mut Report) {
     for Fault { path, message, help, stored } in faults {
         let finding = report.raise(&INVALID_KUBERNETES_POLICY, document, path, message).help_if(help.as_deref());
         // What the CRD of a staged policy refuses, the schema check reports.
-        if *stored || document.kind().is_some() {
+        if *stored || document.calico_kind().is_some() {
             finding.layer(Layer::Lint).severity(Severity::Warning);
         }
     }
@@ -134,8 +133,8 @@ fn report_unenforced(document: &Document, kind: PolicyKind, release: Release, re
 
 /// Whether verdicts depend on documents of this kind.
 pub fn is_read(document: &Document) -> bool {
-    match document.kind() {
-        Some(kind) => kind == Kind::Installation || LIVE_KINDS.iter().any(|&(_, name)| name == kind.name()),
+    match document.calico_kind() {
+        Some(kind) => kind.row().affects_verdicts,
         None => {
             LIVE_KINDS.contains(&(document.api_version(), document.kind_name()))
                 || is_policy(document)
@@ -146,8 +145,8 @@ pub fn is_read(document: &Document) -> bool {
 
 /// Whether a document is a policy of any kind.
 pub(crate) fn is_policy(document: &Document) -> bool {
-    match document.kind() {
-        Some(kind) => kind.is_staged() || Kind::POLICIES.contains(&kind),
+    match document.calico_kind() {
+        Some(kind) => kind.is_staged() || kind.is_policy(),
         None => is_kubernetes_policy(document) || cluster_policy_kind(document).is_some(),
     }
 }

@@ -12,7 +12,7 @@ pub(super) fn read(project: &Project, live: &[Document]) -> Settings {
     let mut settings = Settings { release: project.release(), ..Settings::default() };
     let mut pools = Vec::new();
     for document in live.iter().chain(&project.documents) {
-        match document.kind() {
+        match document.calico_kind() {
             Some(Kind::IPPool) if serves_pods(&document.spec()) => pools.push(document.spec()),
             Some(Kind::Installation) => {
                 pools.extend(document.spec().dig("calicoNetwork.ipPools").items().filter(serves_pods));

@@ -3,10 +3,10 @@
 use ipnet::IpNet;
 use serde_json::{Map, Value, json};
 
-use super::version::{has_backport, is_at_least};
 use super::{Installation, Pool};
 use crate::calico::document::Document;
 use crate::calico::net::Family;
+use crate::calico::releases::{has_backport, is_at_least};
 use crate::codes::{Release, Version};
 use crate::text::path::{Path, Step};
 
@@ -320,7 +320,8 @@ mod tests {
                 "ipPools": [{"name": "pods", "cidr": "10.48.0.0/16", "encapsulation": "VXLAN"}, {"cidr": "fd00::/64"}],
             }}),
         ];
-        for (spec, release) in written.iter().flat_map(|spec| Release::ALL.map(|release| (spec, release))) {
+        for (spec, release) in written.iter().flat_map(|spec| Release::supported().map(move |release| (spec, release)))
+        {
             let stored = with_defaults(spec, release.into(), &[]);
             assert_eq!(&without_defaults(&stored, release.into()), spec, "{release}");
         }

@@ -1,10 +1,10 @@
 //! The container images of a release, and the references under which the operator pulls them.
 
 use super::Installation;
-use super::version::{exact_version, is_at_least, operator_version};
 use crate::calico::document::Document;
 use crate::calico::kind::Kind;
 use crate::calico::project::Project;
+use crate::calico::releases::{exact_version, is_at_least, operator_version};
 use crate::codes::{Release, Releases, Version};
 
 /// What makes the operator ask for an image.

@@ -7,11 +7,8 @@ mod defaults;
 pub mod images;
 mod installation;
 mod pool;
-mod version;
 
 pub use defaults::{with_defaults, without_defaults};
 pub use installation::Installation;
 pub(crate) use pool::block_sizes;
 pub use pool::{Encapsulation, Pool, PoolSource, name_of_range};
-pub(crate) use version::refuses_non_privileged;
-pub use version::{exact_version, operator_version};

@@ -17,12 +17,12 @@ type Identity<'a> = (&'a str, &'a str, Option<&'a str>, &'a str);
 
 /// What names an object in the cluster, for the documents that calicogen would send there.
 fn identity(document: &Document, release: Release) -> Option<Identity<'_>> {
-    let group = match (document.provenance, document.kind()) {
+    let group = match (document.provenance, document.calico_kind()) {
         (Provenance::Implied, _) | (Provenance::Manifest, None) => return None,
         (_, Some(kind)) => kind.api_version(),
         (_, None) => document.api_version().split_once('/').map_or("", |(group, _)| group),
     };
-    let name_has_tier = release < Release::V3_32 && document.kind().is_some_and(|kind| Kind::POLICIES.contains(&kind));
+    let name_has_tier = release < Release::V3_32 && document.calico_kind().is_some_and(Kind::is_policy);
     let name = document.name();
     let name = name.strip_prefix("default.").filter(|_| name_has_tier).unwrap_or(name);
     // An object that names no namespace is applied to `default`.

@@ -38,5 +38,5 @@ pub(super) fn felix_setting<'a>(project: &'a Project, key: &'a str) -> Option<Fi
 
 /// Calico's own policies, enforced or staged.
 pub(super) fn policies(project: &Project) -> impl Iterator<Item = &Document> {
-    project.documents.iter().filter(|document| document.kind().is_some_and(|kind| Kind::POLICIES.contains(&kind)))
+    project.documents.iter().filter(|document| document.calico_kind().is_some_and(Kind::is_policy))
 }

@@ -1,6 +1,5 @@
 //! Fields that hold an address or a range.
 
-use super::kinds::EVERY_KIND;
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
 use crate::calico::net::{AddressError, Cidr, CidrError, Family, parse_address, parse_address_strict};
@@ -11,9 +10,9 @@ use crate::text::report::Finding;
 use crate::text::wording::quoted;
 
 pub(super) const CHECKS: &[Check] = &[
-    Check::resource(&codes::INVALID_CIDR, EVERY_KIND, invalid_cidr),
-    Check::resource(&codes::CIDR_HOST_BITS, EVERY_KIND, cidr_host_bits),
-    Check::resource(&codes::INVALID_ADDRESS, EVERY_KIND, invalid_address),
+    Check::resource(&codes::INVALID_CIDR, Kind::OF_CALICO, invalid_cidr),
+    Check::resource(&codes::CIDR_HOST_BITS, Kind::OF_CALICO, cidr_host_bits),
+    Check::resource(&codes::INVALID_ADDRESS, Kind::OF_CALICO, invalid_address),
     Check::resource(
         &codes::WRONG_ADDRESS_FAMILY,
         &[Kind::BGPConfiguration, Kind::BGPFilter, Kind::FelixConfiguration],

@@ -1,6 +1,6 @@
 //! Texts with a syntax of their own: names of other things, interfaces, durations and patterns.
 
-use super::kinds::{EVERY_KIND, FELIX};
+use super::kinds::FELIX;
 use crate::calico::field::Field;
 use crate::calico::go::{check_regex, parse_duration};
 use crate::calico::kind::Kind;
@@ -11,7 +11,7 @@ use crate::schema::Schema;
 use crate::text::wording::quoted;
 
 pub(super) const CHECKS: &[Check] = &[
-    Check::resource(&codes::INVALID_REFERENCE, EVERY_KIND, invalid_reference),
+    Check::resource(&codes::INVALID_REFERENCE, Kind::OF_CALICO, invalid_reference),
     Check::resource(
         &codes::INVALID_INTERFACE,
         &[Kind::HostEndpoint, Kind::BGPFilter, Kind::BGPConfiguration, Kind::FelixConfiguration],
@@ -58,7 +58,7 @@ fn invalid_reference(resource: &Resource, report: &mut Reporter) {
         Kind::BGPPeer => &["node", "filters[]"],
         Kind::BGPConfiguration => &["communities[].name"],
         Kind::HostEndpoint => &["node", "profiles[]"],
-        kind if Kind::POLICIES.contains(&kind) => &["tier"],
+        kind if kind.is_policy() => &["tier"],
         _ => &[],
     };
     for (field, text) in resource.set_texts(paths) {

@@ -1,7 +1,7 @@
 //! Names, labels and API groups, where Calico asks for more than Kubernetes does.
 
-use super::kinds::EVERY_KIND;
 use crate::calico::annotations;
+use crate::calico::kind::Kind;
 use crate::calico::kind::{CALICO_API, Kind, STORAGE_API};
 use crate::checks::check::{Check, Reporter};
 use crate::checks::resource::Resource;
@@ -9,12 +9,12 @@ use crate::codes::{Release, metadata as codes};
 use crate::text::wording::quoted;
 
 pub(super) const CHECKS: &[Check] = &[
-    Check::resource(&codes::INVALID_CALICO_NAME, EVERY_KIND, invalid_calico_name),
+    Check::resource(&codes::INVALID_CALICO_NAME, Kind::OF_CALICO, invalid_calico_name),
     Check::resource(&codes::NAME_WITHOUT_TIER, Kind::POLICIES, name_without_tier),
     Check::resource(&codes::RESERVED_LABEL, &[Kind::NetworkSet, Kind::GlobalNetworkSet], reserved_label),
     Check::resource(&codes::INVALID_RULE_ANNOTATION, Kind::POLICIES, invalid_rule_annotation),
     Check::resource(&codes::CONFIG_NEVER_READ, &[Kind::BGPConfiguration, Kind::FelixConfiguration], config_never_read),
-    Check::resource(&codes::INTERNAL_API_GROUP, EVERY_KIND, internal_api_group),
+    Check::resource(&codes::INTERNAL_API_GROUP, Kind::OF_CALICO, internal_api_group),
 ];
 
 /// What the names of policies begin with that Calico makes from those of Kubernetes and OpenStack.
@@ -34,7 +34,7 @@ fn invalid_calico_name(resource: &Resource, report: &mut Reporter) {
             "this name is kept for the policies of Kubernetes",
             "stage one of those as a StagedKubernetesNetworkPolicy",
         ),
-        kind if dots > 1 && Kind::POLICIES.contains(&kind) && !is_converted() => {
+        kind if dots > 1 && kind.is_policy() && !is_converted() => {
             ("a policy's name has at most one dot", "use dashes instead")
         }
         _ => return,

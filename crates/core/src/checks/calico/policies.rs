@@ -1,18 +1,18 @@
 //! The fields of a policy outside its rules.
 
 use super::clash::clash;
-use super::kinds::{GLOBAL_POLICIES, STAGED_POLICIES};
 use crate::calico::field::Field;
+use crate::calico::kind::Kind;
 use crate::calico::selector::Selector;
 use crate::checks::check::{Check, Reporter};
 use crate::checks::resource::Resource;
 use crate::codes::{Release, policies as codes};
 
 pub(super) const CHECKS: &[Check] = &[
-    Check::resource(&codes::PRE_DNAT_UNTRACKED, GLOBAL_POLICIES, pre_dnat_untracked),
-    Check::resource(&codes::PRE_DNAT_EGRESS, GLOBAL_POLICIES, pre_dnat_egress),
-    Check::resource(&codes::APPLY_ON_FORWARD_NEEDED, GLOBAL_POLICIES, apply_on_forward_needed),
-    Check::resource(&codes::STAGED_DELETE_WITH_SPEC, STAGED_POLICIES, staged_delete_with_spec),
+    Check::resource(&codes::PRE_DNAT_UNTRACKED, Kind::GLOBAL_POLICIES, pre_dnat_untracked),
+    Check::resource(&codes::PRE_DNAT_EGRESS, Kind::GLOBAL_POLICIES, pre_dnat_egress),
+    Check::resource(&codes::APPLY_ON_FORWARD_NEEDED, Kind::GLOBAL_POLICIES, apply_on_forward_needed),
+    Check::resource(&codes::STAGED_DELETE_WITH_SPEC, Kind::STAGED_POLICIES, staged_delete_with_spec),
 ];
 
 fn pre_dnat_untracked(resource: &Resource, report: &mut Reporter) {

@@ -1,6 +1,5 @@
 //! What one policy may legally say, and almost never means.
 
-use super::kinds::GLOBAL_POLICIES;
 use super::{icmp, policies};
 use crate::calico::document::Document;
 use crate::calico::field::Field;
@@ -16,7 +15,7 @@ pub(super) const CHECKS: &[Check] = &[
     Check::resource(&codes::BLANK_MATCH, Kind::POLICIES, blank_match),
     Check::resource(&codes::RULE_NEVER_MATCHES, Kind::POLICIES, rule_never_matches),
     Check::resource(&codes::SOURCE_PORTS_ONLY, Kind::POLICIES, source_ports_only),
-    Check::resource(&codes::HOST_OPTION_ON_PODS, GLOBAL_POLICIES, host_option_on_pods),
+    Check::resource(&codes::HOST_OPTION_ON_PODS, Kind::GLOBAL_POLICIES, host_option_on_pods),
 ];
 
 /// Past this many entries in one rule, comparing each with each would take too long for a lint.
@@ -32,9 +31,9 @@ fn types_omit_rules(project: &Project, report: &mut Reporter) {
 
 /// Where a policy lists its directions, if the document is one.
 fn key_of_types(document: &Document) -> Option<&'static str> {
-    match document.kind() {
+    match document.calico_kind() {
         Some(Kind::StagedKubernetesNetworkPolicy) => Some("policyTypes"),
-        Some(kind) => Kind::POLICIES.contains(&kind).then_some("types"),
+        Some(kind) => kind.is_policy().then_some("types"),
         None if document.api_version() != "networking.k8s.io/v1" => None,
         None => (document.kind_name() == "NetworkPolicy").then_some("policyTypes"),
     }

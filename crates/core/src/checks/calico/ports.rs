@@ -1,6 +1,5 @@
 //! Ports and protocols.
 
-use super::kinds::EVERY_KIND;
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
 use crate::calico::net::{Port, PortError, Protocol, ProtocolError, check_port_name};
@@ -10,10 +9,10 @@ use crate::codes::{Release, values as codes};
 use crate::text::wording::{quoted, shown};
 
 pub(super) const CHECKS: &[Check] = &[
-    Check::resource(&codes::INVALID_PORT, EVERY_KIND, invalid_port),
-    Check::resource(&codes::INVALID_PROTOCOL, EVERY_KIND, invalid_protocol),
+    Check::resource(&codes::INVALID_PORT, Kind::OF_CALICO, invalid_port),
+    Check::resource(&codes::INVALID_PROTOCOL, Kind::OF_CALICO, invalid_protocol),
     Check::resource(&codes::PORTS_WITHOUT_PROTOCOL, Kind::POLICIES, ports_without_protocol),
-    Check::resource(&codes::PROTOCOL_HAS_NO_PORTS, EVERY_KIND, protocol_has_no_ports),
+    Check::resource(&codes::PROTOCOL_HAS_NO_PORTS, Kind::OF_CALICO, protocol_has_no_ports),
 ];
 
 fn invalid_port(resource: &Resource, report: &mut Reporter) {

@@ -1,6 +1,5 @@
 //! Selectors, wherever they stand.
 
-use super::kinds::EVERY_KIND;
 use crate::calico::kind::Kind;
 use crate::calico::selector::{Operator, Selector};
 use crate::checks::check::{Check, Reporter};
@@ -9,10 +8,10 @@ use crate::codes::{Release, values as codes};
 use crate::text::wording::quoted;
 
 pub(super) const CHECKS: &[Check] = &[
-    Check::resource(&codes::INVALID_SELECTOR, EVERY_KIND, invalid_selector),
-    Check::resource(&codes::MISPLACED_GLOBAL, EVERY_KIND, misplaced_global),
+    Check::resource(&codes::INVALID_SELECTOR, Kind::OF_CALICO, invalid_selector),
+    Check::resource(&codes::MISPLACED_GLOBAL, Kind::OF_CALICO, misplaced_global),
     Check::resource(&codes::GLOBAL_NOT_ALONE, Kind::POLICIES, global_not_alone),
-    Check::resource(&codes::IMPOSSIBLE_LABEL_VALUE, EVERY_KIND, impossible_label_value),
+    Check::resource(&codes::IMPOSSIBLE_LABEL_VALUE, Kind::OF_CALICO, impossible_label_value),
 ];
 
 const GLOBAL_CALL: &str = "global(";
@@ -31,7 +30,7 @@ fn invalid_selector(resource: &Resource, report: &mut Reporter) {
 }
 
 fn misplaced_global(resource: &Resource, report: &mut Reporter) {
-    let is_policy = Kind::POLICIES.contains(&resource.kind);
+    let is_policy = resource.kind.is_policy();
     let banned = match resource.kind {
         Kind::IPPool if resource.release >= Release::V3_31 => GLOBAL_CALL,
         _ if is_policy && resource.release >= Release::V3_33 => GLOBAL_CALL,

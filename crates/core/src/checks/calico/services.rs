@@ -1,7 +1,6 @@
 //! A rule's `services` match.
 
 use super::clash::clash;
-use super::kinds::GLOBAL_POLICIES;
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
 use crate::checks::check::{Check, Reporter};
@@ -12,7 +11,7 @@ pub(super) const CHECKS: &[Check] = &[
     Check::resource(&codes::SERVICE_WITHOUT_NAME, Kind::POLICIES, service_without_name),
     Check::resource(&codes::SERVICE_WITH_OTHER_MATCH, Kind::POLICIES, service_with_other_match),
     Check::resource(&codes::SERVICE_ON_WRONG_SIDE, Kind::POLICIES, service_on_wrong_side),
-    Check::resource(&codes::SERVICE_WITHOUT_NAMESPACE, GLOBAL_POLICIES, service_without_namespace),
+    Check::resource(&codes::SERVICE_WITHOUT_NAMESPACE, Kind::GLOBAL_POLICIES, service_without_namespace),
 ];
 
 /// Each `services` of the policy, with its rule and side.

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashMap;
 
-use super::kinds::{EVERY_KIND, FELIX, STAGED_POLICIES};
+use super::kinds::FELIX;
 use super::policies::is_staged_deletion;
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
@@ -14,8 +14,8 @@ use crate::checks::resource::Resource;
 use crate::text::wording::{did_you_mean, listed, quoted, shown};
 
 pub(super) const CHECKS: &[Check] = &[
-    Check::resource(&codes::UNSUPPORTED_VALUE, EVERY_KIND, unsupported_value),
-    Check::resource(&codes::NUMBER_OUT_OF_RANGE, EVERY_KIND, number_out_of_range),
+    Check::resource(&codes::UNSUPPORTED_VALUE, Kind::OF_CALICO, unsupported_value),
+    Check::resource(&codes::NUMBER_OUT_OF_RANGE, Kind::OF_CALICO, number_out_of_range),
     Check::resource(&codes::INCOMPLETE_ENTRY, &[Kind::BGPConfiguration, Kind::IPPool], incomplete_entry),
     Check::resource(&codes::REPEATED_ENTRY, Kind::POLICIES, repeated_entry),
     Check::resource(&codes::UNUSABLE_FIELD, &[Kind::IPPool, Kind::FelixConfiguration], unusable_field),
@@ -60,7 +60,7 @@ const CHOICES: &[Choice] = &[
     choice(Kind::POLICIES, &["ingress[].action", "egress[].action"], &["Allow", "Deny", "Log", "Pass"], UNTIL_3_31),
     choice(Kind::POLICIES, &["types[]"], &["Ingress", "Egress"], UNTIL_3_31),
     choice(Kind::POLICIES, &["performanceHints[]"], &["AssumeNeededOnEveryNode"], UNTIL_3_31),
-    choice(STAGED_POLICIES, &["stagedAction"], &[EMPTY, "Set", "Delete", "Learn", "Ignore"], UNTIL_3_31),
+    choice(Kind::STAGED_POLICIES, &["stagedAction"], &[EMPTY, "Set", "Delete", "Learn", "Ignore"], UNTIL_3_31),
     choice(&[Kind::IPPool], &["ipipMode", "vxlanMode"], &[EMPTY, "Always", "CrossSubnet", "Never"], UNTIL_3_31),
     choice(&[Kind::IPPool], &["allowedUses[]"], &["Workload", "Tunnel"], UNTIL_3_29),
     choice(&[Kind::IPPool], &["allowedUses[]"], &["Workload", "Tunnel", "LoadBalancer"], Releases::between(Release::V3_30, Release::V3_31)),

@@ -3,13 +3,14 @@
 use crate::codes::{Version, images as codes};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::enterprise_images;
 use crate::calico::document::{Document, Provenance};
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
+use crate::calico::operator::Installation;
 use crate::calico::operator::images::{self, IMAGES, Image, Need};
-use crate::calico::operator::{Installation, exact_version};
 use crate::calico::project::Project;
+use crate::calico::releases::exact_version;
+use crate::calico::releases::is_enterprise_image;
 use crate::checks::check::{Check, Reporter};
 use crate::text::wording::{listed, nearest, quoted};
 
@@ -74,7 +75,7 @@ fn unknown_image(project: &Project, report: &mut Reporter) {
         let field = entry.get("image");
         let Some(written) = field.as_str() else { continue };
         let is_known = images::of_release(project.release()).any(|image| is_named(image, written));
-        if !is_known && !enterprise_images::contains(project.release(), written) {
+        if !is_known && !is_enterprise_image(project.release(), written) {
             let message = format!("the operator of Calico {} has no image {}", project.release(), quoted(written));
             report.add(set, field, message).help(help_for_unknown(project, written));
         }

@@ -6,7 +6,6 @@
 mod autodetection;
 mod cni;
 mod dataplane;
-mod enterprise_images;
 mod image_sets;
 mod names;
 mod numbers;

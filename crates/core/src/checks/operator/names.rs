@@ -1,6 +1,5 @@
 //! The operator reads one object of each kind, by a fixed name.
 
-use super::shared::COMPONENTS;
 use crate::calico::document::Document;
 use crate::calico::kind::Kind;
 use crate::calico::project::Project;
@@ -9,14 +8,14 @@ use crate::codes::{Layer, Release, installation as codes};
 use crate::text::wording::quoted;
 
 pub(super) const CHECKS: &[Check] = &[
-    Check::document(&codes::NAME_NOT_DEFAULT, COMPONENTS, name_not_default),
+    Check::document(&codes::NAME_NOT_DEFAULT, Kind::COMPONENTS, name_not_default),
     Check::project(&codes::TWO_API_SERVERS, two_api_servers),
     Check::document(&codes::INSTALLATION_NEVER_READ, &[Kind::Installation], installation_never_read),
     Check::project(&codes::WHISKER_WITHOUT_GOLDMANE, whisker_without_goldmane),
 ];
 
 fn name_not_default(project: &Project, document: &Document, report: &mut Reporter) {
-    let is_known = match (document.kind(), document.name()) {
+    let is_known = match (document.calico_kind(), document.name()) {
         (_, "default") | (Some(Kind::Installation), "overlay") => true,
         (Some(Kind::Installation | Kind::APIServer), "tigera-secure") => true,
         // The metadata check reports a name that is missing; one that the server makes up is never the right one.

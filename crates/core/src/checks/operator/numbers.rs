@@ -6,7 +6,6 @@ use std::ops::RangeInclusive;
 use serde_json::Value;
 
 use super::quantity::Quantity;
-use super::shared::COMPONENTS;
 use crate::calico::document::Document;
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
@@ -15,7 +14,7 @@ use crate::checks::check::{Check, Reporter};
 use crate::text::wording::quoted;
 
 pub(super) const CHECKS: &[Check] = &[
-    Check::document(&codes::NUMBER_NOT_DECODABLE, COMPONENTS, |_, document, report| {
+    Check::document(&codes::NUMBER_NOT_DECODABLE, Kind::COMPONENTS, |_, document, report| {
         number_not_decodable(document, &document.spec(), report)
     }),
     Check::document(&codes::UNUSABLE_METRICS_PORT, &[Kind::Installation], unusable_metrics_port),

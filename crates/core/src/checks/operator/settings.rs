@@ -3,8 +3,9 @@
 use super::shared::check_cidrs;
 use crate::calico::document::Document;
 use crate::calico::kind::Kind;
-use crate::calico::operator::{Installation, refuses_non_privileged};
+use crate::calico::operator::Installation;
 use crate::calico::project::Project;
+use crate::calico::releases::refuses_non_privileged;
 use crate::checks::check::{Check, Reporter};
 use crate::codes::{Release, components as codes};
 use crate::text::wording::{did_you_mean, quoted};
@@ -122,7 +123,7 @@ fn azure_without_aks(installation: &Installation<'_>, report: &mut Reporter) {
 }
 
 fn neither_enabled_nor_disabled(_: &Project, document: &Document, report: &mut Reporter) {
-    let key = if document.kind() == Some(Kind::Whisker) { "notifications" } else { "nonPrivileged" };
+    let key = if document.calico_kind() == Some(Kind::Whisker) { "notifications" } else { "nonPrivileged" };
     let field = document.spec().get(key);
     if let Some(value) = field.as_str().filter(|value| !matches!(*value, "Enabled" | "Disabled")) {
         report

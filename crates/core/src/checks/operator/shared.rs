@@ -2,14 +2,10 @@
 
 use crate::calico::document::Document;
 use crate::calico::field::Field;
-use crate::calico::kind::Kind;
 use crate::calico::net::Cidr;
 use crate::calico::operator::Installation;
 use crate::checks::check::Reporter;
 use crate::text::wording::quoted;
-
-/// The kinds that each make the operator deploy something.
-pub(super) const COMPONENTS: &[Kind] = &[Kind::Installation, Kind::APIServer, Kind::Goldmane, Kind::Whisker];
 
 /// Reports each entry of a list of ranges that does not parse.
 pub(super) fn check_cidrs(document: &Document, list: &Field<'_>, report: &mut Reporter) {

@@ -69,25 +69,25 @@ pub fn to_yaml(inventory: &Value) -> String {
 
 /// Adds the object to its section, if an entry there gives it back.
 fn place(object: &Document, defaults: Defaults<'_>, sections: &mut BTreeMap<Kind, Value>) -> Option<()> {
-    let kind = object.kind()?;
+    let kind = object.calico_kind()?;
     let section = Section::of(kind)?;
     let key = match object.namespace() {
         Some(namespace) if namespace != defaults.namespace => format!("{namespace}/{}", object.name()),
         _ => object.name().to_owned(),
     };
-    let is_taken = |written: &Value| kind.is_operator() || written.get(&key).is_some();
+    let is_taken = |written: &Value| kind.has_single_section() || written.get(&key).is_some();
     if sections.get(&section.kind).is_some_and(is_taken) {
         return None;
     }
     let gives_back = |entry: &Value| {
-        let written = if kind.is_operator() { entry.clone() } else { json!({ &key: entry }) };
+        let written = if kind.has_single_section() { entry.clone() } else { json!({ &key: entry }) };
         renders_as(&json!({ section.key: written }), object, defaults)
     };
     let spec = || object.spec().as_map().cloned().unwrap_or_default();
     let (flat, rest) = shorthands::flatten(kind, spec());
     let short = Some(entry(object, kind, flat, rest)).filter(gives_back);
     let entry = short.or_else(|| Some(entry(object, kind, Map::new(), spec())).filter(gives_back))?;
-    if kind.is_operator() {
+    if kind.has_single_section() {
         sections.insert(section.kind, if entry == json!({}) { true.into() } else { entry });
     } else {
         sections.entry(section.kind).or_insert_with(|| json!({}))[key] = entry;
@@ -99,7 +99,7 @@ fn place(object: &Document, defaults: Defaults<'_>, sections: &mut BTreeMap<Kind
 fn entry(object: &Document, kind: Kind, flat: Map<String, Value>, spec: Map<String, Value>) -> Value {
     let mut entry = Map::new();
     let name = object.name();
-    if kind.is_operator() && (name != "default" || kind == Kind::ImageSet) {
+    if kind.has_single_section() && (name != "default" || kind == Kind::ImageSet) {
         entry.insert("name".into(), name.into());
     }
     if kind.is_staged() {
@@ -176,7 +176,7 @@ fn drop_nulls(value: &mut Value) {
 /// The namespace that most entries are in, if naming it once is shorter than naming it in each key.
 fn usual_namespace(objects: &[Document]) -> Option<&str> {
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    for namespace in objects.iter().filter(|object| object.kind().is_some()).filter_map(Document::namespace) {
+    for namespace in objects.iter().filter(|object| object.calico_kind().is_some()).filter_map(Document::namespace) {
         *counts.entry(namespace).or_default() += 1;
     }
     let total: usize = counts.values().sum();

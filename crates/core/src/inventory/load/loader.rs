@@ -258,7 +258,7 @@ impl<'a> Loader<'a> {
             classify::inherit_kind(&mut value, list);
         }
         let document = Document::new(value, Origin::new(self.sources.clone(), node.clone()), Provenance::Manifest);
-        if document.kind().is_some() {
+        if document.calico_kind().is_some() {
             self.current.ours += 1;
         } else if let Some(doubt) = resemblance::doubt_about_manifest(&document) {
             self.unread(node.span.line, doubt);
@@ -268,7 +268,7 @@ impl<'a> Loader<'a> {
             && resemblance::text_is_like_ours(within.context.text);
         self.note_lost_keys(&faults, hides_ours);
         // Other people's charts repeat keys often enough, and those objects are not ours to judge.
-        if document.kind().is_some() || document.kind_name().ends_with("NetworkPolicy") || hides_ours {
+        if document.calico_kind().is_some() || document.kind_name().ends_with("NetworkPolicy") || hides_ours {
             for Fault { path, mut diagnostic, .. } in faults {
                 // kubectl sends what is left of a tagged text. A tag on a list or a map was meant to change it.
                 let tagged = path.steps().iter().try_fold(node, |node, step| Some(node.child(step)?.1));
@@ -315,7 +315,7 @@ fn bare_section_at_end(text: &str) -> Option<(u32, &str)> {
     let text = text.trim_end();
     let key = text.lines().next_back()?.trim_start().strip_suffix(':')?;
     let has_entries =
-        key == "manifests" || SECTIONS.iter().any(|section| section.key == key && !section.kind.is_operator());
+        key == "manifests" || SECTIONS.iter().any(|section| section.key == key && !section.kind.has_single_section());
     has_entries.then(|| (u32::try_from(text.lines().count()).unwrap_or(u32::MAX), key))
 }
 

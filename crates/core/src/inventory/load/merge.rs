@@ -126,7 +126,7 @@ enum Level {
 impl Level {
     fn below(self, key: &str) -> Self {
         match self {
-            Self::Top if SECTIONS.iter().any(|section| section.key == key && section.kind.is_operator()) => {
+            Self::Top if SECTIONS.iter().any(|section| section.key == key && section.kind.has_single_section()) => {
                 Self::Single
             }
             Self::Single if matches!(key, "cni" | "calico_network") => Self::EitherSpelling,

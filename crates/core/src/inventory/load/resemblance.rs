@@ -12,7 +12,7 @@ use crate::text::wording::{nearest, quoted};
 
 /// The sections whose keys other tools are unlikely to have, which `tiers` and `installation` are not.
 fn distinctive_keys() -> impl Iterator<Item = &'static str> {
-    let sections = SECTIONS.iter().filter(|section| !section.kind.is_operator());
+    let sections = SECTIONS.iter().filter(|section| !section.kind.has_single_section());
     sections.map(|section| section.key).filter(|key| key.contains('_'))
 }
 
@@ -56,7 +56,7 @@ pub(super) fn is_like_section(entry: &Entry) -> bool {
         let is_field = |field: &Entry| field.key == "spec" || spelling::field_for(&field.key, schema.spec()).is_some();
         body.as_map().unwrap_or_default().iter().any(is_field)
     };
-    if section.kind.is_operator() {
+    if section.kind.has_single_section() {
         return has_fields(value);
     }
     inner.iter().any(|named| has_fields(&named.value) || (named.value.as_map().is_some() && is_distinctive(&entry.key)))

@@ -100,8 +100,9 @@ impl Builder {
 
         let texts = json!({"type": ["object", "null"], "additionalProperties": {"type": SCALAR}});
         let mut keys = Map::from_iter([("labels".to_owned(), texts.clone()), ("annotations".to_owned(), texts)]);
-        let own =
-            [("name", kind.is_operator()), ("namespace", kind.is_namespaced())].into_iter().filter(|&(_, has)| has);
+        let own = [("name", kind.has_single_section()), ("namespace", kind.is_namespaced())]
+            .into_iter()
+            .filter(|&(_, has)| has);
         keys.extend(own.map(|(key, _)| (key.to_owned(), json!({"type": SCALAR_OR_NULL}))));
         if staged.is_some() {
             keys.insert("staged".into(), described("Preview the policy without enforcing it.", boolean()));
@@ -115,7 +116,7 @@ impl Builder {
         keys.insert("spec".into(), only(fields));
 
         let entry = json!({"type": ["object", "boolean", "null"], "properties": keys, "additionalProperties": false});
-        if kind.is_operator() {
+        if kind.has_single_section() {
             return Some(described(&format!("The {kind}."), entry));
         }
         let entries = json!({"type": ["object", "boolean", "null"], "additionalProperties": entry});

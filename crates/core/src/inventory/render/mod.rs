@@ -42,7 +42,7 @@ pub(crate) struct Defaults<'a> {
 pub(crate) fn render(inventory: &Origin, defaults: Defaults<'_>, report: &mut Report) -> Vec<Document> {
     let mut documents = Vec::new();
     for section in SECTIONS {
-        if section.kind.is_operator() {
+        if section.kind.has_single_section() {
             documents.extend(single(inventory, section, defaults, report));
         } else if let Some(origin) = inventory.get(section.key) {
             named(&origin, section, defaults, report, &mut documents);

@@ -1,9 +1,9 @@
 //! The sections of an inventory.
 
+use crate::calico::SectionKey;
 use crate::calico::kind::Kind;
 
-/// A top-level key that renders one kind. An operator kind's section describes one resource; the others map names to
-/// entries.
+/// A top-level key that renders one kind.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Section {
     /// The key.
@@ -13,25 +13,18 @@ pub struct Section {
 }
 
 /// Every section, in rendering order.
-pub const SECTIONS: &[Section] = &[
-    Section { key: "installation", kind: Kind::Installation },
-    Section { key: "api_server", kind: Kind::APIServer },
-    Section { key: "imageset", kind: Kind::ImageSet },
-    Section { key: "goldmane", kind: Kind::Goldmane },
-    Section { key: "whisker", kind: Kind::Whisker },
-    Section { key: "network_policies", kind: Kind::NetworkPolicy },
-    Section { key: "global_network_policies", kind: Kind::GlobalNetworkPolicy },
-    Section { key: "network_sets", kind: Kind::NetworkSet },
-    Section { key: "global_network_sets", kind: Kind::GlobalNetworkSet },
-    Section { key: "ip_pools", kind: Kind::IPPool },
-    Section { key: "bgp_peers", kind: Kind::BGPPeer },
-    Section { key: "bgp_configurations", kind: Kind::BGPConfiguration },
-    Section { key: "tiers", kind: Kind::Tier },
-    Section { key: "host_endpoints", kind: Kind::HostEndpoint },
-    Section { key: "bgp_filters", kind: Kind::BGPFilter },
-    Section { key: "felix_configurations", kind: Kind::FelixConfiguration },
-    Section { key: "ip_reservations", kind: Kind::IPReservation },
-];
+pub const SECTIONS: &[Section] = &{
+    let mut sections = [Section { key: "", kind: Kind::Installation }; Kind::WITH_SECTION.len()];
+    let mut index = 0;
+    while index < sections.len() {
+        let kind = Kind::WITH_SECTION[index];
+        if let SectionKey::Single(key) | SectionKey::Named(key) = kind.row().section {
+            sections[index] = Section { key, kind };
+        }
+        index += 1;
+    }
+    sections
+};
 
 impl Section {
     /// Whether some section has this key.

@@ -17,7 +17,7 @@ const STAGED_FIELDS: &[&str] = &["podSelector", "policyTypes", "ingress", "egres
 impl Reader {
     pub(in crate::read) fn kubernetes_policy(&mut self, document: &Document) -> Option<Policy> {
         let spec = document.spec();
-        let staged = document.kind().is_some();
+        let staged = document.calico_kind().is_some();
         self.map(&spec, if staged { STAGED_FIELDS } else { FIELDS });
 
         let key = PolicyKey { name: namespaced_name(document), kind: PolicyKind::Kubernetes, staged };
