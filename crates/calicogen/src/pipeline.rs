@@ -3,9 +3,7 @@
 use std::collections::HashSet;
 
 use calicogen_core::load::{Inputs, Overrides};
-use calicogen_core::{
-    Diagnostic, Document, Kind, Layer, Project, Provenance, Release, Report, checks, import, render, yaml,
-};
+use calicogen_core::{Diagnostic, Document, Kind, Project, Provenance, Release, Report, import, render, yaml};
 use serde::{Deserialize, Serialize};
 
 use crate::files::File;
@@ -41,8 +39,7 @@ pub(crate) fn check_after(inputs: Inputs, overrides: &Overrides, first: impl FnO
     let mut report = Report::default();
     let project = inputs.load(overrides, rules::all(), &mut report);
     first(&project, &mut report);
-    checks::run(&project, Layer::Lint, &mut report);
-    calicogen_policy::check(&project, &mut report);
+    calicogen_policy::check_all(&project, &mut report);
     Checked { diagnostics: report.finish(&project.settings.checks), project }
 }
 

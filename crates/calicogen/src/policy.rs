@@ -1,6 +1,6 @@
 //! Questions about what the policies allow: all of [`calicogen_policy`], and the way into it from inputs.
 
-use calicogen_core::{Provenance, Report, checks};
+use calicogen_core::{Provenance, Report};
 pub use calicogen_policy::*;
 
 use crate::{Checked, Document, Inputs, Layer, Overrides, rules};
@@ -11,8 +11,7 @@ use crate::{Checked, Document, Inputs, Layer, Overrides, rules};
 pub fn load(inputs: Inputs, overrides: &Overrides, live: &[Document], staged: bool) -> (Checked, State) {
     let mut report = Report::default();
     let project = inputs.load(overrides, rules::all(), &mut report);
-    checks::run(&project, Layer::Calico, &mut report);
-    let mut state = State::read(&project, live, &mut report);
+    let mut state = State::check_and_read(&project, Layer::Calico, live, &mut report);
     state.settings.staged = staged;
     (Checked { diagnostics: report.finish(&project.settings.checks), project }, state)
 }

@@ -1,7 +1,7 @@
 //! Reads a cluster's objects back as a user would have written them.
 
 use calicogen_core::calico::tiers::{self, DEFAULT_TIER, TIER_LABEL, tier_of};
-use calicogen_core::calico::{Class, Directions, fill_client_defaults};
+use calicogen_core::calico::{Class, Directions, Policy, fill_client_defaults};
 use calicogen_core::operator::without_defaults;
 use calicogen_core::schema::Schema;
 use calicogen_core::{Kind, Release, Version};
@@ -85,7 +85,7 @@ pub(crate) async fn list_live(api: &Api, calico: Option<CalicoApi>, kinds: &[(&s
 
 /// A live object with the `types` that Felix goes by. `None` for another system's policy that Calico only mirrors.
 pub(crate) fn as_enforced(mut object: Value) -> Option<Value> {
-    if object.is_policy() && object.list_at("/spec/types").is_empty() && object.at("/spec/stagedAction") != "Delete" {
+    if object.is_policy() && Policy::of(&object).lacks_types() {
         *object.make("/spec/types") = Directions::of_stored(&object["spec"]).to_value();
     }
     let is_mirrored = object.calico_kind().is_some() && MIRRORED.iter().any(|start| object.name().starts_with(start));

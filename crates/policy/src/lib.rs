@@ -9,6 +9,7 @@
 //!
 //! [`check()`] raises the [`RULES`] that need this model: those about an inventory's [`expect`], and the lints.
 
+mod checks;
 pub mod configurator;
 pub mod expect;
 mod lints;
@@ -18,15 +19,14 @@ pub mod objects;
 pub mod reach;
 pub mod read;
 pub mod render;
-mod rules;
 mod schema;
 pub mod sets;
 pub mod tables;
 mod text;
 
 pub use calicogen_core::codes::verdicts::RULES;
+pub use checks::{check, check_all};
 pub use model::{Doubt, Model};
 pub use objects::State;
 pub use read::LIVE_KINDS;
-pub use rules::check;
 pub use schema::inventory_schema;

@@ -3,11 +3,7 @@
 use std::fmt;
 
 use calicogen_core::calico::releases::version_of_operator;
-use calicogen_core::operator::images::Naming;
 use calicogen_core::{Release, Version};
-use serde_json::Value;
-
-use crate::object::text;
 
 /// The names of the images in Calico's manifests.
 const NAMES: [&str; 7] = ["kube-controllers", "node", "cni", "typha", "webhooks", "calico", "operator"];
@@ -70,12 +66,6 @@ impl fmt::Display for Image<'_> {
         write!(f, "{}{}{}{}", self.stem, self.name, if self.tag.is_empty() { "" } else { ":" }, self.tag)?;
         self.digest.map_or(Ok(()), |digest| write!(f, "@{digest}"))
     }
-}
-
-/// How an Installation's `spec` names images.
-pub(crate) fn naming(spec: &Value) -> Naming<'_> {
-    let custom = |key| Some(text(&spec[key])).filter(|text| !matches!(*text, "" | "UseDefault"));
-    Naming { registry: custom("registry"), path: custom("imagePath"), prefix: custom("imagePrefix") }
 }
 
 #[cfg(test)]

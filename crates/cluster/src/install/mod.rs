@@ -13,6 +13,5 @@ pub(crate) mod operator;
 mod version;
 pub(crate) mod workload;
 
-pub(crate) use image::naming;
 pub use layout::{Layout, Origin};
 pub(crate) use version::{deployed_version, note_version, pin_images};

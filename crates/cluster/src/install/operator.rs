@@ -1,9 +1,10 @@
 //! The operator's own Deployment, whose image is pulled the way that the Installation has Calico's pulled.
 
 use calicogen_core::Version;
+use calicogen_core::operator::images::Naming;
 use serde_json::Value;
 
-use super::image::{Image, naming};
+use super::image::Image;
 use super::local::{ImageSource, LOCAL_ANNOTATION};
 use super::{managed, workload};
 use crate::object::Object;
@@ -14,8 +15,9 @@ use crate::object::Object;
 /// `tigeraOperator.registry`.
 pub(crate) fn naming_of(live: &Value, specs: [&Value; 2], version: Version) -> ImageSource {
     let image = workload::image(live);
-    let explains =
-        |spec| Image::parse(&naming(spec).rewrite("quay.io/tigera/operator", version.release())).stem == image.stem;
+    let explains = |spec| {
+        Image::parse(&Naming::of_spec(spec).rewrite("quay.io/tigera/operator", version.release())).stem == image.stem
+    };
     let is_others = live.annotation(LOCAL_ANNOTATION) == Some(image.stem) || !managed::owns_image(live);
     if !live.is_null() && is_others && !image.is_published(version) && !specs.into_iter().any(explains) {
         ImageSource::Local
@@ -37,7 +39,7 @@ pub(crate) fn configure(deployment: &mut Value, live: &Value, spec: &Value, who:
             needs_note.then_some(workload::image(live).stem),
         );
     } else if let Some(container) = workload::main_container_mut(deployment) {
-        container["image"] = naming(spec).rewrite(container.text_at("/image"), version.release()).into();
+        container["image"] = Naming::of_spec(spec).rewrite(container.text_at("/image"), version.release()).into();
     }
 }
 

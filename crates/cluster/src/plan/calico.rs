@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use calicogen_core::operator::images::Naming;
 use calicogen_core::{Kind, OPERATOR_API, Release, Version};
 use serde_json::{Value, json};
 
@@ -206,7 +207,7 @@ fn complete_installation(installation: &mut Value, survey: &Survey, version: Ver
     if let Some(pools) = pools::completed(&detected, &known_pools, version) {
         *installation.make(POOLS) = pools.into();
     }
-    let registry = install::naming(&installation["spec"]).registry.filter(|registry| !registry.ends_with('/'));
+    let registry = Naming::of_spec(&installation["spec"]).registry.filter(|registry| !registry.ends_with('/'));
     if let Some(with_slash) = registry.map(|registry| format!("{registry}/")) {
         // Operators up to 3.30 add the slash themselves. Later ones take either form, and keep it.
         if version.release() <= Release::V3_30 || live.at("/spec/registry") == with_slash.as_str() {

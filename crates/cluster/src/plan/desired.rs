@@ -2,7 +2,7 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use calicogen_core::calico::Directions;
+use calicogen_core::calico::{Directions, Policy};
 use calicogen_core::{CALICO_API, Document, Kind, Path, Release, STORAGE_API, Version};
 use serde_json::{Value, json};
 
@@ -125,7 +125,7 @@ fn from_input<'a>(document: &'a Document, owner: Option<&str>) -> DesiredObject<
         }
     }
     // Left to the server, a policy's directions would stick at their first value, whatever rules it gets later.
-    if value.is_policy() && value.list_at("/spec/types").is_empty() && value.at("/spec/stagedAction") != "Delete" {
+    if value.is_policy() && Policy::of(&value).lacks_types() {
         value["spec"]["types"] = Directions::of(written).to_value();
     }
     if (value.api_version(), value.kind()) == ("networking.k8s.io/v1", "NetworkPolicy")

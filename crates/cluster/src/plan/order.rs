@@ -2,12 +2,14 @@
 
 use calicogen_core::Kind;
 pub(crate) use calicogen_core::calico::ApplyStage as Stage;
+use calicogen_core::calico::{Action, Direction, Policy, PolicyRule, Side};
+use calicogen_core::net::Port;
 use serde_json::Value;
 
 use super::desired::{DesiredState, Purpose, is_the_installation};
 use super::snapshot::Snapshot;
 use crate::install::names::OPERATOR;
-use crate::object::{Object, text};
+use crate::object::Object;
 use crate::pools::POOLS;
 
 /// What the order depends on beside the object itself.
@@ -33,7 +35,7 @@ pub(crate) fn stage(object: &Value, purpose: Purpose, stage_context: StageContex
     match kind.row().stage {
         Stage::ImageSet if stage_context.serves_image_sets => Stage::NextImageSet,
         Stage::Pools if !stage_context.installation_lists_pools => Stage::OnlyPools,
-        Stage::AllowingPolicies if !kind.is_staged() => policy_stage(&object["spec"]),
+        Stage::AllowingPolicies if !kind.is_staged() => policy_stage(Policy::of(object)),
         stage => stage,
     }
 }
@@ -54,23 +56,21 @@ fn other_stage(object: &Value, purpose: Purpose) -> Stage {
 }
 
 /// Any policy denies what it leaves unmatched, so a default-deny that lets DNS through is still a default-deny.
-fn policy_stage(spec: &Value) -> Stage {
-    let lets_through = |rule: &Value| matches!(text(&rule["action"]), "Allow" | "Pass");
-    let denies_all = |rule: &Value| {
-        rule["action"] == "Deny"
-            && rule.entries_at("").all(|(key, value)| key == "action" || key == "metadata" || is_empty(value))
+fn policy_stage(policy: Policy<'_>) -> Stage {
+    let lets_through = |rule: &PolicyRule<'_>| matches!(rule.action, Some(Action::Allow | Action::Pass));
+    let denies_all = |rule: &PolicyRule<'_>| rule.action == Some(Action::Deny) && rule.is_catch_all();
+    let names_dns = |rule: &PolicyRule<'_>| {
+        let listed = rule.ports.iter().filter(|entry| entry.side == Side::Destination && !entry.negated);
+        listed.flat_map(|entry| &entry.parsed).any(|port| *port == Port::Number(53) || port.name() == Some("dns"))
     };
-    let directions =
-        || spec.list_at("/types").iter().map(|direction| spec.list_at(&format!("/{}", text(direction).to_lowercase())));
-    let names_dns = |rule: &Value| {
-        rule.list_at("/destination/ports").iter().any(|port| port == 53 || port == "53" || port == "dns")
-    };
+    let governed = Direction::BOTH.into_iter().filter(|&direction| policy.directions().contains(direction));
+    let lists: Vec<Vec<PolicyRule<'_>>> = governed.map(|direction| policy.parse_rules(direction).collect()).collect();
 
-    if !directions().flatten().any(lets_through) {
+    if !lists.iter().flatten().any(lets_through) {
         Stage::DenyingPolicies
-    } else if directions().any(|rules| !rules.iter().any(lets_through) || rules.iter().any(denies_all)) {
-        closing(matches!(text(&spec["selector"]).trim(), "" | "all()"))
-    } else if directions().flatten().any(|rule| lets_through(rule) && names_dns(rule)) {
+    } else if lists.iter().any(|rules| !rules.iter().any(lets_through) || rules.iter().any(denies_all)) {
+        closing(policy.selects_all())
+    } else if lists.iter().flatten().any(|rule| lets_through(rule) && names_dns(rule)) {
         Stage::DnsPolicies
     } else {
         Stage::AllowingPolicies
@@ -116,7 +116,7 @@ mod tests {
             json!({"types": ["Ingress", "Egress"], "selector": "all()", "egress": [dns]}),
             json!({"types": ["Ingress"], "ingress": [{"action": "Log"}]}),
         ]
-        .map(|spec| policy_stage(&spec));
+        .map(|spec| policy_stage(Policy::of(&json!({"spec": spec}))));
         assert!(stages.is_sorted_by(|earlier, later| earlier < later), "{stages:?}");
     }
 

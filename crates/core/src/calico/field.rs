@@ -42,6 +42,11 @@ impl<'a> Field<'a> {
         self.hop(Hop::Key(key), self.value.and_then(|value| lookup(value, key)))
     }
 
+    /// The field under a key whose value the caller has looked up already.
+    pub(super) fn child(&self, key: &'a str, value: &'a Value) -> Self {
+        self.hop(Hop::Key(key), Some(value))
+    }
+
     /// The field under several keys with dots between them, such as `cni.ipam.type`.
     #[must_use]
     pub fn dig(&self, keys: &'a str) -> Self {
@@ -98,12 +103,12 @@ impl<'a> Field<'a> {
         self.as_bool() == Some(true)
     }
 
-    /// The text.
+    /// The value, if it is a text.
     pub fn as_str(&self) -> Option<&'a str> {
         self.value?.as_str()
     }
 
-    /// The boolean.
+    /// The value, if it is a boolean.
     pub fn as_bool(&self) -> Option<bool> {
         self.value?.as_bool()
     }
@@ -114,7 +119,7 @@ impl<'a> Field<'a> {
         self.value?.as_i64().or_else(|| self.as_f64().and_then(whole))
     }
 
-    /// The number.
+    /// The value, if it is a number.
     pub fn as_f64(&self) -> Option<f64> {
         self.value?.as_f64()
     }
@@ -124,7 +129,7 @@ impl<'a> Field<'a> {
         self.value.and_then(Value::as_array).map_or(&[], Vec::as_slice)
     }
 
-    /// The map.
+    /// The value, if it is a map.
     pub fn as_map(&self) -> Option<&'a Map<String, Value>> {
         self.value?.as_object()
     }

@@ -1,7 +1,8 @@
-//! The tiers that Calico and the operator make themselves, and the tier of a policy.
+//! A Tier, the tiers that Calico and the operator make themselves, and the tier of a policy.
 
 use serde_json::Value;
 
+use super::field::{Field, lookup};
 use crate::codes::{Release, Releases};
 
 /// The tier of a policy that names none.
@@ -10,6 +11,22 @@ pub const DEFAULT_TIER: &str = "default";
 pub const TIER_LABEL: &str = "projectcalico.org/tier";
 /// The order of the tier `default`, and of every tier that has none. See libcalico-go/lib/resources/tier.go.
 pub const DEFAULT_ORDER: f64 = 1e6;
+
+/// The settings of a Tier that someone wrote.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Tier<'a> {
+    /// Lower orders come first. Calico stores [`DEFAULT_ORDER`] for a tier that has none.
+    pub order: Option<f64>,
+    /// What becomes of the packets that none of its policies decides: `Deny` or `Pass`.
+    pub default_action: &'a str,
+}
+
+impl<'a> Tier<'a> {
+    /// The tier with this `spec`.
+    pub fn of(spec: &Field<'a>) -> Self {
+        Self { order: spec.get("order").as_f64(), default_action: spec.get("defaultAction").as_str().unwrap_or("Deny") }
+    }
+}
 
 /// A tier that exists without any user writing it.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -60,5 +77,6 @@ pub fn is_the_operators(name: &str) -> bool {
 
 /// The tier that a policy is in.
 pub fn tier_of(policy: &Value) -> &str {
-    policy["spec"]["tier"].as_str().filter(|tier| !tier.is_empty()).unwrap_or(DEFAULT_TIER)
+    let tier = lookup(policy, "spec").and_then(|spec| lookup(spec, "tier")?.as_str());
+    tier.filter(|tier| !tier.is_empty()).unwrap_or(DEFAULT_TIER)
 }

@@ -1,10 +1,10 @@
 //! A check: a function that looks for one rule's findings, and what the engine is to show it.
 
-use super::resource::Resource;
 use crate::calico::document::Document;
 use crate::calico::kind::Kind;
-use crate::calico::operator::{Installation, Pool};
+use crate::calico::operator::Installation;
 use crate::calico::project::Project;
+use crate::calico::{Pool, Resource};
 use crate::codes::Rule;
 use crate::text::path::Path;
 use crate::text::report::{Finding, Report};

@@ -1,8 +1,8 @@
 //! Runs the checks over a project, layer by layer.
 
 use super::check::{Check, Reporter, Scope};
-use super::resource::Resource;
 use super::{across, calico, ciphertext, operator, schema};
+use crate::calico::Resource;
 use crate::calico::operator::Installation;
 use crate::calico::project::Project;
 use crate::codes::Layer;
@@ -18,6 +18,11 @@ pub(super) fn all() -> impl Iterator<Item = &'static Check> {
 ///
 /// Earlier layers go first, so that a field which one of them refuses is not reported again by a later one.
 pub fn run(project: &Project, last: Layer, report: &mut Report) {
+    run_sharing(project, last, report, |_, _| {});
+}
+
+/// Like [`run`], and shows `visit` each parsed resource with its index among the documents, to save parsing it again.
+pub fn run_sharing(project: &Project, last: Layer, report: &mut Report, mut visit: impl FnMut(usize, &Resource)) {
     let applies = |check: &&Check| check.rule.layer <= last && check.rule.releases.contains(project.release());
     let mut checks: Vec<&Check> = all().filter(applies).collect();
     checks.sort_by_key(|check| check.rule.layer);
@@ -25,7 +30,11 @@ pub fn run(project: &Project, last: Layer, report: &mut Report) {
     let installations: Vec<Installation> = Installation::all(project).collect();
     let (of_crd, later) = checks.split_at(checks.partition_point(|check| check.rule.layer <= Layer::Crd));
     of_crd.iter().for_each(|check| run_alone(project, &installations, check, report));
-    run_on_resources(project, &checks, report);
+    // Only one parsed resource exists at a time.
+    for (index, resource) in Resource::all(project) {
+        run_on_resource(&resource, &checks, report);
+        visit(index, &resource);
+    }
     later.iter().for_each(|check| run_alone(project, &installations, check, report));
 }
 
@@ -50,17 +59,12 @@ fn run_alone(project: &Project, installations: &[Installation], check: &Check, r
     }
 }
 
-/// Goes document by document, so that each is parsed once and only one view exists at a time.
-fn run_on_resources(project: &Project, checks: &[&Check], report: &mut Report) {
-    for document in &project.documents {
-        let Some(kind) = document.calico_kind().filter(|kind| !kind.is_operator()) else { continue };
-        let resource = Resource::new(document, kind, project.release());
-        for &&Check { rule, scope } in checks {
-            if let Scope::Resource(kinds, check) = scope
-                && kinds.contains(&kind)
-            {
-                check(&resource, &mut Reporter { rule, report });
-            }
+fn run_on_resource(resource: &Resource, checks: &[&Check], report: &mut Report) {
+    for &&Check { rule, scope } in checks {
+        if let Scope::Resource(kinds, check) = scope
+            && kinds.contains(&resource.kind)
+        {
+            check(resource, &mut Reporter { rule, report });
         }
     }
 }

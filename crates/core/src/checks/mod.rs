@@ -9,7 +9,6 @@ mod ciphertext;
 mod engine;
 mod operator;
 mod pool_limits;
-mod resource;
 mod schema;
 
-pub use engine::run;
+pub use engine::{run, run_sharing};

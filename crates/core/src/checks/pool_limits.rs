@@ -3,9 +3,8 @@
 
 use std::net::{Ipv4Addr, Ipv6Addr};
 
-use crate::calico::default_block_size;
 use crate::calico::net::{Cidr, Family};
-use crate::calico::operator::{Pool, PoolSource, block_sizes};
+use crate::calico::{Pool, PoolSource, block_sizes, default_block_size};
 use crate::checks::check::Reporter;
 use crate::text::report::Finding;
 

@@ -8,8 +8,8 @@ use super::builtin::releases_where;
 use super::json_schema::Depth;
 use super::shape::{Shape, Type};
 use crate::calico::document::Document;
+use crate::calico::is_selector_key;
 use crate::calico::kind::STORAGE_API;
-use crate::calico::selector::SELECTOR_KEYS;
 use crate::codes::{Release, Rule, Severity, Version, schema as rules};
 use crate::text::node::Data;
 use crate::text::path::{Path, Step};
@@ -186,7 +186,7 @@ fn type_help(checker: &Checker<'_>, path: &Path, found: &Value, shape: &Shape) -
         }
         (Type::Integer | Type::Number, Value::String(text)) if text.parse::<f64>().is_ok() => "remove the quotes",
         (Type::Boolean, Value::String(text)) if matches!(text.as_str(), "true" | "false") => "remove the quotes",
-        (Type::String, Value::Object(_)) if path.last_key().is_some_and(|key| SELECTOR_KEYS.contains(&key)) => {
+        (Type::String, Value::Object(_)) if path.last_key().is_some_and(is_selector_key) => {
             "Calico's selectors are expressions, such as `app == 'web' && has(stage)`"
         }
         (Type::Object, Value::String(text)) if is_key_and_value(text, shape) => "a key needs a space after its colon",

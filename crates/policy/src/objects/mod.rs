@@ -6,10 +6,11 @@ mod policy;
 mod selection;
 mod state;
 
+pub use calicogen_core::calico::{Action, Direction};
 pub use endpoint::{EndpointSlice, Host, Labelled, Name, NamedPort, NetworkSet, Pod, PodNetwork, Profiles};
 pub use labels::Labels;
 pub(crate) use labels::{Identity, keys};
-pub use policy::{Action, Direction, Policy, PolicyKey, PolicyKind, Tier};
+pub use policy::{Policy, PolicyKey, PolicyKind, Tier};
 pub(crate) use policy::{Ports, Rule, Side, Stage, rule_path};
 pub(crate) use selection::{Conjuncts, Selection, Term, conjuncts, selector_has};
 pub use state::{Object, ObjectKey, Settings, State};

@@ -2,72 +2,12 @@
 
 use std::fmt;
 
+use calicogen_core::calico::{Action, Direction};
 use calicogen_core::{Origin, Path, Place, Release, Releases};
 use compact_str::CompactString;
 
 use super::{Name, Selection};
 use crate::sets::{Addresses, Families, Traffic};
-
-/// A direction, as the pod sees it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Direction {
-    /// Connections to the pod.
-    Ingress,
-    /// Connections from the pod.
-    Egress,
-}
-
-impl Direction {
-    /// Both directions.
-    pub const BOTH: [Self; 2] = [Self::Ingress, Self::Egress];
-
-    /// The key of a policy's rules for this direction.
-    pub fn key(self) -> &'static str {
-        if self == Self::Ingress { "ingress" } else { "egress" }
-    }
-
-    /// The end of a connection that the pod is, and the one that its peer is, given the source and the destination.
-    pub(crate) fn own_and_peer<T>(self, source: T, destination: T) -> (T, T) {
-        if self == Self::Ingress { (destination, source) } else { (source, destination) }
-    }
-}
-
-impl fmt::Display for Direction {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.key())
-    }
-}
-
-/// What a rule does with a packet that it matches.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Action {
-    /// Accepts it, finally.
-    Allow,
-    /// Drops it, finally.
-    Deny,
-    /// Hands it to the next tier.
-    Pass,
-    /// Logs it and carries on.
-    Log,
-}
-
-impl Action {
-    /// The action in lower case.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Allow => "allow",
-            Self::Deny => "deny",
-            Self::Pass => "pass",
-            Self::Log => "log",
-        }
-    }
-}
-
-impl fmt::Display for Action {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
-    }
-}
 
 /// A tier.
 #[derive(Debug, Clone, PartialEq)]

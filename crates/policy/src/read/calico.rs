@@ -1,191 +1,166 @@
-//! Reads Calico's own kinds. Their faults are reported by the rules for those kinds, and not again here.
+//! Converts Calico's own kinds, as `core` has parsed them. The checks report what is invalid in them.
 
 use std::sync::Arc;
 
-use calicogen_core::calico::Directions;
-use calicogen_core::net::{Cidr, Family, Port, Protocol, parse_address};
+use calicogen_core::Kind;
+use calicogen_core::calico::{self, Class, Entry, HostEndpoint, HostOption, Icmp, Owner, PolicyRule, Resource, tiers};
+use calicogen_core::net::{Cidr, CidrError, Family, Port, Protocol};
 use calicogen_core::selector::Selector;
-use calicogen_core::{Document, Field, Kind};
 use compact_str::CompactString;
 use smallvec::SmallVec;
 
-use super::terms::{Over, all_of};
-use super::{Reader, labels, namespaced_name, number};
+use super::fields::{labels, namespaced_name};
+use super::terms::{Over, Terms, all_of};
 use crate::objects::{
-    Action, Host, Name, NamedPort, NetworkSet, Object, Policy, PolicyKey, PolicyKind, Ports, Profiles, Rule, Selection,
-    Side, Stage, Term, Tier, keys, selector_has,
+    Direction, Host, Name, NamedPort, NetworkSet, Object, Policy, PolicyKey, PolicyKind, Ports, Profiles, Rule,
+    Selection, Side, Stage, Term, Tier, keys, selector_has,
 };
 use crate::sets::{Addresses, Families, Traffic};
 
 const PORT_PROTOCOLS: [Protocol; 3] = [Protocol::TCP, Protocol::UDP, Protocol::SCTP];
 
-pub(super) fn object(document: &Document, kind: Kind) -> Option<Object> {
-    match kind {
-        Kind::Tier => Some(Object::Tier(Tier {
-            name: document.name().into(),
-            order: order(&document.spec()),
-            passes: document.spec().get("defaultAction").is("Pass"),
-        })),
-        Kind::NetworkSet => Some(network_set(document, namespaced_name(document))),
-        Kind::GlobalNetworkSet => Some(network_set(document, Name::global(document.name()))),
-        Kind::HostEndpoint => Some(host(document)),
+/// The object that a resource is, if it is one that selectors find or that holds rules.
+pub(super) fn object(resource: &Resource<'_>, terms: &mut Terms) -> Option<Object> {
+    let Resource { document, kind, .. } = *resource;
+    let name = || if kind.is_namespaced() { namespaced_name(document) } else { Name::global(document.name()) };
+    let labels = || labels(&document.metadata().get("labels"));
+    match (kind.row().class, kind) {
+        (Class::Policy | Class::StagedPolicy, _) => policy(resource, name(), terms).map(Object::Policy),
+        (Class::NetworkSet, _) => {
+            let addresses = Addresses::of_nets(resource.nets.iter().filter_map(|(_, net)| net.ok()).map(Cidr::net));
+            Some(Object::NetworkSet(NetworkSet { name: name(), labels: labels(), addresses }))
+        }
+        (_, Kind::Tier) => {
+            let tier = tiers::Tier::of(&resource.spec);
+            let (order, passes) = (order(tier.order), tier.default_action == "Pass");
+            Some(Object::Tier(Tier { name: document.name().into(), order, passes }))
+        }
+        (_, Kind::HostEndpoint) => {
+            let host = HostEndpoint::of(document);
+            Some(Object::Host(Host {
+                name: name(),
+                node: host.node().into(),
+                labels: labels(),
+                addresses: host.expected_ips().collect(),
+                ports: host
+                    .ports()
+                    .map(|(name, protocol, port)| NamedPort { name: name.into(), protocol, port })
+                    .collect(),
+                profiles: match host.first_profile() {
+                    None => Profiles::None,
+                    Some("projectcalico-default-allow") => Profiles::Allow,
+                    Some(_) => Profiles::Unknown,
+                },
+            }))
+        }
         _ => None,
     }
 }
 
-fn order(spec: &Field<'_>) -> f64 {
+fn order(written: Option<f64>) -> f64 {
     // Adding zero makes -0 the same order as 0.
-    spec.get("order").as_f64().map_or(f64::INFINITY, |order| order + 0.0)
+    written.map_or(f64::INFINITY, |order| order + 0.0)
 }
 
-fn network_set(document: &Document, name: Name) -> Object {
-    let addresses = Addresses::of_nets(document.spec().get("nets").items().filter_map(|item| net(&item)));
-    Object::NetworkSet(NetworkSet { name, labels: labels(&document.metadata().get("labels")), addresses })
-}
-
-fn host(document: &Document) -> Object {
-    let spec = document.spec();
-    let port = |port: Field<'_>| {
-        let protocol = Protocol::from_value(port.get("protocol").value()?).ok()?;
-        Some(NamedPort { name: port.get("name").as_str()?.into(), protocol, port: number(&port.get("port"))? })
-    };
-    Object::Host(Host {
-        name: Name::global(document.name()),
-        node: spec.get("node").as_str().unwrap_or_default().into(),
-        labels: labels(&document.metadata().get("labels")),
-        addresses: spec.get("expectedIPs").items().filter_map(|item| parse_address(item.as_str()?).ok()).collect(),
-        ports: spec.get("ports").items().filter_map(port).collect(),
-        profiles: match spec.get("profiles").item(0).as_str() {
-            None => Profiles::None,
-            Some("projectcalico-default-allow") => Profiles::Allow,
-            Some(_) => Profiles::Unknown,
+fn policy(resource: &Resource<'_>, name: Name, terms: &mut Terms) -> Option<Policy> {
+    let (written, namespace) = (resource.policy(), name.namespace());
+    let subject = subject(resource, namespace, terms)?;
+    let directions = written.directions();
+    let [ingress, egress] = Direction::BOTH.map(|direction| {
+        let listed = resource.rules.iter().filter(|rule| rule.direction == direction);
+        directions.contains(direction).then(|| rules(listed, namespace, terms))
+    });
+    let kind = if resource.kind.is_namespaced() { PolicyKind::Namespaced } else { PolicyKind::Global };
+    Some(Policy {
+        key: PolicyKey { name, kind, staged: resource.kind.is_staged() },
+        tier: written.tier().into(),
+        order: order(written.order()),
+        subject,
+        stage: match written.host_option() {
+            Some(HostOption::DoNotTrack) => Stage::Untracked,
+            Some(HostOption::PreDnat) => Stage::PreDnat,
+            None => Stage::Normal,
         },
+        applies_on_forward: written.applies_on_forward(),
+        deletes_twin: written.is_staged_deletion(),
+        ingress,
+        egress,
+        origin: resource.document.origin.clone(),
+        document: None,
     })
 }
 
-impl Reader {
-    pub(super) fn calico_policy(&mut self, document: &Document, kind: Kind) -> Option<Policy> {
-        let spec = document.spec();
-        let (name, policy_kind) = match kind.is_namespaced() {
-            true => (namespaced_name(document), PolicyKind::Namespaced),
-            false => (Name::global(document.name()), PolicyKind::Global),
-        };
-        let key = PolicyKey { name, kind: policy_kind, staged: kind.is_staged() };
-        let mut policy = Policy::new(key, document.origin.clone());
-        let namespace = policy.key.name.namespace();
-
-        policy.subject = self.subject(&spec, namespace)?;
-        let Directions { ingress: has_ingress, egress: has_egress } = Directions::of(&document.value);
-        policy.ingress = has_ingress.then(|| self.rules(&spec.get("ingress"), namespace));
-        policy.egress = has_egress.then(|| self.rules(&spec.get("egress"), namespace));
-        policy.order = order(&spec);
-        for (key, value) in spec.as_map().into_iter().flatten() {
-            match (key.as_str(), value.as_str()) {
-                ("tier", Some(tier)) if !tier.is_empty() => policy.tier = tier.into(),
-                ("stagedAction", Some("Delete")) => policy.deletes_twin = true,
-                ("doNotTrack", _) if value == true => policy.stage = Stage::Untracked,
-                ("preDNAT", _) if value == true => policy.stage = Stage::PreDnat,
-                ("applyOnForward", _) => policy.applies_on_forward = value == true,
-                _ => {}
+/// `None` if one of the policy's own selectors is invalid.
+fn subject(resource: &Resource<'_>, namespace: Option<&str>, terms: &mut Terms) -> Option<Selection> {
+    let mut subject = Selection { scope: namespace.map(|name| terms.in_namespace(name)), ..Selection::default() };
+    for selector in resource.spec_selectors.iter().filter(|selector| !selector.text.is_empty()) {
+        match selector.field.name() {
+            "selector" => subject.labels = Some(terms.of(selector, Over::Own)?),
+            "namespaceSelector" => subject.scope = Some(terms.of(selector, Over::Namespace)?),
+            _ => {
+                // In a policy's service account selector, `all()` is whatever has an account.
+                let term = terms.of(selector, Over::Account)?;
+                subject.rest = Some(if *term == Selector::All { selector_has(keys::ACCOUNT) } else { term });
             }
         }
-        Some(policy)
     }
-
-    fn subject(&mut self, spec: &Field<'_>, namespace: Option<&str>) -> Option<Selection> {
-        let scope = match namespace {
-            Some(namespace) => Some(self.terms.in_namespace(namespace)),
-            None => self.term(&spec.get("namespaceSelector"), Over::Namespace)?,
-        };
-        // In a global policy's service account selector, `all()` is whatever has an account.
-        let accounts = self.term(&spec.get("serviceAccountSelector"), Over::Account)?.map(|term| match *term {
-            Selector::All => selector_has(keys::ACCOUNT),
-            _ => term,
-        });
-        Some(Selection { scope, labels: self.term(&spec.get("selector"), Over::Own)?, rest: accounts })
-    }
-
-    /// The outer `None` is a selector that cannot be read, the inner one an absent or empty selector.
-    fn term(&mut self, field: &Field<'_>, over: Over) -> Option<Option<Term>> {
-        if field.is_set() { self.terms.parse(field.as_str()?, over).map(Some) } else { Some(None) }
-    }
-
-    fn rules(&mut self, list: &Field<'_>, namespace: Option<&str>) -> Vec<Rule> {
-        let mut rules = Vec::with_capacity(list.as_list().len());
-        for (position, field) in list.as_list().iter().map(Field::root).enumerate() {
-            let action = action(&field.get("action"));
-            match action.and_then(|action| self.rule(&field, Rule::new(action, position), namespace)) {
-                Some(rule) => rules.push(rule),
-                None => rules.extend(Rule::unreadable(action, position)),
-            }
-        }
-        rules
-    }
-
-    fn rule(&mut self, field: &Field<'_>, mut rule: Rule, namespace: Option<&str>) -> Option<Rule> {
-        let (mut source, mut destination) = (None, None);
-        for (key, value) in entries(field) {
-            match key {
-                "action" | "metadata" => {}
-                "source" => source = Some(value),
-                "destination" => destination = Some(value),
-                "http" => rule.has_http = value.entries().any(|(_, part)| part.is_set()),
-                _ => narrow_traffic(&mut rule, key, &value)?,
-            }
-        }
-        // The sides come last, because their port numbers hold for the rule's protocol.
-        if let Some(field) = source {
-            let (side, ports) = self.side(&field, namespace, &mut rule)?;
-            rule.source = Side { ports: ports.map(Box::new), ..side };
-        }
-        if let Some(field) = destination {
-            let (side, ports) = self.side(&field, namespace, &mut rule)?;
-            rule.destination = side;
-            if let Some(ports) = ports {
-                ports.narrow(&mut rule);
-            }
-        }
-        Some(rule)
-    }
-
-    fn side(&mut self, field: &Field<'_>, namespace: Option<&str>, rule: &mut Rule) -> Option<(Side, Option<Ports>)> {
-        let mut written = WrittenSide::default();
-        for (key, value) in entries(field).filter(|(_, value)| value.is_set()) {
-            match key {
-                "selector" => written.selection.labels = self.term(&value, Over::Own)?,
-                "namespaceSelector" => written.selection.scope = self.term(&value, Over::Namespace)?,
-                "notSelector" => written.not_selector = self.term(&value, Over::Own)?,
-                "serviceAccounts" => written.accounts = self.accounts(&value)?,
-                "nets" => written.nets = Some(nets(&value)?),
-                "notNets" => written.not_nets = Some(nets(&value)?),
-                "ports" => written.ports = Some(ports(&value, &rule.traffic)?),
-                "notPorts" => written.not_ports = Some(ports(&value, &rule.traffic)?),
-                "services" => written.service = Some(service(&value, namespace)?),
-                _ => return None,
-            }
-        }
-        if written.selection.scope.is_none() && written.selects() {
-            written.selection.scope = namespace.map(|namespace| self.terms.in_namespace(namespace));
-        }
-        let ports = written.take_ports();
-        Some((written.into_side(&mut rule.families), ports))
-    }
-
-    fn accounts(&mut self, field: &Field<'_>) -> Option<Vec<Selector>> {
-        let mut tests = Vec::from_iter(self.term(&field.get("selector"), Over::Account)?.as_deref().cloned());
-        let names = field.get("names").items().map(|name| name.as_str().map(CompactString::from));
-        let values = names.collect::<Option<Vec<_>>>()?;
-        if !values.is_empty() {
-            tests.push(Selector::In { key: keys::ACCOUNT.into(), values, negated: false });
-        }
-        Some(tests)
-    }
+    (!resource.has_malformed_selector).then_some(subject)
 }
 
-/// Like [`Field::entries`], without the cost of remembering paths: nothing is reported here, and every render comes by.
-fn entries<'a>(map: &Field<'a>) -> impl Iterator<Item = (&'a str, Field<'a>)> + use<'a> {
-    let present = map.as_map().into_iter().flatten().filter(|(_, value)| !value.is_null());
-    present.map(|(key, value)| (key.as_str(), Field::root(value)))
+fn rules<'r, 'a: 'r>(
+    listed: impl Iterator<Item = &'r PolicyRule<'a>> + Clone,
+    namespace: Option<&str>,
+    terms: &mut Terms,
+) -> Vec<Rule> {
+    let mut rules = Vec::with_capacity(listed.clone().count());
+    for (position, written) in listed.enumerate() {
+        match rule(written, position, namespace, terms) {
+            Some(rule) => rules.push(rule),
+            None => rules.extend(Rule::unreadable(written.action, position)),
+        }
+    }
+    rules
+}
+
+/// `None` if anything in the rule is invalid.
+fn rule(written: &PolicyRule<'_>, position: usize, namespace: Option<&str>, terms: &mut Terms) -> Option<Rule> {
+    let mut rule = Rule::new(written.action.filter(|_| !written.is_malformed)?, position);
+    rule.has_http = written.has_http;
+    narrow_by_protocol(&mut rule, written);
+    // The sides come last, because their port numbers hold for the rule's protocol.
+    let mut source = WrittenSide::of(written, calico::Side::Source, &rule.traffic, namespace, terms)?;
+    let mut destination = WrittenSide::of(written, calico::Side::Destination, &rule.traffic, namespace, terms)?;
+    let (source_ports, destination_ports) = (source.take_ports(), destination.take_ports());
+    rule.source = Side { ports: source_ports.map(Box::new), ..source.into_side(&mut rule.families) };
+    rule.destination = destination.into_side(&mut rule.families);
+    if let Some(ports) = destination_ports {
+        ports.narrow(&mut rule);
+    }
+    Some(rule)
+}
+
+fn narrow_by_protocol(rule: &mut Rule, written: &PolicyRule<'_>) {
+    let messages = |(kind, code): Icmp| -> Traffic {
+        [Protocol::ICMP, Protocol::ICMPV6].into_iter().map(|protocol| Traffic::icmp(protocol, kind, code)).collect()
+    };
+    if let Some(protocol) = written.protocol {
+        rule.traffic = Traffic::protocol(protocol);
+    }
+    if let Some(message) = written.icmp {
+        rule.traffic = rule.traffic.intersection(&messages(message));
+    }
+    for excluded in written.not_protocol.map(Traffic::protocol).into_iter().chain(written.not_icmp.map(messages)) {
+        rule.traffic = rule.traffic.without(&excluded);
+    }
+    // Only the names imply a family; the numbers 1 and 58 do not.
+    let implied = match written.written_protocol.and_then(|protocol| protocol.as_str()) {
+        Some("ICMP") => Some(Family::V4),
+        Some("ICMPv6") => Some(Family::V6),
+        _ => None,
+    };
+    for family in implied.into_iter().chain(written.ip_version) {
+        rule.families = rule.families.intersection(family.into());
+    }
 }
 
 /// The numbers and the names in a list of ports.
@@ -205,8 +180,48 @@ struct WrittenSide {
 }
 
 impl WrittenSide {
-    fn selects(&self) -> bool {
-        self.selection.labels.is_some() || self.not_selector.is_some() || !self.accounts.is_empty()
+    /// `None` if a selector, a net or a port is invalid, or a Service lacks its name or namespace.
+    fn of(
+        rule: &PolicyRule<'_>,
+        side: calico::Side,
+        traffic: &Traffic,
+        namespace: Option<&str>,
+        terms: &mut Terms,
+    ) -> Option<Self> {
+        let mut this = Self::default();
+        for selector in rule.selectors.iter().filter(|selector| !selector.text.is_empty()) {
+            match (selector.owner, selector.field.name()) {
+                (Owner::Rule(of) | Owner::ServiceAccounts(of), _) if of != side => {}
+                (Owner::ServiceAccounts(_), _) => {
+                    this.accounts.push(Selector::clone(&*terms.of(selector, Over::Account)?))
+                }
+                (_, "namespaceSelector") => this.selection.scope = Some(terms.of(selector, Over::Namespace)?),
+                (_, "notSelector") => this.not_selector = Some(terms.of(selector, Over::Own)?),
+                _ => this.selection.labels = Some(terms.of(selector, Over::Own)?),
+            }
+        }
+        if let Some(names) = listed(&rule.account_names, side, false) {
+            let values = names.map(|&name| name.into()).collect();
+            this.accounts.push(Selector::In { key: keys::ACCOUNT.into(), values, negated: false });
+        }
+        let selects = this.selection.labels.is_some() || this.not_selector.is_some() || !this.accounts.is_empty();
+        if selects && this.selection.scope.is_none() {
+            this.selection.scope = namespace.map(|namespace| terms.in_namespace(namespace));
+        }
+        for (negated, nets, ports) in
+            [(false, &mut this.nets, &mut this.ports), (true, &mut this.not_nets, &mut this.not_ports)]
+        {
+            if let Some(parsed) = listed(&rule.nets, side, negated) {
+                *nets = Some(addresses(parsed)?);
+            }
+            if let Some(parsed) = listed(&rule.ports, side, negated) {
+                *ports = Some(port_list(parsed.map(|port| port.as_ref().ok()), traffic)?);
+            }
+        }
+        if let Some((own_namespace, name)) = rule.service(side) {
+            this.service = Some(Name::new(own_namespace.or(namespace)?, name?));
+        }
+        Some(this)
     }
 
     fn take_ports(&mut self) -> Option<Ports> {
@@ -239,74 +254,43 @@ impl WrittenSide {
     }
 }
 
-fn action(field: &Field<'_>) -> Option<Action> {
-    match field.as_str()? {
-        "Allow" => Some(Action::Allow),
-        "Deny" => Some(Action::Deny),
-        "Pass" => Some(Action::Pass),
-        "Log" => Some(Action::Log),
-        _ => None,
-    }
+/// What the entries of one list parse to; `None` if the rule does not have that list.
+fn listed<'r, T>(
+    entries: &'r [Entry<'_, T>],
+    side: calico::Side,
+    negated: bool,
+) -> Option<impl Iterator<Item = &'r T>> {
+    let is_in_list = move |entry: &Entry<'_, T>| entry.side == side && entry.negated == negated;
+    let from_first = &entries[entries.iter().position(is_in_list)?..];
+    Some(from_first.iter().take_while(move |entry| is_in_list(entry)).map(|entry| &entry.parsed))
 }
 
-/// Applies one of the fields that test the protocol.
-fn narrow_traffic(rule: &mut Rule, key: &str, field: &Field<'_>) -> Option<()> {
-    let protocol = || Protocol::from_value(field.value()?).ok();
-    let mut family = None;
-    match key {
-        "protocol" => {
-            rule.traffic = rule.traffic.intersection(&Traffic::protocol(protocol()?));
-            // Only the names imply a family; the numbers 1 and 58 do not.
-            family = field.is("ICMP").then_some(Family::V4).or(field.is("ICMPv6").then_some(Family::V6));
-        }
-        "notProtocol" => rule.traffic = rule.traffic.without(&Traffic::protocol(protocol()?)),
-        "ipVersion" => family = Some(Family::from_version(field.as_i64()?)?),
-        "icmp" | "notICMP" if !field.get("type").is_present() => {}
-        "icmp" => rule.traffic = rule.traffic.intersection(&icmp(field)?),
-        "notICMP" => rule.traffic = rule.traffic.without(&icmp(field)?),
-        _ => return None,
-    }
-    rule.families = family.map_or(rule.families, |family| rule.families.intersection(family.into()));
-    Some(())
-}
-
-fn icmp(field: &Field<'_>) -> Option<Traffic> {
-    let (kind, code) = (number(&field.get("type"))?, field.get("code"));
-    let code = if code.is_present() { Some(number(&code)?) } else { None };
-    Some([Protocol::ICMP, Protocol::ICMPV6].into_iter().map(|protocol| Traffic::icmp(protocol, kind, code)).collect())
-}
-
-fn net(field: &Field<'_>) -> Option<ipnet::IpNet> {
-    Cidr::parse_or_address(field.as_str()?).ok().map(Cidr::net)
-}
-
-fn nets(list: &Field<'_>) -> Option<Addresses> {
-    list.value()?.as_array()?;
-    list.items().map(|item| net(&item)).collect::<Option<Vec<_>>>().map(Addresses::of_nets)
+/// Calico's validator refuses a bare address in a rule, but Felix takes one that is stored.
+fn addresses<'r>(nets: impl Iterator<Item = &'r Result<Cidr, CidrError>>) -> Option<Addresses> {
+    let range = |net: &Result<Cidr, CidrError>| match *net {
+        Ok(cidr) => Some((cidr.first(), cidr.last())),
+        Err(CidrError::NoPrefix(address)) => Some((address, address)),
+        Err(_) => None,
+    };
+    nets.map(range).collect()
 }
 
 /// The numbers, for each protocol that the rule's `traffic` has, and the names.
-fn ports(list: &Field<'_>, traffic: &Traffic) -> Option<PortList> {
+fn port_list<'r>(ports: impl Iterator<Item = Option<&'r Port>>, traffic: &Traffic) -> Option<PortList> {
     let protocols = || PORT_PROTOCOLS.into_iter().filter(|&protocol| traffic.has_whole(protocol));
     let mut numbers = SmallVec::<[(u32, u32); 4]>::new();
     let mut names = Vec::new();
-    for item in list.value()?.as_array()? {
-        let port = Port::from_value(item).ok()?;
-        match port.numbers() {
+    for port in ports {
+        match port?.numbers() {
             Some(range) => {
                 for protocol in protocols() {
                     numbers.extend_from_slice(Traffic::ports(protocol, range.clone()).ranges());
                 }
             }
-            None => names.extend(port.name().map(CompactString::from)),
+            None => names.extend(port?.name().map(CompactString::from)),
         }
     }
     names.sort();
     names.dedup();
     Some((numbers.into_iter().collect(), names))
-}
-
-fn service(field: &Field<'_>, policy_namespace: Option<&str>) -> Option<Name> {
-    let namespace = field.get("namespace").as_str().filter(|name| !name.is_empty()).or(policy_namespace)?;
-    Some(Name::new(namespace, field.get("name").as_str()?))
 }

@@ -1,9 +1,11 @@
 //! Reads what holds for the whole cluster: where pods get their addresses, and what Felix drops by itself.
 
+use calicogen_core::calico::{Pool, PoolSource};
 use calicogen_core::net::Cidr;
+use calicogen_core::operator::Installation;
 use calicogen_core::{Document, Field, Kind, Project};
 
-use super::number;
+use super::fields::number;
 use crate::objects::Settings;
 use crate::sets::Addresses;
 
@@ -13,23 +15,19 @@ pub(super) fn read(project: &Project, live: &[Document]) -> Settings {
     let mut pools = Vec::new();
     for document in live.iter().chain(&project.documents) {
         match document.calico_kind() {
-            Some(Kind::IPPool) if serves_pods(&document.spec()) => pools.push(document.spec()),
+            Some(Kind::IPPool) => pools.push(Pool::of_ip_pool(document)),
             Some(Kind::Installation) => {
-                pools.extend(document.spec().dig("calicoNetwork.ipPools").items().filter(serves_pods));
+                pools.extend(Installation::new(document, project.settings.version_or_newest(), &[]).pools());
             }
             Some(Kind::FelixConfiguration) if document.name() == "default" => felix(&document.spec(), &mut settings),
             _ => {}
         }
     }
-    let pools = pools.iter().filter_map(|pool| Cidr::parse(pool.get("cidr").as_str()?).ok());
+    let serves_pods = |pool: &&Pool<'_>| pool.source != PoolSource::Implied && pool.allows("Workload");
+    let pools = pools.iter().filter(serves_pods).filter_map(|pool| pool.cidr);
     settings.pod_ranges = Addresses::of_nets(pools.map(Cidr::net).chain(facts.pod_cidrs.iter().copied()));
     settings.node_ranges = Addresses::of_nets(facts.node_cidrs.iter().copied());
     settings
-}
-
-fn serves_pods(pool: &Field<'_>) -> bool {
-    let uses = pool.get("allowedUses");
-    !uses.is_set() || uses.items().any(|allowed| allowed.is("Workload"))
 }
 
 fn felix(spec: &Field<'_>, settings: &mut Settings) {

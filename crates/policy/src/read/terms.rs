@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use calicogen_core::calico::ParsedSelector;
 use calicogen_core::selector::{Operator, Selector};
 use compact_str::{CompactString, format_compact};
 use rustc_hash::FxHashMap;
@@ -35,6 +36,7 @@ impl Over {
     pub(super) fn rewrite(self, selector: &mut Selector) {
         let has_namespace = || Selector::Has(CompactString::const_new(keys::NAMESPACE));
         match selector {
+            _ if self == Self::Own => {}
             Selector::All if self == Self::Namespace => *selector = has_namespace(),
             Selector::Global if self == Self::Namespace => *selector = Selector::Not(Box::new(has_namespace())),
             Selector::All | Selector::Global => {}
@@ -48,7 +50,7 @@ impl Over {
 /// The terms made so far, by their text.
 #[derive(Debug)]
 pub(super) struct Terms {
-    parsed: [FxHashMap<String, Option<Term>>; 3],
+    by_text: [FxHashMap<CompactString, Term>; 3],
     namespaces: FxHashMap<CompactString, Term>,
     pods_only: Term,
 }
@@ -56,23 +58,20 @@ pub(super) struct Terms {
 impl Default for Terms {
     fn default() -> Self {
         let pods_only = Arc::new(equals(keys::ORCHESTRATOR, "k8s"));
-        Self { parsed: Default::default(), namespaces: FxHashMap::default(), pods_only }
+        Self { by_text: Default::default(), namespaces: FxHashMap::default(), pods_only }
     }
 }
 
 impl Terms {
-    /// `None` if the text does not parse.
-    pub(super) fn parse(&mut self, text: &str, over: Over) -> Option<Term> {
-        let parsed = &mut self.parsed[over as usize];
-        if let Some(term) = parsed.get(text) {
-            return term.clone();
+    /// `None` if the selector has not parsed.
+    pub(super) fn of(&mut self, selector: &ParsedSelector<'_>, over: Over) -> Option<Term> {
+        let by_text = &mut self.by_text[over as usize];
+        if let Some(term) = by_text.get(selector.text) {
+            return Some(term.clone());
         }
-        let term = Selector::parse(text).ok().map(|mut selector| {
-            over.rewrite(&mut selector);
-            Arc::new(selector)
-        });
-        parsed.insert(text.to_owned(), term.clone());
-        term
+        let mut tree = selector.parsed.as_ref().ok()?.clone();
+        over.rewrite(&mut tree);
+        Some(by_text.entry(selector.text.into()).or_insert(Arc::new(tree)).clone())
     }
 
     pub(super) fn in_namespace(&mut self, namespace: &str) -> Term {

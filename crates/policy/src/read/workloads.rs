@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use calicogen_core::net::{Cidr, Family, Protocol, parse_address};
 use calicogen_core::{Document, Field};
 
-use super::{labels, namespaced_name, number};
+use super::fields::{labels, namespaced_name, number};
 use crate::objects::{EndpointSlice, Labelled, Labels, Name, NamedPort, Object, Pod, PodNetwork};
 use crate::sets::Traffic;
 

@@ -1,9 +1,11 @@
 //! Writes an Installation's settings into the objects of calico.yaml.
 
+use calicogen_core::calico::Encapsulation;
+use calicogen_core::operator::images::Naming;
 use calicogen_core::{Kind, Version};
 use serde_json::{Value, json};
 
-use crate::install::image::{Image, naming};
+use crate::install::image::Image;
 use crate::install::local::ImageSource;
 use crate::install::names::{CONFIG, MTU_ANNOTATION, POOLS_ANNOTATION, PUBLISHED_ANNOTATION};
 use crate::install::{cni, managed, workload};
@@ -94,7 +96,8 @@ impl ManifestSettings {
 
     /// Who decides where the images of a live workload come from.
     pub(crate) fn naming_of(&self, live: &Value) -> ImageSource {
-        let is_named = naming(&self.spec) != Default::default() || live.annotation(PUBLISHED_ANNOTATION).is_some();
+        let is_named =
+            Naming::of_spec(&self.spec) != Default::default() || live.annotation(PUBLISHED_ANNOTATION).is_some();
         if is_named { ImageSource::Installation } else { ImageSource::Local }
     }
 
@@ -176,7 +179,7 @@ impl ManifestSettings {
         }
         let location = workload::image(object).stem.rsplit_once('/').map_or("", |(location, _)| location);
         let published = object.annotation(PUBLISHED_ANNOTATION).unwrap_or(location).to_owned();
-        let naming = naming(&self.spec);
+        let naming = Naming::of_spec(&self.spec);
         for container in workload::containers_mut(object) {
             let image = Image::parse(container.text_at("/image"));
             if workload::CONTAINERS.contains(&container.text_at("/name")) && !image.name.is_empty() {
@@ -238,7 +241,7 @@ fn first_pool(node: &Value, listed: &[Value]) -> Option<Value> {
         "name": "default-ipv4-ippool",
         "cidr": variable("CIDR").or_else(any_range).filter(|range| *range != "none")?,
         "blockSize": variable("BLOCK_SIZE").and_then(|size| size.parse::<u32>().ok()).unwrap_or(26),
-        "encapsulation": pools::encapsulation(variable("IPIP").unwrap_or(""), variable("VXLAN").unwrap_or("")),
+        "encapsulation": Encapsulation::of_modes(variable("IPIP").unwrap_or(""), variable("VXLAN").unwrap_or("")).as_str(),
         "natOutgoing": if variable("NAT_OUTGOING").is_some_and(is_off) { "Disabled" } else { "Enabled" },
     }))
 }

@@ -3,9 +3,11 @@
 use ipnet::IpNet;
 use serde_json::{Map, Value, json};
 
-use super::{Installation, Pool};
+use super::installation::Installation;
+use crate::calico::defaults::{DEFAULT_NODE_SELECTOR, DEFAULT_POOL_USES};
 use crate::calico::document::Document;
 use crate::calico::net::Family;
+use crate::calico::pool::Pool;
 use crate::calico::releases::{has_backport, is_at_least};
 use crate::codes::{Release, Version};
 use crate::text::path::{Path, Step};
@@ -236,14 +238,14 @@ fn filled_pool(pool: &Pool<'_>, siblings: &[Pool<'_>], release: Release) -> Valu
     filled.default("blockSize", pool.block_size());
     filled.default("encapsulation", pool.encapsulation.map(|encapsulation| encapsulation.as_str()));
     filled.default("natOutgoing", if pool.masquerades() { "Enabled" } else { "Disabled" });
-    filled.default("nodeSelector", "all()");
+    filled.default("nodeSelector", DEFAULT_NODE_SELECTOR);
     filled.default("disableBGPExport", false);
     filled.default("disableNewAllocations", false);
     if release >= Release::V3_30 {
         filled.default("assignmentMode", "Automatic");
     }
     if let Some(uses) = filled.field("allowedUses").filter(|_| !pool.field.get("allowedUses").is_set()) {
-        *uses = json!(["Workload", "Tunnel"]);
+        *uses = DEFAULT_POOL_USES.into();
     }
     filled.0
 }

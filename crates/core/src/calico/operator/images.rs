@@ -1,6 +1,6 @@
 //! The container images of a release, and the references under which the operator pulls them.
 
-use super::Installation;
+use super::installation::Installation;
 use crate::calico::document::Document;
 use crate::calico::kind::Kind;
 use crate::calico::project::Project;
@@ -113,9 +113,18 @@ pub struct Naming<'a> {
 }
 
 impl<'a> Naming<'a> {
-    /// The naming that an Installation asks for.
+    /// The naming that an Installation asks for, with its overlay.
     pub fn of(installation: &Installation<'a>) -> Self {
-        let custom = |key| Some(installation.text_or(key, || "")).filter(|text| !matches!(*text, "" | "UseDefault"));
+        Self::of_fields(|key| installation.text_or(key, || ""))
+    }
+
+    /// The naming that one Installation's `spec` asks for.
+    pub fn of_spec(spec: &'a serde_json::Value) -> Self {
+        Self::of_fields(|key| spec[key].as_str().unwrap_or_default())
+    }
+
+    fn of_fields(text: impl Fn(&'static str) -> &'a str) -> Self {
+        let custom = |key| Some(text(key)).filter(|text| !matches!(*text, "" | "UseDefault"));
         Self { registry: custom("registry"), path: custom("imagePath"), prefix: custom("imagePrefix") }
     }
 

@@ -4,11 +4,12 @@ use std::cell::OnceCell;
 
 use ipnet::IpNet;
 
-use super::pool::{Encapsulation, Pool};
 use crate::calico::document::{Document, Provenance};
+use crate::calico::encapsulation::Encapsulation;
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
 use crate::calico::net::{Cidr, Family};
+use crate::calico::pool::{Pool, PoolSource, cidr_of};
 use crate::calico::project::Project;
 use crate::codes::{Release, Version};
 
@@ -166,12 +167,21 @@ impl<'a> Installation<'a> {
     pub fn pools(&self) -> Vec<Pool<'a>> {
         let list = self.field("calicoNetwork.ipPools");
         if list.is_present() {
-            return list.items().map(|item| Pool::listed(self, item)).collect();
+            return list.items().map(|item| self.listed_pool(item)).collect();
         }
-        self.default_ranges()
-            .into_iter()
-            .map(|(cidr, encapsulation)| Pool::implied(self, cidr, encapsulation))
-            .collect()
+        let (document, source) = (self.document, PoolSource::Implied);
+        let implied =
+            |(cidr, encapsulation)| Pool { document, field: list.clone(), source, cidr: Some(cidr), encapsulation };
+        self.default_ranges().into_iter().map(implied).collect()
+    }
+
+    fn listed_pool(&self, field: Field<'a>) -> Pool<'a> {
+        let cidr = cidr_of(&field);
+        let encapsulation = match field.value() {
+            Some(item) if field.get("encapsulation").is_present() => Encapsulation::of_item(item),
+            _ => cidr.and_then(|cidr| self.default_encapsulation(cidr.family())),
+        };
+        Pool { document: self.document, field, source: PoolSource::Listed, cidr, encapsulation }
     }
 
     /// Whether the pools are the operator's choice, because none are listed.
@@ -180,7 +190,7 @@ impl<'a> Installation<'a> {
     }
 
     /// The encapsulation of a listed pool that names none.
-    pub(super) fn default_encapsulation(&self, family: Family) -> Option<Encapsulation> {
+    fn default_encapsulation(&self, family: Family) -> Option<Encapsulation> {
         match family {
             _ if self.is_overlay() => None,
             Family::V4 if self.has_calico_cni() => Some(Encapsulation::Ipip),

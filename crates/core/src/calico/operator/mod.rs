@@ -1,4 +1,4 @@
-//! What the Tigera operator makes of an Installation: its defaults, its pools and its images.
+//! What the Tigera operator makes of an Installation: its defaults, the pools that it creates, and its images.
 //!
 //! Nothing here judges the input. The rules in [`crate::checks`] do that, and so a value that the schema would refuse
 //! reads as it was written, or as an empty text.
@@ -6,9 +6,6 @@
 mod defaults;
 pub mod images;
 mod installation;
-mod pool;
 
 pub use defaults::{with_defaults, without_defaults};
 pub use installation::Installation;
-pub(crate) use pool::block_sizes;
-pub use pool::{Encapsulation, Pool, PoolSource, name_of_range};

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use super::parser::leading_word;
-use super::{MAX_DEPTH, MAX_KEY_LENGTH};
+use super::tokens::{MAX_DEPTH, MAX_KEY_LENGTH, leading_word};
 use crate::text::wording::quoted;
 
 /// Why a selector does not parse.

@@ -1,17 +1,31 @@
 //! A recursive-descent parser. Only parentheses recurse, so chains of `&&` and runs of `!` need no stack.
 
+use std::str::FromStr;
+
 use compact_str::CompactString;
 
 use super::error::{Expected, SelectorError};
-use super::{MAX_DEPTH, MAX_KEY_LENGTH, Operator, Selector, is_key_byte};
+use super::tokens::{MAX_DEPTH, MAX_KEY_LENGTH, leading_word};
+use super::tree::{Operator, Selector};
 
-pub(super) fn parse(text: &str) -> Result<Selector, SelectorError> {
-    let mut parser = Parser { text, at: 0, depth: 0 };
-    if parser.at_end() {
-        return Ok(Selector::All);
+impl Selector {
+    /// Parses `text` as Calico does, and stops at the first error. See libcalico-go/lib/selector/parser.
+    pub fn parse(text: &str) -> Result<Self, SelectorError> {
+        let mut parser = Parser { text, at: 0, depth: 0 };
+        if parser.at_end() {
+            return Ok(Self::All);
+        }
+        let selector = parser.or()?;
+        if parser.at_end() { Ok(selector) } else { Err(parser.expected(Expected::Connective)) }
     }
-    let selector = parser.or()?;
-    if parser.at_end() { Ok(selector) } else { Err(parser.expected(Expected::Connective)) }
+}
+
+impl FromStr for Selector {
+    type Err = SelectorError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Self::parse(text)
+    }
 }
 
 struct Parser<'a> {
@@ -186,9 +200,4 @@ impl<'a> Parser<'a> {
         self.skip_blanks();
         SelectorError::expected(self.text, self.at, expected)
     }
-}
-
-/// The run of label characters that `text` starts with.
-pub(super) fn leading_word(text: &str) -> &str {
-    &text[..text.bytes().take_while(|&byte| is_key_byte(byte)).count()]
 }

@@ -1,3 +1,4 @@
+use compact_str::CompactString;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 

@@ -5,9 +5,10 @@ use rustc_hash::FxHashMap;
 
 use super::felix::imposed_routes;
 use super::lookup::{cluster_wide, felix_setting, own_pools, pools};
+use crate::calico::Encapsulation;
 use crate::calico::document::Document;
 use crate::calico::kind::{CALICO_API, Kind};
-use crate::calico::operator::{Encapsulation, Installation};
+use crate::calico::operator::Installation;
 use crate::calico::project::Project;
 use crate::checks::check::{Check, Reporter};
 

@@ -7,8 +7,9 @@ use super::lookup::{cluster_wide, pools};
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
 use crate::calico::net::Family;
-use crate::calico::operator::{Encapsulation, Installation, PoolSource};
+use crate::calico::operator::Installation;
 use crate::calico::project::Project;
+use crate::calico::{Encapsulation, PoolSource};
 use crate::checks::check::{Check, Reporter};
 use crate::text::wording::shown;
 

@@ -3,12 +3,11 @@
 use crate::codes::hosts as codes;
 use rustc_hash::FxHashSet;
 
-use crate::calico::Directions;
 use crate::calico::document::Document;
 use crate::calico::kind::Kind;
 use crate::calico::project::Project;
 use crate::calico::selector::Selector;
-use crate::checks::calico::policies::pod_scope;
+use crate::calico::{Direction, HostEndpoint, Owner, ParsedSelector, Policy, pod_scope};
 use crate::checks::check::{Check, Reporter};
 use crate::text::wording::counted;
 
@@ -19,13 +18,13 @@ pub(super) const CHECKS: &[Check] =
 const MOST_TRIES: usize = 1_000_000;
 
 fn host_endpoint_without_policy(project: &Project, report: &mut Reporter) {
-    let has_no_profile = |endpoint: &&Document| !endpoint.spec().get("profiles").is_set();
+    let has_no_profile = |endpoint: &&Document| HostEndpoint::of(endpoint).first_profile().is_none();
     let endpoints: Vec<_> = project.of_kind(Kind::HostEndpoint).filter(has_no_profile).collect();
     if endpoints.is_empty() {
         return;
     }
     let Some((ingress, egress)) =
-        host_selectors(project, |way| way.ingress).zip(host_selectors(project, |way| way.egress))
+        host_selectors(project, Direction::Ingress).zip(host_selectors(project, Direction::Egress))
     else {
         return;
     };
@@ -58,9 +57,16 @@ fn selects(selectors: &[Selector], endpoint: &Document) -> bool {
 }
 
 /// The distinct selectors of the policies that can apply to hosts in one direction, unless one does not parse.
-fn host_selectors(project: &Project, governs: fn(Directions) -> bool) -> Option<Vec<Selector>> {
-    let specs = project.of_kind(Kind::GlobalNetworkPolicy).filter(|policy| governs(Directions::of(&policy.value)));
-    let specs = specs.map(Document::spec).filter(|spec| pod_scope(spec).is_none());
-    let texts: FxHashSet<&str> = specs.map(|spec| spec.get("selector").as_str().unwrap_or_default()).collect();
-    texts.into_iter().map(|text| Selector::parse(text).ok()).collect()
+fn host_selectors(project: &Project, direction: Direction) -> Option<Vec<Selector>> {
+    let kind = Kind::GlobalNetworkPolicy;
+    let mut distinct = FxHashSet::default();
+    for policy in project.of_kind(kind).filter(|policy| Policy::of(&policy.value).directions().contains(direction)) {
+        let parse = |key: &&'static str| ParsedSelector::of(policy.spec().get(key), Owner::Spec);
+        let selectors: Vec<_> = kind.row().selectors.iter().filter_map(parse).collect();
+        if pod_scope(&selectors).is_none() {
+            let own = selectors.into_iter().find(|selector| selector.field.name() == "selector");
+            distinct.insert(own.map_or(Ok(Selector::All), |selector| selector.parsed).ok()?);
+        }
+    }
+    Some(distinct.into_iter().collect())
 }

@@ -1,9 +1,10 @@
 //! Finds the resources that several checks compare.
 
+use crate::calico::Pool;
 use crate::calico::document::Document;
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
-use crate::calico::operator::{Installation, Pool};
+use crate::calico::operator::Installation;
 use crate::calico::project::Project;
 
 /// The pools of the Installation in force, then the IPPools, without those whose range does not parse.

@@ -1,11 +1,12 @@
 //! The MTU against the headers that encapsulation adds.
 
 use super::lookup::{felix_setting, pools};
+use crate::calico::Pool;
 use crate::calico::document::Document;
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
 use crate::calico::net::Family;
-use crate::calico::operator::{Installation, Pool};
+use crate::calico::operator::Installation;
 use crate::calico::project::Project;
 use crate::checks::check::{Check, Reporter};
 use crate::codes::hosts as codes;

@@ -5,8 +5,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lookup::{own_pools, pools};
 use crate::calico::net::Cidr;
-use crate::calico::operator::{Installation, Pool, PoolSource};
+use crate::calico::operator::Installation;
 use crate::calico::project::Project;
+use crate::calico::{Pool, PoolSource};
 use crate::checks::check::{Check, Reporter};
 use crate::text::wording::quoted;
 

@@ -2,9 +2,10 @@
 
 use super::lookup::pools;
 use super::ranges::Ranges;
+use crate::calico::Pool;
 use crate::calico::kind::Kind;
 use crate::calico::net::{Cidr, Family};
-use crate::calico::operator::{Installation, Pool};
+use crate::calico::operator::Installation;
 use crate::calico::project::Project;
 use crate::checks::check::{Check, Reporter};
 use crate::codes::pools as codes;

@@ -6,8 +6,9 @@ use std::net::IpAddr;
 use super::lookup::pools;
 use crate::calico::kind::Kind;
 use crate::calico::net::Cidr;
-use crate::calico::operator::{Encapsulation, Installation, Pool, PoolSource};
+use crate::calico::operator::Installation;
 use crate::calico::project::Project;
+use crate::calico::{Encapsulation, Pool, PoolSource};
 use crate::checks::check::{Check, Reporter};
 
 pub(super) const CHECKS: &[Check] =

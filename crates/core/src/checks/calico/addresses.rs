@@ -1,10 +1,10 @@
 //! Fields that hold an address or a range.
 
+use crate::calico::Resource;
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
 use crate::calico::net::{AddressError, Cidr, CidrError, Family, parse_address, parse_address_strict};
 use crate::checks::check::{Check, Reporter};
-use crate::checks::resource::Resource;
 use crate::codes::{Layer, Release, values as codes};
 use crate::text::report::Finding;
 use crate::text::wording::quoted;
@@ -37,7 +37,6 @@ fn networks(kind: Kind) -> &'static [&'static str] {
 /// The fields that hold any range or a bare address.
 fn loose_ranges(kind: Kind) -> &'static [&'static str] {
     match kind {
-        Kind::NetworkSet | Kind::GlobalNetworkSet => &["nets[]"],
         Kind::IPReservation => &["reservedCIDRs[]"],
         Kind::FelixConfiguration => &["externalNodesList[]", "bpfDSROptoutCIDRs[]", "bpfExcludeCIDRsFromNAT[]"],
         _ => &[],
@@ -50,14 +49,16 @@ fn invalid_cidr(resource: &Resource, report: &mut Reporter) {
             not_a_cidr(resource, report, &entry.field, error);
         }
     }
-    for paths in [networks(resource.kind), loose_ranges(resource.kind)] {
-        for (field, text) in resource.set_texts(paths) {
-            let Err(error) = Cidr::parse_or_address(text) else { continue };
-            let finding = not_a_cidr(resource, report, &field, error);
-            // Go reads an empty text as no address, which only a check of the family then notices.
-            if text.is_empty() && field.name() != "externalNodesList" {
-                finding.only_a_lint();
-            }
+    let texts =
+        resource.set_texts(networks(resource.kind)).into_iter().chain(resource.set_texts(loose_ranges(resource.kind)));
+    let in_fields = texts.filter_map(|(field, text)| Some((Cidr::parse_or_address(text).err()?, field)));
+    let in_set =
+        resource.nets.iter().filter_map(|&(index, net)| Some((net.err()?, resource.spec.get("nets").item(index))));
+    for (error, field) in in_fields.chain(in_set) {
+        let finding = not_a_cidr(resource, report, &field, error);
+        // Go reads an empty text as no address, which only a check of the family then notices.
+        if field.is("") && field.name() != "externalNodesList" {
+            finding.only_a_lint();
         }
     }
     if resource.kind == Kind::IPPool

@@ -3,9 +3,9 @@
 use crate::codes::{Release, bgp as codes};
 use rustc_hash::FxHashSet;
 
+use crate::calico::Resource;
 use crate::calico::kind::Kind;
 use crate::checks::check::{Check, Reporter};
-use crate::checks::resource::Resource;
 use crate::text::wording::{did_you_mean, quoted};
 
 pub(super) const CHECKS: &[Check] = &[

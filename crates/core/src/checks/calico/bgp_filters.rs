@@ -1,8 +1,8 @@
 //! BGPFilter.
 
+use crate::calico::Resource;
 use crate::calico::kind::Kind;
 use crate::checks::check::{Check, Reporter};
-use crate::checks::resource::Resource;
 use crate::codes::{Release, bgp as codes};
 
 pub(super) const CHECKS: &[Check] = &[

@@ -5,11 +5,11 @@ use std::net::IpAddr;
 
 use super::addresses::not_an_address;
 use super::clash::clash;
+use crate::calico::Resource;
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
 use crate::calico::net::{AddressError, Family, Port, parse_address};
 use crate::checks::check::{Check, Reporter};
-use crate::checks::resource::Resource;
 use crate::text::wording::quoted;
 
 pub(super) const CHECKS: &[Check] = &[

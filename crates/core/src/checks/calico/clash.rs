@@ -1,8 +1,8 @@
 //! The finding for two fields that rule each other out.
 
+use crate::calico::Resource;
 use crate::calico::field::Field;
 use crate::checks::check::Reporter;
-use crate::checks::resource::Resource;
 use crate::text::report::Finding;
 
 /// Reports `field` as ruled out by `other`, and shows both.

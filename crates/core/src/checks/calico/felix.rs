@@ -4,11 +4,11 @@ use super::clash::clash;
 use super::formats::{MAX_INTERFACE_NAME, is_name_part, is_word};
 use super::kinds::FELIX;
 use super::metadata::is_found_by_name;
+use crate::calico::Resource;
 use crate::calico::field::Field;
 use crate::calico::go::{check_regex, parse_duration};
 use crate::calico::net::Cidr;
 use crate::checks::check::{Check, Reporter};
-use crate::checks::resource::Resource;
 use crate::codes::{Layer, Release, hosts as codes};
 use crate::text::wording::quoted;
 

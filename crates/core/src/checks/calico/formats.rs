@@ -1,11 +1,11 @@
 //! Texts with a syntax of their own: names of other things, interfaces, durations and patterns.
 
 use super::kinds::FELIX;
+use crate::calico::Resource;
 use crate::calico::field::Field;
 use crate::calico::go::{check_regex, parse_duration};
 use crate::calico::kind::Kind;
 use crate::checks::check::{Check, Reporter};
-use crate::checks::resource::Resource;
 use crate::codes::values as codes;
 use crate::schema::Schema;
 use crate::text::wording::quoted;

@@ -1,8 +1,8 @@
 //! HostEndpoint.
 
+use crate::calico::Resource;
 use crate::calico::kind::Kind;
 use crate::checks::check::{Check, Reporter};
-use crate::checks::resource::Resource;
 use crate::codes::{Release, hosts as codes};
 
 pub(super) const CHECKS: &[Check] =

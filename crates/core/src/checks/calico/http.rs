@@ -3,8 +3,8 @@
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
 use crate::calico::net::Protocol;
+use crate::calico::{Direction, PolicyRule, Resource};
 use crate::checks::check::{Check, Reporter};
-use crate::checks::resource::{PolicyRule, Resource};
 use crate::codes::{Layer, Release, policies as codes};
 use crate::text::wording::quoted;
 
@@ -49,7 +49,7 @@ fn http_without_tcp(resource: &Resource, report: &mut Reporter) {
 }
 
 fn http_in_egress(resource: &Resource, report: &mut Reporter) {
-    for (_, http) in with_http(resource).filter(|(rule, _)| rule.is_egress) {
+    for (_, http) in with_http(resource).filter(|(rule, _)| rule.direction == Direction::Egress) {
         report
             .add(resource.document, &http, "`http` is not allowed in an egress rule")
             .help("put the match in an ingress rule of the server's policy");

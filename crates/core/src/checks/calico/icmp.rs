@@ -1,10 +1,10 @@
 //! A rule's ICMP fields.
 
+use crate::calico::Resource;
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
 use crate::calico::net::{Family, Protocol};
 use crate::checks::check::{Check, Reporter};
-use crate::checks::resource::Resource;
 use crate::codes::{Layer, Release, policies as codes};
 
 pub(super) const CHECKS: &[Check] = &[
@@ -51,7 +51,7 @@ fn icmp_code_without_type(resource: &Resource, report: &mut Reporter) {
 fn icmp_wrong_ip_version(resource: &Resource, report: &mut Reporter) {
     for rule in resource.detailed_rules() {
         let version = rule.field.get("ipVersion");
-        let Some(family) = version.as_i64().and_then(Family::from_version) else { continue };
+        let Some(family) = rule.ip_version else { continue };
         for field in [rule.field.get("protocol"), rule.field.get("notProtocol")] {
             let Some(Ok(protocol)) = field.value().map(Protocol::from_value) else { continue };
             let layer = match recognised_icmp(&field, resource.release) {

@@ -1,10 +1,8 @@
 //! Names, labels and API groups, where Calico asks for more than Kubernetes does.
 
-use crate::calico::annotations;
-use crate::calico::kind::Kind;
 use crate::calico::kind::{CALICO_API, Kind, STORAGE_API};
+use crate::calico::{Resource, annotations};
 use crate::checks::check::{Check, Reporter};
-use crate::checks::resource::Resource;
 use crate::codes::{Release, metadata as codes};
 use crate::text::wording::quoted;
 

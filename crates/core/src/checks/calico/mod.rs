@@ -1,7 +1,7 @@
 //! The checks of one projectcalico.org resource: the CEL rules of its CRD, Calico's own validator, and lints.
 //!
 //! Calico has been moving checks from its validator into CEL, release by release. A fault keeps one code throughout;
-//! [`super::resource::Resource::crd_since`] gives each finding the layer that objects first in the release at hand.
+//! [`crate::calico::Resource::crd_since`] gives each finding the layer that objects first in the release at hand.
 
 mod addresses;
 mod bgp_configuration;
@@ -15,7 +15,7 @@ mod http;
 mod icmp;
 mod kinds;
 mod metadata;
-pub(super) mod policies;
+mod policies;
 mod policy_lints;
 mod pools;
 mod ports;

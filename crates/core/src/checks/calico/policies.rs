@@ -1,11 +1,10 @@
 //! The fields of a policy outside its rules.
 
 use super::clash::clash;
+use crate::calico::Resource;
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
-use crate::calico::selector::Selector;
 use crate::checks::check::{Check, Reporter};
-use crate::checks::resource::Resource;
 use crate::codes::{Release, policies as codes};
 
 pub(super) const CHECKS: &[Check] = &[
@@ -39,21 +38,9 @@ fn pre_dnat_egress(resource: &Resource, report: &mut Reporter) {
     }
 }
 
-/// `preDNAT` or `doNotTrack`, if one is on.
+/// The field `preDNAT` or `doNotTrack`, if one is on.
 pub(super) fn host_option<'a>(resource: &Resource<'a>) -> Option<Field<'a>> {
-    ["preDNAT", "doNotTrack"].into_iter().map(|key| resource.spec.get(key)).find(Field::is_true)
-}
-
-/// The `namespaceSelector` or `serviceAccountSelector` that keeps a global policy off every host endpoint.
-pub(in crate::checks) fn pod_scope<'a>(spec: &Field<'a>) -> Option<Field<'a>> {
-    // A negated selector also matches a host, which has no such labels. But beside either of the two, Calico rewrites
-    // each `all()` of the policy to a test for a label that only pods have.
-    let needs_label = |text: &str| {
-        Selector::parse(&text.replace("all()", "has(pod)")).is_ok_and(|selector| !selector.matches(&|_| None))
-    };
-    let scopes = ["namespaceSelector", "serviceAccountSelector"].map(|key| spec.get(key));
-    let mut scopes = scopes.into_iter().filter(Field::is_set);
-    scopes.find(|scope| spec.get("selector").is("all()") || scope.as_str().is_some_and(needs_label))
+    resource.policy().host_option().map(|option| resource.spec.get(option.key()))
 }
 
 fn apply_on_forward_needed(resource: &Resource, report: &mut Reporter) {
@@ -68,7 +55,7 @@ fn apply_on_forward_needed(resource: &Resource, report: &mut Reporter) {
 }
 
 pub(super) fn is_staged_deletion(resource: &Resource) -> bool {
-    resource.kind.is_staged() && resource.spec.get("stagedAction").is("Delete")
+    resource.kind.is_staged() && resource.policy().is_staged_deletion()
 }
 
 fn staged_delete_with_spec(resource: &Resource, report: &mut Reporter) {

@@ -6,8 +6,8 @@ use crate::calico::field::Field;
 use crate::calico::kind::Kind;
 use crate::calico::net::{Port, Protocol};
 use crate::calico::project::Project;
+use crate::calico::{Action, PolicyRule, Resource, Side, pod_scope};
 use crate::checks::check::{Check, Reporter};
-use crate::checks::resource::{PolicyRule, Resource, Side};
 use crate::codes::policy_lints as codes;
 
 pub(super) const CHECKS: &[Check] = &[
@@ -89,10 +89,8 @@ fn rule_never_matches(resource: &Resource, report: &mut Reporter) {
 type Contradiction<'a> = Option<(Field<'a>, String)>;
 
 fn excluded_protocol<'a>(rule: &PolicyRule<'a>) -> Contradiction<'a> {
-    let protocol = rule.protocol.filter(|_| rule.has_more)?;
-    let excluded = rule.field.get("notProtocol");
-    (Protocol::from_value(excluded.value()?) == Ok(protocol))
-        .then(|| (excluded, format!("its protocol is {protocol} too")))
+    let protocol = rule.protocol.filter(|_| rule.protocol == rule.not_protocol)?;
+    Some((rule.field.get("notProtocol"), format!("its protocol is {protocol} too")))
 }
 
 fn icmp_of_other_family<'a>(rule: &PolicyRule<'a>) -> Contradiction<'a> {
@@ -126,7 +124,7 @@ fn excluded_ports<'a>(rule: &PolicyRule<'a>, side: Side) -> Contradiction<'a> {
 
 fn source_ports_only(resource: &Resource, report: &mut Reporter) {
     // On a host, an untracked policy makes the replies to its connections need such rules.
-    if !resource.kind.is_namespaced() && policies::pod_scope(&resource.spec).is_none() {
+    if !resource.kind.is_namespaced() && pod_scope(&resource.spec_selectors).is_none() {
         return;
     }
     for rule in resource.rules.iter().filter(|rule| rule.protocol == Some(Protocol::TCP) && !rule.ports.is_empty()) {
@@ -134,7 +132,7 @@ fn source_ports_only(resource: &Resource, report: &mut Reporter) {
         let single_source_ports = rule.ports.iter().all(|entry| {
             entry.side == Side::Source && !entry.negated && matches!(entry.parsed, Ok(Port::Number(_) | Port::Name(_)))
         });
-        if single_source_ports && rule.service_sides.is_empty() && rule.field.get("action").is("Allow") {
+        if single_source_ports && rule.service_sides.is_empty() && rule.action == Some(Action::Allow) {
             report
                 .add(
                     resource.document,
@@ -148,11 +146,11 @@ fn source_ports_only(resource: &Resource, report: &mut Reporter) {
 
 fn host_option_on_pods(resource: &Resource, report: &mut Reporter) {
     let Some(option) = policies::host_option(resource) else { return };
-    if let Some(selector) = policies::pod_scope(&resource.spec) {
+    if let Some(selector) = pod_scope(&resource.spec_selectors) {
         report
             .add(
                 resource.document,
-                &selector,
+                selector,
                 format!("`{}` picks pods, but `{}` applies to hosts only", selector.name(), option.name()),
             )
             .label(resource.document.place(&option), format!("`{}` is set here", option.name()))

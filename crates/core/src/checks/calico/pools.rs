@@ -4,10 +4,9 @@ use super::clash::clash;
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
 use crate::calico::net::{AddressError, Cidr, CidrError, Family};
-use crate::calico::operator::Pool;
+use crate::calico::{Pool, Resource};
 use crate::checks::check::{Check, Reporter};
 use crate::checks::pool_limits::{self, Limit};
-use crate::checks::resource::Resource;
 use crate::codes::{Layer, Release, pools as codes};
 
 pub(super) const CHECKS: &[Check] = &[

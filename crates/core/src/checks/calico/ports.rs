@@ -3,8 +3,8 @@
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
 use crate::calico::net::{Port, PortError, Protocol, ProtocolError, check_port_name};
+use crate::calico::{Resource, Side};
 use crate::checks::check::{Check, Reporter};
-use crate::checks::resource::{Resource, Side};
 use crate::codes::{Release, values as codes};
 use crate::text::wording::{quoted, shown};
 

@@ -1,9 +1,8 @@
 //! How the `nets` and `notNets` of one rule go together.
 
+use crate::calico::Resource;
 use crate::calico::kind::Kind;
-use crate::calico::net::Family;
 use crate::checks::check::{Check, Reporter};
-use crate::checks::resource::Resource;
 use crate::codes::policies as codes;
 
 pub(super) const CHECKS: &[Check] = &[
@@ -15,7 +14,7 @@ fn mixed_address_families(resource: &Resource, report: &mut Reporter) {
     for rule in &resource.rules {
         let Some((first, first_cidr)) = rule.cidrs().next() else { continue };
         let version = rule.field.get("ipVersion");
-        let (family, set_by) = match version.as_i64().and_then(Family::from_version) {
+        let (family, set_by) = match rule.ip_version {
             Some(family) => (family, &version),
             None => (first_cidr.family(), &first.field),
         };

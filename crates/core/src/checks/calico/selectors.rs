@@ -2,8 +2,8 @@
 
 use crate::calico::kind::Kind;
 use crate::calico::selector::{Operator, Selector};
+use crate::calico::{Owner, ParsedSelector, Resource};
 use crate::checks::check::{Check, Reporter};
-use crate::checks::resource::{Owner, ParsedSelector, Resource};
 use crate::codes::{Release, values as codes};
 use crate::text::wording::quoted;
 
@@ -17,7 +17,7 @@ pub(super) const CHECKS: &[Check] = &[
 const GLOBAL_CALL: &str = "global(";
 
 fn invalid_selector(resource: &Resource, report: &mut Reporter) {
-    for selector in &resource.selectors {
+    for selector in resource.selectors() {
         let Err(error) = &selector.parsed else { continue };
         let finding = report
             .add(resource.document, &selector.field, format!("the selector does not parse: {error}"))
@@ -37,8 +37,10 @@ fn misplaced_global(resource: &Resource, report: &mut Reporter) {
         _ if is_policy => "global()",
         _ => return,
     };
-    for selector in resource.selectors.iter().filter(|selector| selector.text.contains(banned)) {
-        if selector.owner == Owner::Spec || (selector.owner == Owner::Rule && selector.field.name() == "selector") {
+    for selector in resource.selectors().filter(|selector| selector.text.contains(banned)) {
+        if selector.owner == Owner::Spec
+            || (matches!(selector.owner, Owner::Rule(_)) && selector.field.name() == "selector")
+        {
             let start = selector.text.find(banned).unwrap_or_default();
             report
                 .add(
@@ -49,7 +51,7 @@ fn misplaced_global(resource: &Resource, report: &mut Reporter) {
                 .within(selector.text, start..start + banned.len())
                 .layer(resource.crd_since(Release::V3_33))
                 .help(match selector.owner {
-                    Owner::Rule => "put `namespaceSelector: global()` beside this selector",
+                    Owner::Rule(_) => "put `namespaceSelector: global()` beside this selector",
                     _ => "`all()` selects everything; `global()` belongs in a rule's `namespaceSelector`",
                 });
         }
@@ -57,8 +59,8 @@ fn misplaced_global(resource: &Resource, report: &mut Reporter) {
 }
 
 fn global_not_alone(resource: &Resource, report: &mut Reporter) {
-    for selector in &resource.selectors {
-        let is_candidate = selector.owner == Owner::Rule && selector.text.contains(GLOBAL_CALL);
+    for selector in resource.selectors() {
+        let is_candidate = matches!(selector.owner, Owner::Rule(_)) && selector.text.contains(GLOBAL_CALL);
         if is_candidate && selector.field.name() == "namespaceSelector" && is_combined(selector, resource.release) {
             report
                 .add(resource.document, &selector.field, "`global()` must be the whole `namespaceSelector`")
@@ -80,7 +82,7 @@ fn is_combined(selector: &ParsedSelector, release: Release) -> bool {
 }
 
 fn impossible_label_value(resource: &Resource, report: &mut Reporter) {
-    for selector in &resource.selectors {
+    for selector in resource.selectors() {
         let Some(value) = selector.parsed.as_ref().ok().and_then(first_impossible_value) else { continue };
         let start = selector.text.find(value).unwrap_or_default();
         report

@@ -3,8 +3,8 @@
 use super::clash::clash;
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
+use crate::calico::{Direction, PolicyRule, Resource, Side};
 use crate::checks::check::{Check, Reporter};
-use crate::checks::resource::{PolicyRule, Resource, Side};
 use crate::codes::{Release, policies as codes};
 
 pub(super) const CHECKS: &[Check] = &[
@@ -24,7 +24,7 @@ fn services<'r, 'a>(resource: &'r Resource<'a>) -> impl Iterator<Item = (&'r Pol
 
 /// The side of a rule that is not the policy's own endpoints.
 fn far_side(rule: &PolicyRule) -> Side {
-    if rule.is_egress { Side::Destination } else { Side::Source }
+    if rule.direction == Direction::Egress { Side::Destination } else { Side::Source }
 }
 
 fn service_without_name(resource: &Resource, report: &mut Reporter) {

@@ -1,9 +1,9 @@
 //! Tier, and the tiers that Calico makes itself.
 
+use crate::calico::Resource;
 use crate::calico::kind::Kind;
-use crate::calico::tiers::{BuiltIn, DEFAULT_ORDER, built_in};
+use crate::calico::tiers::{BuiltIn, DEFAULT_ORDER, Tier, built_in};
 use crate::checks::check::{Check, Reporter};
-use crate::checks::resource::Resource;
 use crate::codes::{Release, policies as codes};
 
 pub(super) const CHECKS: &[Check] =
@@ -17,19 +17,18 @@ fn built_in_tier_changed(tier: &Resource, report: &mut Reporter) {
     };
     let help = "Calico makes this tier itself: leave it out, or give yours another name";
 
-    let written_order = tier.spec.get("order");
+    let written = Tier::of(&tier.spec);
     // Calico fills in the order before it checks; the CRD does not.
     let default_order = (tier.release < Release::V3_33).then_some(DEFAULT_ORDER);
-    if written_order.as_f64().or(default_order) != Some(order) {
+    if written.order.or(default_order) != Some(order) {
         report
-            .add(tier.document, &written_order, format!("the tier `{name}` must have `order: {order}`"))
+            .add(tier.document, "spec.order", format!("the tier `{name}` must have `order: {order}`"))
             .layer(tier.crd_since(Release::V3_33))
             .help(help);
     }
-    let written_action = tier.spec.get("defaultAction");
-    if tier.release >= Release::V3_32 && written_action.as_str().unwrap_or("Deny") != action {
+    if tier.release >= Release::V3_32 && written.default_action != action {
         report
-            .add(tier.document, &written_action, format!("the tier `{name}` must have `defaultAction: {action}`"))
+            .add(tier.document, "spec.defaultAction", format!("the tier `{name}` must have `defaultAction: {action}`"))
             .help(help);
     }
 }

@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::kinds::FELIX;
 use super::policies::is_staged_deletion;
+use crate::calico::Resource;
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
 use crate::checks::check::{Check, Reporter};
-use crate::checks::resource::Resource;
 use crate::text::wording::{did_you_mean, listed, quoted, shown};
 
 pub(super) const CHECKS: &[Check] = &[

@@ -1,11 +1,12 @@
 //! How each node finds its own address.
 
 use super::shared::check_cidrs;
+use crate::calico::Pool;
 use crate::calico::field::Field;
 use crate::calico::go::check_regex;
 use crate::calico::kind::Kind;
 use crate::calico::net::{Cidr, Family, parse_address};
-use crate::calico::operator::{Installation, Pool};
+use crate::calico::operator::Installation;
 use crate::calico::project::Project;
 use crate::checks::check::{Check, Reporter};
 use crate::codes::{Layer, Release, installation as codes};

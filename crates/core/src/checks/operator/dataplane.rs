@@ -1,8 +1,9 @@
 //! What the VPP, BPF and Windows dataplanes need.
 
 use super::shared::{cni_in_words, value_or_default};
+use crate::calico::Encapsulation;
 use crate::calico::net::Family;
-use crate::calico::operator::{Encapsulation, Installation};
+use crate::calico::operator::Installation;
 use crate::checks::check::{Check, Reporter};
 use crate::codes::{Release, installation as codes};
 

@@ -1,8 +1,8 @@
 //! Each of an Installation's pools becomes an IPPool, whose rules the Installation's schema does not have.
 
-use crate::calico::names;
-use crate::calico::operator::{Installation, Pool};
+use crate::calico::operator::Installation;
 use crate::calico::selector::Selector;
+use crate::calico::{Pool, names};
 use crate::checks::check::{Check, Reporter};
 use crate::checks::pool_limits;
 use crate::codes::{Release, installation_pools as codes};

@@ -2,7 +2,8 @@
 
 use super::shared::{cni_in_words, value_or_default};
 use crate::calico::net::Family;
-use crate::calico::operator::{Encapsulation, Installation, Pool};
+use crate::calico::operator::Installation;
+use crate::calico::{Encapsulation, Pool};
 use crate::checks::check::{Check, Reporter};
 use crate::codes::{Release, installation_pools as codes};
 

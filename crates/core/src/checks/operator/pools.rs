@@ -4,8 +4,9 @@ use crate::codes::{Release, installation_pools as codes};
 use rustc_hash::FxHashMap;
 
 use super::shared::{cni_in_words, value_or_default};
+use crate::calico::Pool;
 use crate::calico::net::{Cidr, Family};
-use crate::calico::operator::{Installation, Pool};
+use crate::calico::operator::Installation;
 use crate::calico::project::Project;
 use crate::checks::check::{Check, Reporter};
 use crate::checks::pool_limits::{self, Limit};

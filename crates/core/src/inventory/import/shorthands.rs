@@ -2,9 +2,9 @@
 
 use serde_json::{Map, Value};
 
+use crate::calico::is_selector_key;
 use crate::calico::kind::Kind;
 use crate::calico::selector;
-use crate::calico::selector::SELECTOR_KEYS;
 use crate::inventory::render::SKIPPED_WHEN_EMPTY;
 use crate::inventory::render::spelling::snake_case;
 
@@ -75,7 +75,7 @@ fn selector_map(field: &str, value: Value) -> Value {
         let value = value.strip_suffix('\'').filter(|value| !value.contains('\''))?;
         selector::is_valid_key(key).then(|| (key.to_owned(), Value::from(value)))
     };
-    let text = value.as_str().filter(|_| SELECTOR_KEYS.contains(&field));
+    let text = value.as_str().filter(|_| is_selector_key(field));
     let pairs: Option<Vec<(String, Value)>> = text.and_then(|text| text.split(" && ").map(pair).collect());
     match pairs {
         Some(pairs) if pairs.is_sorted_by(|a, b| a.0 < b.0) => pairs.into_iter().collect(),

@@ -8,8 +8,8 @@ use serde_json::{Map, Value};
 use super::convert::{Converter, sorted};
 use super::{Defaults, installation, rules, selectors, spelling};
 use crate::calico::document::{Document, Provenance};
+use crate::calico::is_selector_key;
 use crate::calico::kind::Kind;
-use crate::calico::selector::SELECTOR_KEYS;
 use crate::codes::{Version, input, inventory};
 use crate::schema::{Schema, Shape};
 use crate::text::node::{Data, Entry, Node};
@@ -177,7 +177,7 @@ impl Job {
         match (self.kind, field) {
             (kind, _) if kind.is_operator() => converter.value(node, shape),
             (kind, "ingress" | "egress") if kind.twin().is_some() => rules::render(field, node, shape, converter),
-            _ if SELECTOR_KEYS.contains(&field) => selectors::render(node, converter),
+            _ if is_selector_key(field) => selectors::render(node, converter),
             _ => converter.value(node, shape),
         }
     }

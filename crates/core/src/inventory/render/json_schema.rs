@@ -4,8 +4,8 @@ use serde_json::{Map, Value, json};
 
 use super::spelling::snake_case;
 use super::{SECTIONS, Section};
+use crate::calico::is_selector_key;
 use crate::calico::kind::Kind;
-use crate::calico::selector::SELECTOR_KEYS;
 use crate::codes::{Release, Rule, input};
 use crate::schema::{Schema, Shape, Type};
 
@@ -164,7 +164,7 @@ fn selector() -> Value {
 /// Patterns are left out, because editors do not know Go's syntax. So is `required`, outside lists: another file of a
 /// merged inventory may have the field.
 fn field(name: &str, shape: &Shape, has_selectors: bool) -> Value {
-    if has_selectors && SELECTOR_KEYS.contains(&name) && shape.type_() == Type::String {
+    if has_selectors && is_selector_key(name) && shape.type_() == Type::String {
         return selector();
     }
     if let Some(values) = shape.allowed() {

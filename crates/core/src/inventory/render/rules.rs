@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use super::convert::{Converter, sorted};
 use super::entry::spec_path;
 use super::{ports, selectors};
-use crate::calico::selector::SELECTOR_KEYS;
+use crate::calico::is_selector_key;
 use crate::codes::inventory;
 use crate::schema::Shape;
 use crate::text::node::Node;
@@ -68,7 +68,7 @@ fn side(node: &Node, shape: Option<&Shape>, gets_ports: bool, converter: &mut Co
         let shape = shape.and_then(|shape| shape.property(key));
         match key {
             "serviceAccounts" if value.as_map().is_some() => service_accounts(value, shape, this),
-            _ if SELECTOR_KEYS.contains(&key) => selectors::render(value, this),
+            _ if is_selector_key(key) => selectors::render(value, this),
             _ => this.value(value, shape),
         }
     })

@@ -3,9 +3,9 @@
 use calicogen_core::net::Protocol;
 use calicogen_core::{Document, Field};
 
-use super::{PortEntry, combine, peers_key};
+use super::rules::{PortEntry, combine, peers_key};
 use crate::objects::{Action, Direction, Name, Policy, PolicyKey, PolicyKind, Ports, Rule, Selection, Side};
-use crate::read::Reader;
+use crate::read::reader::Reader;
 use crate::sets::Traffic;
 
 /// Which of the three kinds a document is, if any.

@@ -1,11 +1,12 @@
 //! Reads Kubernetes' NetworkPolicy, and Calico's staged form of it.
 
-use calicogen_core::{Document, Field};
+use calicogen_core::{Document, Field, calico};
 use serde_json::Value;
 
-use super::{PortEntry, combine, peers_key};
+use super::rules::{PortEntry, combine, peers_key};
 use crate::objects::{Action, Direction, Policy, PolicyKey, PolicyKind, Ports, Rule, Side, Term};
-use crate::read::{Reader, namespaced_name};
+use crate::read::fields::namespaced_name;
+use crate::read::reader::Reader;
 use crate::sets::{Addresses, Traffic};
 
 /// The place of every Kubernetes policy in the default tier.
@@ -29,7 +30,7 @@ impl Reader {
         (policy.ingress, policy.egress) = (has_ingress.then_some(ingress), has_egress.then_some(egress));
         policy.subject = self.pods(scope, &spec.get("podSelector"))?;
         policy.order = ORDER;
-        policy.deletes_twin = spec.get("stagedAction").is("Delete");
+        policy.deletes_twin = calico::Policy::of(&document.value).is_staged_deletion();
         Some(policy)
     }
 

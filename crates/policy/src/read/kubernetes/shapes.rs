@@ -4,7 +4,7 @@ use calicogen_core::Field;
 use calicogen_core::wording::{did_you_mean, listed, quoted, shown, type_of};
 use serde_json::Value;
 
-use crate::read::Reader;
+use crate::read::reader::Reader;
 
 impl Reader {
     /// Checks that a field is absent, or a map with none but the `known` keys.

@@ -9,8 +9,9 @@ use calicogen_core::selector::Selector;
 use calicogen_core::wording::quoted;
 
 use crate::objects::{Ports, Selection, Term};
+use crate::read::fields::number;
+use crate::read::reader::{Fault, Reader};
 use crate::read::terms::{Over, all_of, equals};
-use crate::read::{Fault, Reader, number};
 use crate::sets::{Addresses, Traffic};
 
 impl Reader {

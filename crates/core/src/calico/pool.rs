@@ -5,70 +5,12 @@ use std::fmt;
 use std::net::IpAddr;
 use std::ops::RangeInclusive;
 
-use super::Installation;
+use crate::calico::defaults::{DEFAULT_NODE_SELECTOR, DEFAULT_POOL_USES, default_block_size};
 use crate::calico::document::Document;
+use crate::calico::encapsulation::Encapsulation;
 use crate::calico::field::Field;
 use crate::calico::net::{Cidr, Family};
-use crate::calico::{DEFAULT_NODE_SELECTOR, DEFAULT_POOL_USES, default_block_size};
 use crate::text::path::Path;
-
-/// How packets between pods on different nodes are wrapped.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Encapsulation {
-    /// Not at all.
-    None,
-    /// In IP.
-    Ipip,
-    /// In IP, between subnets only.
-    IpipCrossSubnet,
-    /// In VXLAN.
-    Vxlan,
-    /// In VXLAN, between subnets only.
-    VxlanCrossSubnet,
-}
-
-impl Encapsulation {
-    const ALL: [Self; 5] = [Self::None, Self::Ipip, Self::IpipCrossSubnet, Self::Vxlan, Self::VxlanCrossSubnet];
-
-    /// The value of an Installation pool's `encapsulation`.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::None => "None",
-            Self::Ipip => "IPIP",
-            Self::IpipCrossSubnet => "IPIPCrossSubnet",
-            Self::Vxlan => "VXLAN",
-            Self::VxlanCrossSubnet => "VXLANCrossSubnet",
-        }
-    }
-
-    /// Whether this is IPIP, always or between subnets.
-    pub const fn is_ipip(self) -> bool {
-        matches!(self, Self::Ipip | Self::IpipCrossSubnet)
-    }
-
-    /// Whether this is VXLAN, always or between subnets.
-    pub const fn is_vxlan(self) -> bool {
-        matches!(self, Self::Vxlan | Self::VxlanCrossSubnet)
-    }
-
-    fn of_ip_pool(spec: &Field<'_>) -> Option<Self> {
-        let mode = |key| if spec.get(key).is_set() { spec.get(key).as_str() } else { Some("Never") };
-        match (mode("ipipMode")?, mode("vxlanMode")?) {
-            ("Never", "Never") => Some(Self::None),
-            ("Always", "Never") => Some(Self::Ipip),
-            ("CrossSubnet", "Never") => Some(Self::IpipCrossSubnet),
-            ("Never", "Always") => Some(Self::Vxlan),
-            ("Never", "CrossSubnet") => Some(Self::VxlanCrossSubnet),
-            _ => None,
-        }
-    }
-}
-
-impl fmt::Display for Encapsulation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.as_str())
-    }
-}
 
 /// Where a pool is described.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -105,20 +47,6 @@ impl<'a> Pool<'a> {
         let field = document.spec();
         let (cidr, encapsulation) = (cidr_of(&field), Encapsulation::of_ip_pool(&field));
         Self { document, field, source: PoolSource::IpPool, cidr, encapsulation }
-    }
-
-    pub(super) fn listed(installation: &Installation<'a>, field: Field<'a>) -> Self {
-        let cidr = cidr_of(&field);
-        let encapsulation = match field.get("encapsulation") {
-            written if written.is_present() => Encapsulation::ALL.into_iter().find(|known| written.is(known.as_str())),
-            _ => cidr.and_then(|cidr| installation.default_encapsulation(cidr.family())),
-        };
-        Self { document: installation.document, field, source: PoolSource::Listed, cidr, encapsulation }
-    }
-
-    pub(super) fn implied(installation: &Installation<'a>, cidr: Cidr, encapsulation: Option<Encapsulation>) -> Self {
-        let (document, field) = (installation.document, installation.field("calicoNetwork.ipPools"));
-        Self { document, field, source: PoolSource::Implied, cidr: Some(cidr), encapsulation }
     }
 
     /// The path of one of the pool's fields. An implied pool has none, and is found at `ipPools`.
@@ -232,7 +160,7 @@ impl fmt::Display for Pool<'_> {
     }
 }
 
-fn cidr_of(pool: &Field<'_>) -> Option<Cidr> {
+pub(super) fn cidr_of(pool: &Field<'_>) -> Option<Cidr> {
     Cidr::parse(pool.get("cidr").as_str()?).ok()
 }
 
