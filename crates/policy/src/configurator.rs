@@ -32,7 +32,7 @@ use std::sync::Arc;
 
 use calicogen_core::Document;
 
-use crate::Model;
+use crate::model::Model;
 use crate::objects::{Name, Object, ObjectKey, Settings, State};
 use crate::read::{Fault, Reader};
 use crate::tables::{Change, Tables};
@@ -100,7 +100,7 @@ impl Registered<'_> {
     }
 }
 
-/// Holds a cluster's objects, compiles them to [`Tables`] on each commit, and hands every renderer what changed.
+/// Matches a cluster's objects, compiles them to [`Tables`] on each commit, and hands every renderer what changed.
 pub struct Configurator<'r> {
     options: Options,
     state: State,

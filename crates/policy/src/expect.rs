@@ -9,10 +9,14 @@ use calicogen_core::net::Family;
 use calicogen_core::wording::{did_you_mean, quoted};
 use calicogen_core::{Diagnostic, Document, Origin, Path, Project, Report};
 
+use crate::model::Model;
+use crate::objects::State;
 use crate::reach::{Answer, Oracle, Question, ReachError, Side, Target, Verdict};
 use crate::read::{Keys, text_of};
-use crate::text::plain;
-use crate::{Model, State};
+use crate::text::escaped;
+
+/// How many unknown names get a suggestion. Finding one compares the name with every workload's.
+const MOST_SUGGESTIONS: usize = 20;
 
 const KEYS: Keys = Keys(&["from", "to", "port", "verdict", "source_port", "ip_version"]);
 
@@ -35,15 +39,27 @@ pub(crate) fn check_section(section: &Origin, state: &State, report: &mut Report
     }
     let model = Model::new(state);
     let oracle = Oracle::new(&model);
+    let mut unknown_names = 0;
     for entry in section.items() {
         let Some((question, expected)) = read(&entry, report) else { continue };
-        match oracle.ask(&question) {
-            Ok(answer) if answer.verdict == expected => {}
-            Ok(answer) => report_verdict(&entry, &answer, expected, report),
+        // Only a finding needs the reasons, which cost far more than the verdict.
+        let unexpected = oracle
+            .verdict(&question)
+            .and_then(|verdict| (verdict != expected).then(|| oracle.ask(&question)).transpose());
+        match unexpected {
+            Ok(None) => {}
+            Ok(Some(answer)) => report_verdict(&entry, &answer, expected, report),
             Err(error @ ReachError::NoCommonFamily) => {
                 report.raise_at(&INVALID_VALUE, &entry, Path::root(), error.to_string()).help_if(error.help());
             }
-            Err(_) => report_missing_ends(&entry, &question, &oracle, report),
+            Err(_) => {
+                for (key, target) in [("from", &question.from), ("to", &question.to)] {
+                    let Err(error) = oracle.find(target) else { continue };
+                    unknown_names += 1;
+                    let error = if unknown_names <= MOST_SUGGESTIONS { oracle.with_suggestion(error) } else { error };
+                    report.raise_at(&UNKNOWN_WORKLOAD, &entry, key, error.to_string()).help_if(error.help());
+                }
+            }
         }
     }
 }
@@ -116,7 +132,7 @@ fn family(text: &str) -> Result<Family, String> {
 }
 
 fn report_verdict(entry: &Origin, answer: &Answer, expected: Verdict, report: &mut Report) {
-    let connection = plain(format!("{} -> {} on {}", answer.from, answer.to, answer.port));
+    let connection = escaped(format!("{} -> {} on {}", answer.from, answer.to, answer.port));
     let must = if expected == Verdict::Allow { "must be allowed" } else { "must be denied" };
     let (rule, outcome) = match answer.verdict {
         Verdict::Allow => (&EXPECTATION_FAILED, "it is allowed"),
@@ -128,14 +144,6 @@ fn report_verdict(entry: &Origin, answer: &Answer, expected: Verdict, report: &m
         Some(format!("{title}: {}", reason.text))
     };
     let reasons = [("on egress", &answer.egress), ("on ingress", &answer.ingress)].into_iter().filter_map(explain);
-    let help = reasons.chain(answer.notes.iter().map(plain)).collect::<Vec<_>>().join("; ");
+    let help = reasons.chain(answer.notes.iter().map(escaped)).collect::<Vec<_>>().join("; ");
     report.raise_at(rule, entry, Path::root(), format!("{connection} {must}, but {outcome}")).help(help);
-}
-
-fn report_missing_ends(entry: &Origin, question: &Question, oracle: &Oracle<'_>, report: &mut Report) {
-    for (key, target) in [("from", &question.from), ("to", &question.to)] {
-        if let Err(error) = oracle.find(target) {
-            report.raise_at(&UNKNOWN_WORKLOAD, entry, key, error.to_string()).help_if(error.help());
-        }
-    }
 }

@@ -3,7 +3,7 @@
 use calicogen_core::printable::is_unprintable;
 
 /// `text` on one line, with control characters spelled out.
-pub(crate) fn plain(text: impl ToString) -> String {
+pub(crate) fn escaped(text: impl ToString) -> String {
     let text = text.to_string();
     if !text.contains(is_unprintable) {
         return text;

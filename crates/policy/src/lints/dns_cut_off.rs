@@ -4,19 +4,19 @@ use calicogen_core::codes::verdicts::DNS_CUT_OFF;
 use calicogen_core::selector::Selector;
 use calicogen_core::{Path, Report};
 
-use super::Context;
-use super::hiding::is_catch_all;
-use super::lifeline::{Effect, Lifeline, cluster_dns};
+use super::context::Context;
+use super::essential_traffic::{Effect, EssentialTraffic, cluster_dns};
 use super::log_only::only_logs;
+use super::shadowing::is_catch_all;
 use crate::model::TierEnd;
 use crate::objects::{Action, Direction, Policy, PolicyKind, rule_path};
 
 pub(super) fn check(context: &Context<'_>, report: &mut Report) {
     let server = cluster_dns();
-    let dns = Lifeline::dns(context.state, Direction::Egress, &server);
-    let effects: Vec<Effect> = context.order.policies.iter().map(|placed| dns.effect(&placed.policy)).collect();
+    let dns = EssentialTraffic::dns(context.state, Direction::Egress, &server);
+    let effects: Vec<Effect> = context.order.policies.iter().map(|ordered| dns.effect(&ordered.policy)).collect();
     let may_help = |number: &usize| matches!(effects[*number], Effect::MayAllow | Effect::MayPass);
-    let helpers = context.subjects.shelve(context.for_pods().map(|(number, _)| number).filter(may_help));
+    let allowing = context.subjects.by_namespace(context.for_pods().map(|(number, _)| number).filter(may_help));
 
     for (number, policy) in context.for_pods().filter(|(_, policy)| policy.governs(Direction::Egress)) {
         let (path, falls_through) = match effects[number] {
@@ -36,7 +36,7 @@ pub(super) fn check(context: &Context<'_>, report: &mut Report) {
         if is_another_fault || isolates_on_purpose(policy) || is_for_hosts(context, policy) {
             continue;
         }
-        if !context.subjects.may_overlap(number, &helpers, helps) {
+        if !context.subjects.may_overlap(number, &allowing, helps) {
             let message = "the selected pods cannot resolve names: no policy allows their egress to DNS".to_owned();
             context
                 .raise(report, &DNS_CUT_OFF, policy, path, message)

@@ -3,7 +3,7 @@
 use calicogen_core::codes::verdicts::LOG_ONLY_POLICY;
 use calicogen_core::{Path, Report};
 
-use super::Context;
+use super::context::Context;
 use crate::model::TierEnd;
 use crate::objects::{Action, Direction, Policy};
 
@@ -18,11 +18,9 @@ pub(super) fn check(context: &Context<'_>, report: &mut Report) {
             // Where another policy has the tier decide for these pods anyway, the Log changes nothing.
             let decides = |other: usize| {
                 let policy = context.order.policy(other);
-                context.tier(other) == context.tier(number)
-                    && policy.governs(direction)
-                    && !only_logs(policy, direction)
+                policy.governs(direction) && !only_logs(policy, direction)
             };
-            if !context.subjects.covering(number).into_iter().any(decides) {
+            if context.subjects.covering(number).first(context.in_tier_of(number), decides).is_none() {
                 let message = format!("the policy only logs, so its pods' {direction} is logged and then dropped");
                 context
                     .raise(report, &LOG_ONLY_POLICY, policy, Path::parse("spec").join(direction.key()), message)

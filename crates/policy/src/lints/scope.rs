@@ -5,23 +5,23 @@ use calicogen_core::selector::Selector;
 use calicogen_core::{Path, Report};
 use rustc_hash::FxHashMap;
 
-use super::facts::Facts;
-use super::{Context, subject_path};
-use crate::model::Holder;
+use super::context::{Context, subject_path};
+use super::requirements::Requirements;
+use crate::model::Selectable;
 use crate::objects::{Direction, Policy, Selection, keys};
 
 /// `projectcalico.org/namespace`, as a namespace selector is rewritten.
 const POD_LABEL_ON_NAMESPACE: &str = "pcns.projectcalico.org/namespace";
 
 /// One selector in the wrong scope.
-struct Slip {
+struct ScopeMistake {
     /// `selector` or `namespaceSelector`.
     field: &'static str,
     message: String,
     help: String,
 }
 
-impl Slip {
+impl ScopeMistake {
     fn in_selector(message: impl Into<String>, help: impl Into<String>) -> Self {
         Self { field: "selector", message: message.into(), help: help.into() }
     }
@@ -30,25 +30,25 @@ impl Slip {
 pub(super) fn check(context: &Context<'_>, report: &mut Report) {
     let mut search = Search { context, elsewhere: FxHashMap::default() };
     for (_, policy) in context.written() {
-        let mut raise = |path: Path, slip: Slip| {
-            context.raise(report, &SELECTOR_IN_WRONG_SCOPE, policy, path, slip.message).help(slip.help);
+        let mut raise = |path: Path, mistake: ScopeMistake| {
+            context.raise(report, &SELECTOR_IN_WRONG_SCOPE, policy, path, mistake.message).help(mistake.help);
         };
-        if let Some(slip) = misplaced_label(&policy.subject, policy) {
+        if let Some(mistake) = misplaced_label(&policy.subject, policy) {
             let is_calico = policy.key.kind.is_calico();
-            raise(if is_calico { Path::parse("spec").join(slip.field) } else { subject_path(policy) }, slip);
+            raise(if is_calico { Path::parse("spec").join(mistake.field) } else { subject_path(policy) }, mistake);
         }
         for direction in Direction::BOTH {
             for rule in policy.rules(direction) {
                 for (side, key) in rule.sides().into_iter().zip(["source", "destination"]) {
-                    let Some(slip) = side.selection.as_ref().and_then(|selection| search.slip(selection, policy))
+                    let Some(mistake) = side.selection.as_ref().and_then(|selection| search.mistake(selection, policy))
                     else {
                         continue;
                     };
                     let path = match policy.key.kind.is_calico() {
-                        true => rule.path(direction).join(key).join(slip.field),
+                        true => rule.path(direction).join(key).join(mistake.field),
                         false => rule.path(direction).join(direction.own_and_peer("from", "to").1),
                     };
-                    raise(path, slip);
+                    raise(path, mistake);
                 }
             }
         }
@@ -56,11 +56,15 @@ pub(super) fn check(context: &Context<'_>, report: &mut Report) {
 }
 
 /// A test of a label that only the other kind of object has, or of a namespace that the policy cannot see.
-fn misplaced_label(selection: &Selection, policy: &Policy) -> Option<Slip> {
+fn misplaced_label(selection: &Selection, policy: &Policy) -> Option<ScopeMistake> {
     let reads = |term: &Selector, key: &str| term.any_part(&mut |part| part.key() == Some(key));
     if selection.scope.as_ref().is_some_and(|scope| reads(scope, POD_LABEL_ON_NAMESPACE)) {
         let message = format!("`{}` is a label of pods, and no namespace has it", keys::NAMESPACE);
-        return Some(Slip { field: "namespaceSelector", message, help: format!("write `{}`", keys::METADATA_NAME) });
+        return Some(ScopeMistake {
+            field: "namespaceSelector",
+            message,
+            help: format!("write `{}`", keys::METADATA_NAME),
+        });
     }
     // Few selectors have any of these keys, so one look for them all goes first.
     let is_suspect = |key| matches!(key, keys::METADATA_NAME | keys::NAME | keys::NAMESPACE);
@@ -70,31 +74,31 @@ fn misplaced_label(selection: &Selection, policy: &Policy) -> Option<Slip> {
         // Some tools put this label on the sets and hosts that they make.
         let may_be_a_set = key == keys::NAME && selection != &policy.subject;
         let message = format!("`{key}` is a label of namespaces, and no pod has it");
-        return (!may_be_a_set).then(|| Slip::in_selector(message, "test it in a `namespaceSelector`"));
+        return (!may_be_a_set).then(|| ScopeMistake::in_selector(message, "test it in a `namespaceSelector`"));
     }
     let scope = Selection { scope: selection.scope.clone(), ..Selection::default() };
-    let (facts, namespace) = (Facts::of(&scope), policy.key.name.namespace()?);
+    let (requirements, namespace) = (Requirements::of(&scope), policy.key.name.namespace()?);
     let message = format!("the selector asks for another namespace, but sees only `{namespace}`");
     let help = "a rule reaches other namespaces with a `namespaceSelector`; only a global policy applies to them";
-    let looks_elsewhere = facts.namespace() == Some(namespace) && facts.decide(labels) == Some(false);
-    looks_elsewhere.then(|| Slip::in_selector(message, help))
+    let looks_elsewhere = requirements.namespace() == Some(namespace) && requirements.decide(labels) == Some(false);
+    looks_elsewhere.then(|| ScopeMistake::in_selector(message, help))
 }
 
 struct Search<'c, 'a> {
     context: &'c Context<'a>,
     /// For each selector: a set or host that it matches, unless it matches a pod too.
-    elsewhere: FxHashMap<&'a Selector, Option<Holder<'a>>>,
+    elsewhere: FxHashMap<&'a Selector, Option<Selectable<'a>>>,
 }
 
 impl<'a> Search<'_, 'a> {
-    fn slip(&mut self, selection: &'a Selection, policy: &Policy) -> Option<Slip> {
+    fn mistake(&mut self, selection: &'a Selection, policy: &Policy) -> Option<ScopeMistake> {
         misplaced_label(selection, policy)
             .or_else(|| misplaced_dns(selection, policy))
             .or_else(|| self.missed_object(selection))
     }
 
     /// A set or a host that the labels match and the scope hides, while nothing in scope is known to match.
-    fn missed_object(&mut self, selection: &'a Selection) -> Option<Slip> {
+    fn missed_object(&mut self, selection: &'a Selection) -> Option<ScopeMistake> {
         let (context, state) = (self.context, self.context.state);
         if (state.network_sets.is_empty() && state.hosts.is_empty()) || selection.rest.is_some() {
             return None;
@@ -109,31 +113,33 @@ impl<'a> Search<'_, 'a> {
         }
         let (kind, fix) = match (missed, name.namespace()) {
             (_, Some(namespace)) => ("NetworkSet", format!("{} == '{namespace}'", keys::METADATA_NAME)),
-            (Holder::Host(_), None) => ("HostEndpoint", "global()".to_owned()),
+            (Selectable::Host(_), None) => ("HostEndpoint", "global()".to_owned()),
             (_, None) => ("GlobalNetworkSet", "global()".to_owned()),
         };
         let message = format!("the selector's labels match the {kind} `{name}`, but that is outside the rule's scope");
-        Some(Slip::in_selector(message, format!("write `namespaceSelector: {fix}` beside it")))
+        Some(ScopeMistake::in_selector(message, format!("write `namespaceSelector: {fix}` beside it")))
     }
 }
 
 /// A set or a host that `labels` match in any scope, unless a pod or a policy's subject has those labels too.
-fn set_or_host<'a>(context: &Context<'a>, selection: &Selection, labels: &Selector) -> Option<Holder<'a>> {
+fn set_or_host<'a>(context: &Context<'a>, selection: &Selection, labels: &Selector) -> Option<Selectable<'a>> {
     let unscoped = Selection { scope: None, ..selection.clone() };
     let found: Vec<_> = context.model().select(&unscoped).collect();
     let first = *found.first()?;
     let mut namespaced = context.written().filter(|(_, policy)| policy.subject.scope.is_some());
-    let are_pod_labels = found.iter().any(|holder| matches!(holder, Holder::Pod(_)))
-        || namespaced.any(|(number, _)| context.subjects.facts(number).decide(labels) == Some(true));
+    let are_pod_labels = found.iter().any(|selectable| matches!(selectable, Selectable::Pod(_)))
+        || namespaced.any(|(number, _)| context.subjects.requirements(number).decide(labels) == Some(true));
     (!are_pod_labels).then_some(first)
 }
 
-fn misplaced_dns(selection: &Selection, policy: &Policy) -> Option<Slip> {
+fn misplaced_dns(selection: &Selection, policy: &Policy) -> Option<ScopeMistake> {
     let namespace = policy.key.name.namespace().filter(|&namespace| namespace != "kube-system")?;
-    let facts = Facts::of(selection);
-    if facts.namespace() != Some(namespace) || !facts.equalities().any(|label| label == ("k8s-app", "kube-dns")) {
+    let requirements = Requirements::of(selection);
+    if requirements.namespace() != Some(namespace)
+        || !requirements.equalities().any(|label| label == ("k8s-app", "kube-dns"))
+    {
         return None;
     }
     let message = format!("the cluster's DNS pods are in kube-system, but the selector sees only `{namespace}`");
-    Some(Slip::in_selector(message, "add a `namespaceSelector` for kube-system beside it"))
+    Some(ScopeMistake::in_selector(message, "add a `namespaceSelector` for kube-system beside it"))
 }

@@ -6,9 +6,9 @@ use calicogen_core::codes::verdicts::SYSTEM_PODS_CUT_OFF;
 use calicogen_core::wording::listed;
 use calicogen_core::{Kind, Release, Report};
 
-use super::lifeline::{Effect, Lifeline, cluster_dns, selects, standard_pod};
+use super::context::{Context, subject_path};
+use super::essential_traffic::{Effect, EssentialTraffic, cluster_dns, selects, standard_pod};
 use super::log_only::only_logs;
-use super::{Context, subject_path};
 use crate::model::TierEnd;
 use crate::objects::{Direction, Name, Pod, PolicyKind};
 
@@ -17,20 +17,24 @@ pub(super) fn check(context: &Context<'_>, report: &mut Report) {
     let (server, client) = (cluster_dns(), Pod::new(Name::new("default", "client")));
     let controllers = standard_pod("calico-system", "calico-kube-controllers", "calico-kube-controllers");
     let mut needs = vec![
-        (&server, Lifeline::dns(state, Direction::Ingress, &client), "CoreDNS accepts no queries"),
-        (&server, Lifeline::api_server(state), "CoreDNS cannot reach the API server"),
+        (&server, EssentialTraffic::dns(state, Direction::Ingress, &client), "CoreDNS accepts no queries"),
+        (&server, EssentialTraffic::api_server(state), "CoreDNS cannot reach the API server"),
     ];
     // Since 3.32 the operator protects its own pods in an earlier tier.
     if state.settings.release < Release::V3_32 && context.project.of_kind(Kind::Installation).next().is_some() {
-        needs.push((&controllers, Lifeline::api_server(state), "calico-kube-controllers cannot reach the API server"));
+        needs.push((
+            &controllers,
+            EssentialTraffic::api_server(state),
+            "calico-kube-controllers cannot reach the API server",
+        ));
     }
-    let mut harm: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
-    for (pod, lifeline, consequence) in &needs {
-        if let Some(culprit) = culprit(context, pod, lifeline) {
-            harm.entry(culprit).or_default().push(consequence);
+    let mut consequences_of: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
+    for (pod, traffic, consequence) in &needs {
+        if let Some(blocking_policy) = blocking_policy(context, pod, traffic) {
+            consequences_of.entry(blocking_policy).or_default().push(consequence);
         }
     }
-    for (number, consequences) in harm {
+    for (number, consequences) in consequences_of {
         let policy = context.order.policy(number);
         let help = match policy.key.kind {
             PolicyKind::Global => {
@@ -43,16 +47,16 @@ pub(super) fn check(context: &Context<'_>, report: &mut Report) {
     }
 }
 
-/// The policy because of which a pod is sure to lose a lifeline.
-fn culprit(context: &Context<'_>, pod: &Pod, lifeline: &Lifeline<'_>) -> Option<usize> {
+/// The policy because of which a pod is sure to lose some essential traffic.
+fn blocking_policy(context: &Context<'_>, pod: &Pod, traffic: &EssentialTraffic<'_>) -> Option<usize> {
     let identity = context.state.pod_identity(pod);
-    let governing = context.for_pods().filter(|(_, policy)| policy.governs(lifeline.direction));
+    let governing = context.for_pods().filter(|(_, policy)| policy.governs(traffic.direction));
     // Each with whether it is sure to select the pod.
     let selecting: Vec<(usize, bool)> = governing
         .map(|(number, policy)| (number, selects(&policy.subject, &identity)))
         .filter_map(|(number, selects)| (selects != Some(false)).then_some((number, selects.is_some())))
         .collect();
-    let effect = |number: usize| lifeline.effect(context.order.policy(number));
+    let effect = |number: usize| traffic.effect(context.order.policy(number));
     let may_allow_first = |number| context.tier_end(number) == TierEnd::Unknown && effect(number) == Effect::MayAllow;
     if selecting.iter().any(|&(number, _)| may_allow_first(number)) {
         return None;
@@ -68,7 +72,7 @@ fn culprit(context: &Context<'_>, pod: &Pod, lifeline: &Lifeline<'_>) -> Option<
         }
         let closing = tier.iter().find(|&&(number, is_sure)| is_sure && context.tier_end(number) == TierEnd::Deny);
         if let Some(&(number, _)) = closing {
-            return Some(number).filter(|_| !only_logs(context.order.policy(number), lifeline.direction));
+            return Some(number).filter(|_| !only_logs(context.order.policy(number), traffic.direction));
         }
     }
     None

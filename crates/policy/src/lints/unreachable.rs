@@ -5,30 +5,24 @@ use calicogen_core::selector::Selector;
 use calicogen_core::{Path, Report};
 use smallvec::SmallVec;
 
-use super::facts::Facts;
-use super::hiding::{hides, is_catch_all};
-use super::subjects::Shelf;
-use super::{Context, subject_path};
+use super::context::{Context, subject_path};
+use super::requirements::Requirements;
+use super::rule_index::{PolicyRule, RuleIndex};
+use super::shadowing::is_catch_all;
+use super::subjects::{ByNamespace, Covering};
 use crate::model::TierEnd;
-use crate::objects::{self, Action, Direction, Policy, PolicyKind, Selection, Stage, rule_path};
-
-/// How many rules of one policy another rule is compared with, so that the time stays linear.
-const MOST_RULES: usize = 512;
-
-/// A rule, and the number of its policy.
-type Hider<'a> = (usize, &'a objects::Rule);
+use crate::objects::{self, Action, Direction, Policy, PolicyKind, Selection, rule_path};
 
 pub(super) fn check(context: &Context<'_>, report: &mut Report) {
     let passing = Direction::BOTH.map(|direction| {
         let passes = |policy: &Policy| policy.rules(direction).iter().any(|rule| rule.action == Action::Pass);
-        context.subjects.shelve(context.for_pods().filter(|(_, policy)| passes(policy)).map(|(number, _)| number))
+        context.subjects.by_namespace(context.for_pods().filter(|(_, policy)| passes(policy)).map(|(number, _)| number))
     });
     for (number, policy) in context.written() {
         if report_contradictions(context, policy, report) {
             continue;
         }
-        let mut covering = if policy.stage == Stage::Normal { context.subjects.covering(number) } else { Vec::new() };
-        covering.retain(|&other| other < number && can_hide(context, other, number));
+        let covering = context.subjects.covering(number);
         for (direction, passing) in Direction::BOTH.into_iter().zip(&passing) {
             let search = Search { context, number, policy, direction, covering: &covering, passing };
             if !policy.rules(direction).is_empty() && !search.behind_a_tier(report) {
@@ -60,10 +54,10 @@ fn report_contradictions(context: &Context<'_>, policy: &Policy, report: &mut Re
 
 /// A selector at odds with its scope is in the wrong one, which is another fault.
 fn contradicts_itself(selection: &Selection) -> bool {
-    selection.terms().any(|term| matches!(term, Selector::And(_)) && Facts::of_term(term).are_impossible())
+    selection.terms().any(|term| matches!(term, Selector::And(_)) && Requirements::of_term(term).are_impossible())
 }
 
-fn can_hide(context: &Context<'_>, earlier: usize, later: usize) -> bool {
+fn can_shadow(context: &Context<'_>, earlier: usize, later: usize) -> bool {
     let (first, second) = (context.order.policy(earlier), context.order.policy(later));
     // Kubernetes policies only add up, and a host's forwarded packets skip the policies that are not for them.
     let both_add_up = first.key.kind == PolicyKind::Kubernetes && second.key.kind == PolicyKind::Kubernetes;
@@ -72,17 +66,16 @@ fn can_hide(context: &Context<'_>, earlier: usize, later: usize) -> bool {
 }
 
 /// One direction of one policy.
-struct Search<'c, 'a> {
+struct Search<'c, 's, 'a> {
     context: &'c Context<'a>,
     number: usize,
     policy: &'a Policy,
     direction: Direction,
-    /// The earlier policies that select all of its pods.
-    covering: &'c [usize],
-    passing: &'c Shelf<'a>,
+    covering: &'c Covering<'s, 'a>,
+    passing: &'c ByNamespace<'a>,
 }
 
-impl<'a> Search<'_, 'a> {
+impl<'a> Search<'_, '_, 'a> {
     /// Whether one of our pods' packets may leave the tier of `other` by a Pass in a policy up to `last`.
     fn may_be_passed(&self, other: usize, last: usize) -> bool {
         let matters = |passer| self.context.tier(passer) == self.context.tier(other) && passer <= last;
@@ -91,15 +84,15 @@ impl<'a> Search<'_, 'a> {
 
     fn behind_a_tier(&self, report: &mut Report) -> bool {
         let context = self.context;
-        let closes = |&&other: &&usize| {
-            context.tier(other) < context.tier(self.number)
-                && context.tier_end(other) == TierEnd::Deny
+        let closes = |other: usize| {
+            context.tier_end(other) == TierEnd::Deny
                 && context.order.policy(other).governs(self.direction)
+                && can_shadow(context, other, self.number)
+                && self.covering.includes(other)
                 && !self.may_be_passed(other, usize::MAX)
         };
-        let Some(other) = self.covering.iter().find(closes).map(|&other| context.order.policy(other)) else {
-            return false;
-        };
+        let Some(other) = self.covering.first(0..context.in_tier_of(self.number).start, closes) else { return false };
+        let other = context.order.policy(other);
         let (direction, tier) = (self.direction, &other.tier);
         let message = format!("these {direction} rules are never reached: the earlier tier `{tier}` passes nothing on");
         context
@@ -111,48 +104,50 @@ impl<'a> Search<'_, 'a> {
 
     fn behind_rules(&self, report: &mut Report) {
         let rules = self.policy.rules(self.direction);
-        let hider = |(index, rule)| self.in_earlier_policy(rule).or_else(|| self.in_own_policy(&rules[..index], rule));
-        let hiders: SmallVec<[Option<Hider<'a>>; 8]> = rules.iter().enumerate().map(hider).collect();
-        // Two policies that agree on some packets are merely generous.
-        let matters = |rule: &objects::Rule, (other, hider): Hider<'_>| {
-            other == self.number || hider.action != rule.action || is_catch_all(hider)
+        let own = RuleIndex::new(rules.iter().map(|rule| (self.number, rule)));
+        let shadowing = |rule| self.in_earlier_policy(rule).or_else(|| self.in_own_policy(&own, rule));
+        let shadowing_rules: SmallVec<[Option<PolicyRule<'a>>; 8]> = rules.iter().map(shadowing).collect();
+        // A rule that only repeats the action of another policy's rule is harmless, unless that one matches everything.
+        let matters = |rule: &objects::Rule, (other, shadowing): PolicyRule<'_>| {
+            other == self.number || shadowing.action != rule.action || is_catch_all(shadowing)
         };
-        let hidden = || rules.iter().zip(&hiders).filter_map(|(rule, hider)| Some((rule, (*hider)?)));
-        let Some((_, first)) = hidden().find(|&(rule, hider)| matters(rule, hider)) else { return };
-        if hiders.iter().all(|hider| hider.is_some_and(|(other, _)| other != self.number)) {
+        let hidden = || rules.iter().zip(&shadowing_rules).filter_map(|(rule, shadowing)| Some((rule, (*shadowing)?)));
+        let Some((_, first)) = hidden().find(|&(rule, shadowing)| matters(rule, shadowing)) else { return };
+        if shadowing_rules.iter().all(|shadowing| shadowing.is_some_and(|(other, _)| other != self.number)) {
             return self.report_policy(first, report);
         }
         // One written rule may have become several, and is hidden only if they all are.
         let written: Vec<Path> = rules.iter().map(|rule| self.policy.place(&rule.path(self.direction)).path).collect();
         let mut start = 0;
         for parts in written.chunk_by(|a, b| a == b) {
-            let (rule, parts_hiders) = (&rules[start], &hiders[start..start + parts.len()]);
+            let (rule, of_parts) = (&rules[start], &shadowing_rules[start..start + parts.len()]);
             start += parts.len();
-            if let Some(hider) = parts_hiders[0].filter(|&hider| matters(rule, hider))
-                && parts_hiders.iter().all(Option::is_some)
+            if let Some(shadowing) = of_parts[0].filter(|&shadowing| matters(rule, shadowing))
+                && of_parts.iter().all(Option::is_some)
             {
-                self.report_rule(rule, hider, report);
+                self.report_rule(rule, shadowing, report);
             }
         }
     }
 
-    fn in_earlier_policy(&self, rule: &objects::Rule) -> Option<Hider<'a>> {
+    fn in_earlier_policy(&self, rule: &'a objects::Rule) -> Option<PolicyRule<'a>> {
         let context = self.context;
-        self.covering.iter().find_map(|&other| {
-            let mut rules = context.order.policy(other).rules(self.direction).iter().take(MOST_RULES);
-            let hider = rules.find(|earlier| hides(earlier, rule))?;
-            let is_final = context.tier(other) == context.tier(self.number) || !self.may_be_passed(other, other);
-            is_final.then_some((other, hider))
-        })
+        let is_final = |other: usize| {
+            can_shadow(context, other, self.number)
+                && self.covering.includes(other)
+                && (context.tier(other) == context.tier(self.number) || !self.may_be_passed(other, other))
+        };
+        let first = |rules: &RuleIndex<'a>| rules.first_shadowing(rule, |(other, _)| other < self.number, is_final);
+        self.covering.earlier_rules(self.direction).filter_map(first).min_by_key(|&(other, _)| other)
     }
 
-    fn in_own_policy(&self, earlier: &'a [objects::Rule], rule: &objects::Rule) -> Option<Hider<'a>> {
-        let mut others = earlier.iter().take(MOST_RULES).filter(|other| other.position != rule.position);
-        let hider = others.find(|other| self.policy.key.kind != PolicyKind::Kubernetes && hides(other, rule))?;
-        Some((self.number, hider))
+    fn in_own_policy(&self, own: &RuleIndex<'a>, rule: &'a objects::Rule) -> Option<PolicyRule<'a>> {
+        // The rules of a Kubernetes policy only add up.
+        let own = Some(own).filter(|_| self.policy.key.kind != PolicyKind::Kubernetes)?;
+        own.first_shadowing(rule, |(_, other)| other.position < rule.position, |_| true)
     }
 
-    fn report_policy(&self, (other, hider): Hider<'_>, report: &mut Report) {
+    fn report_policy(&self, (other, shadowing): PolicyRule<'_>, report: &mut Report) {
         let same_tier = self.context.tier(other) == self.context.tier(self.number);
         let (other, direction) = (self.context.order.policy(other), self.direction);
         let message =
@@ -167,15 +162,15 @@ impl<'a> Search<'_, 'a> {
         let path = self.path_of(if same_tier { "order" } else { "tier" });
         self.context
             .raise(report, &UNREACHABLE_POLICY, self.policy, path, message)
-            .label(other.place(&hider.path(direction)), "this rule matches first")
+            .label(other.place(&shadowing.path(direction)), "this rule matches first")
             .help(help);
     }
 
-    fn report_rule(&self, rule: &objects::Rule, (other, hider): Hider<'_>, report: &mut Report) {
+    fn report_rule(&self, rule: &objects::Rule, (other, shadowing): PolicyRule<'_>, report: &mut Report) {
         let is_own = other == self.number;
         let other = self.context.order.policy(other);
         let whose = if is_own { "an earlier rule".to_owned() } else { format!("a rule of {}", other.key) };
-        let help = match (hider.action == rule.action, is_own) {
+        let help = match (shadowing.action == rule.action, is_own) {
             (true, _) => "remove one of the two",
             (false, true) => "the first match is final: put the narrower rule first",
             (false, false) => "lower orders come first: move this rule to a policy that precedes the other",
@@ -183,7 +178,7 @@ impl<'a> Search<'_, 'a> {
         let message = format!("this rule is never reached: {whose} decides every packet that it matches");
         self.context
             .raise(report, &UNREACHABLE_RULE, self.policy, rule_path(self.direction, rule.position), message)
-            .label(other.place(&hider.path(self.direction)), "this rule matches first")
+            .label(other.place(&shadowing.path(self.direction)), "this rule matches first")
             .help(help);
     }
 

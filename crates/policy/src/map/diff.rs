@@ -6,9 +6,10 @@ use calicogen_core::net::Family;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
-use super::output::{label, pair};
-use super::{Access, Connection, Map, MapError, Plane, check_namespaces};
-use crate::model::{Distinctions, Model};
+use super::error::{MapError, check_namespaces};
+use super::labels::{label, pair};
+use super::matrix::{Access, Connection, FamilyMap, Map};
+use crate::model::{Model, ReplicaGrouper};
 use crate::sets::Traffic;
 
 /// How the access of one pair changes.
@@ -55,8 +56,8 @@ impl Difference {
     pub fn between(before: &Model<'_>, after: &Model<'_>, namespaces: &[String]) -> Result<Self, MapError> {
         check_namespaces(namespaces, &[before, after])?;
         // Both maps group pods and split addresses alike, so their rows can be matched by name.
-        let distinctions = Distinctions::new(&[before, after]);
-        let (old, new) = (Map::with(before, namespaces, &distinctions)?, Map::with(after, namespaces, &distinctions)?);
+        let grouper = ReplicaGrouper::new(&[before, after]);
+        let (old, new) = (Map::with(before, namespaces, &grouper)?, Map::with(after, namespaces, &grouper)?);
         let (old_rows, new_rows) = (RowsByName::new(&old), RowsByName::new(&new));
         let closed = Access::default();
         let mut shifts = Vec::new();
@@ -108,30 +109,30 @@ impl fmt::Display for Difference {
 /// Finds in one map the pairs of another.
 struct RowsByName<'a> {
     map: &'a Map<'a>,
-    by_name: FxHashMap<(Family, &'a str), (&'a Plane, usize)>,
+    by_name: FxHashMap<(Family, &'a str), (&'a FamilyMap, usize)>,
 }
 
 impl<'a> RowsByName<'a> {
     fn new(map: &'a Map<'a>) -> Self {
-        let rows = |plane: &'a Plane| {
-            plane
+        let rows = |family_map: &'a FamilyMap| {
+            family_map
                 .parties
                 .iter()
                 .enumerate()
-                .map(move |(row, party)| ((plane.family, party.name.as_str()), (plane, row)))
+                .map(move |(row, party)| ((family_map.family, party.name.as_str()), (family_map, row)))
         };
-        Self { map, by_name: map.planes.iter().flat_map(rows).collect() }
+        Self { map, by_name: map.families.iter().flat_map(rows).collect() }
     }
 
-    fn find(&self, like: &Connection<'_>) -> Option<(&'a Plane, usize, usize)> {
+    fn find(&self, like: &Connection<'_>) -> Option<(&'a FamilyMap, usize, usize)> {
         let row = |name: &str| self.by_name.get(&(like.family, name)).copied();
-        let ((plane, from), (_, to)) = (row(&like.from.name)?, row(&like.to.name)?);
-        Some((plane, from, to))
+        let ((family_map, from), (_, to)) = (row(&like.from.name)?, row(&like.to.name)?);
+        Some((family_map, from, to))
     }
 
     /// The access of the same pair here: `closed` if a party is missing, `None` if policy has no say.
     fn access(&self, like: &Connection<'_>, closed: &'a Access) -> Option<&'a Access> {
-        let Some((plane, from, to)) = self.find(like) else { return Some(closed) };
-        self.map.connection(plane, from, to).map(|connection| connection.access)
+        let Some((family_map, from, to)) = self.find(like) else { return Some(closed) };
+        self.map.connection(family_map, from, to).map(|connection| connection.access)
     }
 }

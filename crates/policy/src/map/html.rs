@@ -6,8 +6,8 @@ use base64::Engine;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::output::label;
-use super::{Access, Cell, Map, Plane};
+use super::labels::label;
+use super::matrix::{Access, Cell, FamilyMap, Map};
 use crate::model::{Numbered, Step, Walk};
 use crate::objects::Action;
 use crate::sets::Traffic;
@@ -47,7 +47,7 @@ fn data(map: &Map<'_>) -> Value {
         json!({"text": text, "all": is_all, "allowed": bounds(&access.allowed), "undecided": bounds(&access.undecided)})
     };
     json!({
-        "planes": Value::from_iter(map.planes.iter().map(plane)),
+        "planes": Value::from_iter(map.families.iter().map(family_map)),
         "accesses": Value::from_iter(map.accesses.iter().zip(map.labels()).map(access)),
         "walks": walks,
         "steps": Value::from_iter(steps.iter().map(step)),
@@ -58,14 +58,14 @@ fn bounds(traffic: &Traffic) -> Vec<u32> {
     traffic.ranges().iter().flat_map(|&(first, last)| [first, last]).collect()
 }
 
-fn plane(plane: &Plane) -> Value {
-    let count = plane.parties.len();
+fn family_map(family_map: &FamilyMap) -> Value {
+    let count = family_map.parties.len();
     let pairs = || (0..count).flat_map(|own| (0..count).map(move |peer| (own, peer)));
-    let cell = |from: usize, to: usize| plane.cells[from * count + to];
-    let access = |(from, to)| plane.cell(from, to).map_or(0, |Cell { access, .. }| access + 1);
+    let cell = |from: usize, to: usize| family_map.cells[from * count + to];
+    let access = |(from, to)| family_map.cell(from, to).map_or(0, |Cell { access, .. }| access + 1);
     json!({
-        "version": plane.family.version(),
-        "parties": plane.parties,
+        "version": family_map.family.version(),
+        "parties": family_map.parties,
         "access": runs(pairs().map(access)),
         "egress": runs(pairs().map(|(from, to)| cell(from, to).egress)),
         "ingress": runs(pairs().map(|(to, from)| cell(from, to).ingress)),

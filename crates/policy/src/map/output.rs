@@ -5,9 +5,11 @@ use std::io::{self, Write};
 use calicogen_core::net::Family;
 use serde_json::{Value, json};
 
-use super::{Access, Connection, Map, Party, PartyKind, html};
-use crate::sets::Traffic;
-use crate::text::plain;
+use super::html;
+use super::labels::pair;
+use super::matrix::{Access, Connection, Map};
+use super::parties::{Party, PartyKind};
+use crate::text::escaped;
 
 /// A way to write a map.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
@@ -23,18 +25,6 @@ pub enum Format {
     Html,
 }
 
-/// Traffic for people. What no pod may send is left unsaid where it would only break up a range.
-pub(super) fn label(traffic: &Traffic, blocked: &Traffic) -> String {
-    let is_gap =
-        |&&(first, last): &&(u32, u32)| traffic.contains(first.saturating_sub(1)) && traffic.contains(last + 1);
-    traffic.union(&blocked.ranges().iter().filter(is_gap).copied().collect()).to_string()
-}
-
-/// `a -> b`, with the family if that is IPv6.
-pub(super) fn pair(from: &str, to: &str, family: Family) -> String {
-    plain(format!("{from} -> {to}{}", if family == Family::V6 { " (IPv6)" } else { "" }))
-}
-
 impl Map<'_> {
     /// Writes the map.
     pub fn write(&self, format: Format, out: &mut impl Write) -> io::Result<()> {
@@ -48,22 +38,7 @@ impl Map<'_> {
 
     /// Whether the map has no workload.
     pub fn is_empty(&self) -> bool {
-        self.planes.is_empty()
-    }
-
-    pub(super) fn open_connections(&self) -> impl Iterator<Item = Connection<'_>> {
-        self.connections().filter(|connection| !connection.access.is_closed())
-    }
-
-    /// The text of each access, by its number.
-    pub(super) fn labels(&self) -> Vec<String> {
-        let blocked = self.model.state.settings.blocked_egress();
-        let text = |access: &Access| match (label(&access.allowed, &blocked), label(&access.undecided, &blocked)) {
-            (allowed, _) if access.undecided.is_empty() => allowed,
-            (_, undecided) if access.allowed.is_empty() => format!("undecided: {undecided}"),
-            (allowed, undecided) => format!("{allowed}; undecided: {undecided}"),
-        };
-        self.accesses.iter().map(text).collect()
+        self.families.is_empty()
     }
 
     fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
@@ -77,10 +52,10 @@ impl Map<'_> {
     fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
         let mut separator = "";
         write!(out, "{{\"parties\":[")?;
-        for plane in &self.planes {
-            for party in &plane.parties {
+        for family_map in &self.families {
+            for party in &family_map.parties {
                 let mut value = json!(party);
-                value["ip_version"] = plane.family.version().into();
+                value["ip_version"] = family_map.family.version().into();
                 write!(out, "{}\n{value}", std::mem::replace(&mut separator, ","))?;
             }
         }
@@ -106,7 +81,7 @@ impl Map<'_> {
 
     fn write_dot(&self, out: &mut impl Write) -> io::Result<()> {
         writeln!(out, "digraph policy {{\n  rankdir=LR;\n  node [shape=box, style=rounded];")?;
-        let mut parties: Vec<&Party> = self.planes.iter().flat_map(|plane| &plane.parties).collect();
+        let mut parties: Vec<&Party> = self.families.iter().flat_map(|family_map| &family_map.parties).collect();
         parties.sort_by_key(|party| (&party.namespace, &party.name));
         parties.dedup_by_key(|party| &party.name);
         for (number, members) in parties.chunk_by(|a, b| a.namespace == b.namespace).enumerate() {
@@ -131,5 +106,5 @@ impl Map<'_> {
 }
 
 fn dot_text(text: &str) -> String {
-    format!("\"{}\"", plain(text).replace('\\', "\\\\").replace('"', "\\\""))
+    format!("\"{}\"", escaped(text).replace('\\', "\\\\").replace('"', "\\\""))
 }

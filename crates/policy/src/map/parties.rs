@@ -4,8 +4,8 @@ use calicogen_core::net::Family;
 use calicogen_core::wording::first_few;
 use serde::Serialize;
 
-use super::{MOST_PARTIES, MapError};
-use crate::model::{Distinctions, End, Group, Holder, Model};
+use super::error::{MOST_PARTIES, MapError};
+use crate::model::{End, Group, Model, ReplicaGrouper, Selectable};
 use crate::objects::Pod;
 use crate::sets::{Addresses, Families};
 
@@ -50,60 +50,61 @@ pub(super) struct Rows {
 pub(super) fn by_family(
     model: &Model<'_>,
     namespaces: &[String],
-    distinctions: &Distinctions<'_>,
+    grouper: &ReplicaGrouper<'_>,
 ) -> Result<Vec<Rows>, MapError> {
     let is_chosen = |pod: &Pod| namespaces.is_empty() || namespaces.iter().any(|name| *name == pod.name.namespace);
-    let groups = distinctions.group(model, model.pods().filter(|(_, pod)| is_chosen(pod)));
-    let mut planes = Vec::new();
+    let groups = grouper.group(model, model.pods().filter(|(_, pod)| is_chosen(pod)));
+    let mut families = Vec::new();
     for family in Families::BOTH.iter() {
         let groups: Vec<&Group> = groups.iter().filter(|group| has_family(model, group, family)).collect();
         if groups.is_empty() {
             continue;
         }
-        let classes = distinctions.classes.members(family);
+        let classes = grouper.classes.members(family);
         let count = groups.len() + model.state.hosts.len() + classes.len();
         if count > MOST_PARTIES {
             return Err(MapError::TooLarge(count));
         }
         let workloads = groups.iter().filter_map(|group| workload(model, group, family));
         let (parties, ends) = workloads.chain(hosts(model, family)).chain(outside(model, classes, family)).unzip();
-        planes.push(Rows { family, parties, ends });
+        families.push(Rows { family, parties, ends });
     }
-    Ok(planes)
+    Ok(families)
 }
 
 /// A workload without an address will have the families of the pools, or else IPv4.
 fn has_family(model: &Model<'_>, group: &Group, family: Family) -> bool {
     let pools = model.state.settings.pod_ranges.families();
-    match model.holders[group.pods[0]].own_addresses() {
+    match model.selectables[group.pods[0]].own_addresses() {
         [] if pools.is_empty() => family == Family::V4,
         [] => pools.contains(family),
         addresses => addresses.iter().any(|&address| Family::of(address) == family),
     }
 }
 
-fn held_addresses<'s>(holders: impl Iterator<Item = Holder<'s>>, family: Family) -> Addresses {
-    holders.flat_map(Holder::own_addresses).copied().filter(|&address| Family::of(address) == family).collect()
+fn held_addresses<'s>(selectables: impl Iterator<Item = Selectable<'s>>, family: Family) -> Addresses {
+    selectables.flat_map(Selectable::own_addresses).copied().filter(|&address| Family::of(address) == family).collect()
 }
 
 fn workload(model: &Model<'_>, group: &Group, family: Family) -> Option<(Party, End)> {
-    let holders = || group.pods.iter().map(|&holder| model.holders[holder]);
-    let is_template = holders().all(|holder| matches!(holder, Holder::Pod(pod) if pod.is_template));
+    let selectables = || group.pods.iter().map(|&selectable| model.selectables[selectable]);
+    let is_template = selectables().all(|selectable| matches!(selectable, Selectable::Pod(pod) if pod.is_template));
     let party = Party {
         name: group.name.to_string(),
         kind: if is_template { PartyKind::Template } else { PartyKind::Pods },
         namespace: Some(group.name.namespace.to_string()),
-        pods: holders().filter(|_| !is_template).map(|holder| holder.name().name.to_string()).collect(),
-        addresses: held_addresses(holders(), family).texts().collect(),
+        pods: selectables().filter(|_| !is_template).map(|selectable| selectable.name().name.to_string()).collect(),
+        addresses: held_addresses(selectables(), family).texts().collect(),
     };
     Some((party, model.end_of(group.pods[0], family)?))
 }
 
 fn hosts(model: &Model<'_>, family: Family) -> impl Iterator<Item = (Party, End)> {
-    let hosts = model.holders.iter().enumerate().filter(|(_, holder)| matches!(holder, Holder::Host(_)));
-    hosts.filter_map(move |(number, holder)| {
-        let first = holder.own_addresses().iter().find(|&&address| Family::of(address) == family)?;
-        let (name, addresses) = (format!("host:{}", holder.name()), vec![first.to_string()]);
+    let hosts =
+        model.selectables.iter().enumerate().filter(|(_, selectable)| matches!(selectable, Selectable::Host(_)));
+    hosts.filter_map(move |(number, selectable)| {
+        let first = selectable.own_addresses().iter().find(|&&address| Family::of(address) == family)?;
+        let (name, addresses) = (format!("host:{}", selectable.name()), vec![first.to_string()]);
         Some((
             Party { name, kind: PartyKind::Host, namespace: None, pods: Vec::new(), addresses },
             model.end_of(number, family)?,
@@ -115,7 +116,7 @@ fn hosts(model: &Model<'_>, family: Family) -> impl Iterator<Item = (Party, End)
 fn outside(model: &Model<'_>, mut classes: Vec<Addresses>, family: Family) -> impl Iterator<Item = (Party, End)> {
     let largest = (0..classes.len()).max_by_key(|&class| classes[class].size()).unwrap_or_default();
     classes[largest..].rotate_left(1);
-    let held = held_addresses(model.holders.iter().copied(), family);
+    let held = held_addresses(model.selectables.iter().copied(), family);
     let last = classes.len() - 1;
     classes.into_iter().enumerate().filter_map(move |(number, class)| {
         let &(sample, _) = class.without(&held).ranges().first()?;

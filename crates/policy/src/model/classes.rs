@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use calicogen_core::net::Family;
 use rustc_hash::FxHashMap;
 
-use super::Numbered;
+use super::index::Numbered;
 use crate::sets::{Addresses, Point};
 
 #[derive(Debug)]

@@ -1,13 +1,13 @@
 //! One end of a connection, and whether it is what a rule asks for.
 
-use std::fmt;
 use std::net::IpAddr;
 
 use calicogen_core::net::Family;
 use compact_str::CompactString;
-use serde::Serialize;
 
-use super::{Holder, Model};
+use super::doubt::Doubt;
+use super::resolved::Model;
+use super::selectable::Selectable;
 use crate::objects::{Name, Selection, Settings, Side};
 use crate::sets::{Addresses, Traffic};
 
@@ -15,49 +15,15 @@ use crate::sets::{Addresses, Traffic};
 const PRIVATE_RANGES: [&str; 6] =
     ["10.0.0.0/8", "100.64.0.0/10", "172.16.0.0/12", "192.168.0.0/16", "198.18.0.0/15", "240.0.0.0/4"];
 
-/// What the input would have to show for a verdict to be certain.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Doubt {
-    /// The rule matches HTTP requests.
-    Http,
-    /// The rule names a Service whose EndpointSlices are not in the input.
-    Service,
-    /// The rule matches addresses, and the workload has none yet.
-    Address,
-    /// The rule matches source ports.
-    SourcePort,
-    /// The rule could not be read.
-    Unreadable,
-    /// The tier is not defined in the input.
-    Tier,
-    /// A host endpoint lists a profile that is not in the input.
-    Profile,
-}
-
-impl fmt::Display for Doubt {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Http => "it depends on the HTTP request, which only a proxy sees",
-            Self::Service => "it depends on a Service whose EndpointSlices are not in the input",
-            Self::Address => "it depends on a pod's address, which is not in the input",
-            Self::SourcePort => "it depends on the source port",
-            Self::Unreadable => "the rule has a field that cannot be evaluated",
-            Self::Tier => "the tier's order and default action are not in the input",
-            Self::Profile => "the host's profile is not in the input",
-        })
-    }
-}
-
-/// Whether something holds. The order makes `min` a conjunction and `max` a disjunction.
+/// Whether a condition matches. The order makes `min` a conjunction and `max` a disjunction.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) enum Holds {
+pub(super) enum Matches {
     No,
     Maybe(Doubt),
     Yes,
 }
 
-impl Holds {
+impl Matches {
     fn negated(self) -> Self {
         match self {
             Self::No => Self::Yes,
@@ -75,25 +41,30 @@ pub(crate) struct End {
     /// One address, or all that a pod without one may get.
     addresses: Addresses,
     /// A selector stands for addresses, so it matches if it selects any of these.
-    holders: Vec<(usize, Holds)>,
+    selectables: Vec<(usize, Matches)>,
 }
 
 impl End {
-    fn is_in(&self, addresses: &Addresses) -> Holds {
+    /// The objects that a selector could find at this end.
+    pub(super) fn selectables(&self) -> impl Iterator<Item = usize> {
+        self.selectables.iter().map(|&(object, _)| object)
+    }
+
+    fn is_in(&self, addresses: &Addresses) -> Matches {
         if !addresses.overlaps(&self.addresses) {
-            Holds::No
+            Matches::No
         } else if addresses.covers(&self.addresses) {
-            Holds::Yes
+            Matches::Yes
         } else {
-            Holds::Maybe(Doubt::Address)
+            Matches::Maybe(Doubt::Address)
         }
     }
 }
 
 /// How an end meets one side of a rule.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Fit {
-    pub(super) holds: Holds,
+pub(crate) struct SideMatch {
+    pub(super) holds: Matches,
     /// The end's own ports for which it does; `None` for all.
     pub(super) ports: Option<Traffic>,
 }
@@ -117,11 +88,11 @@ impl Model<'_> {
 
     /// An endpoint; `None` if it has addresses, and none of this family.
     pub(crate) fn end_of(&self, endpoint: usize, family: Family) -> Option<End> {
-        let holder = self.holders[endpoint];
-        if holder.own_addresses().is_empty() && matches!(holder, Holder::Pod(_)) {
+        let selectable = self.selectables[endpoint];
+        if selectable.own_addresses().is_empty() && matches!(selectable, Selectable::Pod(_)) {
             return Some(self.end(Some(endpoint), pod_space(&self.state.settings, family), &[endpoint]));
         }
-        let &address = holder.own_addresses().iter().find(|&&address| Family::of(address) == family)?;
+        let &address = selectable.own_addresses().iter().find(|&&address| Family::of(address) == family)?;
         Some(End { endpoint: Some(endpoint), ..self.end_at(address) })
     }
 
@@ -132,53 +103,57 @@ impl Model<'_> {
     }
 
     fn end(&self, endpoint: Option<usize>, addresses: Addresses, endpoints: &[usize]) -> End {
-        let mut end = End { endpoint, addresses, holders: endpoints.iter().map(|&own| (own, Holds::Yes)).collect() };
-        for (number, holder) in self.holders.iter().enumerate().rev() {
-            let Holder::Set(set) = holder else { break };
+        let mut end =
+            End { endpoint, addresses, selectables: endpoints.iter().map(|&own| (own, Matches::Yes)).collect() };
+        for (number, selectable) in self.selectables.iter().enumerate().rev() {
+            let Selectable::Set(set) = selectable else { break };
             let holds = end.is_in(&set.addresses);
-            end.holders.extend((holds != Holds::No).then_some((number, holds)));
+            end.selectables.extend((holds != Matches::No).then_some((number, holds)));
         }
         end
     }
 
-    pub(crate) fn fit(&self, side: &Side, end: &End) -> Fit {
-        let mut holds = side.nets.as_ref().map_or(Holds::Yes, |nets| end.is_in(nets));
+    pub(crate) fn match_side(&self, side: &Side, end: &End) -> SideMatch {
+        let mut holds = side.nets.as_ref().map_or(Matches::Yes, |nets| end.is_in(nets));
         if let Some(selection) = &side.selection {
             holds = holds.min(self.is_selected(selection, end));
         }
         if let Some(selection) = &side.not_selection {
             holds = holds.min(self.is_selected(selection, end).negated());
         }
-        if holds == Holds::No {
-            return Fit { holds, ports: None };
+        if holds == Matches::No {
+            return SideMatch { holds, ports: None };
         }
         let ports = side.ports.as_ref().map(|ports| {
             let named = |names| self.named_ports(names, side.selection.as_ref(), end);
             ports.numbers.union(&named(&ports.names)).without(&ports.not_numbers.union(&named(&ports.not_names)))
         });
-        Fit { holds, ports }
+        SideMatch { holds, ports }
     }
 
     /// How an end meets a rule's `services`. The ports are those that it serves.
-    pub(crate) fn fit_service(&self, service: &Name, end: &End) -> Fit {
+    pub(crate) fn match_service(&self, service: &Name, end: &End) -> SideMatch {
         let Some(slices) = self.backends(service) else {
-            return Fit { holds: Holds::Maybe(Doubt::Service), ports: None };
+            return SideMatch { holds: Matches::Maybe(Doubt::Service), ports: None };
         };
-        let holds = slices.iter().map(|slice| end.is_in(&slice.addresses)).max().unwrap_or(Holds::No);
-        let holding = slices.iter().filter(|slice| end.is_in(&slice.addresses) != Holds::No);
-        Fit { holds, ports: Some(holding.map(|slice| slice.ports.clone()).collect()) }
+        let holds = slices.iter().map(|slice| end.is_in(&slice.addresses)).max().unwrap_or(Matches::No);
+        let holding = slices.iter().filter(|slice| end.is_in(&slice.addresses) != Matches::No);
+        SideMatch { holds, ports: Some(holding.map(|slice| slice.ports.clone()).collect()) }
     }
 
-    fn is_selected(&self, selection: &Selection, end: &End) -> Holds {
-        let selected = end.holders.iter().filter(|&&(holder, _)| selection.matches(self.identity(holder)));
-        selected.map(|&(_, holds)| holds).max().unwrap_or(Holds::No)
+    fn is_selected(&self, selection: &Selection, end: &End) -> Matches {
+        let selected = end.selectables.iter().filter(|&&(selectable, _)| selection.matches(self.identity(selectable)));
+        selected.map(|&(_, holds)| holds).max().unwrap_or(Matches::No)
     }
 
     /// A name is looked up on the endpoints at this end that the rule's own selector picks.
     fn named_ports(&self, names: &[CompactString], selection: Option<&Selection>, end: &End) -> Traffic {
-        let picked = |holder: &usize| selection.is_none_or(|selection| selection.matches(self.identity(*holder)));
-        let holders = end.holders.iter().map(|&(holder, _)| holder).filter(picked);
-        let ports = holders.flat_map(|holder| self.holders[holder].ports()).filter(|port| names.contains(&port.name));
+        let picked =
+            |selectable: &usize| selection.is_none_or(|selection| selection.matches(self.identity(*selectable)));
+        let selectables = end.selectables().filter(picked);
+        let ports = selectables
+            .flat_map(|selectable| self.selectables[selectable].ports())
+            .filter(|port| names.contains(&port.name));
         ports.map(|port| Traffic::port(port.protocol, port.port)).collect()
     }
 }

@@ -28,7 +28,7 @@ pub(crate) enum TierEnd {
 }
 
 #[derive(Debug)]
-pub(crate) struct Placed {
+pub(crate) struct OrderedPolicy {
     pub(crate) policy: Arc<Policy>,
     pub(crate) tier: usize,
 }
@@ -37,7 +37,7 @@ pub(crate) struct Placed {
 #[derive(Debug)]
 pub(crate) struct Order {
     pub(crate) tiers: Vec<(CompactString, TierEnd)>,
-    pub(crate) policies: Vec<Placed>,
+    pub(crate) policies: Vec<OrderedPolicy>,
 }
 
 impl Order {
@@ -52,16 +52,16 @@ impl Order {
         let numbers: BTreeMap<&str, usize> = numbered.map(|(number, (name, _))| (name.as_str(), number)).collect();
 
         let place = |policy: &Arc<Policy>| {
-            let placed = Placed { policy: policy.clone(), tier: numbers[policy.tier.as_str()] };
-            (placed, tie_break(policy, state.settings.release))
+            let ordered = OrderedPolicy { policy: policy.clone(), tier: numbers[policy.tier.as_str()] };
+            (ordered, tie_break(policy, state.settings.release))
         };
-        let mut placed: Vec<(Placed, String)> = enforced.into_iter().map(place).collect();
-        placed.sort_by(|(a, a_name), (b, b_name)| {
+        let mut ordered: Vec<(OrderedPolicy, String)> = enforced.into_iter().map(place).collect();
+        ordered.sort_by(|(a, a_name), (b, b_name)| {
             a.tier.cmp(&b.tier).then(a.policy.order.total_cmp(&b.policy.order)).then_with(|| a_name.cmp(b_name))
         });
         let built_in = [failsafe_ports(), encapsulation_guard(&state.settings)];
-        let built_in = built_in.map(|policy| Placed { policy: Arc::new(policy), tier: Self::BUILT_IN });
-        Self { policies: built_in.into_iter().chain(placed.into_iter().map(|(placed, _)| placed)).collect(), tiers }
+        let built_in = built_in.map(|policy| OrderedPolicy { policy: Arc::new(policy), tier: Self::BUILT_IN });
+        Self { policies: built_in.into_iter().chain(ordered.into_iter().map(|(ordered, _)| ordered)).collect(), tiers }
     }
 
     pub(crate) fn policy(&self, number: usize) -> &Policy {

@@ -6,9 +6,12 @@ use calicogen_core::Path;
 use calicogen_core::wording::first_few;
 use serde::Serialize;
 
-use super::{Cause, Doubt, Model, Order, Step, TierEnd};
+use super::doubt::Doubt;
+use super::order::{Order, TierEnd};
+use super::resolved::Model;
+use super::walk::{Cause, Step};
 use crate::objects::{PolicyKind, Profiles, Stage, rule_path};
-use crate::text::plain;
+use crate::text::escaped;
 
 /// How many of the policies behind the end of a tier are named in its text.
 const POLICIES_NAMED: usize = 3;
@@ -61,8 +64,8 @@ impl Model<'_> {
                 Some(self.order.policies[policy].tier),
                 vec![self.source(policy, Some(rule_path(direction, position)))],
             ),
-            Cause::EndOfTier(leg) => {
-                (Some(leg.tier), leg.policies.iter().map(|&policy| self.source(policy, None)).collect())
+            Cause::EndOfTier(in_tier) => {
+                (Some(in_tier.tier), in_tier.policies.iter().map(|&policy| self.source(policy, None)).collect())
             }
             _ => (None, Vec::new()),
         };
@@ -74,7 +77,7 @@ impl Model<'_> {
         if let Some(doubt) = step.doubt {
             text = format!("{text}; {doubt}");
         }
-        Reason { action: step.action.as_str(), tier, sources, doubt: step.doubt, text: plain(text) }
+        Reason { action: step.action.as_str(), tier, sources, doubt: step.doubt, text: escaped(text) }
     }
 
     fn source(&self, policy: usize, rule: Option<Path>) -> Source {
@@ -96,7 +99,7 @@ impl Model<'_> {
                 }
                 _ => "Calico keeps a host's failsafe ports open, ahead of all policy",
             },
-            Cause::EndOfTier(leg) if leg.end == TierEnd::Pass => {
+            Cause::EndOfTier(in_tier) if in_tier.end == TierEnd::Pass => {
                 return format!("no rule decides, and the tier passes; selected by {sources}");
             }
             Cause::EndOfTier(_) => return format!("no rule allows it; selected by {sources}"),

@@ -5,13 +5,13 @@ use std::net::IpAddr;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::Model;
 use super::classes::Classes;
+use super::resolved::Model;
 use crate::objects::{Direction, Name, NamedPort, Pod, Selection};
 
-/// The labels and address ranges that the policies of some models look at.
+/// Knows the labels and address ranges that the policies of some models look at. Only those tell replicas apart.
 #[derive(Debug)]
-pub(crate) struct Distinctions<'m> {
+pub(crate) struct ReplicaGrouper<'m> {
     keys: FxHashSet<&'m str>,
     pub(crate) classes: Classes,
 }
@@ -21,12 +21,12 @@ pub(crate) struct Distinctions<'m> {
 pub(crate) struct Group {
     /// The workload's name or, where its pods fall into several groups, that of the group's first pod.
     pub(crate) name: Name,
-    /// The holders. There is at least one.
+    /// Their numbers in the model. There is at least one.
     pub(crate) pods: Vec<usize>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
-struct Traits<'s> {
+struct ReplicaKey<'s> {
     workload: (&'s str, &'s str),
     labels: Vec<(&'s str, &'s str)>,
     account: &'s str,
@@ -35,7 +35,7 @@ struct Traits<'s> {
     addresses: Vec<(usize, &'s [usize])>,
 }
 
-impl<'m> Distinctions<'m> {
+impl<'m> ReplicaGrouper<'m> {
     pub(crate) fn new(models: &[&'m Model<'_>]) -> Self {
         let mut keys = FxHashSet::default();
         let mut note_keys = |selection: &'m Selection| {
@@ -49,7 +49,7 @@ impl<'m> Distinctions<'m> {
         let mut lists = Vec::new();
         for model in models {
             lists.extend(model.state.network_sets.values().map(|set| &set.addresses));
-            for policy in model.order.policies.iter().map(|placed| &*placed.policy) {
+            for policy in model.order.policies.iter().map(|ordered| &*ordered.policy) {
                 note_keys(&policy.subject);
                 let rules = Direction::BOTH.into_iter().flat_map(|direction| policy.rules(direction));
                 for side in rules.flat_map(|rule| rule.sides()) {
@@ -65,36 +65,36 @@ impl<'m> Distinctions<'m> {
 
     /// Groups some of a model's pods. The groups are sorted by name.
     pub(crate) fn group<'s>(&self, model: &'s Model<'_>, pods: impl Iterator<Item = (usize, &'s Pod)>) -> Vec<Group> {
-        let mut by_traits: IndexMap<Traits<'s>, Vec<usize>, FxBuildHasher> = IndexMap::default();
-        for (holder, pod) in pods {
-            by_traits.entry(self.traits(model, pod)).or_default().push(holder);
+        let mut by_key: IndexMap<ReplicaKey<'s>, Vec<usize>, FxBuildHasher> = IndexMap::default();
+        for (selectable, pod) in pods {
+            by_key.entry(self.replica_key(model, pod)).or_default().push(selectable);
         }
         let mut parts: FxHashMap<_, usize> = FxHashMap::default();
-        for traits in by_traits.keys() {
-            *parts.entry(traits.workload).or_default() += 1;
+        for key in by_key.keys() {
+            *parts.entry(key.workload).or_default() += 1;
         }
         let mut taken = FxHashSet::default();
-        let name = |(traits, pods): (Traits<'_>, Vec<usize>)| {
-            let (namespace, workload) = traits.workload;
-            let is_whole = parts[&traits.workload] == 1;
+        let name = |(key, pods): (ReplicaKey<'_>, Vec<usize>)| {
+            let (namespace, workload) = key.workload;
+            let is_whole = parts[&key.workload] == 1;
             let mut name =
-                if is_whole { Name::new(namespace, workload) } else { model.holders[pods[0]].name().clone() };
+                if is_whole { Name::new(namespace, workload) } else { model.selectables[pods[0]].name().clone() };
             while !taken.insert(name.clone()) {
                 name.name.push('+');
             }
             Group { name, pods }
         };
-        let mut groups: Vec<Group> = by_traits.into_iter().map(name).collect();
+        let mut groups: Vec<Group> = by_key.into_iter().map(name).collect();
         groups.sort_by(|a, b| a.name.cmp(&b.name));
         groups
     }
 
-    fn traits<'s>(&self, model: &'s Model<'_>, pod: &'s Pod) -> Traits<'s> {
+    fn replica_key<'s>(&self, model: &'s Model<'_>, pod: &'s Pod) -> ReplicaKey<'s> {
         let address = |&address: &IpAddr| {
             let sharing = Some(model.endpoints_at(address)).filter(|endpoints| endpoints.len() > 1);
             (self.classes.of(address), sharing.unwrap_or_default())
         };
-        Traits {
+        ReplicaKey {
             workload: (&pod.name.namespace, &pod.workload),
             labels: pod.labels.iter().filter(|(key, _)| self.keys.contains(key)).collect(),
             account: &pod.service_account,

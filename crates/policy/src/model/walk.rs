@@ -6,14 +6,17 @@ use std::sync::Arc;
 
 use calicogen_core::net::Family;
 
-use super::end::Holds;
-use super::{Doubt, End, Holder, Model, Order, TierEnd};
+use super::doubt::Doubt;
+use super::end::{End, Matches};
+use super::order::{Order, TierEnd};
+use super::resolved::Model;
+use super::selectable::Selectable;
 use crate::objects::{Action, Direction, Profiles, Rule, Stage};
 use crate::sets::Traffic;
 
 /// The policies of one tier that select an endpoint.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Leg {
+pub(crate) struct TierPolicies {
     pub(crate) tier: usize,
     pub(crate) policies: Arc<[usize]>,
     pub(crate) end: TierEnd,
@@ -23,7 +26,7 @@ pub(crate) struct Leg {
 #[derive(Debug, Clone)]
 pub(crate) struct Plan {
     pub(crate) direction: Direction,
-    pub(crate) legs: Vec<Leg>,
+    pub(crate) tiers: Vec<TierPolicies>,
     /// What decides after the last tier.
     last: Cause,
 }
@@ -46,7 +49,7 @@ pub(crate) enum Cause {
         direction: Direction,
         position: usize,
     },
-    EndOfTier(Leg),
+    EndOfTier(TierPolicies),
     /// No policy selects the pod.
     Unselected,
     PassedEveryTier,
@@ -64,7 +67,7 @@ pub(crate) struct Step {
     pub(crate) doubt: Option<Doubt>,
 }
 
-/// What happened to packets at one end.
+/// The trace of some packets through the policies of one end.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Walk {
     pub(crate) steps: Vec<Step>,
@@ -99,37 +102,41 @@ impl Walk {
 
 impl Model<'_> {
     pub(crate) fn plan(&self, endpoint: Option<usize>, direction: Direction) -> Plan {
-        let Some(endpoint) = endpoint else { return Plan { direction, legs: Vec::new(), last: Cause::NoEndpoint } };
-        if let Holder::Host(host) = self.holders[endpoint] {
-            let stages = [Stage::Untracked, Stage::PreDnat, Stage::Normal];
-            let legs = stages.into_iter().flat_map(|stage| self.legs(endpoint, direction, stage)).collect();
-            return Plan { direction, legs, last: Cause::HostProfiles(host.profiles) };
-        }
-        let legs = self.legs(endpoint, direction, Stage::Normal);
-        let selected = legs.iter().any(|leg| leg.tier != Order::BUILT_IN);
-        Plan { direction, legs, last: if selected { Cause::PassedEveryTier } else { Cause::Unselected } }
+        let Some(endpoint) = endpoint else { return Plan { direction, tiers: Vec::new(), last: Cause::NoEndpoint } };
+        self.plan_through(endpoint, direction, self.policy_list(endpoint).1)
     }
 
-    fn legs(&self, endpoint: usize, direction: Direction, stage: Stage) -> Vec<Leg> {
+    /// The plan of an endpoint that `policies` select. They are in the order of evaluation.
+    pub(super) fn plan_through(&self, endpoint: usize, direction: Direction, policies: &[usize]) -> Plan {
+        if let Selectable::Host(host) = self.selectables[endpoint] {
+            let stages = [Stage::Untracked, Stage::PreDnat, Stage::Normal];
+            let tiers = stages.into_iter().flat_map(|stage| self.tiers(policies, direction, stage)).collect();
+            return Plan { direction, tiers, last: Cause::HostProfiles(host.profiles) };
+        }
+        let tiers = self.tiers(policies, direction, Stage::Normal);
+        let selected = tiers.iter().any(|in_tier| in_tier.tier != Order::BUILT_IN);
+        Plan { direction, tiers, last: if selected { Cause::PassedEveryTier } else { Cause::Unselected } }
+    }
+
+    fn tiers(&self, policies: &[usize], direction: Direction, stage: Stage) -> Vec<TierPolicies> {
         let applies = |&number: &usize| {
             let policy = self.order.policy(number);
             policy.stage == stage && policy.governs(direction)
         };
-        let policies: Vec<usize> =
-            self.policy_lists[self.policy_list(endpoint)].iter().copied().filter(applies).collect();
+        let policies: Vec<usize> = policies.iter().copied().filter(applies).collect();
         let tier_of = |policy: usize| self.order.policies[policy].tier;
-        let leg = |policies: &[usize]| {
+        let in_tier = |policies: &[usize]| {
             let tier = tier_of(policies[0]);
             // A host's earlier passes have no end-of-tier Deny.
             let end = if stage == Stage::Normal { self.order.tiers[tier].1 } else { TierEnd::Pass };
-            Leg { tier, policies: policies.into(), end }
+            TierPolicies { tier, policies: policies.into(), end }
         };
-        policies.chunk_by(|&a, &b| tier_of(a) == tier_of(b)).map(leg).collect()
+        policies.chunk_by(|&a, &b| tier_of(a) == tier_of(b)).map(in_tier).collect()
     }
 
     /// The rules that a plan visits.
     pub(crate) fn rules<'a>(&'a self, plan: &'a Plan) -> impl Iterator<Item = &'a Rule> {
-        let policies = plan.legs.iter().flat_map(|leg| leg.policies.iter());
+        let policies = plan.tiers.iter().flat_map(|in_tier| in_tier.policies.iter());
         policies.flat_map(|&policy| self.order.policy(policy).rules(plan.direction))
     }
 
@@ -137,12 +144,12 @@ impl Model<'_> {
         let mut walk = Walk::default();
         let mut remaining = packets.traffic.clone();
         let mut at_first_tier = remaining.clone();
-        for leg in &plan.legs {
+        for in_tier in &plan.tiers {
             // A tier whose order is unknown may come before all others.
-            let entering = if leg.end == TierEnd::Unknown { &at_first_tier } else { &remaining };
-            let passed = self.walk_tier(leg, plan.direction, entering.clone(), packets, &mut walk);
+            let entering = if in_tier.end == TierEnd::Unknown { &at_first_tier } else { &remaining };
+            let passed = self.walk_tier(in_tier, plan.direction, entering.clone(), packets, &mut walk);
             remaining = remaining.intersection(&passed);
-            if leg.tier == Order::BUILT_IN {
+            if in_tier.tier == Order::BUILT_IN {
                 at_first_tier = remaining.clone();
             }
         }
@@ -161,14 +168,14 @@ impl Model<'_> {
     /// Gives the packets that may go on to the next tier.
     fn walk_tier(
         &self,
-        leg: &Leg,
+        in_tier: &TierPolicies,
         direction: Direction,
         mut open: Traffic,
         packets: &Packets<'_>,
         walk: &mut Walk,
     ) -> Traffic {
         let mut passed = Traffic::default();
-        for &policy in leg.policies.iter() {
+        for &policy in in_tier.policies.iter() {
             for rule in self.order.policy(policy).rules(direction) {
                 let Some((traffic, doubt)) = self.matching(rule, &open, packets) else { continue };
                 if doubt.is_none() && rule.action != Action::Log {
@@ -180,11 +187,11 @@ impl Model<'_> {
                 walk.record(Cause::Rule { policy, direction, position: rule.position }, rule.action, traffic, doubt);
             }
         }
-        let cause = Cause::EndOfTier(leg.clone());
-        match leg.end {
+        let cause = Cause::EndOfTier(in_tier.clone());
+        match in_tier.end {
             TierEnd::Deny => walk.record(cause, Action::Deny, std::mem::take(&mut open), None),
             TierEnd::Unknown => walk.record(cause, Action::Deny, open.clone(), Some(Doubt::Tier)),
-            TierEnd::Pass if leg.tier == Order::BUILT_IN => {}
+            TierEnd::Pass if in_tier.tier == Order::BUILT_IN => {}
             TierEnd::Pass => walk.record(cause, Action::Pass, open.clone(), None),
         }
         passed.union(&open)
@@ -195,16 +202,16 @@ impl Model<'_> {
         if !rule.families.contains(packets.family) || !rule.traffic.overlaps(open) {
             return None;
         }
-        let source = self.fit(&rule.source, packets.source);
-        let destination = self.fit(&rule.destination, packets.destination);
+        let source = self.match_side(&rule.source, packets.source);
+        let destination = self.match_side(&rule.destination, packets.destination);
         let mut holds = source.holds.min(destination.holds);
         let mut traffic = rule.traffic.intersection(open);
         let mut served = None;
         if let Some(service) = &rule.source.service {
-            holds = holds.min(self.fit_service(service, packets.source).holds);
+            holds = holds.min(self.match_service(service, packets.source).holds);
         }
         if let Some(service) = &rule.destination.service {
-            let fit = self.fit_service(service, packets.destination);
+            let fit = self.match_service(service, packets.destination);
             (holds, served) = (holds.min(fit.holds), fit.ports);
         }
         for ports in [destination.ports, served].iter().flatten() {
@@ -214,9 +221,9 @@ impl Model<'_> {
             holds = holds.min(narrow_by_source_port(&mut traffic, ports, packets.source_port));
         }
         let doubt = match holds {
-            Holds::No => return None,
-            Holds::Maybe(doubt) => Some(doubt),
-            Holds::Yes => rule.doubt(),
+            Matches::No => return None,
+            Matches::Maybe(doubt) => Some(doubt),
+            Matches::Yes => rule.doubt(),
         };
         (!traffic.is_empty()).then_some((traffic, doubt))
     }
@@ -230,8 +237,8 @@ impl Rule {
 }
 
 /// Takes out the protocols for which no source port is among `ports`.
-fn narrow_by_source_port(traffic: &mut Traffic, ports: &Traffic, known: Option<u16>) -> Holds {
-    let mut holds = Holds::Yes;
+fn narrow_by_source_port(traffic: &mut Traffic, ports: &Traffic, known: Option<u16>) -> Matches {
+    let mut holds = Matches::Yes;
     for protocol in traffic.protocols() {
         let whole = Traffic::protocol(protocol);
         let possible =
@@ -239,7 +246,7 @@ fn narrow_by_source_port(traffic: &mut Traffic, ports: &Traffic, known: Option<u
         if !ports.overlaps(&possible) {
             *traffic = traffic.without(&whole);
         } else if !ports.covers(&possible) {
-            holds = Holds::Maybe(Doubt::SourcePort);
+            holds = Matches::Maybe(Doubt::SourcePort);
         }
     }
     holds

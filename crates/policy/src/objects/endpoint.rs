@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use calicogen_core::net::Protocol;
 use compact_str::CompactString;
 
-use super::Labels;
+use super::labels::Labels;
 use crate::sets::{Addresses, Traffic};
 
 const DEFAULT_ACCOUNT: &str = "default";
@@ -113,7 +113,7 @@ impl Pod {
 
     /// Whether this pod is what `template` describes, as far as selectors and rules can tell. A template that names no
     /// service account leaves it open.
-    pub(crate) fn realises(&self, template: &Self) -> bool {
+    pub(crate) fn is_replica_of(&self, template: &Self) -> bool {
         (template.service_account == self.service_account || template.service_account == DEFAULT_ACCOUNT)
             && self.labels.includes(&template.labels)
             && template.ports.iter().all(|port| self.ports.contains(port))

@@ -49,6 +49,20 @@ impl<K: Into<CompactString>, V: Into<CompactString>> FromIterator<(K, V)> for La
     }
 }
 
+/// A label's key, as the prefix under which it is inherited and the rest.
+pub(crate) type LabelKey<'s> = (&'static str, &'s str);
+/// A label as indexes list it.
+pub(crate) type Label<'s> = (LabelKey<'s>, &'s str);
+
+/// `None` for the inherited spellings of a name, which [`Identity::labels`] does not list.
+pub(crate) fn label_key(key: &str) -> Option<LabelKey<'_>> {
+    let inherited = |prefix: &'static str| Some((prefix, key.strip_prefix(prefix)?));
+    match inherited(keys::NAMESPACE_PREFIX).or_else(|| inherited(keys::ACCOUNT_PREFIX)) {
+        Some((_, keys::NAME | keys::METADATA_NAME)) => None,
+        split => split.or(Some(("", key))),
+    }
+}
+
 /// All that a selector can see of a pod, a host endpoint or a network set.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Identity<'s> {
@@ -61,6 +75,20 @@ pub(crate) struct Identity<'s> {
 }
 
 impl<'s> Identity<'s> {
+    /// The labels to index it by. They include any of its own that [`Identity::label`] discards.
+    pub(crate) fn labels(self) -> impl Iterator<Item = Label<'s>> {
+        let sources = [
+            ("", Some(self.own)),
+            (keys::NAMESPACE_PREFIX, self.namespace_labels),
+            (keys::ACCOUNT_PREFIX, self.account_labels),
+        ];
+        let written = sources.into_iter().flat_map(|(prefix, labels)| {
+            labels.into_iter().flat_map(Labels::iter).map(move |(key, value)| ((prefix, key), value))
+        });
+        let added = [keys::NAMESPACE, keys::ACCOUNT, keys::ORCHESTRATOR].into_iter();
+        written.chain(added.filter_map(move |key| Some((("", key), self.label(key)?))))
+    }
+
     /// Calico's labels override the object's own, and its own under the inherited prefixes are discarded.
     pub(crate) fn label(&self, key: &str) -> Option<&'s str> {
         if let Some(key) = key.strip_prefix(keys::NAMESPACE_PREFIX) {

@@ -9,7 +9,7 @@ mod state;
 pub use calicogen_core::calico::{Action, Direction};
 pub use endpoint::{EndpointSlice, Host, Labelled, Name, NamedPort, NetworkSet, Pod, PodNetwork, Profiles};
 pub use labels::Labels;
-pub(crate) use labels::{Identity, keys};
+pub(crate) use labels::{Identity, Label, LabelKey, keys, label_key};
 pub use policy::{Policy, PolicyKey, PolicyKind, Tier};
 pub(crate) use policy::{Ports, Rule, Side, Stage, rule_path};
 pub(crate) use selection::{Conjuncts, Selection, Term, conjuncts, selector_has};

@@ -6,7 +6,8 @@ use calicogen_core::calico::{Action, Direction};
 use calicogen_core::{Origin, Path, Place, Release, Releases};
 use compact_str::CompactString;
 
-use super::{Name, Selection};
+use super::endpoint::Name;
+use super::selection::Selection;
 use crate::sets::{Addresses, Families, Traffic};
 
 /// A tier.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use calicogen_core::selector::Selector;
 
-use super::{Identity, keys};
+use super::labels::{Identity, keys};
 
 /// A selector over an [`Identity`]. Policies that spell one alike share it.
 pub(crate) type Term = Arc<Selector>;

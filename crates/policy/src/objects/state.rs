@@ -6,7 +6,9 @@ use std::sync::Arc;
 use calicogen_core::Release;
 use compact_str::CompactString;
 
-use super::{EndpointSlice, Host, Identity, Labelled, Labels, Name, NetworkSet, Pod, Policy, PolicyKey, Tier};
+use super::endpoint::{EndpointSlice, Host, Labelled, Name, NetworkSet, Pod};
+use super::labels::{Identity, Labels};
+use super::policy::{Policy, PolicyKey, Tier};
 use crate::sets::Addresses;
 
 /// One object that verdicts depend on.

@@ -4,9 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::Reason;
-use crate::model::{Model, Walk};
-use crate::text::plain;
+use crate::model::{Model, Reason, Walk};
+use crate::text::escaped;
 
 /// What becomes of a connection. The order makes the lower of two ends' verdicts that of the connection.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -18,6 +17,16 @@ pub enum Verdict {
     Undecided,
     /// It gets through.
     Allow,
+}
+
+impl Verdict {
+    pub(super) fn of(walk: &Walk) -> Self {
+        match (walk.maybe_allowed.is_empty(), walk.maybe_denied.is_empty()) {
+            (true, _) => Self::Deny,
+            (false, true) => Self::Allow,
+            (false, false) => Self::Undecided,
+        }
+    }
 }
 
 impl fmt::Display for Verdict {
@@ -41,12 +50,7 @@ pub struct Side {
 
 impl Side {
     pub(super) fn new(model: &Model<'_>, walk: &Walk) -> Self {
-        let verdict = match (walk.maybe_allowed.is_empty(), walk.maybe_denied.is_empty()) {
-            (true, _) => Verdict::Deny,
-            (false, true) => Verdict::Allow,
-            (false, false) => Verdict::Undecided,
-        };
-        Self { verdict, reasons: walk.steps.iter().map(|step| model.reason(step)).collect() }
+        Self { verdict: Verdict::of(walk), reasons: walk.steps.iter().map(|step| model.reason(step)).collect() }
     }
 
     /// The reason that settled the verdict, or the first that left it open.
@@ -80,7 +84,7 @@ pub struct Answer {
 impl Answer {
     pub(super) fn headline(&self) -> String {
         let family = if self.ip_version == 6 { " over IPv6" } else { "" };
-        plain(format!("{}: {} -> {} on {}{family}", self.verdict, self.from, self.to, self.port))
+        escaped(format!("{}: {} -> {} on {}{family}", self.verdict, self.from, self.to, self.port))
     }
 }
 
@@ -89,7 +93,7 @@ impl fmt::Display for Answer {
         writeln!(f, "{}", self.headline())?;
         for (title, name, side) in [("egress from", &self.from, &self.egress), ("ingress to", &self.to, &self.ingress)]
         {
-            writeln!(f, "\n{title} {}: {}", plain(name), side.verdict)?;
+            writeln!(f, "\n{title} {}: {}", escaped(name), side.verdict)?;
             for reason in &side.reasons {
                 let action = format!("{}{}", reason.action, if reason.doubt.is_some() { "?" } else { "" });
                 writeln!(f, "  {action:<6} {}", reason.text)?;
@@ -98,6 +102,6 @@ impl fmt::Display for Answer {
         if !self.notes.is_empty() {
             writeln!(f)?;
         }
-        self.notes.iter().try_for_each(|note| writeln!(f, "note: {}", plain(note)))
+        self.notes.iter().try_for_each(|note| writeln!(f, "note: {}", escaped(note)))
     }
 }

@@ -2,13 +2,24 @@
 
 use calicogen_core::net::Family;
 
-use super::Oracle;
-use crate::model::{Holder, Packets};
+use crate::model::{Model, Packets, Selectable};
 use crate::objects::{Direction, Rule, Selection};
 
-impl Oracle<'_> {
+#[derive(Debug)]
+pub(super) struct Assumptions<'m> {
+    model: &'m Model<'m>,
+    /// Whether some policy picks its pods by the labels of their namespace.
+    selects_by_namespace_labels: bool,
+}
+
+impl<'m> Assumptions<'m> {
+    pub(super) fn new(model: &'m Model<'m>) -> Self {
+        let mut subjects = model.order.policies.iter().map(|ordered| &ordered.policy.subject);
+        Self { model, selects_by_namespace_labels: subjects.any(Selection::reads_namespace_labels) }
+    }
+
     /// One sentence for each assumption that the policies at either end may depend on.
-    pub(super) fn assumptions(&self, packets: &Packets<'_>) -> Vec<String> {
+    pub(super) fn notes(&self, packets: &Packets<'_>) -> Vec<String> {
         let (model, state) = (self.model, self.model.state);
         let plans = [(packets.source, Direction::Egress), (packets.destination, Direction::Ingress)]
             .map(|(end, direction)| model.plan(end.endpoint, direction));
@@ -21,7 +32,7 @@ impl Oracle<'_> {
 
         let mut notes = Vec::new();
         for endpoint in [packets.source.endpoint, packets.destination.endpoint].into_iter().flatten() {
-            let Holder::Pod(pod) = model.holders[endpoint] else { continue };
+            let Selectable::Pod(pod) = model.selectables[endpoint] else { continue };
             let namespace = &pod.name.namespace;
             if namespace_labels_matter && !state.namespaces.contains_key(namespace) {
                 notes.push(format!("the namespace {namespace} is not in the input, so its only label is its name"));

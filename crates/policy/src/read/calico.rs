@@ -10,7 +10,7 @@ use compact_str::CompactString;
 use smallvec::SmallVec;
 
 use super::fields::{labels, namespaced_name};
-use super::terms::{Over, Terms, all_of};
+use super::terms::{LabelsOf, Terms, all_of};
 use crate::objects::{
     Direction, Host, Name, NamedPort, NetworkSet, Object, Policy, PolicyKey, PolicyKind, Ports, Profiles, Rule,
     Selection, Side, Stage, Term, Tier, keys, selector_has,
@@ -95,11 +95,11 @@ fn subject(resource: &Resource<'_>, namespace: Option<&str>, terms: &mut Terms) 
     let mut subject = Selection { scope: namespace.map(|name| terms.in_namespace(name)), ..Selection::default() };
     for selector in resource.spec_selectors.iter().filter(|selector| !selector.text.is_empty()) {
         match selector.field.name() {
-            "selector" => subject.labels = Some(terms.of(selector, Over::Own)?),
-            "namespaceSelector" => subject.scope = Some(terms.of(selector, Over::Namespace)?),
+            "selector" => subject.labels = Some(terms.of(selector, LabelsOf::Object)?),
+            "namespaceSelector" => subject.scope = Some(terms.of(selector, LabelsOf::Namespace)?),
             _ => {
                 // In a policy's service account selector, `all()` is whatever has an account.
-                let term = terms.of(selector, Over::Account)?;
+                let term = terms.of(selector, LabelsOf::Account)?;
                 subject.rest = Some(if *term == Selector::All { selector_has(keys::ACCOUNT) } else { term });
             }
         }
@@ -193,11 +193,11 @@ impl WrittenSide {
             match (selector.owner, selector.field.name()) {
                 (Owner::Rule(of) | Owner::ServiceAccounts(of), _) if of != side => {}
                 (Owner::ServiceAccounts(_), _) => {
-                    this.accounts.push(Selector::clone(&*terms.of(selector, Over::Account)?))
+                    this.accounts.push(Selector::clone(&*terms.of(selector, LabelsOf::Account)?))
                 }
-                (_, "namespaceSelector") => this.selection.scope = Some(terms.of(selector, Over::Namespace)?),
-                (_, "notSelector") => this.not_selector = Some(terms.of(selector, Over::Own)?),
-                _ => this.selection.labels = Some(terms.of(selector, Over::Own)?),
+                (_, "namespaceSelector") => this.selection.scope = Some(terms.of(selector, LabelsOf::Namespace)?),
+                (_, "notSelector") => this.not_selector = Some(terms.of(selector, LabelsOf::Object)?),
+                _ => this.selection.labels = Some(terms.of(selector, LabelsOf::Object)?),
             }
         }
         if let Some(names) = listed(&rule.account_names, side, false) {

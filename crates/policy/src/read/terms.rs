@@ -11,20 +11,20 @@ use crate::objects::{Term, keys};
 
 /// Whose labels a selector tests.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Over {
+pub(super) enum LabelsOf {
     /// Those of the pod or set itself.
-    Own,
+    Object,
     /// Those of its namespace.
     Namespace,
     /// Those of its service account.
     Account,
 }
 
-impl Over {
+impl LabelsOf {
     /// The key under which an object inherits `key`. All spellings of a name become one, so that lints can compare them.
     fn key(self, key: &str) -> CompactString {
         match (self, key) {
-            (Self::Own, _) => key.into(),
+            (Self::Object, _) => key.into(),
             (Self::Namespace, keys::NAME | keys::METADATA_NAME) => CompactString::const_new(keys::NAMESPACE),
             (Self::Namespace, _) => format_compact!("{}{key}", keys::NAMESPACE_PREFIX),
             (Self::Account, keys::NAME) => CompactString::const_new(keys::ACCOUNT),
@@ -36,7 +36,7 @@ impl Over {
     pub(super) fn rewrite(self, selector: &mut Selector) {
         let has_namespace = || Selector::Has(CompactString::const_new(keys::NAMESPACE));
         match selector {
-            _ if self == Self::Own => {}
+            _ if self == Self::Object => {}
             Selector::All if self == Self::Namespace => *selector = has_namespace(),
             Selector::Global if self == Self::Namespace => *selector = Selector::Not(Box::new(has_namespace())),
             Selector::All | Selector::Global => {}
@@ -64,13 +64,13 @@ impl Default for Terms {
 
 impl Terms {
     /// `None` if the selector has not parsed.
-    pub(super) fn of(&mut self, selector: &ParsedSelector<'_>, over: Over) -> Option<Term> {
-        let by_text = &mut self.by_text[over as usize];
+    pub(super) fn of(&mut self, selector: &ParsedSelector<'_>, labels_of: LabelsOf) -> Option<Term> {
+        let by_text = &mut self.by_text[labels_of as usize];
         if let Some(term) = by_text.get(selector.text) {
             return Some(term.clone());
         }
         let mut tree = selector.parsed.as_ref().ok()?.clone();
-        over.rewrite(&mut tree);
+        labels_of.rewrite(&mut tree);
         Some(by_text.entry(selector.text.into()).or_insert(Arc::new(tree)).clone())
     }
 

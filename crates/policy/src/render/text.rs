@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use crate::sets::Families;
 use crate::tables::{Entry, Filter, Id, Set, Tables};
-use crate::text::plain;
+use crate::text::escaped;
 
 pub(super) fn write(tables: &Tables, out: &mut impl Write) -> io::Result<()> {
     for (name, pod) in &tables.pods {
@@ -14,7 +14,7 @@ pub(super) fn write(tables: &Tables, out: &mut impl Write) -> io::Result<()> {
         writeln!(
             out,
             "pod {} ({addresses}): ingress {}, egress {}",
-            plain(name),
+            escaped(name),
             table(pod.ingress),
             table(pod.egress)
         )?;
@@ -22,9 +22,9 @@ pub(super) fn write(tables: &Tables, out: &mut impl Write) -> io::Result<()> {
     for (id, table) in &tables.tables {
         writeln!(out, "\ntable {id}: {}", table.direction)?;
         for tier in &table.tiers {
-            writeln!(out, "  tier {}", plain(&tier.name))?;
+            writeln!(out, "  tier {}", escaped(&tier.name))?;
             for id in &tier.chains {
-                writeln!(out, "    chain {id}  {}", plain(&tables.chains[id].policy))?;
+                writeln!(out, "    chain {id}  {}", escaped(&tables.chains[id].policy))?;
             }
             if tier.drops_rest {
                 writeln!(out, "    deny the rest")?;
@@ -32,7 +32,7 @@ pub(super) fn write(tables: &Tables, out: &mut impl Write) -> io::Result<()> {
         }
     }
     for (id, chain) in &tables.chains {
-        writeln!(out, "\nchain {id}: {} of {}", chain.direction, plain(&chain.policy))?;
+        writeln!(out, "\nchain {id}: {} of {}", chain.direction, escaped(&chain.policy))?;
         for entry in &chain.entries {
             writeln!(out, "  {}  # {}", describe(entry), chain.rules_text(entry))?;
         }
@@ -60,9 +60,9 @@ fn filter(preposition: &str, filter: &Filter) -> Option<String> {
 }
 
 fn write_set(id: Id, set: &Set, out: &mut impl Write) -> io::Result<()> {
-    writeln!(out, "\nset {id}: {}", plain(&set.description))?;
+    writeln!(out, "\nset {id}: {}", escaped(&set.description))?;
     for members in &set.members {
-        let names: Vec<_> = members.addresses.texts().chain(members.unaddressed.iter().map(plain)).collect();
+        let names: Vec<_> = members.addresses.texts().chain(members.unaddressed.iter().map(escaped)).collect();
         let ports = if set.has_ports { format!("{} of ", members.ports) } else { String::new() };
         writeln!(out, "  {ports}{}", names.join(", "))?;
     }

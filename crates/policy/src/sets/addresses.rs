@@ -6,7 +6,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use calicogen_core::net::Family;
 use ipnet::{IpNet, Ipv4Subnets, Ipv6Subnets};
 
-use super::{Point, Ranges};
+use super::ranges::{Point, Ranges};
 
 /// A set of addresses of either family.
 pub type Addresses = Ranges<IpAddr>;

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use calicogen_core::net::Protocol;
 use calicogen_core::wording::quoted;
 
-use super::{Point, Ranges};
+use super::ranges::{Point, Ranges};
 
 /// A set of kinds of packet. A point holds the protocol in bits 16 to 23, and below them the port, or ICMP's type and
 /// code. No connection uses port 0, so it goes with port 1, and `1:65535` is the whole protocol.

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Chain, Id, PodTables, Set, Table, Tables};
+use super::members::Set;
+use super::types::{Chain, Id, PodTables, Table, Tables};
 use crate::objects::Name;
 
 /// Something that is new, or different from before.
@@ -61,9 +62,9 @@ pub struct Change {
     pub resync: bool,
     /// Sets. [`Set::without`] gives the members that came and went.
     pub sets: Delta<Id, Arc<Set>>,
-    /// Chains.
+    /// The chains of the policies.
     pub chains: Delta<Id, Arc<Chain>>,
-    /// Tables.
+    /// The tables that list those chains.
     pub tables: Delta<Id, Arc<Table>>,
     /// Pods. A removed one comes with its last addresses.
     pub pods: Delta<Name, PodTables>,

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::entries::entries;
 use super::sets::Sets;
 use super::shorten::{is_shadowed, shorten};
-use super::{Chain, Entry, Filter, Id, PodTables, Table, Tables, TierChains};
+use super::types::{Chain, Entry, Filter, Id, PodTables, Table, Tables, TierChains};
 use crate::model::{Model, Order, Plan, TierEnd};
 use crate::objects::{Action, Direction, Name, PolicyKey, PolicyKind};
 use crate::sets::Addresses;
@@ -30,9 +30,9 @@ impl Tables {
         };
         let mut by_policies = FxHashMap::default();
         let mut pods = Vec::new();
-        for (holder, pod) in model.pods() {
-            let [ingress, egress] = *by_policies.entry(model.policy_list(holder)).or_insert_with(|| {
-                Direction::BOTH.map(|direction| compiler.table(&model.plan(Some(holder), direction)))
+        for (selectable, pod) in model.pods() {
+            let [ingress, egress] = *by_policies.entry(model.policy_list(selectable).0).or_insert_with(|| {
+                Direction::BOTH.map(|direction| compiler.table(&model.plan(Some(selectable), direction)))
             });
             pods.push((pod.name.clone(), PodTables { addresses: pod.addresses.clone(), ingress, egress }));
         }
@@ -107,9 +107,9 @@ impl Compiler<'_> {
         let mut tiers = Vec::new();
         let mut earlier = Earlier::default();
         let mut previous = None;
-        for leg in &plan.legs {
+        for in_tier in &plan.tiers {
             let mut chains = Vec::new();
-            for &policy in leg.policies.iter() {
+            for &policy in in_tier.policies.iter() {
                 let link = self.link(previous, policy, plan.direction, &earlier);
                 previous = Some(link.number);
                 if let Some((id, chain)) = link.chain {
@@ -118,9 +118,9 @@ impl Compiler<'_> {
                 }
             }
             let has_rest = !is_shadowed(&Entry::any(Action::Deny), earlier.nearest_first(), &self.sets);
-            let drops_rest = has_rest && leg.end != TierEnd::Pass;
+            let drops_rest = has_rest && in_tier.end != TierEnd::Pass;
             if drops_rest || !chains.is_empty() {
-                tiers.push(TierChains { name: self.model.order.tiers[leg.tier].0.clone(), chains, drops_rest });
+                tiers.push(TierChains { name: self.model.order.tiers[in_tier.tier].0.clone(), chains, drops_rest });
             }
             let has_pass = earlier.leave_tier();
             if !has_pass && (drops_rest || !has_rest) {

@@ -1,8 +1,9 @@
 //! Turns a rule into the entries of a chain.
 
+use super::members::Members;
 use super::sets::Sets;
-use super::{Entry, Filter, Id, Members};
-use crate::Doubt;
+use super::types::{Entry, Filter, Id};
+use crate::model::Doubt;
 use crate::objects::{Name, Rule, Side};
 use crate::sets::Traffic;
 

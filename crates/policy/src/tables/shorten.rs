@@ -1,7 +1,8 @@
 //! Drops the entries that no packet reaches, and merges those that differ in one range.
 
+use super::members::Members;
 use super::sets::Sets;
-use super::{Entry, Filter, Id, Members};
+use super::types::{Entry, Filter, Id};
 use crate::objects::Action;
 use crate::sets::{Addresses, Families, Traffic};
 
@@ -128,8 +129,8 @@ impl Entry {
         }
     }
 
-    /// Two doubtful entries may differ in what cannot be seen here, so they are never the same.
-    fn has_frame_of(&self, other: &Self) -> bool {
+    /// An undecided entry has a condition that no field shows, such as an HTTP match, so it never counts as alike.
+    fn differs_only_in_ranges(&self, other: &Self) -> bool {
         let same_sets = |a: &Filter, b: &Filter| a.sets == b.sets && a.not_sets == b.not_sets;
         (self.action, self.families, self.doubt, other.doubt) == (other.action, other.families, None, None)
             && self.source_ports == other.source_ports
@@ -138,7 +139,7 @@ impl Entry {
     }
 
     fn is_duplicate_of(&self, other: &Self) -> bool {
-        self.has_frame_of(other) && self.differences(other) == [false; 3]
+        self.differs_only_in_ranges(other) && self.differences(other) == [false; 3]
     }
 
     fn differences(&self, other: &Self) -> [bool; 3] {
@@ -151,7 +152,7 @@ impl Entry {
 
     /// Takes in `other` if the two differ only in their traffic, or only in the nets of one side.
     fn absorb(&mut self, other: &Self) -> bool {
-        if !self.has_frame_of(other) {
+        if !self.differs_only_in_ranges(other) {
             return false;
         }
         let possible = self.families.addresses();

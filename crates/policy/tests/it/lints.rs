@@ -248,3 +248,39 @@ expect:
     let entry = [(unknown, "[1].form"), (invalid, "[1].to"), (invalid, "[1].port"), (invalid, "[1].verdict")];
     finds(inventory, &[&workloads[..], &entry, &[(invalid, "[2].verdict"), (invalid, "expect[3]")]].concat());
 }
+
+#[test]
+fn a_wider_rule_is_found_among_many() {
+    let filler = |at| format!("{{action: Allow, source: {{nets: [192.0.2.{at}/32]}}, ports: [{}]}}", 9000 + at);
+    let fillers = |range: std::ops::Range<usize>| range.map(filler).collect::<Vec<_>>().join(", ");
+    let (before, after) = (fillers(0..30), fillers(30..60));
+    for (wide, narrow, apart) in [
+        ("source: {nets: [10.0.0.0/8]}", "source: {nets: [10.6.0.0/16]}", "source: {nets: [10.0.0.0/7]}"),
+        ("source: {nets: ['::/0']}", "source: {nets: ['fd00::/64']}", "source: {nets: [10.0.0.0/8]}"),
+        ("source: {selector: {app: a}}", "source: {selector: {app: a, b: c}}", "destination: {selector: {app: a}}"),
+        ("ports: ['100:200']", "ports: [150]", "ports: [201]"),
+    ] {
+        let earlier = format!("{before}, {{action: Allow, {wide}}}, {after}");
+        for (later, expected) in [(narrow, 1), (apart, 0)] {
+            let in_one = format!("shop/a: {{ingress: [{earlier}, {{action: Deny, {later}}}]}}");
+            finds(&policies(&[&in_one]), &[("unreachable-rule", "ingress[61]")][..expected]);
+            let first = format!("shop/a: {{order: 1, ingress: [{earlier}]}}");
+            let second = format!("shop/b: {{order: 2, ingress: [{{action: Deny, {later}}}]}}");
+            finds(&policies(&[&first, &second]), &[("unreachable-policy", "order")][..expected]);
+        }
+    }
+}
+
+#[test]
+fn long_lists_of_values_are_compared_as_sets() {
+    let values = |count| (0..count).map(|at| format!("'v{at}'")).collect::<Vec<_>>().join(", ");
+    let rule = |action, test, count| {
+        format!("{{action: {action}, source: {{selector: \"app {test} {{{}}}\"}}}}", values(count))
+    };
+    for (test, first, second, expected) in
+        [("in", 30, 20, 1), ("in", 20, 30, 0), ("not in", 20, 30, 1), ("not in", 30, 20, 0)]
+    {
+        let policy = format!("shop/a: {{ingress: [{}, {}]}}", rule("Allow", test, first), rule("Deny", test, second));
+        finds(&policies(&[&policy]), &[("unreachable-rule", "ingress[1]")][..expected]);
+    }
+}

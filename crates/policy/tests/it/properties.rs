@@ -140,6 +140,26 @@ fn can_reach_the_tables_and_the_map_agree_with_the_plain_evaluator() {
 }
 
 #[test]
+fn expectations_agree_with_the_plain_evaluator() {
+    for seed in 0..100 {
+        let mut random = Random(seed);
+        let cluster = random.cluster();
+        let entry = |packet: &Packet| {
+            let Packet { source, destination, protocol, port, source_port } = packet;
+            let verdict = if Plain(&cluster).allows(packet) { "allow" } else { "deny" };
+            let ends = format!("from: '{source}', to: '{destination}', source_port: {source_port}");
+            format!("  - {{{ends}, port: {protocol}/{port}, verdict: {verdict}}}\n")
+        };
+        let packets = packets(&cluster, &mut random, 60);
+        let entries: String = packets.iter().filter(|packet| packet.protocol != "ICMP").map(entry).collect();
+        let project = crate::project(&format!("expect:\n{entries}"), &mut Report::default());
+        assert!(project.section("expect").is_some());
+        let live: Vec<_> = cluster.iter().cloned().map(Document::unwritten).collect();
+        assert_eq!(calicogen_policy::expect::check(&project, &live), [], "seed {seed}");
+    }
+}
+
+#[test]
 fn the_order_of_the_input_changes_no_output() {
     let outputs = |cluster: &[Value]| {
         let state = state_of(cluster);

@@ -11,7 +11,7 @@ use calicogen_core::wording::quoted;
 use crate::objects::{Ports, Selection, Term};
 use crate::read::fields::number;
 use crate::read::reader::{Fault, Reader};
-use crate::read::terms::{Over, all_of, equals};
+use crate::read::terms::{LabelsOf, all_of, equals};
 use crate::sets::{Addresses, Traffic};
 
 impl Reader {
@@ -57,7 +57,7 @@ impl Reader {
 
     pub(super) fn namespaces(&mut self, selector: &Field<'_>) -> Option<Term> {
         let mut selector = all_of(self.label_tests(selector)?).unwrap_or(Selector::All);
-        Over::Namespace.rewrite(&mut selector);
+        LabelsOf::Namespace.rewrite(&mut selector);
         Some(Arc::new(selector))
     }
 

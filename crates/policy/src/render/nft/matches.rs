@@ -2,12 +2,15 @@
 
 use calicogen_core::net::{Family, Protocol};
 
-use super::set_name;
 use crate::sets::{Families, Traffic, span};
 use crate::tables::{Entry, Filter, Id, Tables};
 
 pub(super) fn keyword(family: Family) -> &'static str {
     if family == Family::V4 { "ip" } else { "ip6" }
+}
+
+pub(super) fn set_name(id: Id, family: Family) -> String {
+    format!("set{}_{id}", family.version())
 }
 
 /// One rule cannot test addresses of both families or ports of several protocols, so an entry may need several.

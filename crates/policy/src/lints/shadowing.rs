@@ -1,16 +1,16 @@
 //! Whether one rule leaves no packet for another, judged by their selectors and not by any pod.
 
-use super::facts::Facts;
+use super::requirements::Requirements;
 use crate::objects::{Action, Rule, Selection, Side};
 use crate::sets::Addresses;
 
 /// Whether a rule decides every packet.
 pub(super) fn is_catch_all(rule: &Rule) -> bool {
-    hides(rule, &Rule::new(rule.action, 0))
+    shadows(rule, &Rule::new(rule.action, 0))
 }
 
 /// Whether `earlier` is sure to decide every packet that `later` matches. A rule that matches none is another fault.
-pub(super) fn hides(earlier: &Rule, later: &Rule) -> bool {
+pub(super) fn shadows(earlier: &Rule, later: &Rule) -> bool {
     earlier.traffic.covers(&later.traffic)
         && earlier.action != Action::Log
         && earlier.doubt().is_none()
@@ -24,7 +24,7 @@ pub(super) fn hides(earlier: &Rule, later: &Rule) -> bool {
 fn covers(wide: &Side, narrow: &Side) -> bool {
     let has_nets = |nets: &Addresses| narrow.nets.as_ref().is_some_and(|narrow| nets.covers(narrow));
     let has_selection = |selection: &Selection| {
-        narrow.selection.as_ref().is_some_and(|narrow| Facts::of(narrow).imply(&Facts::of(selection)))
+        narrow.selection.as_ref().is_some_and(|narrow| Requirements::of(narrow).imply(&Requirements::of(selection)))
     };
     // A port name means something else under another selector.
     (wide.ports.is_none()

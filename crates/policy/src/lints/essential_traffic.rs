@@ -1,4 +1,5 @@
-//! Connections that a cluster cannot do without, and what a policy does to them. Any doubt counts in its favour.
+//! Connections that a cluster cannot do without, and what a policy does to them. Whatever may allow them is
+//! taken to, so that the lints raise no false alarm.
 
 use calicogen_core::net::Protocol;
 
@@ -36,7 +37,7 @@ pub(super) fn selects(selection: &Selection, pod: &Identity<'_>) -> Option<bool>
     selects
 }
 
-/// What a policy's rules do to a [`Lifeline`].
+/// What a policy's rules do to a [`EssentialTraffic`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Effect {
     MayAllow,
@@ -47,14 +48,14 @@ pub(super) enum Effect {
 }
 
 /// A connection between a pod and one peer.
-pub(super) struct Lifeline<'a> {
+pub(super) struct EssentialTraffic<'a> {
     pub(super) direction: Direction,
     /// The peer, if it is a pod.
     peer: Option<Identity<'a>>,
     /// The addresses that the peer most likely has.
     peer_ranges: Addresses,
     /// The network sets and hosts that may hold the peer's address, so that selecting them selects the peer.
-    stand_ins: Index<'a>,
+    objects_at_peer: Index<'a>,
     protocol: Protocol,
     /// The usual port, and the one that some distributions use.
     ports: [u16; 2],
@@ -62,7 +63,7 @@ pub(super) struct Lifeline<'a> {
     word: &'static str,
 }
 
-impl<'a> Lifeline<'a> {
+impl<'a> EssentialTraffic<'a> {
     pub(super) fn dns(state: &'a State, direction: Direction, peer: &'a Pod) -> Self {
         let peer_ranges = match &state.settings.pod_ranges {
             pools if pools.is_empty() => Addresses::of_nets(USUAL_POOLS.iter().filter_map(|net| net.parse().ok())),
@@ -72,7 +73,7 @@ impl<'a> Lifeline<'a> {
         Self {
             direction,
             peer: Some(state.pod_identity(peer)),
-            stand_ins: Index::new(sets.map(|set| state.identity(&set.name, &set.labels)).collect()),
+            objects_at_peer: Index::new(sets.map(|set| state.identity(&set.name, &set.labels)).collect()),
             peer_ranges,
             protocol: Protocol::UDP,
             ports: [53, 5353],
@@ -87,7 +88,7 @@ impl<'a> Lifeline<'a> {
             direction: Direction::Egress,
             peer: None,
             peer_ranges: Families::BOTH.addresses(),
-            stand_ins: Index::new(sets.chain(hosts).collect()),
+            objects_at_peer: Index::new(sets.chain(hosts).collect()),
             protocol: Protocol::TCP,
             ports: [6443, 443],
             word: "kubernetes",
@@ -131,7 +132,7 @@ impl<'a> Lifeline<'a> {
             // A global network set or a host endpoint need not be in the input.
             None => selection.scope.as_ref().is_some_and(|scope| scope.matches(&|_| None)),
         };
-        may_select || !self.stand_ins.select(selection).is_empty()
+        may_select || !self.objects_at_peer.select(selection).is_empty()
     }
 
     fn must_match(&self, rule: &Rule) -> bool {
