@@ -37,7 +37,7 @@ pub(super) fn selects(selection: &Selection, pod: &Identity<'_>) -> Option<bool>
     selects
 }
 
-/// What a policy's rules do to a [`EssentialTraffic`].
+/// What a policy's rules do to some [`EssentialTraffic`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Effect {
     MayAllow,

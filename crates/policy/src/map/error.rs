@@ -15,7 +15,7 @@ pub enum MapError {
     /// It would have this many rows, which is more than [`MOST_PARTIES`].
     #[error("the map would have {0} rows and as many columns, and the limit is {MOST_PARTIES}; choose some namespaces")]
     TooLarge(usize),
-    /// A chosen namespace is not in the input. Passed labels_of, a misspelt one would make every change look harmless.
+    /// A chosen namespace is not in the input. Passed over, a misspelt one would make every change look harmless.
     #[error("there is no namespace {}; {help}", quoted(name))]
     UnknownNamespace {
         /// The name that was asked for.
