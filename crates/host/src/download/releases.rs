@@ -119,7 +119,7 @@ mod tests {
     fn every_supported_patch_has_its_manifests_and_its_operator() {
         use calicogen_core::calico::releases::{exact_version, operator_version};
 
-        for release in crate::Release::supported() {
+        for release in calicogen_core::Release::supported() {
             let newest = ReleaseFile::known(&release.to_string(), "tigera-operator.yaml").unwrap();
             assert_eq!(newest.version, exact_version(release.into()).to_string());
         }
