@@ -61,7 +61,7 @@ fn check_foreign(document: &Document, report: &mut Report) {
     } else if (ours || passed_through) && (kind_name.is_empty() || api_version.is_empty()) {
         let field = if kind_name.is_empty() { "kind" } else { "apiVersion" };
         report.raise(&codes::MISSING_FIELD, document, field, format!("this manifest has no `{field}`"));
-    } else if ours && is_slip(kind_name) {
+    } else if ours && is_typo(kind_name) {
         let help = did_you_mean(kind_name, Kind::ALL.iter().map(|kind| kind.name()));
         let message = format!("there is no kind {} in {}", quoted(kind_name), quoted(api_version));
         report.raise(&codes::UNKNOWN_KIND, document, "kind", message).help_if(help);
@@ -86,8 +86,8 @@ fn is_meant_for(kind: Kind, api_version: &str) -> bool {
         || (group == "networking.k8s.io" && kind != Kind::NetworkPolicy)
 }
 
-/// Whether a name is within a typing slip of a checked kind, or is its plural.
-fn is_slip(name: &str) -> bool {
+/// Whether a name is within a typo of a checked kind, or is its plural.
+fn is_typo(name: &str) -> bool {
     let name = name.to_lowercase();
     Kind::ALL.iter().any(|kind| name == kind.plural() || strsim::osa_distance(&name, &kind.name().to_lowercase()) <= 2)
 }

@@ -28,7 +28,7 @@ fn overlapping_pools(project: &Project, report: &mut Reporter) {
         distinct.filter_map(|(position, pool)| Some((pool.cidr?, position))).collect();
     by_address.sort_by_key(|&(cidr, position)| (cidr.first(), cidr.prefix_len(), position));
 
-    // In this order a pool that overlaps any before it lies inside the last one that overlapped none.
+    // CIDRs nest, so once they are sorted each pool need only be compared with the last outermost one.
     let mut outermost: Option<(Cidr, usize)> = None;
     for (cidr, position) in by_address {
         match outermost {

@@ -88,7 +88,7 @@ fn password_not_readable(project: &Project, report: &mut Reporter) {
     let secrets = Secrets::of(project);
     for (user, reference) in passwords {
         let name = reference.get("name");
-        // Counting it as readable from here on reports each Secret once.
+        // Marking the Secret as readable keeps it from being reported again.
         if let Some(secret) = secrets.find(&name, NODE_NAMESPACES)
             && readable.insert(secret.name())
         {

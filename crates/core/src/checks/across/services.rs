@@ -17,7 +17,7 @@ pub(super) const CHECKS: &[Check] = &[
     Check::project(&codes::LOAD_BALANCERS_NOT_ADVERTISED, load_balancers_not_advertised),
 ];
 
-/// Every Service range that the input tells of.
+/// Every Service range that the input names.
 pub(super) fn ranges(project: &Project) -> Ranges {
     let declared = project.settings.cluster.service_cidrs.iter().map(|&range| Cidr::from(range));
     let installation = Installation::in_force(project).map(|installation| installation.overlaid("serviceCIDRs").1);

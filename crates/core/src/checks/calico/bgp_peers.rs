@@ -21,7 +21,7 @@ pub(super) const CHECKS: &[Check] = &[
 ];
 
 const PEERS: &[Kind] = &[Kind::BGPPeer];
-/// The ways to say who is at the far end.
+/// The fields that name the remote peer.
 const REMOTE_ENDS: [&str; 3] = ["peerIP", "peerSelector", "localWorkloadSelector"];
 
 enum PeerFault {

@@ -24,7 +24,7 @@ pub(super) const CHECKS: &[Check] = &[
 const LAST_SMALL_TABLE: i64 = 250;
 /// The most tables that `routeTableRanges` may cover.
 const MAX_TABLES: i128 = 65535;
-/// What is left of a namespace's name after `openstack-region-`.
+/// The longest OpenStack region: with `openstack-region-` before it, it must fit a namespace's name.
 const MAX_REGION: usize = 46;
 /// One iptables rule matches 15 ports, and a range counts as two.
 const MAX_NODE_PORT_RANGES: usize = 7;
@@ -147,7 +147,7 @@ fn invalid_felix_setting(resource: &Resource, report: &mut Reporter) {
     }
 }
 
-/// The forms that only Felix knows.
+/// Settings that Calico stores unchecked, and the form in which Felix parses each.
 const UNCHECKED_FORMS: &[Form] = &[
     Form {
         paths: &["interfacePrefix"],

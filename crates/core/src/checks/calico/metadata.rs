@@ -15,7 +15,7 @@ pub(super) const CHECKS: &[Check] = &[
     Check::resource(&codes::INTERNAL_API_GROUP, Kind::OF_CALICO, internal_api_group),
 ];
 
-/// What the names of policies begin with that Calico makes from those of Kubernetes and OpenStack.
+/// The name prefixes of the policies that Calico derives from Kubernetes' and OpenStack's.
 const CONVERTED_PREFIXES: [&str; 2] = ["knp.default.", "ossg.default."];
 /// A tier's name has to fit a label's value.
 const MAX_TIER_NAME: usize = 63;

@@ -23,7 +23,7 @@ pub(super) const CHECKS: &[Check] = &[
 
 const POOLS: &[Kind] = &[Kind::IPPool];
 
-/// The pool's `cidr`, as the first to parse it in this release does.
+/// The pool's `cidr`, parsed as strictly as this release does: by the CRD from 3.33, and by Calico before.
 pub(super) fn parse_cidr(pool: &Resource) -> Option<Result<Cidr, CidrError>> {
     let text = pool.spec.get("cidr").as_str()?;
     Some(match Cidr::parse_strict(text) {

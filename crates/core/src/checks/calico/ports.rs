@@ -77,7 +77,7 @@ fn kubernetes_ports(resource: &Resource, report: &mut Reporter) {
     for entry in resource.fields(&["ingress[].ports[]", "egress[].ports[]"]) {
         let (first, last) = (entry.get("port"), entry.get("endPort"));
         match (first.value().map(Port::from_value), last.as_i64()) {
-            // As text, a negative number passes for a name.
+            // Calico would take a negative number in quotes for the name of a port.
             (Some(Err(_)), None) if first.as_i64().is_some_and(|number| number < 0) => {}
             (Some(Err(error)), _) => {
                 not_a_port(resource, report, &first, error);
@@ -124,7 +124,7 @@ fn ports_without_protocol(resource: &Resource, report: &mut Reporter) {
         let Some(entry) = rule.ports.iter().find(|entry| entry.parsed.as_ref().is_ok_and(needs_protocol)) else {
             continue;
         };
-        // There the ports have to go, and `service-with-other-match` says so.
+        // Beside `services`, ports are an error of their own: `service-with-other-match`.
         if entry.side == Side::Destination && rule.service_sides.contains(&Side::Destination) {
             continue;
         }

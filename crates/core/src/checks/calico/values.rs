@@ -26,7 +26,7 @@ struct Choice {
     kinds: &'static [Kind],
     paths: &'static [&'static str],
     allowed: &'static [&'static str],
-    /// After these the schema has the list, or the validator has another or none.
+    /// The releases in which only the validator has this list. In later ones the CRD has it, or it is gone.
     releases: Releases,
 }
 
@@ -39,7 +39,7 @@ const fn choice(
     Choice { kinds, paths, allowed, releases }
 }
 
-/// Among the allowed texts, says that the field may be left empty.
+/// Stands in a list of allowed values to say that the field may be empty.
 const EMPTY: &str = "";
 const LOG_LEVELS: &[&str] = &[EMPTY, "Trace", "Debug", "Info", "Warning", "Error", "Fatal"];
 const ALLOW_ACTIONS: &[&str] = &[

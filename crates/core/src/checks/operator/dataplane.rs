@@ -63,7 +63,7 @@ fn bootstrap_without_bpf(installation: &Installation<'_>, report: &mut Reporter)
     }
 }
 
-/// Whether Calico itself connects pods on Windows nodes. An overlay may leave what that needs to the default one.
+/// Whether Calico itself connects pods on Windows nodes. An `overlay` Installation may leave those settings to `default`.
 fn networks_windows(installation: &Installation<'_>) -> bool {
     installation.windows_dataplane() == "HNS" && installation.has_calico_cni() && !installation.is_overlay()
 }

@@ -23,7 +23,7 @@ pub(super) const CHECKS: &[Check] = &[
     Check::project(&codes::DIGEST_UNUSABLE, digest_unusable),
 ];
 
-/// The beginnings of the names that the operator considers. Without an Installation the variant may be either.
+/// The name prefixes of the ImageSets that the operator considers. Without an Installation the variant may be either.
 fn prefixes(project: &Project) -> &'static [&'static str] {
     match Installation::in_force(project).map(|installation| installation.is_enterprise()) {
         Some(true) => &["enterprise"],
@@ -86,7 +86,7 @@ fn is_named(image: &Image, written: &str) -> bool {
     written.strip_prefix("calico/") == Some(image.name)
 }
 
-/// The image of this release that `written` stands for, apart from a registry, path, tag or slip.
+/// The image of this release that `written` stands for, ignoring a registry, a path, a tag or a typo.
 fn meant_by(project: &Project, written: &str) -> Option<&'static str> {
     let last = written.split('@').next()?.rsplit('/').next()?;
     nearest(last.split(':').next()?, images::of_release(project.release()).map(|image| image.name))

@@ -18,7 +18,7 @@ fn name_not_default(project: &Project, document: &Document, report: &mut Reporte
     let is_known = match (document.calico_kind(), document.name()) {
         (_, "default") | (Some(Kind::Installation), "overlay") => true,
         (Some(Kind::Installation | Kind::APIServer), "tigera-secure") => true,
-        // The metadata check reports a name that is missing; one that the server makes up is never the right one.
+        // The metadata check reports a name that is missing; one from `generateName` is never `default`.
         (_, "") => !document.metadata().get("generateName").is_set(),
         _ => false,
     };
