@@ -8,8 +8,11 @@ use std::process::Command;
 use calicogen::{Release, yaml};
 use serde_json::{Value, json};
 
+use calicogen_host::process::is_installed;
+
+use super::context::Bench;
+use super::measure;
 use super::table::{ratio, time};
-use super::{Bench, is_installed, measure};
 use crate::{Result, process, root};
 
 const WORK: &str = "unchanged `apply`, 1,000 policies (wall time)";

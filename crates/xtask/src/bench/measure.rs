@@ -20,13 +20,17 @@ pub(super) struct Cost {
 
 /// Runs a command once, with its output discarded. It must succeed.
 pub(super) fn once(command: &mut Command) -> Result<Cost> {
+    once_accepting(command, &[0])
+}
+
+fn once_accepting(command: &mut Command, statuses: &[i32]) -> Result<Cost> {
     let program = command.get_program().display().to_string();
     let complaints = tempfile::NamedTempFile::new()?;
     let started = Instant::now();
     let child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(complaints.reopen()?).spawn();
     let ended = child.and_then(Wait4::wait4).map_err(|error| format!("cannot run {program}: {error}"))?;
     let wall = started.elapsed();
-    if !ended.status.success() {
+    if !ended.status.code().is_some_and(|status| statuses.contains(&status)) {
         return Err(format!("{program} failed ({}):\n{}", ended.status, fs::read_to_string(complaints.path())?).into());
     }
     Ok(Cost { cpu: ended.rusage.utime + ended.rusage.stime, wall, peak_bytes: ended.rusage.maxrss })
@@ -34,7 +38,12 @@ pub(super) fn once(command: &mut Command) -> Result<Cost> {
 
 /// The median of each figure over `runs` runs.
 pub(super) fn median(command: &mut Command, runs: usize) -> Result<Cost> {
-    let costs = (0..runs.max(1)).map(|_| once(command)).collect::<Result<Vec<Cost>>>()?;
+    median_accepting(command, runs, &[0])
+}
+
+/// Like [`median`], for a command that may exit with any of `statuses`.
+pub(super) fn median_accepting(command: &mut Command, runs: usize, statuses: &[i32]) -> Result<Cost> {
+    let costs = (0..runs.max(1)).map(|_| once_accepting(command, statuses)).collect::<Result<Vec<Cost>>>()?;
     Ok(Cost {
         cpu: middle(costs.iter().map(|cost| cost.cpu)),
         wall: middle(costs.iter().map(|cost| cost.wall)),

@@ -3,9 +3,11 @@
 use std::path::Path;
 use std::process::Command;
 
+use calicogen_host::process::is_installed;
+
+use super::context::Bench;
 use super::measure::{self, Cost};
 use super::table::{cpu_and_memory, ratio};
-use super::{Bench, is_installed};
 use crate::{Result, process, root};
 
 const ANALYSER: &str = "network-config-analyzer";

@@ -4,7 +4,10 @@ use std::fs;
 use std::process::Command;
 use std::time::Duration;
 
-use super::{Bench, is_installed, table};
+use calicogen_host::process::is_installed;
+
+use super::context::Bench;
+use super::table;
 use crate::{Result, process, root};
 
 const WORK: &str = "`Calicogen.to_yaml`, Installation and APIServer";

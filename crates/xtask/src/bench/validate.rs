@@ -7,8 +7,10 @@ use std::process::Command;
 use calicogen::{Release, yaml};
 use serde_json::Value;
 
+use calicogen_host::process::is_installed;
+
+use super::context::Bench;
 use super::measure::{self, Cost};
-use super::{Bench, is_installed};
 use crate::{Result, process};
 
 pub(super) fn run(bench: &mut Bench<'_>) -> Result {
