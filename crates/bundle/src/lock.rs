@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use calicogen_core::wording::listed;
-use calicogen_core::{Diagnostic, Path, typed, yaml};
+use calicogen_core::{Diagnostic, Path, typed};
 use serde::{Deserialize, Serialize};
 
 use crate::bundle::{Bundle, Conflict};
@@ -126,7 +126,8 @@ impl Lock {
             let help = "restore the lock file, or write it anew with `calicogen crds lock --update`";
             faults.into_iter().map(|fault| fault.help(help)).collect()
         };
-        let file = typed::read::<AnyFormat>(name, bytes).map_err(with_help)?;
+        // serde_yaml copies what each alias stands for, so it only gets a text that has passed the core's limits.
+        let file = typed::read::<AnyFormat>(name, bytes.clone()).map_err(with_help)?;
         if file.value.version != FORMAT {
             let message = format!("the lock has format {}, and this calicogen reads {FORMAT}", file.value.version);
             let place = file.origin.place(&Path::parse("version"));
@@ -134,12 +135,20 @@ impl Lock {
                 Diagnostic::new(&rules::UNKNOWN_LOCK_FORMAT, message).at(place).help("upgrade calicogen"),
             ]);
         }
-        typed::from_origin(file.origin).map(|typed| typed.value).map_err(with_help)
+        let source = calicogen_core::Source::decode(name, bytes).map_err(|fault| vec![*fault])?;
+        serde_yaml::from_str(source.text()).map_err(|error| {
+            // The tree can name the key and its line as in every other file.
+            let placed = typed::from_origin::<Self>(file.origin).err();
+            let unplaced =
+                || Diagnostic::new(&calicogen_core::codes::input::INVALID_VALUE, error.to_string()).in_file(name);
+            with_help(placed.unwrap_or_else(|| vec![unplaced()]))
+        })
     }
 
     /// The file's text.
     pub fn to_yaml(&self) -> String {
-        format!("{HEADER}{}", yaml::write(&serde_json::json!(self)))
+        // A lock holds only text, numbers, lists and maps, so writing it cannot fail.
+        format!("{HEADER}{}", serde_yaml::to_string(self).unwrap_or_default())
     }
 
     /// The ways in which `spec` has changed since this lock was written. Files are not looked at.

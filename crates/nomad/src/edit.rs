@@ -20,17 +20,6 @@ pub(crate) fn insert(text: &str, root: &Node, pins: &[Pin]) -> Option<String> {
     Some(edited + &text[copied..])
 }
 
-/// `text` in the encoding of `original`, with its byte order mark.
-pub(crate) fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
-    let marked = format!("\u{feff}{text}");
-    match original {
-        [0xff, 0xfe, ..] => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        [0xfe, 0xff, ..] => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        [0xef, 0xbb, 0xbf, ..] => marked.into_bytes(),
-        _ => text.into(),
-    }
-}
-
 /// The bytes to replace, often none, and what takes their place.
 type Edit = (Range<usize>, String);
 

@@ -5,17 +5,31 @@ use calicogen_core::printable::{self, is_unprintable};
 use calicogen_core::wording::{counted, listed};
 use calicogen_core::{Diagnostic, Excerpt, Layer, Severity};
 
+/// Nobody reads more than this, and one mistake under an anchor can be reported a hundred thousand times.
+const MOST_SHOWN: usize = 200;
+
 /// Each diagnostic with the user's line, a caret and the fix, and an empty line after it.
+///
+/// Past 200, warnings give way to errors, and a note counts what is left out.
 pub fn text(diagnostics: &[Diagnostic], colour: bool) -> String {
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
     // A snippet whose place is given apart from it gets a header with no name in it.
     let is_empty_header =
         |line: &&str| line.trim_end().trim_end_matches("\u{1b}[0m").ends_with("::: ") || line.trim() == ":::";
     let mut text = String::new();
+    let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
+    let (mut room_for_errors, mut room_for_warnings) = (MOST_SHOWN, MOST_SHOWN.saturating_sub(errors));
     for diagnostic in diagnostics {
+        let room = if diagnostic.is_error() { &mut room_for_errors } else { &mut room_for_warnings };
+        let Some(less) = room.checked_sub(1) else { continue };
+        *room = less;
         let rendered = renderer.render(&[group(&escaped(diagnostic))]);
         text.extend(rendered.lines().filter(|line| !is_empty_header(line)).flat_map(|line| [line, "\n"]));
         text.push('\n');
+    }
+    if diagnostics.len() > MOST_SHOWN {
+        let left_out = counted(diagnostics.len() - MOST_SHOWN, "more finding");
+        text += &format!("note: {left_out} left out; `calicogen validate -o json` lists all of an input's\n\n");
     }
     text
 }

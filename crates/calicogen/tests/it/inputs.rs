@@ -181,3 +181,55 @@ fn a_secret_is_never_quoted() {
         assert!(shown.contains("error") && !shown.contains("hunter2"), "{shown}");
     }
 }
+
+#[test]
+fn a_large_file_in_a_folder_is_parsed_only_if_it_has_a_key_of_ours() {
+    let padding = "[1.5, 2.5], ".repeat(30_000);
+    let foreign = format!(r#"{{"type": "FeatureCollection", "features": [{padding}1]}}"#);
+    let ours = format!(r#"{{"x-padding": [{padding}1], "tiers": {{"a": {{"order": 1}}}}}}"#);
+    let checked = in_folder(&[("map.json", &foreign), ("tiers.json", &ours)]);
+    assert_eq!(checked.diagnostics, []);
+    assert_eq!((checked.project.files_passed_over, checked.outputs().count()), (1, 1));
+}
+
+#[test]
+fn many_files_keep_their_order_and_their_places() {
+    let text = |index: usize| {
+        let order = if index == 150 { "first".to_owned() } else { index.to_string() };
+        format!(
+            "#{}\n{}",
+            "-".repeat(1000),
+            TIER.replace("security", &format!("t{index}")).replace("200}", &format!("{order}}}"))
+        )
+    };
+    let files: Vec<(String, String)> = (0..300).map(|index| (format!("{index}.yml"), text(index))).collect();
+    let checked = in_folder(&files.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect::<Vec<_>>());
+    assert!(checked.outputs().map(|tier| tier.name().to_owned()).eq((0..300).map(|index| format!("t{index}"))));
+    let errors: Vec<_> = checked.diagnostics.iter().filter(|found| found.is_error()).collect();
+    assert_eq!(
+        (errors.len(), errors[0].file.as_deref(), errors[0].line, errors[0].column),
+        (1, Some("150.yml"), Some(5), Some(15))
+    );
+}
+
+#[test]
+fn the_limits_hold_for_all_files_together() {
+    let aliases = format!("x-a: &a [{}]\nx-b: [{}]\ntiers: {{}}\n", "1,".repeat(1000), "*a,".repeat(600));
+    assert_eq!(in_folder(&[("a.yml", &aliases)]).diagnostics, []);
+    let found = in_folder(&[("a.yml", &aliases), ("b.yml", &aliases)]).diagnostics;
+    assert_eq!((found.len(), found[0].code, found[0].file.as_deref()), (1, "limit-exceeded", Some("b.yml")));
+}
+
+#[test]
+fn of_very_many_findings_the_errors_are_shown_and_the_rest_counted() {
+    let nets: String = (0..250).map(|index| format!("10.0.{index}.1/24, ")).collect();
+    let found = check(&format!(
+        "checks: {{cidr-host-bits: warning}}\nglobal_network_policies:\n  \
+         a: {{selector: has(a), ingress: [{{action: Allow, source: {{nets: [{nets}]}}}}]}}\n\
+         global_network_sets: {{b: {{nets: [banana]}}}}\n"
+    ))
+    .diagnostics;
+    let shown = calicogen::report::text(&found, false);
+    assert_eq!((found.len(), shown.matches("warning[").count(), shown.matches("error[").count()), (251, 199, 1));
+    assert!(shown.contains("note: 51 more findings left out"), "{shown}");
+}

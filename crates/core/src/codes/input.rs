@@ -19,8 +19,9 @@ rules!(
     pub const LIMIT_EXCEEDED: Rule = Rule {
         code: "limit-exceeded",
         summary: "An input is too large, too deeply nested, or grows too much through aliases.",
-        explanation: "A file is at most 1 GiB and nests at most 128 deep, and its aliases may add at most 5 million \
-                      values. Past these limits a small file could use up the memory of a Puppet Server.",
+        explanation: "A file is at most 1 GiB and nests at most 128 deep. The files of one run hold at most 10 million \
+                      values, of which aliases may add 1 million. Past these limits a small file could use up the memory \
+                      of a Puppet Server.",
         ..INPUT_ERROR
     };
 

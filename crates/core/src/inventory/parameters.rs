@@ -3,8 +3,7 @@
 use crate::calico::net::Cidr;
 use crate::codes::input::INVALID_VALUE;
 use crate::text::diagnostic::Diagnostic;
-use crate::text::node::{Data, Entry, Node};
-use crate::text::source::Span;
+use crate::text::node::{Data, Entry, Node, Span};
 
 const DEFAULT_CIDR: &str = "172.16.0.0/16";
 const DEFAULT_BLOCK_SIZE: u8 = 26;

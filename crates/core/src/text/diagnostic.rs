@@ -1,23 +1,14 @@
 //! Findings as plain data. The same fields reach the terminal, JSON, Ruby and Python.
 
 use std::fmt::{self, Write as _};
-use std::ops::Range;
 
 use serde::Serialize;
 
 use crate::codes::{Layer, Rule, Severity};
+use crate::text::node::Span;
 use crate::text::path::Path;
 use crate::text::printable;
-use crate::text::source::{Source, Span};
-
-/// A piece of one line of the input.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Excerpt {
-    /// The line, or the part around the fault where the line is long.
-    pub text: String,
-    /// The bytes of `text` to underline.
-    pub highlight: Range<usize>,
-}
+use crate::text::source::{Excerpt, Source};
 
 /// A place in the user's terms. Data that came through a door has a path alone.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

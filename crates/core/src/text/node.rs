@@ -7,8 +7,28 @@ use compact_str::CompactString;
 use serde_json::{Map, Number, Value};
 
 use crate::text::path::Step;
-use crate::text::source::Span;
-use crate::text::yaml::scalar;
+use crate::text::scalar;
+
+/// Where a key or value was written.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    /// The position of the text among the sources that were read together.
+    pub source: u32,
+    /// From 1. It is 0 for data that came through a door and was never text.
+    pub line: u32,
+    /// From 1, in characters.
+    pub column: u32,
+    /// In characters, on that line.
+    pub length: u32,
+}
+
+impl Span {
+    /// A number that is too large becomes `u32::MAX`, which as a length means that the value goes on past its line.
+    pub(crate) fn new(source: u32, line: usize, column: usize, length: usize) -> Self {
+        let [line, column, length] = [line, column, length].map(|number| u32::try_from(number).unwrap_or(u32::MAX));
+        Self { source, line, column, length }
+    }
+}
 
 /// A value and its place. Cloning is cheap: lists and maps are shared.
 #[derive(Debug, Clone, Default)]
@@ -125,6 +145,13 @@ impl Node {
             Step::Key(key) => self.entry(key).map(|entry| (entry.key_span, &entry.value)),
             Step::Index(index) => self.as_list()?.get(*index).map(|item| (item.span, item)),
         }
+    }
+
+    /// The value under a key of a map, to be changed. A map that is shared is copied first.
+    pub(crate) fn get_mut(&mut self, key: &str) -> Option<&mut Node> {
+        let Data::Map(entries) = &mut self.data else { return None };
+        let position = entries.iter().position(|entry| entry.key == key)?;
+        Some(&mut Arc::make_mut(entries)[position].value)
     }
 
     /// The type of the value for a message, such as "a list".

@@ -7,8 +7,7 @@ use rustc_hash::FxHashSet;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::Number;
 
-use crate::text::node::{Data, Entry, Node};
-use crate::text::source::Span;
+use crate::text::node::{Data, Entry, Node, Span};
 use crate::text::wording::quoted;
 
 impl<'de> Deserialize<'de> for Node {

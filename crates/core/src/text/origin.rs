@@ -2,21 +2,36 @@
 
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
 use crate::text::diagnostic::Place;
-use crate::text::node::{Data, Entry, Node};
+use crate::text::node::{Data, Entry, Node, Span};
+use crate::text::packed::Packed;
 use crate::text::path::{Path, Step};
 use crate::text::secret;
-use crate::text::source::{Source, Span};
+use crate::text::source::Source;
 
 /// For a rendered document: the written key that each rendered path came from. The longest match counts.
 pub(crate) type Moves = FxHashMap<Path, Path>;
 
-type LazyMoves = LazyLock<Moves, Box<dyn FnOnce() -> Moves + Send>>;
+/// Renders an entry again, to learn its [`Moves`].
+type Trace = dyn Fn(&Origin) -> Moves + Send + Sync;
+
+struct LazyMoves<T: ?Sized = Trace> {
+    moves: OnceLock<Moves>,
+    trace: T,
+}
+
+/// What the user wrote.
+#[derive(Clone)]
+enum Written {
+    Tree(Node),
+    /// Always a map.
+    Packed(Arc<Packed>),
+}
 
 /// Up to this many keys, a map is searched from its start.
 const SMALL_MAP: usize = 64;
@@ -58,7 +73,7 @@ pub struct Origin {
     shared: Arc<Shared>,
     prefix: Path,
     key_span: Span,
-    node: Node,
+    written: Written,
     moves: Option<Arc<LazyMoves>>,
 }
 
@@ -71,7 +86,14 @@ impl Origin {
     /// The origin of a whole tree that was read from `sources`.
     pub fn new(sources: Arc<[Source]>, node: Node) -> Self {
         let shared = Arc::new(Shared { sources, indexes: Mutex::default() });
-        Self { id: fresh_id(), shared, prefix: Path::root(), key_span: node.span, node, moves: None }
+        Self {
+            id: fresh_id(),
+            shared,
+            prefix: Path::root(),
+            key_span: node.span,
+            written: Written::Tree(node),
+            moves: None,
+        }
     }
 
     /// The origin of data that nobody wrote, such as an object from a cluster. Its places have a path and no line.
@@ -83,37 +105,60 @@ impl Origin {
     #[must_use]
     pub fn child(&self, step: impl Into<Step>, key_span: Span, node: &Node) -> Self {
         let (shared, prefix) = (self.shared.clone(), self.prefix.join(step));
-        Self { id: fresh_id(), shared, prefix, key_span, node: node.clone(), moves: None }
+        Self { id: fresh_id(), shared, prefix, key_span, written: Written::Tree(node.clone()), moves: None }
     }
 
     /// The origin of the value under `key`, unless that is absent or null.
     pub fn get(&self, key: &str) -> Option<Self> {
-        let entry = self.node.entry(key).filter(|entry| !entry.value.is_null())?;
+        let entry = self.node().entry(key).filter(|entry| !entry.value.is_null())?;
         Some(self.child(key, entry.key_span, &entry.value))
     }
 
     /// The key and origin of each pair of a map.
     pub fn entries(&self) -> impl Iterator<Item = (&str, Self)> {
-        let entries = self.node.as_map().unwrap_or_default().iter();
+        let entries = self.node().as_map().unwrap_or_default().iter();
         entries.map(|entry| (entry.key.as_str(), self.child(entry.key.as_str(), entry.key_span, &entry.value)))
     }
 
     /// The origin of each item of a list.
     pub fn items(&self) -> impl Iterator<Item = Self> {
-        let items = self.node.as_list().unwrap_or_default().iter();
+        let items = self.node().as_list().unwrap_or_default().iter();
         items.enumerate().map(|(index, item)| self.child(index, item.span, item))
     }
 
-    /// Adds the renderer's record of what it moved. That is only worked out when a place is asked for.
+    /// Moves each value out of the map under `key` and passes its origin on, so that it is freed once that is dropped.
+    /// The keys stay, with a null each.
+    pub(crate) fn drain_entries(&mut self, key: &str, mut take: impl FnMut(&str, Self)) {
+        let prefix = self.prefix.join(key);
+        let Written::Tree(node) = &mut self.written else { return };
+        let Some(Node { data: Data::Map(entries), .. }) = node.get_mut(key) else { return };
+        for Entry { key, key_span, value, .. } in Arc::make_mut(entries) {
+            let (shared, prefix, written) =
+                (self.shared.clone(), prefix.join(key.as_str()), Written::Tree(std::mem::take(value)));
+            take(key, Self { id: fresh_id(), shared, prefix, key_span: *key_span, written, moves: None });
+        }
+    }
+
+    /// Adds the way to learn what the renderer moved where. That is only done when a place is asked for.
     #[must_use]
-    pub(crate) fn with_moves(mut self, moves: impl FnOnce() -> Moves + Send + 'static) -> Self {
-        self.moves = Some(Arc::new(LazyLock::new(Box::new(moves))));
+    pub(crate) fn with_moves(mut self, trace: impl Fn(&Self) -> Moves + Send + Sync + 'static) -> Self {
+        self.moves = Some(Arc::new(LazyMoves { moves: OnceLock::new(), trace }));
         self
+    }
+
+    /// Gives up the nodes of a document that has its value, and keeps what it takes to make them again.
+    pub(crate) fn pack(&mut self) {
+        if let Written::Tree(node @ Node { data: Data::Map(_), .. }) = &self.written {
+            self.written = Written::Packed(Arc::new(Packed::new(node)));
+        }
     }
 
     /// The tree as it was written.
     pub fn node(&self) -> &Node {
-        &self.node
+        match &self.written {
+            Written::Tree(node) => node,
+            Written::Packed(packed) => packed.node(),
+        }
     }
 
     /// The place of the value at `path`. A list, a map or a null is shown by its key, and a value that is absent by
@@ -130,7 +175,7 @@ impl Origin {
     /// What the user wrote for the value at `path`, if anything.
     pub fn written(&self, path: &Path) -> Option<&Node> {
         let path = self.written_path(path);
-        path.steps().iter().try_fold(&self.node, |node, step| self.shared.child(node, step).map(|(_, child)| child))
+        path.steps().iter().try_fold(self.node(), |node, step| self.shared.child(node, step).map(|(_, child)| child))
     }
 
     /// The place of a span in one of the sources, under a written path.
@@ -155,23 +200,28 @@ impl Origin {
     /// The path in what was written for a path in the document.
     pub(crate) fn written_path(&self, path: &Path) -> Path {
         let steps = path.steps();
-        let moved = |moves: &Arc<LazyMoves>| {
+        let moved = |lazy: &Arc<LazyMoves>| {
+            let moves = lazy.moves.get_or_init(|| (lazy.trace)(&Self { moves: None, ..self.clone() }));
             (0..=steps.len()).rev().find_map(|length| Some(moves.get(&steps[..length])?.concat(&steps[length..])))
         };
         self.moves.as_ref().and_then(moved).unwrap_or_else(|| path.clone())
     }
 
     fn locate(&self, path: &Path, at_key: bool) -> Place {
+        // Every document that is passed over is asked for its place, which is no reason to unpack it.
+        if path.steps().is_empty() && matches!(self.written, Written::Packed(_)) {
+            return self.place_of_span(self.key_span, path);
+        }
         let place = self.locate_openly(path, at_key);
-        let in_password = || secret::password_in_key(&self.node, path).map(|(_, shown)| shown);
-        match secret::path_into_data(&self.node, path).or_else(in_password) {
+        let in_password = || secret::password_in_key(self.node(), path).map(|(_, shown)| shown);
+        match secret::path_into_data(self.node(), path).or_else(in_password) {
             Some(shown) => Place { path: self.prefix.concat(shown.steps()), excerpt: None, ..place },
             None => place,
         }
     }
 
     fn locate_openly(&self, path: &Path, at_key: bool) -> Place {
-        let (mut key_span, mut node) = (self.key_span, &self.node);
+        let (mut key_span, mut node) = (self.key_span, self.node());
         for step in path.steps() {
             match self.shared.child(node, step) {
                 Some(child) => (key_span, node) = child,

@@ -69,15 +69,29 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// The candidate that `written` most likely stands for, unless all are far off. Case, `_` and `-` cost nothing.
 pub fn nearest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let folded = |text: &str| text.chars().filter(|c| !matches!(c, '_' | '-')).collect::<String>().to_lowercase();
+    fn folded(text: &str) -> impl Iterator<Item = char> {
+        text.chars().filter(|c| !matches!(c, '_' | '-')).map(|c| c.to_ascii_lowercase())
+    }
     if written.len() > 2 * LONGEST_QUOTE {
         return None;
     }
-    let written = folded(written);
-    let allowed = (written.chars().count() / 3).clamp(1, 4);
-    let scored =
-        candidates.into_iter().map(|candidate| (strsim::osa_distance(&written, &folded(candidate)), candidate));
+    let written: String = folded(written).collect();
+    let (length, letters) = length_and_letters(written.chars());
+    let allowed = (length / 3).clamp(1, 4);
+    // An edit changes the length by at most one, and adds and removes at most one letter. That is cheap to test first.
+    let may_be_near = |candidate: &&str| {
+        let (other_length, other) = length_and_letters(folded(candidate));
+        let differing = (letters & !other).count_ones().max((other & !letters).count_ones());
+        length.abs_diff(other_length).max(differing as usize) <= allowed
+    };
+    let score = |candidate| (strsim::osa_distance(&written, &folded(candidate).collect::<String>()), candidate);
+    let scored = candidates.into_iter().filter(may_be_near).map(score);
     scored.filter(|&(distance, _)| distance <= allowed).min_by_key(|&(distance, _)| distance).map(|(_, name)| name)
+}
+
+/// How many characters there are, and which, as a set of bits.
+fn length_and_letters(text: impl Iterator<Item = char>) -> (usize, u128) {
+    text.fold((0, 0), |(length, letters), c| (length + 1, letters | 1 << (u32::from(c) % 128)))
 }
 
 /// "did you mean `x`?", if a candidate is near.

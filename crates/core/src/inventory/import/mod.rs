@@ -123,7 +123,7 @@ fn entry(object: &Document, kind: Kind, flat: Map<String, Value>, spec: Map<Stri
 
 fn renders_as(inventory: &Value, object: &Document, defaults: Defaults<'_>) -> bool {
     let mut report = Report::default();
-    let rendered = render::render(&Origin::new([].into(), inventory.into()), defaults, &mut report);
+    let rendered = render::render(&mut Origin::new([].into(), inventory.into()), defaults, &mut report);
     let is_clean = !report.finish(&BTreeMap::new()).iter().any(Diagnostic::is_error);
     is_clean && matches!(rendered.as_slice(), [only] if comparable(&only.value) == comparable(&object.value))
 }

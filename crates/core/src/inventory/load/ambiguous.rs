@@ -72,8 +72,11 @@ impl Outcome<'_> {
 
     fn uses_default_namespace(&self) -> bool {
         self.inventory.is_some_and(|(inventory, defaults)| {
-            let documents =
-                render::render(inventory, Defaults { namespace: UNSET, ..defaults }, &mut Report::default());
+            let documents = render::render(
+                &mut inventory.clone(),
+                Defaults { namespace: UNSET, ..defaults },
+                &mut Report::default(),
+            );
             documents.iter().any(|document| document.namespace() == Some(UNSET))
         })
     }

@@ -7,10 +7,9 @@ use super::stray::{Context, shows_itself_an_inventory};
 use crate::text::ciphertext::Cipher;
 use crate::text::node::{Entry, Node};
 
-pub(super) enum Class<'a> {
+pub(super) enum Class {
     /// A list, or a `List` object with its items under `key`.
     Several {
-        items: &'a [Node],
         key: Option<&'static str>,
     },
     Manifest,
@@ -22,12 +21,12 @@ pub(super) enum Class<'a> {
 }
 
 /// `found` is given for a file that was found in a folder, where only what shows itself to be ours counts.
-pub(super) fn classify<'a>(node: &'a Node, in_list_object: bool, found: Option<Context<'_>>) -> Class<'a> {
-    if let Some(items) = node.as_list() {
-        return Class::Several { items, key: None };
+pub(super) fn classify(node: &Node, in_list_object: bool, found: Option<Context<'_>>) -> Class {
+    if node.as_list().is_some() {
+        return Class::Several { key: None };
     }
     if node.as_map().is_none() {
-        // A slip in the first key makes one text of a whole document.
+        // A typo in the first key makes one text of a whole document.
         let is_ours =
             |context: Context<'_>| !context.in_list && node.as_str().is_some_and(resemblance::text_is_like_ours);
         return if found.is_none_or(is_ours) && !node.is_null() { Class::Unusable } else { Class::Foreign };
@@ -37,7 +36,7 @@ pub(super) fn classify<'a>(node: &'a Node, in_list_object: bool, found: Option<C
     if let Some((kind, items)) = kind.zip(node.entry("items"))
         && (kind.ends_with("List") || items.value.as_list().is_some())
     {
-        return Class::Several { items: items.value.as_list().unwrap_or_default(), key: Some("items") };
+        return Class::Several { key: Some("items") };
     }
     let names_type = |entry: &Entry| ["apiVersion", "kind"].iter().any(|key| entry.key.eq_ignore_ascii_case(key));
     if in_list_object || node.as_map().unwrap_or_default().iter().any(names_type) {

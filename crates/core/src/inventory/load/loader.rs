@@ -1,9 +1,11 @@
 //! Sorts the documents of each input into inventories, manifests and what is passed over.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use super::ambiguous::Ambiguous;
 use super::classify::{self, Class};
+use super::emptiness::{bare_section_at_end, emptiness};
 use super::merge::{self, Merged};
 use super::passed_over::{Category, DATA, PassedOver};
 use super::resemblance;
@@ -11,22 +13,23 @@ use super::settings::is_inventory_key;
 use super::stray::{self, Context};
 use crate::calico::document::{Document, Provenance};
 use crate::codes::{Severity, input};
-use crate::inventory::render::SECTIONS;
 use crate::text::diagnostic::Diagnostic;
-use crate::text::node::Node;
+use crate::text::node::{Data, Node};
 use crate::text::origin::Origin;
 use crate::text::path::{Path, Step};
 use crate::text::report::Report;
 use crate::text::secret;
 use crate::text::source::Source;
 use crate::text::wording::quoted;
-use crate::text::yaml::{Fault, Reader, Tree};
+use crate::text::yaml::{Fault, Parsed, Size, Tree};
 
 pub(super) struct Loader<'a> {
     sources: Arc<[Source]>,
     codes: &'a [&'static str],
     report: &'a mut Report,
     loaded: Loaded,
+    /// The size of all the files that were of use.
+    size: Size,
     /// What the input that is being read has given so far.
     current: Current,
 }
@@ -63,7 +66,7 @@ struct Within<'a> {
 
 impl<'a> Loader<'a> {
     pub(super) fn new(sources: Arc<[Source]>, codes: &'a [&'static str], report: &'a mut Report) -> Self {
-        Self { sources, codes, report, loaded: Loaded::default(), current: Current::default() }
+        Self { sources, codes, report, loaded: Loaded::default(), size: Size::default(), current: Current::default() }
     }
 
     pub(super) fn finish(self) -> Loaded {
@@ -80,15 +83,15 @@ impl<'a> Loader<'a> {
         self.end_input(DATA, used);
     }
 
-    pub(super) fn text(&mut self, index: u32, in_folder: bool) {
-        let sources = self.sources.clone();
-        let Some(source) = sources.get(index as usize) else { return };
-        let (mut trees, mut stop) = (Vec::new(), None);
-        for read in Reader::new(source, index) {
-            match read {
-                Ok(tree) => trees.push(tree),
-                Err(fault) => stop = Some(*fault),
-            }
+    /// Takes in the documents of one source. It breaks off once the files together are past a limit.
+    pub(super) fn text(&mut self, source: &Source, parsed: Parsed, in_folder: bool) -> ControlFlow<()> {
+        let (Parsed { mut trees, error: stop, size }, earlier) = (parsed, self.size);
+        if stop.as_ref().is_some_and(|stop| stop.code == input::LIMIT_EXCEEDED.code) {
+            // Nothing can be rendered from this file, so its first documents need not fill the memory.
+            trees.clear();
+        } else if let Err(refusal) = self.size.add(size) {
+            self.report.push(refusal.in_file(source.name()));
+            return ControlFlow::Break(());
         }
         let mut context = Context {
             file: source.name(),
@@ -125,11 +128,15 @@ impl<'a> Loader<'a> {
                 || resemblance::text_is_like_ours(source.text())
             {
                 used = true;
-                self.report.push(stop);
+                self.report.push(*stop);
             }
         }
         self.loaded.unused_files += usize::from(in_folder && !used);
         self.end_input(source.name(), used);
+        if !used {
+            self.size = earlier;
+        }
+        ControlFlow::Continue(())
     }
 
     /// Records an input that had no use as one entry, with the gravest reason, and any other document by document.
@@ -161,26 +168,26 @@ impl<'a> Loader<'a> {
         let Tree { root, mut faults } = tree;
         // Faults are taken from the end, part by part, and parts come in the order of their paths.
         faults.sort_by(|a, b| b.path.cmp(&a.path));
-        let used = self.part(&root, &Path::root(), &mut faults, within);
+        let used = self.part(root, &Path::root(), &mut faults, within);
         self.loaded.found_any |= used;
         used
     }
 
-    fn part(&mut self, node: &Node, at: &Path, faults: &mut Vec<Fault>, within: Within<'_>) -> bool {
+    fn part(&mut self, node: Node, at: &Path, faults: &mut Vec<Fault>, within: Within<'_>) -> bool {
         let faults = take_faults(faults, at);
-        match classify::classify(node, within.list.is_some(), within.in_folder.then_some(within.context)) {
-            Class::Several { items, key } => return self.several(node, items, key, faults, within),
-            Class::Manifest => self.manifest(node, faults, within),
-            Class::Inventory => return self.inventory(node, faults, within),
+        match classify::classify(&node, within.list.is_some(), within.in_folder.then_some(within.context)) {
+            Class::Several { key } => return self.several(node, key, faults, within),
+            Class::Manifest => self.manifest(&node, faults, within),
+            Class::Inventory => return self.inventory(&node, faults, within),
             Class::Foreign if node.is_null() && !within.in_folder => {
                 self.unread(node.span.line, "an item of the list is empty");
                 return false;
             }
             Class::Foreign => {
-                if stray::is_ambiguous(node, within.context) {
+                if stray::is_ambiguous(&node, within.context) {
                     self.loaded.ambiguous.push(Ambiguous { file: within.context.file.to_owned(), node: node.clone() });
                 }
-                let (category, reason) = stray::verdict(node, within.context);
+                let (category, reason) = stray::verdict(&node, within.context);
                 self.current.passed_over.push((node.span.line, category, reason));
                 return false;
             }
@@ -195,14 +202,7 @@ impl<'a> Loader<'a> {
     }
 
     /// A list, or a `List` object with its items under `key`.
-    fn several(
-        &mut self,
-        node: &Node,
-        items: &[Node],
-        key: Option<&str>,
-        faults: Vec<Fault>,
-        within: Within<'_>,
-    ) -> bool {
+    fn several(&mut self, mut node: Node, key: Option<&str>, faults: Vec<Fault>, within: Within<'_>) -> bool {
         let prefix: Path = key.into_iter().map(Step::from).collect();
         let is_in_item =
             |fault: &Fault| fault.path.steps().strip_prefix(prefix.steps()).is_some_and(|rest| !rest.is_empty());
@@ -211,18 +211,25 @@ impl<'a> Loader<'a> {
             self.unread(node.span.line, "this List has no list of `items`");
         }
         let context = Context { in_list: true, ..within.context };
-        let within = Within { list: key.map(|_| node), context, ..within };
+        // The items are moved out one by one, so that each tree is freed when its document is made.
+        let list = match key {
+            Some(key) => node.get_mut(key).map(std::mem::take).unwrap_or_default(),
+            None => std::mem::take(&mut node),
+        };
+        let mut items = if let Data::List(items) = list.data { items } else { Arc::default() };
+        let has_foreign_keys = key.is_none() && items.iter().any(stray::has_foreign_keys);
+        let within = Within { list: key.map(|_| &node), context, ..within };
         let (mut used, earlier) = (key.is_some(), self.current.ours);
         let ambiguous = self.loaded.ambiguous.len();
-        for (index, item) in items.iter().enumerate() {
-            used |= self.part(item, &prefix.join(index), &mut in_items, within);
+        for (index, item) in Arc::make_mut(&mut items).iter_mut().enumerate() {
+            used |= self.part(std::mem::take(item), &prefix.join(index), &mut in_items, within);
         }
         // The other items show whose list this is.
-        if !used && items.iter().any(stray::has_strangers) {
+        if !used && has_foreign_keys {
             self.loaded.ambiguous.truncate(ambiguous);
         }
         self.note_lost_keys(&own, key.is_some());
-        let hides_ours = own.iter().any(is_repeat) && resemblance::text_is_like_ours(within.context.text);
+        let hides_ours = own.iter().any(is_duplicate_key) && resemblance::text_is_like_ours(within.context.text);
         if self.current.ours > earlier || hides_ours {
             own.into_iter().for_each(|fault| self.report.push(fault.diagnostic));
         }
@@ -257,15 +264,16 @@ impl<'a> Loader<'a> {
         if let Some(list) = within.list {
             classify::inherit_kind(&mut value, list);
         }
-        let document = Document::new(value, Origin::new(self.sources.clone(), node.clone()), Provenance::Manifest);
+        let mut document = Document::new(value, Origin::new(self.sources.clone(), node.clone()), Provenance::Manifest);
         if document.calico_kind().is_some() {
             self.current.ours += 1;
         } else if let Some(doubt) = resemblance::doubt_about_manifest(&document) {
             self.unread(node.span.line, doubt);
         }
         // Without a `---` between two manifests the second takes the place of the first, which may have been ours.
-        let hides_ours = faults.iter().any(|fault| is_repeat(fault) && fault.path.last_key() == Some("apiVersion"))
-            && resemblance::text_is_like_ours(within.context.text);
+        let hides_ours =
+            faults.iter().any(|fault| is_duplicate_key(fault) && fault.path.last_key() == Some("apiVersion"))
+                && resemblance::text_is_like_ours(within.context.text);
         self.note_lost_keys(&faults, hides_ours);
         // Other people's charts repeat keys often enough, and those objects are not ours to judge.
         if document.calico_kind().is_some() || document.kind_name().ends_with("NetworkPolicy") || hides_ours {
@@ -280,43 +288,20 @@ impl<'a> Loader<'a> {
                 self.report.push(diagnostic);
             }
         }
+        document.origin.pack();
         self.loaded.manifests.push(document);
     }
 
     /// A repeated key at the top of a document takes the place of a whole section or object.
     fn note_lost_keys(&mut self, faults: &[Fault], matters: bool) {
-        if let Some(fault) = faults.iter().find(|fault| matters && is_repeat(fault)) {
+        if let Some(fault) = faults.iter().find(|fault| matters && is_duplicate_key(fault)) {
             self.unread(fault.diagnostic.line.unwrap_or_default(), fault.diagnostic.message.clone());
         }
     }
 }
 
-fn is_repeat(fault: &Fault) -> bool {
+fn is_duplicate_key(fault: &Fault) -> bool {
     fault.diagnostic.code == input::DUPLICATE_KEY.code && fault.path.steps().len() == 1
-}
-
-/// How a file is empty, if it is. A file that the user named may say so on purpose, with `{}` or `[]`.
-fn emptiness(trees: &[Tree], text: &str, in_folder: bool) -> Option<&'static str> {
-    fn has_no_values(node: &Node) -> bool {
-        node.is_null()
-            || node.as_map().is_some_and(|map| !map.is_empty() && map.iter().all(|entry| has_no_values(&entry.value)))
-    }
-    let is_empty =
-        |node: &Node| node.as_map().is_some_and(<[_]>::is_empty) || node.as_list().is_some_and(<[_]>::is_empty);
-    if trees.iter().all(|tree| in_folder && is_empty(&tree.root)) {
-        Some(if trees.is_empty() && text.contains('#') { "it holds only comments" } else { "it is empty" })
-    } else {
-        trees.iter().all(|tree| has_no_values(&tree.root)).then_some("its keys have no values")
-    }
-}
-
-/// The line and key of a section of entries, if the text has nothing after its colon, not even a comment.
-fn bare_section_at_end(text: &str) -> Option<(u32, &str)> {
-    let text = text.trim_end();
-    let key = text.lines().next_back()?.trim_start().strip_suffix(':')?;
-    let has_entries =
-        key == "manifests" || SECTIONS.iter().any(|section| section.key == key && !section.kind.has_single_section());
-    has_entries.then(|| (u32::try_from(text.lines().count()).unwrap_or(u32::MAX), key))
 }
 
 /// The faults inside the part at `at`, in order and with paths that start there. Those of earlier parts are dropped.

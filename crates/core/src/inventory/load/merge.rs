@@ -81,19 +81,17 @@ impl Merged {
         self.is_kapitan
     }
 
-    /// The one inventory that all of them make, if there were any.
-    pub(super) fn origin(&self, sources: &Arc<[Source]>) -> Option<Origin> {
+    /// The one inventory that all of them make, if there were any, and Kapitan's `parameters` with the namespace.
+    pub(super) fn into_origins(self, sources: &Arc<[Source]>) -> (Option<Origin>, Option<Origin>) {
         // A layer that is no map must not wipe out the others unseen: it is the one to report.
         let layers = match self.layers.iter().find(|layer| layer.as_map().is_none()) {
             Some(unusable) => vec![unusable],
             None => self.layers.iter().collect(),
         };
-        Some(Origin::new(sources.clone(), merge(&layers, Level::Top)?))
-    }
-
-    pub(super) fn parameters(&self, sources: &Arc<[Source]>) -> Option<Origin> {
-        let parameters = self.parameters.as_ref()?;
-        Some(Origin::new(sources.clone(), Node::default()).child("parameters", parameters.span, parameters))
+        let origin = |node| Origin::new(sources.clone(), node);
+        let parameters =
+            self.parameters.as_ref().map(|node| origin(Node::default()).child("parameters", node.span, node));
+        (merge(&layers, Level::Top).map(origin), parameters)
     }
 }
 

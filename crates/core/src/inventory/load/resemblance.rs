@@ -1,6 +1,8 @@
 //! What makes a key, a text or a manifest look like one of ours when it is not quite.
 
-use super::settings::inventory_keys;
+use rustc_hash::FxHashSet;
+
+use super::settings::{SETTING_KEYS, inventory_keys};
 use crate::calico::document::Document;
 use crate::calico::kind::{CALICO_API, Kind, OPERATOR_API, STORAGE_API};
 use crate::codes::Release;
@@ -16,7 +18,7 @@ fn distinctive_keys() -> impl Iterator<Item = &'static str> {
     sections.map(|section| section.key).filter(|key| key.contains('_'))
 }
 
-/// Whether a word is the key of a distinctive section, or within a typing slip of one.
+/// Whether a word is the key of a distinctive section, or within a typo of one.
 fn is_distinctive(word: &str) -> bool {
     word.contains('_')
         && distinctive_keys().any(|key| key.len().abs_diff(word.len()) <= 2 && strsim::osa_distance(word, key) <= 2)
@@ -26,11 +28,11 @@ fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
-/// Whether a key is one of an inventory's but for letter case, `_`, `-` and at most one slip.
+/// Whether a key is one of an inventory's but for letter case, `_`, `-` and at most one typo.
 pub(super) fn is_nearly_inventory_key(key: &str) -> bool {
     let folded = |text: &str| text.replace(['_', '-'], "").to_lowercase();
-    let is_one_slip = |known: &str| strsim::osa_distance(&folded(key), &folded(known)) <= 1;
-    is_distinctive(key) || nearest(key, inventory_keys()).is_some_and(is_one_slip)
+    let is_one_typo = |known: &str| strsim::osa_distance(&folded(key), &folded(known)) <= 1;
+    is_distinctive(key) || nearest(key, inventory_keys()).is_some_and(is_one_typo)
 }
 
 /// Whether a comment or a pasted character has run into a section's key, as in `// note "ip_pools"`.
@@ -97,6 +99,20 @@ pub(super) fn text_is_like_ours(text: &str) -> bool {
         || keys.into_iter().any(is_distinctive)
 }
 
+/// Whether a text has keys, and none that an inventory or a manifest would have. This is far cheaper than parsing it.
+pub(super) fn has_only_foreign_keys(text: &str) -> bool {
+    let folded = |key: &str| key.replace('_', "").to_lowercase();
+    let of_objects = ["apiVersion", "kind", "calico", "spec", "ingress", "egress", "nets"];
+    let ours: FxHashSet<String> =
+        inventory_keys().filter(|key| !SETTING_KEYS.contains(key)).chain(of_objects).map(folded).collect();
+    let mut keys = FxHashSet::default();
+    let has_ours = text
+        .split_inclusive(':')
+        .filter_map(|piece| words(piece.strip_suffix(':')?).next_back())
+        .any(|key| keys.insert(key) && (is_distinctive(key) || ours.contains(&folded(key))));
+    !has_ours && !keys.is_empty() && !["projectcalico.org", "tigera.io", "ENC["].iter().any(|word| text.contains(word))
+}
+
 /// Why a manifest that is of none of Calico's kinds may have been meant as one, or as an inventory.
 pub(super) fn doubt_about_manifest(document: &Document) -> Option<String> {
     let (node, api_version, kind) = (document.origin.node(), document.api_version(), document.kind_name());
@@ -127,7 +143,7 @@ pub(super) fn doubt_about_manifest(document: &Document) -> Option<String> {
             name.starts_with(kind) || strsim::osa_distance(&name.to_lowercase(), &kind.to_lowercase()) <= 3
         };
         let has_rules = node.get("spec").and_then(Node::as_map).unwrap_or_default().iter().any(is_rule_list);
-        // Of Calico's kinds that are not rendered, these two would be taken for slips.
+        // Of Calico's kinds that are not rendered, these two would be taken for typos.
         !["Node", "Profile"].contains(&kind) && (has_rules || names().any(is_near))
     } else {
         // Other projects have a Tier, an IPPool or a NetworkPolicy too, each in a group of its own.

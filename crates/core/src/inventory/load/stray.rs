@@ -79,14 +79,14 @@ fn pairs(node: &Node) -> impl Iterator<Item = &Entry> {
     node.as_map().unwrap_or_default().iter().filter(|entry| !entry.key.starts_with("x-"))
 }
 
-fn strangers(node: &Node) -> impl Iterator<Item = &Entry> {
+fn foreign_keys(node: &Node) -> impl Iterator<Item = &Entry> {
     pairs(node).filter(|entry| !is_inventory_key(&entry.key))
 }
 
 pub(super) fn shows_itself_an_inventory(node: &Node, context: Context<'_>) -> bool {
-    let has_strangers = has_strangers(node);
+    let has_foreign_keys = has_foreign_keys(node);
     // The operator's chart has `installation`, `goldmane` and `whisker` among its values.
-    if has_strangers && context.is_chart_values() {
+    if has_foreign_keys && context.is_chart_values() {
         return false;
     }
     let is_section = |entry: &Entry| is_inventory_key(&entry.key) && !SETTING_KEYS.contains(&entry.key.as_str());
@@ -96,15 +96,16 @@ pub(super) fn shows_itself_an_inventory(node: &Node, context: Context<'_>) -> bo
         return true;
     }
     if context.beside_inventory {
-        return (!has_strangers && pairs(node).next().is_some()) || strangers(node).any(holds_objects_or_settings);
+        return (!has_foreign_keys && pairs(node).next().is_some())
+            || foreign_keys(node).any(holds_objects_or_settings);
     }
     if context.is_another_tools() {
         return false;
     }
-    if has_strangers {
+    if has_foreign_keys {
         let is_near_section = |entry: &Entry| nearest(&entry.key, SECTIONS.iter().map(|section| section.key)).is_some();
-        return strangers(node).all(is_like_section)
-            || (!context.in_list && names_calico_version(node) && strangers(node).any(is_near_section));
+        return foreign_keys(node).all(is_like_section)
+            || (!context.in_list && names_calico_version(node) && foreign_keys(node).any(is_near_section));
     }
     let is_named_settings = pairs(node).any(is_common) && context.is_settings_file();
     let has_more_settings = pairs(node).any(is_common) && !pairs(node).all(is_common);
@@ -113,12 +114,12 @@ pub(super) fn shows_itself_an_inventory(node: &Node, context: Context<'_>) -> bo
 
 /// Whether it sets only `name` or `namespace`, in a file whose name does not tell whose it is.
 pub(super) fn is_ambiguous(node: &Node, context: Context<'_>) -> bool {
-    !context.is_another_tools() && pairs(node).any(is_common) && !has_strangers(node)
+    !context.is_another_tools() && pairs(node).any(is_common) && !has_foreign_keys(node)
 }
 
 /// Whether it has a key that no inventory has.
-pub(super) fn has_strangers(node: &Node) -> bool {
-    strangers(node).next().is_some()
+pub(super) fn has_foreign_keys(node: &Node) -> bool {
+    foreign_keys(node).next().is_some()
 }
 
 /// Whether a key that no inventory has looks as if it was meant to be read.
@@ -192,13 +193,13 @@ fn doubt(node: &Node, context: Context<'_>) -> Option<String> {
     if context.in_list {
         return None;
     }
-    if let Some(entry) = strangers(node).find(|entry| !is_another_tools && is_like_section(entry)) {
+    if let Some(entry) = foreign_keys(node).find(|entry| !is_another_tools && is_like_section(entry)) {
         return Some(format!("it is no inventory, yet {} looks like a section", quoted(&entry.key)));
     }
     let keys = || listed(pairs(node).take(3).map(|entry| quoted(&entry.key)), "and");
-    let is_settings = if has_strangers(node) {
-        let is_slip = |entry: &Entry| is_nearly_inventory_key(&entry.key) && entry.key != "tier";
-        !is_another_tools && strangers(node).all(is_slip)
+    let is_settings = if has_foreign_keys(node) {
+        let is_typo = |entry: &Entry| is_nearly_inventory_key(&entry.key) && entry.key != "tier";
+        !is_another_tools && foreign_keys(node).all(is_typo)
     } else {
         let is_old_release = node
             .get("version")

@@ -9,8 +9,8 @@ use crate::text::origin::{Moves, Origin};
 use crate::text::path::{Path, Step};
 use crate::text::placeholder;
 use crate::text::report::{Finding, Report};
+use crate::text::scalar;
 use crate::text::wording::quoted;
-use crate::text::yaml::scalar;
 
 /// The state of rendering one entry: where it is in what was written, and what it has moved.
 pub(super) struct Converter<'a> {

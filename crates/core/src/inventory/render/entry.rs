@@ -6,15 +6,15 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde_json::{Map, Value};
 
 use super::convert::{Converter, sorted};
-use super::{Defaults, installation, rules, selectors, spelling};
+use super::job::{Job, is_empty, spec_path, written_map};
+use super::{installation, rules, selectors, spelling};
 use crate::calico::document::{Document, Provenance};
 use crate::calico::is_selector_key;
 use crate::calico::kind::Kind;
-use crate::codes::{Version, input, inventory};
-use crate::schema::{Schema, Shape};
-use crate::text::node::{Data, Entry, Node};
+use crate::codes::{input, inventory};
+use crate::schema::Shape;
+use crate::text::node::{Entry, Node};
 use crate::text::origin::Origin;
-use crate::text::path::Path;
 use crate::text::report::Report;
 use crate::text::wording::quoted;
 
@@ -36,35 +36,21 @@ const FROM_THE_ENTRY: [&str; 7] =
 /// The flat keys that take effect, by the field that each sets.
 type FlatKeys<'n> = IndexMap<CompactString, &'n Entry, FxBuildHasher>;
 
-/// All that rendering an entry depends on, besides what was written in it.
-#[derive(Debug, Clone)]
-pub(super) struct Job {
-    pub(super) kind: Kind,
-    /// The entry's key, in a section that maps names to entries.
-    pub(super) key: Option<CompactString>,
-    pub(super) namespace: CompactString,
-    pub(super) version: Version,
-}
-
 impl Job {
-    pub(super) fn new(kind: Kind, key: Option<&str>, defaults: Defaults<'_>) -> Self {
-        Self { kind, key: key.map(Into::into), namespace: defaults.namespace.into(), version: defaults.version }
-    }
-
     pub(super) fn render(mut self, origin: Origin, report: &mut Report) -> Document {
         if origin.node().get("staged").and_then(Node::as_bool) == Some(true) {
             self.kind = self.kind.twin().unwrap_or(self.kind);
         }
         let earlier = report.count();
         let value = self.document(origin.node(), &mut Converter::new(&origin, report));
-        let written = origin.clone();
-        let origin = origin.with_moves(move || {
+        let origin = origin.with_moves(move |written| {
             let mut repeated = Report::default();
-            let mut converter = Converter::new(&written, &mut repeated).tracing();
+            let mut converter = Converter::new(written, &mut repeated).tracing();
             self.document(written.node(), &mut converter);
             converter.into_moves()
         });
-        let document = Document::new(value, origin, Provenance::Rendered);
+        let mut document = Document::new(value, origin, Provenance::Rendered);
+        document.origin.pack();
         report.attribute_since(earlier, &document);
         document
     }
@@ -79,24 +65,6 @@ impl Job {
         document.insert("metadata".into(), self.metadata(entry, converter));
         document.insert("spec".into(), self.spec(entry, converter));
         document.into()
-    }
-
-    /// The keys of an entry that are no field of its `spec`.
-    pub(super) fn own_keys(&self) -> impl Iterator<Item = &'static str> + use<> {
-        let optional = [
-            ("name", self.key.is_none()),
-            ("namespace", self.kind.is_namespaced()),
-            ("staged", self.kind.twin().is_some()),
-        ];
-        ["labels", "annotations", "spec"]
-            .into_iter()
-            .chain(optional.into_iter().filter_map(|(key, has)| has.then_some(key)))
-    }
-
-    /// The shape of `spec` in the release, then in the others: a field that only they have is still rendered, so that
-    /// the schema check can say which releases have it.
-    pub(super) fn spec_shapes(&self) -> impl Iterator<Item = &'static Shape> + Clone + use<> {
-        Schema::starting_with(self.version.release(), self.kind).map(Schema::spec)
     }
 
     fn spec(&self, entry: &Node, converter: &mut Converter<'_>) -> Value {
@@ -181,27 +149,4 @@ impl Job {
             _ => converter.value(node, shape),
         }
     }
-}
-
-pub(super) fn spec_path(field: &str) -> Path {
-    Path::root().join("spec").join(field)
-}
-
-pub(super) fn is_empty(node: &Node) -> bool {
-    match &node.data {
-        Data::List(items) => items.is_empty(),
-        Data::Map(entries) => entries.is_empty(),
-        Data::Text(text) => text.is_empty(),
-        _ => false,
-    }
-}
-
-/// The pairs under a key that takes a map.
-pub(super) fn written_map<'n>(entry: &'n Node, key: &str, converter: &mut Converter<'_>) -> &'n [Entry] {
-    let Some(node) = entry.get(key) else { return &[] };
-    node.as_map().unwrap_or_else(|| {
-        let message = format!("`{key}` takes a map, and this is {}", node.describe());
-        converter.raise_under(key, &input::INVALID_VALUE, message);
-        &[]
-    })
 }

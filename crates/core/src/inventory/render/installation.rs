@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::convert::{Converter, sorted};
-use super::entry::{is_empty, spec_path};
+use super::job::{is_empty, spec_path};
 use super::{selectors, spelling};
 use crate::calico::kind::Kind;
 use crate::codes::{Release, input};

@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
+use super::section::{SECTIONS, Section};
 use super::spelling::snake_case;
-use super::{SECTIONS, Section};
 use crate::calico::is_selector_key;
 use crate::calico::kind::Kind;
 use crate::codes::{Release, Rule, input};

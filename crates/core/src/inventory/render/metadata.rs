@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::convert::{Converter, sorted};
-use super::entry::{Job, written_map};
+use super::job::{Job, written_map};
 use crate::calico::kind::Kind;
 use crate::codes::{input, inventory};
 use crate::schema::metadata;

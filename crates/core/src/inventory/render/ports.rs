@@ -4,12 +4,15 @@ use serde_json::{Map, Value};
 use smallvec::SmallVec;
 
 use super::convert::{Converter, sorted};
-use super::rules::PathOfCopy;
 use crate::calico::net::Protocol;
 use crate::codes::{input, inventory};
 use crate::text::node::{Data, Node};
+use crate::text::path::Path;
+use crate::text::scalar;
 use crate::text::wording::{listed, quoted, shown};
-use crate::text::yaml::scalar;
+
+/// Gives the rendered path of the nth rule that one written rule is split into.
+type PathOfCopy<'a> = &'a dyn Fn(usize) -> Path;
 
 /// The ports of one protocol, each with its position in the written list, if it was a list.
 struct Group {

@@ -3,13 +3,12 @@
 use serde_json::{Map, Value};
 
 use super::convert::{Converter, sorted};
-use super::entry::spec_path;
+use super::job::spec_path;
 use super::{ports, selectors};
 use crate::calico::is_selector_key;
 use crate::codes::inventory;
 use crate::schema::Shape;
 use crate::text::node::Node;
-use crate::text::path::Path;
 
 /// The keys of a `source` or `destination` that match everything when they are empty.
 const NARROWING: [&str; 4] = ["selector", "namespaceSelector", "nets", "ports"];
@@ -100,6 +99,3 @@ fn refuse_blank(key: &str, value: &Node, converter: &mut Converter<'_>) {
         converter.raise(&inventory::EMPTY_MATCH, message).help("fill it in, or remove it if that is meant");
     }
 }
-
-/// Gives the rendered path of the nth rule that one written rule is split into.
-pub(super) type PathOfCopy<'a> = &'a dyn Fn(usize) -> Path;

@@ -3,8 +3,9 @@
 use compact_str::CompactString;
 
 use super::convert::Converter;
-use super::entry::Job;
-use super::{SECTIONS, spelling};
+use super::job::Job;
+use super::section::SECTIONS;
+use super::spelling;
 use crate::calico::kind::Kind;
 use crate::codes::{Severity, input};
 use crate::schema::{Schema, Shape};

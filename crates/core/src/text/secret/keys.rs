@@ -12,7 +12,11 @@ pub fn may_be_secret(object: &Value) -> bool {
 }
 
 pub(super) fn is_within(slips: usize, word: &str, meant: &str) -> bool {
-    word.len().abs_diff(meant.len()) <= slips && strsim::osa_distance(&word.to_ascii_lowercase(), meant) <= slips
+    // Each finding asks this of every key around it, so the cheap tests go first.
+    let is_missing = |letter: &u8| !word.bytes().any(|byte| byte.eq_ignore_ascii_case(letter));
+    word.len().abs_diff(meant.len()) <= slips
+        && meant.bytes().filter(is_missing).count() <= slips
+        && strsim::osa_distance(&word.to_ascii_lowercase(), meant) <= slips
 }
 
 pub(super) fn is_secret_kind(kind: &str) -> bool {

@@ -2,17 +2,21 @@
 
 mod compact;
 mod events;
-pub(crate) mod json;
+mod json;
 mod read;
-pub(crate) mod reindent;
-pub mod scalar;
 mod syntax;
 mod tags;
+mod tree;
 mod write;
 
 pub use compact::write_compact;
-pub use read::{Fault, MAX_ALIASED_NODES, MAX_DEPTH, Reader, Tree, read_values};
+pub(crate) use read::Parsed;
+pub use read::{Reader, read_values};
+pub(crate) use tree::Size;
+pub use tree::{Fault, MAX_ALIASED_NODES, MAX_DEPTH, Tree};
 pub use write::{quote, write, write_stream, write_to};
+
+pub use crate::text::scalar;
 
 #[cfg(test)]
 mod tests;

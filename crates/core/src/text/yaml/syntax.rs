@@ -1,27 +1,27 @@
 //! Names the cause of a syntax error in the user's terms.
 
+use granit_parser::ErrorKind;
+
 use crate::codes::input;
 use crate::text::diagnostic::{Diagnostic, Place};
-use crate::text::node::{Data, Node};
+use crate::text::node::Span;
 use crate::text::placeholder;
-use crate::text::source::{Source, Span};
-
-pub(super) const TOO_DEEP: &str = "lists and maps nest more than 128 deep here";
+use crate::text::source::Source;
 
 const HARD_SPACES: [char; 3] = ['\u{a0}', '\u{202f}', '\u{3000}'];
 const CURLY_QUOTES: [char; 4] = ['\u{201c}', '\u{201d}', '\u{2018}', '\u{2019}'];
 
-/// How many lines above the parser's complaint its cause may stand.
+/// How many lines above the parser's error its cause may stand.
 const LOOK_BACK: u32 = 2;
 
-/// A common slip: where it stands in a line, and what to say about it.
-struct Slip {
+/// A common typo: where it stands in a line, and what to say about it.
+struct Typo {
     find: fn(&str) -> Option<usize>,
     message: &'static str,
     help: &'static str,
 }
 
-impl Slip {
+impl Typo {
     fn at(&self, place: Place) -> Diagnostic {
         Diagnostic::new(&input::YAML_SYNTAX, self.message).at(place).help(self.help)
     }
@@ -32,48 +32,50 @@ impl Slip {
     }
 }
 
-const HARD_SPACE: Slip = Slip {
+const HARD_SPACE: Typo = Typo {
     find: |line| line.find(HARD_SPACES),
     message: "this is a non-breaking space, which YAML does not count as a space",
     help: "type an ordinary space; such characters come from pasted web pages and documents",
 };
 
-const CURLY_QUOTE: Slip = Slip {
+const CURLY_QUOTE: Typo = Typo {
     find: |line| line.find(CURLY_QUOTES),
     message: "this is a curly quote, which YAML does not count as a quote",
     help: "type a straight \" or '",
 };
 
-const SLASH_COMMENT: Slip = Slip {
+const SLASH_COMMENT: Typo = Typo {
     find: |line| line.trim_start().starts_with("//").then(|| line.find('/')).flatten(),
     message: "neither YAML nor JSON has `//` comments",
     help: "start it with `#`, or remove it",
 };
 
-const SLIPS: &[Slip] = &[
-    Slip {
-        find: |line| line.find('\t').filter(|&at| line[..at].trim_start_matches([' ', '-']).is_empty()),
-        message: "a tab indents this line, and YAML allows only spaces",
-        help: "replace the tab with spaces",
-    },
+const TAB: Typo = Typo {
+    find: |line| line.find('\t').filter(|&at| line[..at].trim_start_matches([' ', '-']).is_empty()),
+    message: "a tab indents this line, and YAML allows only spaces",
+    help: "replace the tab with spaces",
+};
+
+const TYPOS: &[Typo] = &[
+    TAB,
     HARD_SPACE,
     CURLY_QUOTE,
-    Slip {
+    Typo {
         find: |line| line.find(": !").map(|at| at + 2).filter(|&at| !line[at..].starts_with("!!")),
         message: "a value that starts with `!` is read as a YAML tag",
         help: "put the whole value in quotes",
     },
-    Slip {
+    Typo {
         find: |line| ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|mark| line.starts_with(mark)).then_some(0),
         message: "this is the marker of an unresolved merge conflict",
         help: "resolve the conflict",
     },
-    Slip {
+    Typo {
         find: |line| line.trim_start().starts_with("```").then(|| line.find('`')).flatten(),
         message: "this is a Markdown code fence",
         help: "remove the line",
     },
-    Slip {
+    Typo {
         find: |line| {
             (line.starts_with("--") && line.trim_end() != "---" && line.trim_matches(['-', ' ']).is_empty())
                 .then_some(0)
@@ -82,14 +84,14 @@ const SLIPS: &[Slip] = &[
         help: "write `---`",
     },
     SLASH_COMMENT,
-    Slip {
+    Typo {
         find: colon_without_space,
         message: "this colon has no space after it, so YAML sees no key here",
         help: "add a space",
     },
 ];
 
-pub(super) fn place(source: &Source, line: u32, text: &str, offset: usize, length: u32) -> Place {
+fn place(source: &Source, line: u32, text: &str, offset: usize, length: u32) -> Place {
     let column = u32::try_from(text[..offset].chars().count() + 1).unwrap_or(u32::MAX);
     Place::of_span(Some(source), Span { source: 0, line, column, length })
 }
@@ -136,24 +138,60 @@ fn template_in(source: &Source, line: u32) -> Option<Diagnostic> {
     Some(diagnostic.at(place(source, line, text, offset, 2)).help(help))
 }
 
-fn slip_in(source: &Source, line: u32) -> Option<Diagnostic> {
-    SLIPS.iter().find_map(|slip| slip.in_line(source, line))
+fn typo_in(source: &Source, line: u32) -> Option<Diagnostic> {
+    TYPOS.iter().find_map(|typo| typo.in_line(source, line))
 }
 
-/// The parser's `complaint` about `span`, or the slip near it that is the likelier cause.
-pub(super) fn explain(source: &Source, complaint: &str, span: Span) -> Diagnostic {
-    let here = Place::of_span(Some(source), span);
-    if complaint.contains("recursion limit") {
-        return Diagnostic::new(&input::LIMIT_EXCEEDED, TOO_DEEP).at(here);
-    }
-    // The parser names a tab by the start of the scalar before it.
-    let below = complaint.contains("tab").then_some(span.line + 1);
+/// Whether the rest of a line is only white space and a comment.
+pub(super) fn is_blank(rest: &str) -> bool {
+    matches!(rest.trim_ascii_start().bytes().next(), None | Some(b'#'))
+}
+
+/// The error for a line that starts with a tab and is not blank.
+pub(super) fn leading_tab(source: &Source, line: u32) -> Option<Box<Diagnostic>> {
+    source.line(line).filter(|text| text.starts_with('\t') && !is_blank(text))?;
+    TAB.in_line(source, line).map(Box::new)
+}
+
+pub(super) fn too_deep(source: &Source, span: Span) -> Diagnostic {
+    let message = "lists and maps nest more than 128 deep here";
+    Diagnostic::new(&input::LIMIT_EXCEEDED, message).at(Place::of_span(Some(source), span))
+}
+
+/// The parser's `error` at `span`, or the typo near it that is the likelier cause.
+pub(super) fn explain(source: &Source, error: &ErrorKind, span: Span) -> Diagnostic {
+    let open_quote = match error {
+        ErrorKind::RecursionLimitExceeded => return too_deep(source, span),
+        ErrorKind::InvalidTrailingSingleQuotedScalar => quote_left_open(source, span, '\''),
+        ErrorKind::InvalidTrailingDoubleQuotedScalar => quote_left_open(source, span, '"'),
+        _ => None,
+    };
+    let (error, span) = open_quote.map_or((error, span), |span| (&ErrorKind::UnclosedQuotedScalar, span));
+    // The parser places this tab at the start of the scalar before it.
+    let below = (*error == ErrorKind::TabInPlainScalar).then_some(span.line + 1);
     let mut near = (span.line.saturating_sub(LOOK_BACK)..=span.line).rev().chain(below);
-    near.find_map(|line| template_in(source, line).or_else(|| slip_in(source, line)))
-        .unwrap_or_else(|| reword(complaint).at(here))
+    near.find_map(|line| template_in(source, line).or_else(|| typo_in(source, line))).unwrap_or_else(|| {
+        let (cause, help) = cause_and_help(error).unzip();
+        let cause = cause.map_or_else(|| error.to_string(), str::to_owned);
+        let diagnostic = Diagnostic::new(&input::YAML_SYNTAX, format!("this is not valid YAML: {cause}"));
+        Diagnostic { help: help.map(str::to_owned), ..diagnostic }.at(Place::of_span(Some(source), span))
+    })
 }
 
-/// Finds the slips that still leave a valid key: a comment before it, curly quotes, or a non-breaking space.
+/// A quote that is left open runs on to the next one that was meant to open, and the parser stops after that, at
+/// `span`. This finds the first of the two, if it stands on an earlier line.
+fn quote_left_open(source: &Source, span: Span, quote: char) -> Option<Span> {
+    let before = source.line(span.line)?.chars().take((span.column as usize).saturating_sub(1));
+    if before.filter(|&c| c == quote).count() % 2 == 0 {
+        return None;
+    }
+    (1..span.line).rev().find_map(|line| {
+        let text = source.line(line).filter(|text| text.matches(quote).count() % 2 == 1)?;
+        Some(Span::new(span.source, line as usize, text.chars().position(|c| c == quote)? + 1, 1))
+    })
+}
+
+/// Finds the typos that still leave a valid key: a comment before it, curly quotes, or a non-breaking space.
 pub(super) fn typography_of_key(source: &Source, plain: &str, span: Span) -> Option<Diagnostic> {
     if plain.starts_with("// ") || plain.starts_with("/* ") {
         return Some(SLASH_COMMENT.at(Place::of_span(Some(source), Span { length: 2, ..span })));
@@ -161,7 +199,7 @@ pub(super) fn typography_of_key(source: &Source, plain: &str, span: Span) -> Opt
     if plain.is_ascii() { None } else { typography(source, plain, span, plain.find(HARD_SPACES)) }
 }
 
-/// The same for a value, where a non-breaking space is a slip if it was meant to indent or to follow `:` or `-`.
+/// The same for a value, where a non-breaking space is a typo if it was meant to indent or to follow `:` or `-`.
 pub(super) fn typography_of_value(source: &Source, plain: &str, span: Span) -> Option<Diagnostic> {
     if plain.is_ascii() {
         return None;
@@ -186,66 +224,72 @@ fn typography(source: &Source, plain: &str, span: Span, hard_space: Option<usize
     HARD_SPACE.in_line(source, span.line).or_else(|| HARD_SPACE.in_line(source, span.line + 1))
 }
 
-/// Some words of the parser's complaint, what it means, and the fix.
-const COMPLAINTS: &[(&str, &str, &str)] = &[
-    (
-        "mapping values are not allowed",
-        "a key cannot start here",
-        "check the indentation, and quote a value that holds `: `",
-    ),
-    (
-        "did not find expected key",
-        "this does not line up with the keys above it",
-        "check the indentation, and that no text follows a closing quote",
-    ),
-    (
-        "expected '-' indicator",
-        "this lines up with neither the list above it nor the keys of its last item",
-        "put a key right below the item's first key, or start a new item with `- `",
-    ),
-    ("simple key", "a line here or just above is neither `key: value` nor `- item`", "check for a missing colon"),
-    ("expected ',' or", "a `,` or a closing bracket is missing before this", "check that each bracket is closed"),
-    ("indentation in quoted scalar", "this quote is not closed", "close it at the end of the value"),
-    (
-        "trailing content after",
-        "text follows a closing quote",
-        "quote the whole value, with the kind of quote that it does not hold",
-    ),
-    (
-        "unknown escape",
-        "between double quotes a `\\` starts an escape, and this is none",
-        "use single quotes, or write `\\\\`",
-    ),
-    ("quoted scalar", "a quote is still open here", "check that each quote is closed"),
-    ("indentation for anchor", "this anchor is not indented", "indent it below its key"),
-    ("invalid indentation", "a bracket above this line is still open", "close it at the end of its list or map"),
-    ("comments must be separated", "a comment needs a space before its `#`", "add one"),
-    (
-        "unknown anchor",
-        "no anchor has this name",
-        "define the anchor earlier in the same document, or quote a value that starts with `*`",
-    ),
-    ("unexpected character", "no unquoted value can start with this character", "put the whole value in quotes"),
-    ("anchor or alias", "this is read as an anchor or an alias", "quote a value that starts with `*` or `&`"),
-];
-
-fn reword(complaint: &str) -> Diagnostic {
-    let invalid = |cause: &str| Diagnostic::new(&input::YAML_SYNTAX, format!("this is not valid YAML: {cause}"));
-    match COMPLAINTS.iter().find(|(words, ..)| complaint.contains(words)) {
-        Some(&(_, cause, help)) => invalid(cause).help(help),
-        None => invalid(complaint),
-    }
+/// What the parser's commoner errors mean, and the fix.
+fn cause_and_help(error: &ErrorKind) -> Option<(&'static str, &'static str)> {
+    use ErrorKind::*;
+    Some(match error {
+        MappingValueNotAllowed => {
+            ("a key cannot start here", "check the indentation, and quote a value that holds `: `")
+        }
+        ExpectedBlockMappingKey => (
+            "this does not line up with the keys above it",
+            "check the indentation, and that no text follows a closing quote",
+        ),
+        ExpectedBlockSequenceEntry => (
+            "this lines up with neither the list above it nor the keys of its last item",
+            "put a key right below the item's first key, or start a new item with `- `",
+        ),
+        SimpleKeyExpected | InvalidSimpleKey => {
+            ("a line here or just above is neither `key: value` nor `- item`", "check for a missing colon")
+        }
+        ExpectedFlowMappingSeparator | ExpectedFlowSequenceSeparator => {
+            ("a `,` or a closing bracket is missing before this", "check that each bracket is closed")
+        }
+        InvalidColonPlacement | BlockEntryInFlowCollection => {
+            ("a bracket before this is still open", "close it at the end of its list or map")
+        }
+        UnclosedFlowCollection { .. } => ("this bracket is not closed", "close it at the end of its list or map"),
+        MismatchedFlowCollectionEnd { .. } => {
+            ("this bracket is closed by one of the other kind", "look after it for a bracket that is missing or extra")
+        }
+        ExpectedNodeContent
+        | UnexpectedEofBlockMapping
+        | UnexpectedEofBlockSequence
+        | UnexpectedEofFlowMapping
+        | UnexpectedEofFlowSequence
+        | UnexpectedEofImplicitFlowMapping => ("a value is missing here", "remove a stray `,`, or quote the value"),
+        UnclosedQuotedScalar => ("this quote is not closed", "close it at the end of the value"),
+        DocumentIndicatorInQuotedScalar => ("a quote is still open here", "check that each quote is closed"),
+        InvalidTrailingSingleQuotedScalar | InvalidTrailingDoubleQuotedScalar => {
+            ("text follows a closing quote", "quote the whole value, with the kind of quote that it does not hold")
+        }
+        UnknownQuotedScalarEscape => {
+            ("between double quotes a `\\` starts an escape, and this is none", "use single quotes, or write `\\\\`")
+        }
+        CommentNotSeparated => ("a comment needs a space before its `#`", "add one"),
+        UnknownAnchor => (
+            "no anchor has this name",
+            "define the anchor earlier in the same document, or quote a value that starts with `*`",
+        ),
+        UnexpectedCharacter { character } if character.is_control() => (
+            "the text holds a control character",
+            "remove it, or write it between double quotes as an escape such as `\\e`",
+        ),
+        UnexpectedCharacter { .. } => {
+            ("no unquoted value can start with this character", "put the whole value in quotes")
+        }
+        MissingAnchorOrAliasName => {
+            ("this is read as an anchor or an alias", "quote a value that starts with `*` or `&`")
+        }
+        _ => return None,
+    })
 }
 
-/// YAML 1.2 takes `[::/0]`, and kubectl does not. `list` is where the item's list starts.
-pub(super) fn leading_colon(source: &Source, item: &Node, list: Span) -> Option<Diagnostic> {
-    if !matches!(&item.data, Data::Plain(text) if text.starts_with(':')) {
-        return None;
-    }
-    source.around(list).filter(|opening| opening.text[opening.highlight.start..].starts_with('['))?;
+/// YAML 1.2 takes `[::/0]`, and kubectl does not.
+pub(super) fn leading_colon(source: &Source, item: Span) -> Diagnostic {
     let message = "kubectl cannot read an unquoted value that starts with `:` between `[` and `]`";
-    let diagnostic = Diagnostic::new(&input::YAML_SYNTAX, message).at(Place::of_span(Some(source), item.span));
-    Some(diagnostic.help("put it in quotes, as in [\"::/0\"]"))
+    let diagnostic = Diagnostic::new(&input::YAML_SYNTAX, message).at(Place::of_span(Some(source), item));
+    diagnostic.help("put it in quotes, as in [\"::/0\"]")
 }
 
 /// `{{ name }}` is valid YAML: a map whose key is a map.

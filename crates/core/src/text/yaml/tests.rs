@@ -149,8 +149,8 @@ fn merges_count_towards_the_aliases() {
     let keys: String = (0..1000).map(|key| format!("k{key}: 1, ")).collect();
     let merged = |copies: usize| format!("- &a {{{keys}}}\n{}", "- {<<: *a, own: 1}\n".repeat(copies));
     assert_eq!(read_values("in.yml", merged(100).into()).unwrap()[0][100]["k999"], 1);
-    let refusal = read_values("in.yml", merged(6000).into()).unwrap_err();
-    assert_eq!((refusal.code, refusal.line), ("limit-exceeded", Some(4997)));
+    let refusal = read_values("in.yml", merged(1100).into()).unwrap_err();
+    assert_eq!((refusal.code, refusal.line), ("limit-exceeded", Some(1001)));
 }
 
 /// serde_yaml's parser is a port of libyaml, as those of kubectl, Psych and PyYAML are.
@@ -176,5 +176,41 @@ fn further_lines_need_no_more_indentation_than_libyaml_asks_for() {
     }
     for text in ["a: [\n\"b\"\n---\n]\n", "a: \"b\nc: \"d\"\n", "a: [\n\"b\"\nc: [d]\n"] {
         assert_eq!(read_values("in.yml", text.into()).unwrap_err().code, "yaml-syntax", "{text}");
+    }
+}
+
+#[test]
+fn a_tab_indents_only_between_brackets_and_quotes() {
+    assert_eq!(read_values("in.yml", "a:\n  b: [\n\t\"c\n\td\"]\n\t\n\t# e\n".into()).unwrap()[0]["a"]["b"][0], "c d");
+    for text in ["a:\n  b:\n\t\t\tc: 1\n", "a:\n- b\n\t- c\n", "a: |\n b\n\tc\n", "a: 1\nb:\n\t[c]\n"] {
+        let error = read_values("in.yml", text.into()).unwrap_err();
+        assert!(error.line == Some(3) && error.message.starts_with("a tab indents"), "{text}: {error}");
+    }
+}
+
+#[test]
+fn a_stream_of_json_values_has_its_duplicate_keys_placed() {
+    let source = crate::Source::new("in.json", "{\"a\": 1}\r\n{\"é\\n\": [1.50, {\"b\": 1, \"b\": 2}]}");
+    let trees: Vec<Tree> = Reader::new(&source, 0).map(Result::unwrap).collect();
+    let Fault { path, diagnostic, .. } = &trees[1].faults[0];
+    assert_eq!((path.to_string().as_str(), diagnostic.line, diagnostic.column), ("é\n[1].b", Some(2), Some(25)));
+}
+
+proptest! {
+    #![proptest_config(seeded(500))]
+
+    /// A comment at the end leaves the text to the YAML parser.
+    #[test]
+    fn json_gets_the_tree_and_the_places_that_yaml_would(value in value(), is_pretty in any::<bool>()) {
+        let document = serde_json::json!({ "value": value });
+        let json = if is_pretty { format!("{document:#}") } else { document.to_string() };
+        let tree = |text: String| {
+            let tree = Reader::new(&crate::Source::new("in", text), 0).next().unwrap();
+            tree.map(|tree| format!("{:?}", tree.root))
+        };
+        // JSON leaves some characters unescaped that YAML has no use for.
+        if let Ok(as_yaml) = tree(format!("{json}\n#")) {
+            prop_assert_eq!(tree(json).unwrap(), as_yaml);
+        }
     }
 }

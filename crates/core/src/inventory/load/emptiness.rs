@@ -1,0 +1,29 @@
+//! Tells a file that is empty or cut off, whose missing objects a prune would delete.
+
+use crate::inventory::render::SECTIONS;
+use crate::text::node::Node;
+use crate::text::yaml::Tree;
+
+/// How a file is empty, if it is. A file that the user named may say so on purpose, with `{}` or `[]`.
+pub(super) fn emptiness(trees: &[Tree], text: &str, in_folder: bool) -> Option<&'static str> {
+    fn has_no_values(node: &Node) -> bool {
+        node.is_null()
+            || node.as_map().is_some_and(|map| !map.is_empty() && map.iter().all(|entry| has_no_values(&entry.value)))
+    }
+    let is_empty =
+        |node: &Node| node.as_map().is_some_and(<[_]>::is_empty) || node.as_list().is_some_and(<[_]>::is_empty);
+    if trees.iter().all(|tree| in_folder && is_empty(&tree.root)) {
+        Some(if trees.is_empty() && text.contains('#') { "it holds only comments" } else { "it is empty" })
+    } else {
+        trees.iter().all(|tree| has_no_values(&tree.root)).then_some("its keys have no values")
+    }
+}
+
+/// The line and key of a section of entries, if the text has nothing after its colon, not even a comment.
+pub(super) fn bare_section_at_end(text: &str) -> Option<(u32, &str)> {
+    let text = text.trim_end();
+    let key = text.lines().next_back()?.trim_start().strip_suffix(':')?;
+    let has_entries =
+        key == "manifests" || SECTIONS.iter().any(|section| section.key == key && !section.kind.has_single_section());
+    has_entries.then(|| (u32::try_from(text.lines().count()).unwrap_or(u32::MAX), key))
+}

@@ -1,0 +1,173 @@
+//! Collects the inputs of a run, and takes them through parsing, merging and rendering.
+
+use std::sync::Arc;
+
+use super::loader::{Loaded, Loader};
+use super::passed_over::{Category, PassedOver, PassedOverLog};
+use super::settings::{self, Overrides};
+use super::{ambiguous, parallel, resemblance};
+use crate::calico::project::Project;
+use crate::codes::{Rule, inventory};
+use crate::inventory::render::{self, Defaults};
+use crate::text::diagnostic::Diagnostic;
+use crate::text::node::Node;
+use crate::text::report::Report;
+use crate::text::source::Source;
+use crate::text::yaml::Parsed;
+
+/// From this many bytes on, a file in a folder is searched for a key of ours before it is parsed.
+const LARGE_FILE: usize = 256 * 1024;
+
+/// Below this many bytes in all, starting threads costs more than they save.
+const WORTH_THREADS: usize = 128 * 1024;
+
+/// The inputs of one run, in order. Nothing is parsed until [`Inputs::load`].
+#[derive(Debug, Default)]
+pub struct Inputs {
+    sources: Vec<Source>,
+    items: Vec<Item>,
+    /// What is passed over before any parsing.
+    passed_over: Vec<PassedOver>,
+    log: PassedOverLog,
+}
+
+#[derive(Debug)]
+enum Item {
+    /// The next of the sources.
+    Text {
+        in_folder: bool,
+    },
+    Data(Node),
+    Unreadable(Box<Diagnostic>),
+    /// A file in a folder that shows no sign of Calico, and is large or cannot be decoded.
+    NotOurs,
+}
+
+impl Inputs {
+    /// Adds a file that the user named, or a stream. All of it must be inventories and manifests.
+    pub fn add_file(&mut self, name: &str, bytes: Vec<u8>) {
+        self.add_text(name, bytes, false);
+    }
+
+    /// Adds a file that was found inside a folder. It is passed over if it holds nothing of ours.
+    pub fn add_found_file(&mut self, name: &str, bytes: Vec<u8>) {
+        self.add_text(name, bytes, true);
+    }
+
+    /// Adds data from a door: an inventory, a manifest, or a list of them.
+    pub fn add_data(&mut self, data: Node) {
+        self.items.push(Item::Data(data));
+    }
+
+    /// Adds an input that was refused before it could be read.
+    pub fn add_refusal(&mut self, refusal: Diagnostic) {
+        self.items.push(Item::Unreadable(Box::new(refusal)));
+    }
+
+    /// Records a file or folder that is not read at all.
+    pub fn pass_over(&mut self, entry: PassedOver) {
+        self.passed_over.push(entry);
+    }
+
+    /// The log that will tell, once the inputs are loaded, what was passed over.
+    pub fn passed_over(&self) -> PassedOverLog {
+        self.log.clone()
+    }
+
+    /// Whether nothing has been added.
+    pub fn is_empty(&self) -> bool {
+        self.items.is_empty()
+    }
+
+    fn add_text(&mut self, name: &str, bytes: Vec<u8>, in_folder: bool) {
+        let (source, refusal) = Source::decode_lossy(name.to_owned(), &bytes);
+        let text = source.text();
+        let item = if let Some(refusal) = refusal {
+            self.pass_over(PassedOver::file(name, Category::Unread, refusal.message.clone()));
+            // Somebody else's file in a folder may well have a comment in Latin-1.
+            let is_not_ours = in_folder
+                && text.contains(char::REPLACEMENT_CHARACTER)
+                && !resemblance::text_is_like_ours(&text.replace('\0', ""));
+            if is_not_ours { Item::NotOurs } else { Item::Unreadable(refusal) }
+        } else if in_folder && text.len() >= LARGE_FILE && resemblance::has_only_foreign_keys(text) {
+            self.pass_over(PassedOver::file(name, Category::Foreign, "it has no key of an inventory or a manifest"));
+            Item::NotOurs
+        } else {
+            self.sources.push(source);
+            Item::Text { in_folder }
+        };
+        self.items.push(item);
+    }
+
+    /// Reads every input, merges the inventories and renders them. `rules` are those that `checks:` may name.
+    pub fn load(self, overrides: &Overrides, rules: &[&Rule], report: &mut Report) -> Project {
+        let was_given_input = !self.items.is_empty();
+        let earlier = report.count();
+        let sources: Arc<[Source]> = self.sources.into();
+        let codes: Vec<&str> = rules.iter().map(|rule| rule.code).collect();
+        let mut loader = Loader::new(sources.clone(), &codes, report);
+        let not_ours = self.items.iter().filter(|item| matches!(item, Item::NotOurs)).count();
+        read(self.items, &sources, &mut loader);
+        let Loaded { merged, mut manifests, mut passed_over, ambiguous, unused_files, found_any } = loader.finish();
+        passed_over.extend(self.passed_over);
+
+        let (is_kapitan, has_parameters) = (merged.is_kapitan(), merged.has_parameters());
+        let (mut inventory, parameters) = merged.into_origins(&sources);
+        let settings = settings::read(inventory.as_ref(), overrides, rules, report);
+        let namespace = inventory.as_ref().map(|inventory| settings::namespace(inventory, parameters.as_ref(), report));
+        // Rendering frees each entry's tree, unless something else still holds it.
+        drop(parameters);
+        let to_render_again = inventory.clone().filter(|_| !ambiguous.is_empty());
+        let defaults = Defaults {
+            version: settings.version_or_newest(),
+            namespace: namespace.as_deref().unwrap_or_default(),
+            implies_installation: is_kapitan,
+        };
+        let mut documents = Vec::new();
+        if let Some(inventory) = &mut inventory {
+            documents = render::render(inventory, defaults, report);
+        } else if !found_any && was_given_input && report.count() == earlier {
+            let mut diagnostic = Diagnostic::new(&inventory::NO_INPUT, "the input holds no inventory and no manifest");
+            if has_parameters {
+                diagnostic =
+                    diagnostic.help("in Kapitan's form the sections stand under `parameters.generators.calico`");
+            }
+            report.push(if let [only] = &*sources { diagnostic.in_file(only.name()) } else { diagnostic });
+        }
+        let outcome = ambiguous::Outcome {
+            sources: &sources,
+            has_name: settings.name.is_some(),
+            inventory: to_render_again.as_ref().map(|inventory| (inventory, defaults)),
+        };
+        ambiguous::report(&ambiguous, &outcome, &mut passed_over, report);
+        self.log.record(passed_over);
+        documents.append(&mut manifests);
+        Project { documents, settings, inventory, files_passed_over: unused_files + not_ours }
+    }
+}
+
+/// Parses the sources and hands each item to `loader`, in order, until the loader has had all that a run may hold.
+fn read(items: Vec<Item>, sources: &[Source], loader: &mut Loader<'_>) {
+    let texts: Vec<(u32, &Source)> = (0..).zip(sources).collect();
+    let is_much = sources.len() > 1 && sources.iter().map(|source| source.text().len()).sum::<usize>() >= WORTH_THREADS;
+    parallel::map_in_order(
+        &texts,
+        is_much,
+        |&(index, source)| (source, Parsed::of(source, index)),
+        |parsed| {
+            for item in items {
+                match item {
+                    Item::Text { in_folder } => {
+                        let Some((source, parsed)) = parsed.next() else { return };
+                        if loader.text(source, parsed, in_folder).is_break() {
+                            return;
+                        }
+                    }
+                    Item::Data(node) => loader.data(node),
+                    Item::Unreadable(refusal) => loader.refusal(*refusal),
+                    Item::NotOurs => {}
+                }
+            }
+        },
+    );
+}
