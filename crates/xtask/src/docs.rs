@@ -2,7 +2,8 @@
 
 use calicogen::explain;
 
-use crate::{Result, generated, root};
+use crate::generated;
+use crate::task::{Result, root};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {

@@ -6,7 +6,7 @@ use std::path::Path;
 use calicogen::files::{self, File};
 
 /// `task` is the xtask that mends a stale file.
-pub(crate) fn update(folder: &Path, generated: &[File], only_check: bool, task: &str) -> crate::Result {
+pub(crate) fn update(folder: &Path, generated: &[File], only_check: bool, task: &str) -> crate::task::Result {
     if !only_check {
         let changed = files::write_all(folder, generated)?;
         eprintln!("{} files, {changed} changed", generated.len());

@@ -7,14 +7,11 @@ mod generated;
 mod manifests;
 mod process;
 mod schemas;
+mod task;
 
-use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
-
-/// A task's failure is only ever printed.
-type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 #[derive(Debug, Parser)]
 #[command(bin_name = "cargo xtask")]
@@ -46,10 +43,4 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
-}
-
-/// The top of the checkout.
-fn root() -> &'static Path {
-    let this_crate = Path::new(env!("CARGO_MANIFEST_DIR"));
-    this_crate.ancestors().nth(2).unwrap_or(this_crate)
 }

@@ -10,7 +10,8 @@ use calicogen::files::File;
 use calicogen::{Release, yaml};
 use calicogen_cluster::{Layout, setting_digests};
 
-use crate::{Result, generated, root};
+use crate::generated;
+use crate::task::{Result, root};
 
 /// The first release whose repository holds its manifests. An upgrade may start from there.
 const OLDEST_MINOR: u32 = 24;

@@ -2,7 +2,7 @@
 
 use std::process::{Command, Stdio};
 
-use crate::{Result, root};
+use crate::task::{Result, root};
 
 /// The cargo that runs this task, at the top of the checkout.
 pub(crate) fn cargo() -> Command {

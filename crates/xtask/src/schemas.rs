@@ -8,7 +8,8 @@ use calicogen_core::Kind;
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::{generated, root};
+use crate::generated;
+use crate::task::root;
 
 /// Later files win: from 3.32 on the native CRDs have the same `spec` as the stored ones, and more rules.
 const CRD_FILES: [&str; 2] = ["operator-crds.yaml", "v3_projectcalico_org.yaml"];
@@ -49,7 +50,7 @@ pub(crate) struct Args {
     check: bool,
 }
 
-pub(crate) fn run(args: &Args) -> crate::Result {
+pub(crate) fn run(args: &Args) -> crate::task::Result {
     let upstream = args.upstream.clone().unwrap_or_else(|| root().join("../shared/upstream"));
     let mut schemas = Vec::new();
     for release in Release::supported() {
@@ -69,7 +70,7 @@ pub(crate) fn run(args: &Args) -> crate::Result {
     generated::update(&root().join("schemas"), &schemas, args.check, "schemas")
 }
 
-fn read_crds(folder: &Path) -> crate::Result<Vec<Value>> {
+fn read_crds(folder: &Path) -> crate::task::Result<Vec<Value>> {
     let mut crds = Vec::new();
     for (position, path) in CRD_FILES.iter().map(|name| folder.join(name)).enumerate() {
         if position == 0 || path.exists() {

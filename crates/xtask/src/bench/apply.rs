@@ -13,7 +13,8 @@ use calicogen_host::process::is_installed;
 use super::context::Bench;
 use super::measure;
 use super::table::{ratio, time};
-use crate::{Result, process, root};
+use crate::process;
+use crate::task::{Result, root};
 
 const WORK: &str = "unchanged `apply`, 1,000 policies (wall time)";
 const PEER: &str = "`kubectl apply --server-side`";

@@ -8,7 +8,8 @@ use clap::ValueEnum;
 use tempfile::TempDir;
 
 use super::table::Table;
-use crate::{Result, process, root};
+use crate::process;
+use crate::task::{Result, root};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(super) enum Benchmark {

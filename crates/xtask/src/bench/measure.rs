@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use wait4::Wait4;
 
-use crate::Result;
+use crate::task::Result;
 
 /// The cost of one run, or the median of several.
 #[derive(Debug, Clone, Copy)]

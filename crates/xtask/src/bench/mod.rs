@@ -14,7 +14,8 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use crate::{Result, process};
+use crate::process;
+use crate::task::Result;
 pub(crate) use context::Args;
 use context::{Bench, Benchmark};
 use table::Table;

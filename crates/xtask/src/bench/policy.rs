@@ -8,7 +8,8 @@ use calicogen_host::process::is_installed;
 use super::context::Bench;
 use super::measure::{self, Cost};
 use super::table::{cpu_and_memory, ratio};
-use crate::{Result, process, root};
+use crate::process;
+use crate::task::{Result, root};
 
 const ANALYSER: &str = "network-config-analyzer";
 

@@ -13,7 +13,7 @@ use calicogen_host::process::is_installed;
 use super::context::Bench;
 use super::measure::{self, Cost};
 use super::table;
-use crate::Result;
+use crate::task::Result;
 
 /// The flags of `kapitan compile`: none, and those that make it fastest.
 const KAPITAN_FLAGS: [(&str, &[&str]); 2] = [

@@ -8,7 +8,8 @@ use calicogen_host::process::is_installed;
 
 use super::context::Bench;
 use super::table;
-use crate::{Result, process, root};
+use crate::process;
+use crate::task::{Result, root};
 
 const WORK: &str = "`Calicogen.to_yaml`, Installation and APIServer";
 

@@ -4,7 +4,8 @@ use std::process::Command;
 
 use super::context::Bench;
 use super::{measure, table};
-use crate::{Result, process, root};
+use crate::process;
+use crate::task::{Result, root};
 
 pub(super) fn run(bench: &mut Bench<'_>) -> Result {
     for shape in process::output(Command::new("python3").arg(root().join("tests/tools/shapes.py")))?.lines() {

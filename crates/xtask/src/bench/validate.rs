@@ -11,7 +11,8 @@ use calicogen_host::process::is_installed;
 
 use super::context::Bench;
 use super::measure::{self, Cost};
-use crate::{Result, process};
+use crate::process;
+use crate::task::Result;
 
 pub(super) fn run(bench: &mut Bench<'_>) -> Result {
     let inventory = bench.generate("inventory.yml", "make_inventory.py", &["9999"])?;

@@ -10,7 +10,8 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::tools::Tools;
-use crate::{Result, process};
+use crate::process;
+use crate::task::Result;
 
 /// The oldest glibc that the packages run on: that of RHEL 8.
 pub(super) const GLIBC: &str = "2.28";

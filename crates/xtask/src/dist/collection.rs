@@ -5,7 +5,7 @@ use std::process::Command;
 
 use super::build::Builder;
 use super::stage;
-use crate::Result;
+use crate::task::Result;
 
 pub(super) fn build(builder: &Builder, out: &Path) -> Result {
     let work = tempfile::tempdir()?;

@@ -6,7 +6,8 @@ use std::process::Command;
 
 use super::build::Builder;
 use super::stage;
-use crate::{Result, process};
+use crate::process;
+use crate::task::Result;
 
 pub(super) fn build(builder: &Builder, out: &Path) -> Result {
     let work = tempfile::tempdir()?;

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
-use crate::{Result, root};
+use crate::task::{Result, root};
 use build::Builder;
 
 #[derive(Debug, clap::Args)]

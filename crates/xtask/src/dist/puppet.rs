@@ -6,7 +6,8 @@ use std::process::Command;
 
 use super::build::Builder;
 use super::{gem, stage};
-use crate::{Result, process};
+use crate::process;
+use crate::task::Result;
 
 const NAME: &str = concat!("calicogen-calicogen-", env!("CARGO_PKG_VERSION"));
 

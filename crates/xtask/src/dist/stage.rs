@@ -5,7 +5,7 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
-use crate::{Result, root};
+use crate::task::{Result, root};
 
 /// The folder that holds this machine's binary inside a module or collection.
 pub(super) fn platform() -> String {

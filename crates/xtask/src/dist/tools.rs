@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use crate::{Result, process, root};
+use crate::process;
+use crate::task::{Result, root};
 
 const PACKAGES: [&str; 3] = ["maturin", "ziglang", "ansible-core"];
 

@@ -4,7 +4,8 @@ use std::path::Path;
 use std::process::Command;
 
 use super::build::{Builder, GLIBC};
-use crate::{Result, process, root};
+use crate::process;
+use crate::task::{Result, root};
 
 pub(super) fn build(builder: &Builder, out: &Path) -> Result {
     let mut maturin = Command::new(builder.tools.path("maturin"));

@@ -1,0 +1,12 @@
+//! What every task needs.
+
+use std::path::Path;
+
+/// A task's failure is only ever printed.
+pub(crate) type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// The top of the checkout.
+pub(crate) fn root() -> &'static Path {
+    let this_crate = Path::new(env!("CARGO_MANIFEST_DIR"));
+    this_crate.ancestors().nth(2).unwrap_or(this_crate)
+}
