@@ -16,6 +16,7 @@ mod order;
 mod planner;
 mod pool_guards;
 mod predict;
+mod release;
 mod removal;
 mod reporter;
 mod search;

@@ -4,10 +4,10 @@
 //! what an apply would
 //! store. An apply cannot remove what another field manager holds, so where it falls short an update is sent.
 
-use calicogen_core::calico::tiers::{self, TIER_LABEL, tier_of};
+use calicogen_core::calico::tiers::{TIER_LABEL, tier_of};
 use calicogen_core::calico::{Directions, fill_client_defaults};
 use calicogen_core::{CALICO_API, Kind, STORAGE_API};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::desired::{DesiredObject, DesiredState, Purpose, is_foundation};
 use super::operator_felix;
@@ -18,12 +18,11 @@ use crate::fields::{FieldSet, field};
 use crate::install::{local, workload};
 use crate::labels::{FIELDS_ANNOTATION, INVENTORY_LABEL, SHARED_ANNOTATION};
 use crate::merge::{exact_fields, merge, set_exact_fields};
-use crate::object::{Object, bare};
-use crate::ownership::{self, HANDOVER_MANAGER};
+use crate::object::Object;
 use crate::route::{CalicoApi, Live, Route};
 use crate::survey::Survey;
 use crate::write::{self, Write, based_on};
-use crate::{pools, storage};
+use crate::{ownership, pools, storage};
 
 const DRY_RUN: WriteOptions<'static> = WriteOptions { manager: MANAGER, force: true, dry_run: true };
 
@@ -101,44 +100,6 @@ impl Predictor<'_> {
             None => Write::Apply { route, update: None, body: Some(body) },
         };
         Ok(Prediction { after, write, rejection })
-    }
-
-    /// Takes the inventory's fields out of an object that stays. `None` if it has none.
-    pub(crate) async fn release(&self, route: &Route, live: &Live) -> Result<Option<Prediction>> {
-        let view = live.view();
-        let mut nothing = bare(view.api_version(), view.kind(), view.name());
-        nothing.set_entry("/metadata", "namespace", Some(view.namespace()).filter(|namespace| !namespace.is_empty()));
-        let mut released = if view.api_version() == CALICO_API {
-            let fixed = tiers::BUILT_IN.iter().chain(tiers::OF_THE_OPERATOR).find(|tier| tier.name == view.name());
-            nothing["spec"] = match fixed.filter(|_| view.calico_kind() == Some(Kind::Tier)) {
-                Some(tier) => json!({"order": tier.order, "defaultAction": tier.default_action}),
-                None => json!({}),
-            };
-            if view.calico_kind() == Some(Kind::FelixConfiguration) {
-                operator_felix::complete(
-                    &mut nothing,
-                    Some(live),
-                    operator_felix::installation_has_bpf(self.desired_state, self.survey),
-                );
-            }
-            let mut released = merge(view.clone(), &nothing, &ownership::stale(view, &nothing));
-            if matches!(view.kind(), "IPAMConfiguration" | "KubeControllersConfiguration") {
-                // Their CRDs require the fields that the client fills in.
-                fill_client_defaults(&mut released, self.desired_state.version.release());
-            }
-            released
-        } else {
-            match self.update_other_object(&DesiredObject::generated(nothing, Purpose::Implied), route, live).await? {
-                // The object cannot do without one of our fields, so it keeps them all and only loses its owner.
-                Some(Prediction { rejection: Some(rejection), .. }) if rejection.status() == Some(422) => view.clone(),
-                prediction => return Ok(prediction),
-            }
-        };
-        released.set_entry("/metadata/labels", INVENTORY_LABEL, None);
-        for key in [FIELDS_ANNOTATION, SHARED_ANNOTATION] {
-            released.set_entry("/metadata/annotations", key, None);
-        }
-        self.replace(released, route, live, HANDOVER_MANAGER).await
     }
 
     /// An update to `merged`, which is all of `live` as Calico shows it, with changes. `None` if it changes nothing.
@@ -258,7 +219,7 @@ impl Predictor<'_> {
         if self.is_equivalent(&merged, &live.raw) { Ok(None) } else { self.replace(merged, route, live, MANAGER).await }
     }
 
-    async fn update_other_object(
+    pub(super) async fn update_other_object(
         &self,
         desired: &DesiredObject<'_>,
         route: &Route,
