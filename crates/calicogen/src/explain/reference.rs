@@ -54,7 +54,7 @@ fn index() -> String {
         text += &format!("\n### {}\n\n| code | severity | fault |\n| --- | --- | --- |\n", subject.title);
         for rule in subject.rules {
             let (code, path, summary) = (rule.code, path_of(subject), rule.summary.replace('|', "\\|"));
-            text += &format!("| <a id=\"{code}\"></a>[{code}]({path}#{code}) | {} | {summary} |\n", rule.severity);
+            text += &format!("| <a name=\"{code}\"></a>[{code}]({path}#{code}) | {} | {summary} |\n", rule.severity);
         }
     }
     for (layer, meaning) in LAYERS {

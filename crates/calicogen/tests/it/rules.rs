@@ -71,7 +71,7 @@ fn each_refusal_by_another_program_names_its_upstream_file() {
 fn the_index_of_the_reference_has_an_anchor_for_each_code_that_leads_to_its_page() {
     let pages = explain::reference_pages();
     for code in rules::all().iter().map(|rule| rule.code) {
-        let (_, link) = pages[0].content.split_once(&format!("<a id=\"{code}\"></a>[{code}](")).unwrap();
+        let (_, link) = pages[0].content.split_once(&format!("<a name=\"{code}\"></a>[{code}](")).unwrap();
         let page = pages.iter().find(|page| link.starts_with(&format!("{}#{code})", page.path))).unwrap();
         assert!(page.content.contains(&format!("\n## {code}\n")), "{code} is not on {}", page.path);
     }
