@@ -97,11 +97,13 @@ fn is_input(path: &Path) -> bool {
 }
 
 /// The YAML and JSON files in and below a folder, in path order.
+#[cfg(feature = "bundle")]
 pub(crate) fn inputs_under(folder: &Path) -> Result<Vec<PathBuf>, ReadError> {
     files_under(folder, is_input)
 }
 
 /// The wanted files in and below a folder, in path order.
+#[cfg(feature = "bundle")]
 pub(crate) fn files_under(folder: &Path, is_wanted: fn(&Path) -> bool) -> Result<Vec<PathBuf>, ReadError> {
     walk(folder, is_wanted, &mut |_, _| {})
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::requirements::Requirements;
-use super::shadowing::shadows;
+use super::shadowing::{can_be_shadowed, decides, shadows};
 use crate::objects::Rule;
 
 /// Up to this many rules are simply tried one by one.
@@ -18,7 +18,7 @@ const MOST_CANDIDATES: usize = 4096;
 /// A rule, after the number of its policy.
 pub(super) type PolicyRule<'a> = (usize, &'a Rule);
 
-/// Rules in the order of evaluation.
+/// The rules that can shadow another, in the order of evaluation.
 pub(super) struct RuleIndex<'a> {
     rules: SmallVec<[PolicyRule<'a>; 4]>,
     by_key: OnceCell<Box<ByKey<'a>>>,
@@ -52,7 +52,7 @@ enum Axis {
 
 impl<'a> RuleIndex<'a> {
     pub(super) fn new(rules: impl Iterator<Item = PolicyRule<'a>>) -> Self {
-        Self { rules: rules.collect(), by_key: OnceCell::new() }
+        Self { rules: rules.filter(|(_, rule)| decides(rule)).collect(), by_key: OnceCell::new() }
     }
 
     /// The first rule that shadows `later` and that `counts`, among those at the start for which `is_earlier` holds.
@@ -62,6 +62,9 @@ impl<'a> RuleIndex<'a> {
         is_earlier: impl Fn(PolicyRule<'a>) -> bool,
         counts: impl Fn(usize) -> bool,
     ) -> Option<PolicyRule<'a>> {
+        if !can_be_shadowed(later) {
+            return None;
+        }
         let earlier = self.rules.partition_point(|&rule| is_earlier(rule));
         let is_match = |&position: &usize| shadows(self.rules[position].1, later) && counts(self.rules[position].0);
         // Where `notNets` leaves no address, any nets cover the rule's, so no key narrows the search.

@@ -9,16 +9,24 @@ pub(super) fn is_catch_all(rule: &Rule) -> bool {
     shadows(rule, &Rule::new(rule.action, 0))
 }
 
-/// Whether `earlier` is sure to decide every packet that `later` matches. A rule that matches none is another fault.
+/// Whether a packet that `rule` matches is sure to meet no later rule.
+pub(super) fn decides(rule: &Rule) -> bool {
+    rule.action != Action::Log && rule.doubt().is_none()
+}
+
+/// A rule that matches no packet, or that could not be read, has a finding of its own.
+pub(super) fn can_be_shadowed(rule: &Rule) -> bool {
+    !rule.traffic.is_empty() && !rule.is_unreadable
+}
+
+/// Whether `earlier` is sure to decide every packet that `later` matches.
 pub(super) fn shadows(earlier: &Rule, later: &Rule) -> bool {
     earlier.traffic.covers(&later.traffic)
-        && earlier.action != Action::Log
-        && earlier.doubt().is_none()
+        && decides(earlier)
         && earlier.families.covers(later.families)
         && covers(&earlier.source, &later.source)
         && covers(&earlier.destination, &later.destination)
-        && !later.traffic.is_empty()
-        && !later.is_unreadable
+        && can_be_shadowed(later)
 }
 
 fn covers(wide: &Side, narrow: &Side) -> bool {
