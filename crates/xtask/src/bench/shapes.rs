@@ -22,8 +22,8 @@ pub(super) fn run(bench: &mut Bench<'_>) -> Result {
         let (tenth, whole) = (cost("1000")?, cost("10000")?);
         bench.table.add(
             &format!("shape `{shape}`, 10,000"),
-            table::cpu_and_memory(whole),
-            format!("a tenth of the input: {}", table::cpu_and_memory(tenth)),
+            table::time(whole.cpu),
+            format!("a tenth of the input: {}", table::time(tenth.cpu)),
             format!("{} times the time", table::ratio(whole.cpu, tenth.cpu)),
             "at most 15 times",
         );
