@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use calicogen_core::load::{Inputs, Overrides};
-use calicogen_core::{Diagnostic, Document, Kind, Project, Provenance, Release, Report, import, render, yaml};
+use calicogen_core::{Diagnostic, Document, Kind, Project, Release, Report, import, render, yaml};
 use serde::{Deserialize, Serialize};
 
 use crate::files::File;
@@ -56,7 +56,7 @@ impl Checked {
 
     /// What `render` writes: all that the inventories hold, and the Calico resources among the manifests.
     pub fn outputs(&self) -> impl Iterator<Item = &Document> {
-        self.project.documents.iter().filter(|document| is_output(document))
+        self.project.documents.iter().filter(|document| document.is_output())
     }
 
     /// How many manifests are of other kinds than Calico's.
@@ -66,7 +66,7 @@ impl Checked {
 
     /// The manifests of other kinds than Calico's.
     pub fn other_kinds(&self) -> impl Iterator<Item = &Document> {
-        self.project.documents.iter().filter(|document| !is_output(document))
+        self.project.documents.iter().filter(|document| !document.is_output())
     }
 
     /// How many of those no check reads either.
@@ -119,10 +119,6 @@ impl Checked {
         };
         self.outputs().map(file).collect()
     }
-}
-
-fn is_output(document: &Document) -> bool {
-    document.provenance != Provenance::Manifest || document.calico_kind().is_some()
 }
 
 /// Indented JSON with a final newline.

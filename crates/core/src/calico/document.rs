@@ -98,6 +98,11 @@ impl Document {
         }
     }
 
+    /// Whether `render` writes it: all that an inventory holds, and the Calico resources among the manifests.
+    pub fn is_output(&self) -> bool {
+        self.provenance != Provenance::Manifest || self.calico_kind().is_some()
+    }
+
     /// Whether this is a Kubernetes Secret, whose values must stay out of messages.
     pub fn is_secret(&self) -> bool {
         self.kind.is_none() && self.kind_name() == "Secret"
