@@ -1,0 +1,49 @@
+//! The ports that Felix keeps open on a host endpoint, ahead of all policy.
+//!
+//! See felix/config/config_params.go and felix/rules/static.go. The defaults are the same in every supported release.
+
+use super::directions::Direction;
+use super::felix_settings::FelixSettings;
+use super::field::Field;
+use super::net::{Cidr, Protocol};
+
+/// BGP, etcd, Typha, the API server and Calico's own etcd: open in both directions by default.
+const CLUSTER_PORTS: [u16; 7] = [179, 2379, 2380, 5473, 6443, 6666, 6667];
+/// SSH and DHCP.
+const MORE_INBOUND: [(Protocol, u16); 2] = [(Protocol::TCP, 22), (Protocol::UDP, 68)];
+/// DNS and DHCP.
+const MORE_OUTBOUND: [(Protocol, u16); 2] = [(Protocol::UDP, 53), (Protocol::UDP, 67)];
+
+/// One entry of a failsafe list.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct FailsafePort {
+    /// TCP or UDP.
+    pub protocol: Protocol,
+    /// The destination port.
+    pub port: u16,
+    /// The peers that it is open to; `None` for all, of both families.
+    pub net: Option<Cidr>,
+}
+
+/// The field of a FelixConfiguration that lists a direction's ports.
+pub fn key(direction: Direction) -> &'static str {
+    if direction == Direction::Ingress { "failsafeInboundHostPorts" } else { "failsafeOutboundHostPorts" }
+}
+
+/// The ports in force on a node. A written list replaces the defaults, even an empty one. Invalid entries are left out.
+pub fn ports(settings: &FelixSettings<'_>, direction: Direction) -> Vec<FailsafePort> {
+    if let Some(list) = settings.get(key(direction)) {
+        return list.items().filter_map(|item| entry(&item)).collect();
+    }
+    let more = if direction == Direction::Ingress { MORE_INBOUND } else { MORE_OUTBOUND };
+    let all = CLUSTER_PORTS.map(|port| (Protocol::TCP, port)).into_iter().chain(more);
+    all.map(|(protocol, port)| FailsafePort { protocol, port, net: None }).collect()
+}
+
+fn entry(item: &Field<'_>) -> Option<FailsafePort> {
+    let text = |key| item.get(key).as_str().filter(|text| !text.is_empty());
+    let protocol = text("protocol").map_or(Some(Protocol::TCP), |name| Protocol::parse_any_case(name).ok())?;
+    let net = text("net").map(Cidr::parse_or_address).transpose().ok()?.map(Cidr::masked);
+    let port = item.get("port").as_i64()?.try_into().ok()?;
+    matches!(protocol, Protocol::TCP | Protocol::UDP).then_some(FailsafePort { protocol, port, net })
+}
