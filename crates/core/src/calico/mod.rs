@@ -17,6 +17,7 @@ pub(crate) mod kind;
 mod kind_row;
 pub mod names;
 pub mod net;
+pub mod node;
 mod normal_form;
 pub mod operator;
 mod policy;

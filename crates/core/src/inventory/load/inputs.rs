@@ -6,6 +6,7 @@ use super::loader::{Loaded, Loader};
 use super::passed_over::{Category, PassedOver, PassedOverLog};
 use super::settings::{self, Overrides};
 use super::{ambiguous, parallel, resemblance};
+use crate::calico::node::NodeEntries;
 use crate::calico::project::Project;
 use crate::codes::{Rule, inventory};
 use crate::inventory::render::{self, Defaults};
@@ -142,7 +143,9 @@ impl Inputs {
         ambiguous::report(&ambiguous, &outcome, &mut passed_over, report);
         self.log.record(passed_over);
         documents.append(&mut manifests);
-        Project { documents, settings, inventory, files_passed_over: unused_files + not_ours }
+        let project = Project { documents, settings, inventory, files_passed_over: unused_files + not_ours };
+        NodeEntries::read(&project, report);
+        project
     }
 }
 

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::settings::{SETTING_KEYS, inventory_keys};
 use crate::calico::document::Document;
 use crate::calico::kind::{CALICO_API, Kind, OPERATOR_API, STORAGE_API};
+use crate::calico::node;
 use crate::codes::Release;
 use crate::inventory::render::{SECTIONS, Section, spelling};
 use crate::schema::Schema;
@@ -32,7 +33,15 @@ fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
 pub(super) fn is_nearly_inventory_key(key: &str) -> bool {
     let folded = |text: &str| text.replace(['_', '-'], "").to_lowercase();
     let is_one_typo = |known: &str| strsim::osa_distance(&folded(key), &folded(known)) <= 1;
-    is_distinctive(key) || nearest(key, inventory_keys()).is_some_and(is_one_typo)
+    is_distinctive(key) || nearest(key, inventory_keys().filter(|&key| key != node::SECTION)).is_some_and(is_one_typo)
+}
+
+/// Whether a value maps names to entries that have a node's BGP settings, or no keys but a node's.
+pub(super) fn is_like_nodes(value: &Node) -> bool {
+    let entries = value.as_map().unwrap_or_default().iter();
+    let keys = || entries.clone().flat_map(|entry| entry.value.as_map().unwrap_or_default()).map(|pair| &*pair.key);
+    keys().any(|key| node::ENTRY_KEYS.contains(&key) && key.contains('_'))
+        || (keys().next().is_some() && keys().all(|key| node::ENTRY_KEYS.contains(&key)))
 }
 
 /// Whether a comment or a pasted character has run into a section's key, as in `// note "ip_pools"`.

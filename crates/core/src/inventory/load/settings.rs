@@ -23,7 +23,7 @@ use crate::text::wording::{did_you_mean, listed, quoted};
 /// The top-level keys that hold a setting.
 pub const SETTING_KEYS: [&str; 6] = ["version", "cluster", "checks", "name", "allow", "namespace"];
 
-const OTHER_KEYS: [&str; 3] = ["manifests", "workloads", "expect"];
+const OTHER_KEYS: [&str; 4] = ["manifests", "workloads", "expect", "nodes"];
 pub(super) const CLUSTER_KEYS: [&str; 3] = ["pod_cidrs", "service_cidrs", "node_cidrs"];
 
 /// What a caller sets on top of the inventory.

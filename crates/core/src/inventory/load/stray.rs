@@ -5,6 +5,7 @@ use super::passed_over::Category;
 use super::resemblance::{self, find_pair, is_garbled_section, is_like_section, is_nearly_inventory_key};
 use super::settings::{CLUSTER_KEYS, SETTING_KEYS, is_inventory_key};
 use crate::calico::kind::{CALICO_API, OPERATOR_API, STORAGE_API};
+use crate::calico::node;
 use crate::codes::{Version, cluster};
 use crate::inventory::render::SECTIONS;
 use crate::text::node::{Entry, Node};
@@ -80,7 +81,12 @@ fn pairs(node: &Node) -> impl Iterator<Item = &Entry> {
 }
 
 fn foreign_keys(node: &Node) -> impl Iterator<Item = &Entry> {
-    pairs(node).filter(|entry| !is_inventory_key(&entry.key))
+    pairs(node).filter(|entry| !is_inventory_pair(entry))
+}
+
+/// Many tools have a key `nodes`, so that one counts only by what it holds.
+fn is_inventory_pair(entry: &Entry) -> bool {
+    if entry.key == node::SECTION { resemblance::is_like_nodes(&entry.value) } else { is_inventory_key(&entry.key) }
 }
 
 pub(super) fn shows_itself_an_inventory(node: &Node, context: Context<'_>) -> bool {
@@ -89,7 +95,7 @@ pub(super) fn shows_itself_an_inventory(node: &Node, context: Context<'_>) -> bo
     if has_foreign_keys && context.is_chart_values() {
         return false;
     }
-    let is_section = |entry: &Entry| is_inventory_key(&entry.key) && !SETTING_KEYS.contains(&entry.key.as_str());
+    let is_section = |entry: &Entry| is_inventory_pair(entry) && !SETTING_KEYS.contains(&entry.key.as_str());
     if merge::kapitan_sections(node).is_some()
         || pairs(node).any(|entry| is_section(entry) || is_garbled_section(&entry.key))
     {

@@ -77,9 +77,26 @@ fn settings(rules: &[&Rule]) -> Map<String, Value> {
         ("allow", "The guards to lift when applying.", texts()),
         ("cluster", "Facts for the checks.", only(cluster)),
         ("checks", "Another severity for a rule.", only(checks)),
+        ("nodes", "Settings for the node of each name, or for the nodes that a selector finds.", nodes()),
         ("manifests", "Other objects, passed through.", json!({"items": {"required": ["apiVersion", "kind"]}})),
     ];
     settings.into_iter().map(|(key, description, schema)| (key.to_owned(), described(description, schema))).collect()
+}
+
+fn nodes() -> Value {
+    let labels = json!({"type": ["object", "null"], "additionalProperties": {"type": SCALAR_OR_NULL}});
+    let addresses = json!({"type": ["array", "string", "null"], "items": {"type": ["string", "null"]}});
+    let as_number = json!({"type": ["number", "string", "null"], "minimum": 1, "maximum": u32::MAX});
+    let cluster_id = json!({"type": ["string", "null"]});
+    let mut entry = only(json!({
+        "selector": described("The nodes that this entry is for, in place of the one that its key names.", selector()),
+        "labels": described("Labels of the Kubernetes Node.", labels),
+        "address": described("Its address with the prefix length, or one of IPv4 and one of IPv6.", addresses),
+        "as_number": described("Its AS number, in place of the cluster's.", as_number),
+        "route_reflector_cluster_id": described("Makes it a route reflector, such as 244.0.0.1.", cluster_id),
+    }));
+    entry["type"] = json!(["object", "boolean", "null"]);
+    json!({"type": ["object", "boolean", "null"], "additionalProperties": entry})
 }
 
 struct Builder {
