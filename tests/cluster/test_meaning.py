@@ -108,3 +108,18 @@ def test_a_stored_policy_without_types_keeps_both_directions(calico_site):
 
     calico_site.run("apply", {**manifest, "apiVersion": V3})
     assert calico_site.changes("apply", manifest) == {}
+
+
+def test_the_settings_of_kube_controllers_stay_beside_the_inventorys(only_crds):
+    site, kind = only_crds("storage"), "KubeControllersConfiguration"
+    inventory = {"name": "site", "kube_controllers": {"log_severity_screen": "Debug"}}
+    site.run("apply", inventory)
+    own = {"node": {"reconcilerPeriod": "5m0s", "hostEndpoint": {"autoCreate": "Disabled"}}}
+    edit(site.server, kind, "default", {"spec": {"controllers": own}}, manager="kube-controllers")
+    assert site.changes("apply", inventory) == {}
+    (imported,) = documents(site.run("import", None, "--live").stdout)
+    assert imported["kube_controllers"] == {"log_severity_screen": "Debug", "controllers": {}}
+
+    site.run("apply", {"name": "site", "ipam": {"strict_affinity": True}}, "--prune")
+    spec = live(site.server, kind, "default")["spec"]
+    assert (spec["controllers"], spec.get("logSeverityScreen")) == (own, None)

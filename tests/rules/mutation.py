@@ -11,7 +11,7 @@ HERE = Path(__file__).parent
 (SEEDS,) = documents((HERE / "seeds.yaml").read_bytes())
 (VALUES,) = documents((HERE / "values.yaml").read_bytes())
 KINDS = sorted({seed["kind"] for seed in SEEDS})
-OPERATOR_KINDS = {"Installation", "APIServer", "Goldmane", "Whisker", "ImageSet"}
+OPERATOR_KINDS = {"Installation", "APIServer", "Goldmane", "Whisker", "GatewayAPI", "ImageSet"}
 WRONG_TYPES = [None, None, True, 7, 0.5, "7", "", [], ["a"], [None], {}, {"a": "b"}]
 
 

@@ -19,6 +19,8 @@
 - {kind: APIServer, name: default, spec: {apiServerDeployment: {spec: {minReadySeconds: 5}}}}
 - {kind: Goldmane, name: default, spec: {}}
 - {kind: Whisker, name: default, spec: {notifications: Disabled}}
+- {kind: GatewayAPI, name: default, spec: {crdManagement: Reconcile}}
+- {kind: CalicoNodeStatus, name: n1, spec: {node: n1, classes: [Agent, BGP], updatePeriodSeconds: 60}}
 - {kind: ImageSet, name: calico-v3.33.0, spec: {images: [{image: calico/node, digest: "sha256:00"}]}}
 - kind: NetworkPolicy
   name: api

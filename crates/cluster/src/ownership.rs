@@ -26,9 +26,6 @@ const KUBERNETES_MANAGERS: [&str; 4] = ["kubeadm", "kubelet", "kube-apiserver", 
 /// Whom the API server credits with the fields that an object had before anyone applied it.
 const BEFORE_FIRST_APPLY: &str = "before-first-apply";
 
-/// The kinds that would be of [`Class::Configuration`] if they had a row.
-const UNCHECKED_CONFIGURATIONS: [&str; 3] = ["KubeControllersConfiguration", "IPAMConfiguration", "ClusterInformation"];
-
 /// The names of Calico's workloads, which their accounts, roles and services share, and of its ConfigMap.
 const CALICO_OBJECTS: [&str; 7] = [
     "calico-node",
@@ -67,6 +64,8 @@ pub(crate) fn stale(live: &Value, desired: &Value) -> Vec<Keys> {
         };
         let kept = fields_of(live, insists);
         stale.retain(|keys| !kept.covers(keys));
+        // Of a map that was written empty, such as `controllers`, all that it now holds is someone else's.
+        stale.retain(|keys| !is_configuration(live) || field(live, keys).entries_at("").next().is_none());
     }
     stale
 }
@@ -90,7 +89,7 @@ pub(crate) fn is_shared_with_calico(live: &Value) -> bool {
 /// Whether the object is of a kind that Calico's components write their own settings into.
 pub(crate) fn is_configuration(object: &Value) -> bool {
     object.api_version() == CALICO_API
-        && (object.calico_class() == Some(Class::Configuration) || UNCHECKED_CONFIGURATIONS.contains(&object.kind()))
+        && (object.calico_class() == Some(Class::Configuration) || object.kind() == "ClusterInformation")
 }
 
 /// Whether the object is one of those that Calico's manifests or the operator's bring.

@@ -127,6 +127,14 @@ fn as_written(live: &Value, version: Version) -> Option<Value> {
             object.make("/spec").as_object_mut()?.retain(|key, value| !is_felix_default(live, key, value));
             object.entries_at("/spec").next()?;
         }
+        Class::Configuration if matches!(kind, Kind::KubeControllersConfiguration | Kind::IPAMConfiguration) => {
+            drop_initial(object.make("/spec"), &initial_settings());
+            keep_own_fields(object.make("/spec"), live);
+            object.entries_at("/spec").next()?;
+            if kind == Kind::KubeControllersConfiguration {
+                object.fill("/spec/controllers", json!({}));
+            }
+        }
         Class::Configuration if is_default && live.label(INVENTORY_LABEL).is_none() => {
             object.entries_at("/spec").next()?;
         }
@@ -134,6 +142,34 @@ fn as_written(live: &Value, version: Version) -> Option<Value> {
         _ => {}
     }
     Some(object)
+}
+
+/// What calico-kube-controllers and IPAM write when they make their own configuration.
+fn initial_settings() -> Value {
+    let controller = json!({"reconcilerPeriod": "5m0s"});
+    json!({
+        "strictAffinity": false, "autoAllocateBlocks": true, "maxBlocksPerHost": 0,
+        "kubeVirtVMAddressPersistence": "Enabled",
+        "logSeverityScreen": "Info", "healthChecks": "Enabled", "etcdV3CompactionPeriod": "10m0s",
+        "prometheusMetricsPort": 9094,
+        "controllers": {
+            "policy": controller, "workloadEndpoint": controller, "serviceAccount": controller, "namespace": controller,
+            "loadBalancer": {"assignIPs": "AllServices"}, "migration": {"policyNameMigrator": "Enabled"},
+            "node": {
+                "reconcilerPeriod": "5m0s", "syncLabels": "Enabled", "leakGracePeriod": "15m0s",
+                "hostEndpoint": {"autoCreate": "Disabled", "createDefaultHostEndpoint": "Enabled"},
+            },
+        },
+    })
+}
+
+/// Removes from `settings`, at any depth, what `initial` has too.
+fn drop_initial(settings: &mut Value, initial: &Value) {
+    let Some(map) = settings.as_object_mut().filter(|_| initial.is_object()) else { return };
+    map.retain(|key, value| {
+        drop_initial(value, &initial[key]);
+        *value != initial[key] && !(*value == json!({}) && initial[key].is_object())
+    });
 }
 
 fn drop_tool_metadata(object: &mut Value) {

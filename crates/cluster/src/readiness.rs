@@ -15,9 +15,6 @@ use crate::survey::{Mode, Survey};
 
 /// The TigeraStatuses that report on the Installation.
 const OF_THE_INSTALLATION: [&str; 2] = ["calico", "ippools"];
-/// The [`companion_kinds`] that have no row in the table of kinds.
-const UNCHECKED_COMPANIONS: [(&str, &str, &str); 2] =
-    [("GatewayAPI", "gatewayapis", "gatewayapi"), ("Istio", "istios", "istio")];
 /// The operator ignores a resource of any other name.
 const NAMES: [&str; 2] = ["default", "tigera-secure"];
 const WORKLOAD_NAMESPACE: &str = "calico-system";
@@ -162,9 +159,12 @@ fn rollout_problem(workload: &Value) -> Option<String> {
 
 /// The kinds beside the Installation that make the operator run something: each with its plural and its TigeraStatus.
 fn companion_kinds() -> Vec<(&'static str, &'static str, &'static str)> {
-    let checked = Kind::COMPONENTS.iter().filter(|&&kind| kind != Kind::Installation);
-    let unchecked = UNCHECKED_COMPANIONS.into_iter().filter(|(name, ..)| Kind::from_name(name).is_none());
-    checked.map(|kind| (kind.name(), kind.plural(), kind.suffix())).chain(unchecked).collect()
+    let status = |kind: Kind| match kind {
+        Kind::ManagementClusterConnection => "management-cluster-connection",
+        _ => kind.suffix(),
+    };
+    let kinds = Kind::COMPONENTS.iter().filter(|&&kind| kind != Kind::Installation);
+    kinds.map(|&kind| (kind.name(), kind.plural(), status(kind))).collect()
 }
 
 /// The companion of one kind that the operator reads, if there is one.

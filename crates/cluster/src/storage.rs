@@ -2,6 +2,7 @@
 //!
 //! Labels and annotations move into one annotation, as JSON. Up to 3.31 a policy's stored name begins with its tier.
 
+use calicogen_core::calico::RENAMED_IN_STORAGE;
 use calicogen_core::calico::releases::is_at_least;
 use calicogen_core::calico::tiers::{DEFAULT_TIER, tier_of};
 use calicogen_core::{CALICO_API, Release, STORAGE_API, Version};
@@ -15,11 +16,8 @@ use crate::ownership;
 const METADATA: &str = "projectcalico.org/metadata";
 const MAPS: [&str; 2] = ["labels", "annotations"];
 
-/// The kinds that have another name in the storage group.
-const RENAMED: [(&str, &str); 1] = [("IPAMConfiguration", "IPAMConfig")];
-
 pub(crate) fn stored_kind(kind: &str) -> &str {
-    RENAMED.iter().find(|(shown, _)| *shown == kind).map_or(kind, |(_, stored)| stored)
+    RENAMED_IN_STORAGE.iter().find(|(shown, _)| shown.name() == kind).map_or(kind, |(_, stored)| stored)
 }
 
 /// `desired` in its stored form, for an apply. One annotation holds all labels and annotations, so it gets those of
@@ -64,8 +62,8 @@ pub(crate) fn decode(stored: &Value) -> Value {
     let packed = unpack(stored);
     let mut object = stored.clone();
     object["apiVersion"] = CALICO_API.into();
-    if let Some((shown, _)) = RENAMED.iter().find(|(_, name)| *name == stored.kind()) {
-        object["kind"] = (*shown).into();
+    if let Some((shown, _)) = RENAMED_IN_STORAGE.iter().find(|(_, name)| *name == stored.kind()) {
+        object["kind"] = shown.name().into();
     }
     object.set_entry("/metadata/annotations", METADATA, None);
     for map in MAPS {

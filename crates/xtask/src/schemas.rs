@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use calicogen::{Release, files, yaml};
-use calicogen_core::Kind;
+use calicogen_core::{Kind, STORAGE_API};
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
@@ -57,7 +57,14 @@ pub(crate) fn run(args: &Args) -> crate::task::Result {
         let crds = read_crds(&upstream.join(format!("calico-{release}")))?;
         for &kind in Kind::ALL {
             let Some(crd) = crds.iter().rfind(|crd| defines(crd, kind)) else { continue };
-            let facts = object_facts(crd).map_err(|error| format!("Calico {release}, {kind}: {error}"))?;
+            let mut facts = object_facts(crd).map_err(|error| format!("Calico {release}, {kind}: {error}"))?;
+            // Calico's client always stores the fields that these two require, so users need not write them.
+            if matches!(kind, Kind::IPAMConfiguration | Kind::KubeControllersConfiguration)
+                && crd["spec"]["group"] == "crd.projectcalico.org"
+                && let Some(spec) = facts["properties"]["spec"].as_object_mut()
+            {
+                spec.shift_remove("required");
+            }
             let mut content = String::new();
             write(&mut content, &facts, 0);
             schemas.push(files::File {
@@ -84,7 +91,9 @@ fn read_crds(folder: &Path) -> crate::task::Result<Vec<Value>> {
 fn defines(crd: &Value, kind: Kind) -> bool {
     let group = crd["spec"]["group"].as_str().unwrap_or_default();
     let suffix = if kind.is_operator() { "operator.tigera.io" } else { "projectcalico.org" };
-    crd["kind"] == "CustomResourceDefinition" && crd["spec"]["names"]["kind"] == kind.name() && group.ends_with(suffix)
+    let name = crd["spec"]["names"]["kind"].as_str().unwrap_or_default();
+    let is_named = name == kind.name() || Kind::of(STORAGE_API, name) == Some(kind);
+    crd["kind"] == "CustomResourceDefinition" && is_named && group.ends_with(suffix)
 }
 
 fn object_facts(crd: &Value) -> Result<Value, String> {

@@ -168,8 +168,9 @@ fn other_tools_files_raise_no_alarm() {
             ("app.yaml", SERVICE),
             ("node.yaml", &calico("Node")),
             ("profile.yaml", &(calico("Profile") + "spec: {ingress: [{action: Allow}]}\n")),
-            ("controllers.yaml", &calico("KubeControllersConfiguration")),
-            ("ipam.yaml", &calico("IPAMConfiguration")),
+            ("block.yaml", &calico("IPAMBlock")),
+            ("cilium.yaml", "ipam: {mode: kubernetes}\n"),
+            ("mesh.yaml", "istio: true\nreplicas: 2\n"),
         ],
     );
 }

@@ -132,7 +132,7 @@ fn a_manifest_that_was_meant_for_calico_is_not_passed_over() {
     assert!(only_finding(&TIER.replace("/v3", "/v1")).starts_with("1 unknown-kind"));
     assert!(only_finding(&TIER.replace("Tier", "tier")).starts_with("2 unknown-kind"));
     assert!(only_finding(&TIER.replace("kind: Tier\n", "")).starts_with("1 missing-field"));
-    let other = check(&TIER.replace("Tier", "KubeControllersConfiguration"));
+    let other = check(&TIER.replace("Tier", "ClusterInformation"));
     assert_eq!((other.foreign_manifests(), other.diagnostics.len()), (1, 0));
 }
 

@@ -124,10 +124,6 @@ pub(crate) fn check_as_the_client(
                     "remove the pool in one run, and add it in the next",
                 );
             }
-            kind @ ("KubeControllersConfiguration" | "IPAMConfiguration") if after.name() != "default" => {
-                let message = format!("Calico takes only the {kind} named `default`");
-                refuse(&rules::REFUSED_BY_CLUSTER, change.subject.field("metadata.name"), message, "name it `default`");
-            }
             _ => {}
         }
     }

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use calicogen_core::calico::UNCHECKED_KINDS;
 use calicogen_core::calico::tiers::{DEFAULT_TIER, tier_of};
 use calicogen_core::{CALICO_API, Kind, Release};
 use futures::{StreamExt, TryStreamExt, stream};
@@ -230,13 +229,12 @@ pub(crate) fn key_of(object: &Value) -> KindKey {
 
 /// Whether a kind is read with one list. In storage Calico's labels are out of a label selector's reach.
 pub(crate) fn is_listed((api_version, kind): &KindKey) -> bool {
-    Kind::of(api_version, kind).is_some() || (api_version == CALICO_API && UNCHECKED_KINDS.contains(&kind.as_str()))
+    Kind::of(api_version, kind).is_some()
 }
 
 fn kinds_to_read(desired_state: &DesiredState<'_>, everything: bool) -> BTreeSet<KindKey> {
     let mut calico = BTreeSet::from_iter(Kind::ALL.iter().copied().filter(|_| everything));
     let mut kinds = BTreeSet::new();
-    kinds.extend(UNCHECKED_KINDS.iter().filter(|_| everything).map(|&kind| (CALICO_API.to_owned(), kind.to_owned())));
     for object in desired_state.objects.iter().map(|desired| &desired.value) {
         match object.calico_kind() {
             Some(kind) => {

@@ -11,8 +11,8 @@ pub const CALICO_API: &str = "projectcalico.org/v3";
 /// The `apiVersion` under which Calico stores its kinds, unless native v3 CRDs are installed.
 pub const STORAGE_API: &str = "crd.projectcalico.org/v1";
 
-/// The kinds of `projectcalico.org/v3` that users write and that have no row: they are applied, but not checked.
-pub const UNCHECKED_KINDS: [&str; 3] = ["KubeControllersConfiguration", "IPAMConfiguration", "CalicoNodeStatus"];
+/// The kinds that have another name in [`STORAGE_API`], each with that name.
+pub const RENAMED_IN_STORAGE: [(Kind, &str); 1] = [(Kind::IPAMConfiguration, "IPAMConfig")];
 
 macro_rules! kinds {
     ($($kind:ident $row:tt)*) => {
@@ -73,6 +73,19 @@ kinds! {
         class: Class::Component, scope: Cluster, plural: "whiskers", suffix: "whisker",
         section: Single("whisker"), stage: Stage::Whisker, affects_verdicts: false, selectors: &[], sets: &[],
     }
+    GatewayAPI {
+        class: Class::Component, scope: Cluster, plural: "gatewayapis", suffix: "gatewayapi",
+        section: Single("gateway_api"), stage: Stage::Configuration, affects_verdicts: false, selectors: &[], sets: &[],
+    }
+    Istio {
+        class: Class::Component, scope: Cluster, plural: "istios", suffix: "istio",
+        section: Single("istio"), stage: Stage::Configuration, affects_verdicts: false, selectors: &[], sets: &[],
+    }
+    ManagementClusterConnection {
+        class: Class::Component, scope: Cluster, plural: "managementclusterconnections",
+        suffix: "managementclusterconnection",
+        section: NoSection, stage: Stage::Configuration, affects_verdicts: false, selectors: &[], sets: &[],
+    }
     NetworkPolicy {
         class: Class::Policy, scope: Namespaced, plural: "networkpolicies", suffix: "np",
         section: Named("network_policies"), stage: Stage::AllowingPolicies, affects_verdicts: true,
@@ -132,6 +145,20 @@ kinds! {
         section: Named("ip_reservations"), stage: Stage::Reservations, affects_verdicts: false,
         selectors: &[], sets: &["reservedCIDRs"],
     }
+    KubeControllersConfiguration {
+        class: Class::Configuration, scope: Cluster, plural: "kubecontrollersconfigurations",
+        suffix: "kubecontrollersconfiguration",
+        section: Single("kube_controllers"), stage: Stage::HostEndpoints, affects_verdicts: false,
+        selectors: &[], sets: &["interfaceCIDRs"],
+    }
+    IPAMConfiguration {
+        class: Class::Configuration, scope: Cluster, plural: "ipamconfigurations", suffix: "ipamconfiguration",
+        section: Single("ipam"), stage: Stage::Configuration, affects_verdicts: false, selectors: &[], sets: &[],
+    }
+    CalicoNodeStatus {
+        class: Class::Other, scope: Cluster, plural: "caliconodestatuses", suffix: "caliconodestatus",
+        section: NoSection, stage: Stage::Configuration, affects_verdicts: false, selectors: &[], sets: &["classes"],
+    }
     StagedNetworkPolicy {
         class: Class::StagedPolicy, scope: Namespaced, plural: "stagednetworkpolicies", suffix: "np",
         section: NoSection, stage: Stage::AllowingPolicies, affects_verdicts: true,
@@ -186,7 +213,9 @@ impl Kind {
 
     /// The kind that a manifest with this `apiVersion` and `kind` has. Kubernetes' own NetworkPolicy has none.
     pub fn of(api_version: &str, name: &str) -> Option<Self> {
+        let renamed = RENAMED_IN_STORAGE.iter().find(|(_, stored)| api_version == STORAGE_API && *stored == name);
         Self::from_name(name)
+            .or(renamed.map(|&(kind, _)| kind))
             .filter(|kind| api_version == kind.api_version() || (api_version == STORAGE_API && !kind.is_operator()))
     }
 

@@ -9,7 +9,7 @@ pub struct Row {
     pub scope: Scope,
     /// The resource's name in API paths.
     pub plural: &'static str,
-    /// What ends an output key. For a [`Class::Component`] but the Installation, also the name of its TigeraStatus.
+    /// What ends an output key.
     pub suffix: &'static str,
     /// Its key in an inventory.
     pub section: SectionKey,
@@ -109,6 +109,7 @@ pub enum ApplyStage {
     BroadClosingPolicies,
     /// Policies that allow nothing.
     DenyingPolicies,
-    /// HostEndpoints. One without a matching policy drops everything but the failsafe ports.
+    /// HostEndpoints, and the KubeControllersConfiguration that may have them made. One without a matching policy drops
+    /// everything but the failsafe ports.
     HostEndpoints,
 }

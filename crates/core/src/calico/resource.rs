@@ -46,6 +46,10 @@ impl<'a> Resource<'a> {
         if kind.is_policy() {
             let [ingress, egress] = Direction::BOTH.map(|direction| Policy::of(&document.value).parse_rules(direction));
             rules = ingress.chain(egress).collect();
+        } else if kind == Kind::KubeControllersConfiguration {
+            let templates = spec.dig("controllers.node.hostEndpoint.templates").items();
+            spec_selectors
+                .extend(templates.filter_map(|template| ParsedSelector::of(template.get("nodeSelector"), Owner::Spec)));
         } else if kind.row().class == Class::NetworkSet {
             let listed = spec.get("nets").as_list().iter().enumerate();
             nets.extend(listed.filter_map(|(index, net)| Some((index, Cidr::parse_or_address(net.as_str()?)))));

@@ -184,6 +184,31 @@ rules!(
         ..LINT
     };
 
+    pub const DENY_OF_FAILSAFE_PORT: Rule = Rule {
+        code: "deny-of-failsafe-port",
+        summary: "A policy for host endpoints denies a port that Felix keeps open as a failsafe.",
+        explanation: "Felix accepts its failsafe ports, among them SSH, etcd and the API server, before any policy. To \
+                      close one, write `failsafeInboundHostPorts` or `failsafeOutboundHostPorts` without it: a written \
+                      list replaces the defaults. Pods that the policy also selects are not affected.",
+        fires: manifest!(
+            "GlobalNetworkPolicy",
+            "shield",
+            "selector: has(edge)",
+            "preDNAT: true",
+            "applyOnForward: true",
+            "ingress: [{action: Deny, protocol: TCP, destination: {ports: [2379]}}]"
+        ),
+        passes: manifest!(
+            "GlobalNetworkPolicy",
+            "shield",
+            "selector: has(edge)",
+            "preDNAT: true",
+            "applyOnForward: true",
+            "ingress: [{action: Deny, protocol: TCP, destination: {ports: [10250]}}]"
+        ),
+        ..LINT
+    };
+
     pub const LOAD_BALANCERS_NOT_ADVERTISED: Rule = Rule {
         code: "load-balancers-not-advertised",
         releases: Releases::since(Release::V3_30),
@@ -195,6 +220,19 @@ rules!(
                 default: {service_load_balancer_ips: [{cidr: 203.0.113.128/25}]}\n",
         passes: "ip_pools:\n  public: {cidr: 203.0.113.0/25, allowed_uses: [LoadBalancer]}\nbgp_configurations:\n  \
                  default: {service_load_balancer_ips: [{cidr: 203.0.113.0/25}]}\n",
+        ..LINT
+    };
+
+    pub const SERVICE_NOT_ADVERTISED: Rule = Rule {
+        code: "service-not-advertised",
+        summary: "A Service has an outside address that lies in none of the ranges which BGP advertises.",
+        explanation: "The nodes advertise a Service's `externalIPs` only inside `serviceExternalIPs`, and its load \
+                      balancer's address only inside `serviceLoadBalancerIPs`. It is checked where the default \
+                      BGPConfiguration advertises some range of that family for Services.",
+        fires: "bgp_configurations:\n  default: {service_external_ips: [{cidr: 203.0.113.0/27}]}\n---\napiVersion: v1\n\
+                kind: Service\nmetadata: {name: edge}\nspec: {externalIPs: [203.0.113.70], ports: [{port: 443}]}\n",
+        passes: "bgp_configurations:\n  default: {service_external_ips: [{cidr: 203.0.113.64/27}]}\n---\napiVersion: v1\n\
+                 kind: Service\nmetadata: {name: edge}\nspec: {externalIPs: [203.0.113.70], ports: [{port: 443}]}\n",
         ..LINT
     };
 );

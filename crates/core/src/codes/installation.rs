@@ -7,10 +7,10 @@ use super::upstream;
 rules!(
     pub const NAME_NOT_DEFAULT: Rule = Rule {
         code: "name-not-default",
-        summary: "An Installation, APIServer, Goldmane or Whisker has a name that the operator does not read.",
+        summary: "An Installation or another resource of the operator has a name that the operator does not read.",
         explanation: "The operator looks each of these up by the name `default`. An Installation may also be \
-                      `overlay`, which is merged over the default one, and an Installation or APIServer may have the \
-                      old name `tigera-secure`. From 3.32 on the API server refuses any other name. Before that it \
+                      `overlay`, which is merged over the default one, and an Installation, APIServer, GatewayAPI \
+                      or ManagementClusterConnection may have the old name `tigera-secure`. From 3.32 on the API server refuses any other name. Before that it \
                       stores the object, and nothing ever happens.",
         fires: "installation:\n  name: production\n",
         passes: "installation:\n  name: default\n",

@@ -9,6 +9,7 @@ pub mod bgp;
 pub mod bundle;
 pub mod cluster;
 pub mod components;
+pub mod controllers;
 pub mod hosts;
 pub mod images;
 pub mod input;

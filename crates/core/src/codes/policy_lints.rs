@@ -105,4 +105,21 @@ rules!(
                  spine: {peer_ip: 192.0.2.1, as_number: 64601, filters: [exports]}\n",
         ..LINT
     };
+
+    pub const NAMESPACE_LACKS_LABEL: Rule = Rule {
+        code: "namespace-lacks-label",
+        summary: "A namespace selector tests a label whose value is the name of a Namespace that lacks that label.",
+        explanation: "Kubernetes gives a namespace one label by itself, `kubernetes.io/metadata.name`. A test such as \
+                      `name == 'metrics'` finds the namespace only if someone has labelled it so, and otherwise a rule \
+                      admits nobody, or an exception excepts nothing.",
+        fires: concat!(
+            ingress!("action: Allow", "source: {namespaceSelector: name == 'metrics'}"),
+            "---\napiVersion: v1\nkind: Namespace\nmetadata: {name: metrics}\n"
+        ),
+        passes: concat!(
+            ingress!("action: Allow", "source: {namespaceSelector: name == 'metrics'}"),
+            "---\napiVersion: v1\nkind: Namespace\nmetadata: {name: metrics, labels: {name: metrics}}\n"
+        ),
+        ..LINT
+    };
 );

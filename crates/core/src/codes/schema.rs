@@ -7,8 +7,8 @@ rules!(
     pub const UNKNOWN_KIND: Rule = Rule {
         code: "unknown-kind",
         summary: "The release has no such kind, or not under that `apiVersion`.",
-        explanation: "The cluster answers that it has no such resource. Kinds that Calico has and calicogen does not \
-                      check, such as KubeControllersConfiguration, are passed over.",
+        explanation: "The cluster answers that it has no such resource. Kinds that only Calico's own components \
+                      write, such as IPAMBlock, and those of Calico Enterprise are passed over.",
         fires: "version: \"3.29\"\ngoldmane: {}\n",
         passes: "version: \"3.30\"\ngoldmane: {}\n",
         check: &[upstream::CUSTOM_RESOURCES],

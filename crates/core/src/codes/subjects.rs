@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use super::rule::Rule;
 use super::{
-    bgp, bundle, cluster, components, hosts, images, input, installation, installation_pools, inventory, metadata,
-    nomad, policies, policy_lints, pools, protocol, schema, values, verdicts,
+    bgp, bundle, cluster, components, controllers, hosts, images, input, installation, installation_pools, inventory,
+    metadata, nomad, policies, policy_lints, pools, protocol, schema, values, verdicts,
 };
 
 /// The rules about one thing. Each subject is a page of the rule reference.
@@ -30,6 +30,7 @@ pub const RESOURCE_SUBJECTS: &[Subject] = &[
     Subject { name: "policy-lints", title: "Policies that miss their aim", rules: policy_lints::RULES },
     Subject { name: "verdicts", title: "Verdicts and expectations", rules: verdicts::RULES },
     Subject { name: "pools", title: "IP pools", rules: pools::RULES },
+    Subject { name: "controllers", title: "kube-controllers, IPAM and its annotations", rules: controllers::RULES },
     Subject { name: "bgp", title: "BGP", rules: bgp::RULES },
     Subject { name: "hosts", title: "Felix, hosts, the MTU and Services", rules: hosts::RULES },
     Subject { name: "installation", title: "The Installation's network", rules: installation::RULES },

@@ -26,6 +26,12 @@ pub(super) const SELECTOR_PARSER: UpstreamFile = calico("libcalico-go/lib/select
 pub(super) const POLICY_NAMES: UpstreamFile = calico("libcalico-go/lib/names/policy.go");
 pub(super) const POOL_CLIENT: UpstreamFile = calico("libcalico-go/lib/clientv3/ippool.go");
 pub(super) const BGP_CONFIGURATION_CLIENT: UpstreamFile = calico("libcalico-go/lib/clientv3/bgpconfig.go");
+pub(super) const CONTROLLERS_CLIENT: UpstreamFile = calico("libcalico-go/lib/clientv3/kubecontrollersconfig.go");
+pub(super) const IPAM_CLIENT: UpstreamFile = calico("libcalico-go/lib/clientv3/ipamconfig.go");
+pub(super) const IPAM: UpstreamFile = calico("libcalico-go/lib/ipam/ipam.go");
+pub(super) const CNI_PLUGIN: UpstreamFile = calico("cni-plugin/pkg/k8s/k8s.go");
+pub(super) const LOAD_BALANCER_CONTROLLER: UpstreamFile =
+    calico("kube-controllers/pkg/controllers/loadbalancer/loadbalancer_controller.go");
 pub(super) const PORT: UpstreamFile = calico("api/pkg/lib/numorstring/port.go");
 pub(super) const FELIX_PARAMETERS: UpstreamFile = calico("felix/config/param_types.go");
 pub(super) const BGP_CONFIGURATION_CRD: UpstreamFile = calico("api/pkg/apis/projectcalico/v3/bgpconfig.go");

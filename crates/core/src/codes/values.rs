@@ -233,7 +233,8 @@ rules!(
         code: "incomplete-entry",
         summary: "A field that Calico needs is missing, although the schema calls it optional.",
         explanation: "A named community needs `name` and `value`, a prefix advertisement needs `cidr` and \
-                      `communities`, and a pool needs a `spec` with a `cidr`.",
+                      `communities`, a pool needs a `spec` with a `cidr`, and a CalicoNodeStatus needs `node`, `classes` \
+                      and `updatePeriodSeconds`.",
         fires: manifest!("BGPConfiguration", "default", "prefixAdvertisements:", "  - {cidr: 10.48.0.0/16}"),
         passes: manifest!(
             "BGPConfiguration",

@@ -8,8 +8,8 @@ use super::builtin::releases_where;
 use super::json_schema::Depth;
 use super::shape::{Shape, Type};
 use crate::calico::document::Document;
-use crate::calico::is_selector_key;
 use crate::calico::kind::STORAGE_API;
+use crate::calico::{enterprise, is_selector_key};
 use crate::codes::{Release, Rule, Severity, Version, schema as rules};
 use crate::text::node::Data;
 use crate::text::path::{Path, Step};
@@ -242,6 +242,9 @@ fn unknown_field(checker: &Checker<'_>, path: &Path, name: &str, parent: &Shape)
     if let Some((release, others)) = elsewhere(checker, |root| root.at(path).is_some()) {
         let help = "remove it, or name the cluster's release with `version` or `--release`";
         return (format!("Calico {release} has no field {} here; {others}", quoted(name)), Some(help.to_owned()));
+    }
+    if checker.document.calico_kind().is_some_and(|kind| enterprise::fields(kind).any(|field| field == name)) {
+        return (format!("{} is a field of Calico Enterprise", quoted(name)), Some(enterprise::HELP.to_owned()));
     }
     let one_level_down = || {
         let inner = nearest(name, parent.properties().flat_map(|(_, shape)| shape.property_names()))?;

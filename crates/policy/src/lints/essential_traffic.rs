@@ -81,6 +81,10 @@ impl<'a> EssentialTraffic<'a> {
         }
     }
 
+    pub(super) fn over_tcp(self) -> Self {
+        Self { protocol: Protocol::TCP, ..self }
+    }
+
     pub(super) fn api_server(state: &'a State) -> Self {
         let sets = state.network_sets.values().map(|set| state.identity(&set.name, &set.labels));
         let hosts = state.hosts.values().map(|host| state.identity(&host.name, &host.labels));

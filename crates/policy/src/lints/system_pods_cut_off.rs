@@ -16,8 +16,16 @@ pub(super) fn check(context: &Context<'_>, report: &mut Report) {
     let state = context.state;
     let (server, client) = (cluster_dns(), Pod::new(Name::new("default", "client")));
     let controllers = standard_pod("calico-system", "calico-kube-controllers", "calico-kube-controllers");
+    let queries = || EssentialTraffic::dns(state, Direction::Ingress, &client);
+    // NodeLocal DNSCache asks CoreDNS over TCP.
+    let has_cache = state
+        .templates
+        .values()
+        .chain(state.pods.values())
+        .any(|pod| pod.labels.get("k8s-app") == Some("node-local-dns"));
+    let serves_cache = has_cache && blocking_policy(context, &server, &queries().over_tcp()).is_none();
     let mut needs = vec![
-        (&server, EssentialTraffic::dns(state, Direction::Ingress, &client), "CoreDNS accepts no queries"),
+        (&server, if serves_cache { queries().over_tcp() } else { queries() }, "CoreDNS accepts no queries"),
         (&server, EssentialTraffic::api_server(state), "CoreDNS cannot reach the API server"),
     ];
     // Since 3.32 the operator protects its own pods in an earlier tier.

@@ -171,7 +171,7 @@ impl<'a> Search<'_, '_, 'a> {
         let other = self.context.order.policy(other);
         let whose = if is_own { "an earlier rule".to_owned() } else { format!("a rule of {}", other.key) };
         let help = match (shadowing.action == rule.action, is_own) {
-            (true, _) => "remove one of the two",
+            (true, _) => "remove this rule, which changes nothing; the earlier one is the one in force",
             (false, true) => "the first match is final: put the narrower rule first",
             (false, false) => "lower orders come first: move this rule to a policy that precedes the other",
         };

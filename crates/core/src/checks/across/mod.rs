@@ -5,10 +5,13 @@
 
 mod bgp;
 mod duplicates;
+mod failsafes;
 mod felix;
 mod hosts;
+mod ipam_annotations;
 mod lookup;
 mod mtu;
+mod namespace_labels;
 mod pool_clashes;
 mod pool_ranges;
 mod pool_supply;
@@ -25,12 +28,15 @@ pub(super) const CHECKS: &[&[Check]] = &[
     pool_clashes::CHECKS,
     pool_ranges::CHECKS,
     pool_supply::CHECKS,
+    ipam_annotations::CHECKS,
+    namespace_labels::CHECKS,
     underlay::CHECKS,
     references::CHECKS,
     secrets::CHECKS,
     bgp::CHECKS,
     felix::CHECKS,
     hosts::CHECKS,
+    failsafes::CHECKS,
     mtu::CHECKS,
     services::CHECKS,
 ];

@@ -15,6 +15,7 @@ pub(super) const CHECKS: &[Check] = &[
     Check::project(&codes::RULE_NAMES_SERVICE_ADDRESS, rule_names_service_address),
     Check::project(&codes::NOT_THE_SERVICE_RANGE, not_the_service_range),
     Check::project(&codes::LOAD_BALANCERS_NOT_ADVERTISED, load_balancers_not_advertised),
+    Check::project(&codes::SERVICE_NOT_ADVERTISED, service_not_advertised),
 ];
 
 /// Every Service range that the input names.
@@ -100,6 +101,42 @@ fn load_balancers_not_advertised(project: &Project, report: &mut Reporter) {
                 )
                 .label(pool.document.place(pool.path("cidr")), "the pool")
                 .help(format!("add `{{cidr: {}}}` to `serviceLoadBalancerIPs`", cidr.masked()));
+        }
+    }
+}
+
+fn service_not_advertised(project: &Project, report: &mut Reporter) {
+    let Some(configuration) = cluster_wide(project, Kind::BGPConfiguration) else { return };
+    let listed = |key| advertised(project, key).filter_map(|field| cidr_in(&field));
+    let outside: Ranges = listed("serviceExternalIPs").chain(listed("serviceLoadBalancerIPs")).collect();
+    let nodes: Ranges = project.settings.cluster.node_cidrs.iter().copied().collect();
+    let services =
+        project.documents.iter().filter(|document| (document.api_version(), document.kind_name()) == ("v1", "Service"));
+    for service in services {
+        let spec = service.spec();
+        let mut addresses: Vec<_> =
+            spec.get("externalIPs").items().map(|field| (cidr_in(&field), field, "serviceExternalIPs")).collect();
+        // Another class is another controller's, which has its own way to announce an address.
+        if spec.get("type").is("LoadBalancer")
+            && spec.get("loadBalancerClass").as_str().is_none_or(|class| class == "calico")
+        {
+            let assigned = service.root().dig("status.loadBalancer.ingress").items().map(|entry| entry.get("ip"));
+            let fields = assigned.chain([spec.get("loadBalancerIP")]);
+            addresses.extend(fields.map(|field| (cidr_in(&field), field, "serviceLoadBalancerIPs")));
+            let annotation = service.metadata().get("annotations").get("projectcalico.org/loadBalancerIPs");
+            let asked: Vec<String> =
+                annotation.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
+            let parsed = asked.iter().map(|text| Cidr::parse_or_address(text).ok());
+            addresses.extend(parsed.map(|address| (address, annotation.clone(), "serviceLoadBalancerIPs")));
+        }
+        for (address, field, key) in addresses {
+            let Some(address) = address.filter(|&address| !outside.like(address).is_empty()) else { continue };
+            if outside.containing(address).or(nodes.containing(address)).is_none() {
+                report
+                    .add(service, field, format!("no node advertises {}", address.address()))
+                    .label(configuration.place(configuration.spec().get(key)), "the ranges that are advertised")
+                    .help(format!("add a range that holds it to `{key}`"));
+            }
         }
     }
 }

@@ -38,6 +38,7 @@ fn networks(kind: Kind) -> &'static [&'static str] {
 fn loose_ranges(kind: Kind) -> &'static [&'static str] {
     match kind {
         Kind::IPReservation => &["reservedCIDRs[]"],
+        Kind::KubeControllersConfiguration => &["controllers.node.hostEndpoint.templates[].interfaceCIDRs[]"],
         Kind::FelixConfiguration => &["externalNodesList[]", "bpfDSROptoutCIDRs[]", "bpfExcludeCIDRsFromNAT[]"],
         _ => &[],
     }

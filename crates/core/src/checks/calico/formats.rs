@@ -19,11 +19,15 @@ pub(super) const CHECKS: &[Check] = &[
     ),
     Check::resource(
         &codes::INVALID_DURATION,
-        &[Kind::BGPPeer, Kind::BGPConfiguration, Kind::FelixConfiguration],
+        &[Kind::BGPPeer, Kind::BGPConfiguration, Kind::FelixConfiguration, Kind::KubeControllersConfiguration],
         invalid_duration,
     ),
     Check::resource(&codes::FRACTIONAL_DURATION, FELIX, fractional_duration),
-    Check::resource(&codes::INVALID_REGEX, FELIX, invalid_regex),
+    Check::resource(
+        &codes::INVALID_REGEX,
+        &[Kind::FelixConfiguration, Kind::KubeControllersConfiguration],
+        invalid_regex,
+    ),
 ];
 
 /// The kernel's limit on the name of an interface.
@@ -58,6 +62,8 @@ fn invalid_reference(resource: &Resource, report: &mut Reporter) {
         Kind::BGPPeer => &["node", "filters[]"],
         Kind::BGPConfiguration => &["communities[].name"],
         Kind::HostEndpoint => &["node", "profiles[]"],
+        Kind::CalicoNodeStatus => &["node"],
+        Kind::KubeControllersConfiguration => &["controllers.node.hostEndpoint.templates[].generateName"],
         kind if kind.is_policy() => &["tier"],
         _ => &[],
     };
@@ -155,6 +161,9 @@ fn invalid_duration(resource: &Resource, report: &mut Reporter) {
     let paths = match resource.kind {
         Kind::BGPPeer => &["maxRestartTime", "keepaliveTime"][..],
         Kind::BGPConfiguration => &["nodeMeshMaxRestartTime"],
+        Kind::KubeControllersConfiguration => {
+            &["etcdV3CompactionPeriod", "controllers.*.reconcilerPeriod", "controllers.node.leakGracePeriod"]
+        }
         _ => FELIX_DURATIONS,
     };
     for (field, text) in resource.texts(paths) {
@@ -183,17 +192,18 @@ fn fractional_duration(resource: &Resource, report: &mut Reporter) {
     }
 }
 
-const FELIX_PATTERNS: &[&str] = &[
+const PATTERNS: &[&str] = &[
     "bpfDataIfacePattern",
     "bpfDisableGROForIfaces",
     "bpfL3IfacePattern",
+    "controllers.node.hostEndpoint.templates[].interfacePattern",
     "logDebugFilenameRegex",
     "mtuIfacePattern",
     "nftablesFlowTableDataIfacePattern",
 ];
 
 fn invalid_regex(resource: &Resource, report: &mut Reporter) {
-    for (field, text) in resource.texts(FELIX_PATTERNS) {
+    for (field, text) in resource.texts(PATTERNS) {
         if let Err(error) = check_regex(text) {
             report
                 .add(resource.document, &field, format!("the pattern does not compile: {error}"))

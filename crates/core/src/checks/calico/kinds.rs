@@ -2,4 +2,5 @@
 
 use crate::calico::kind::Kind;
 
+pub(super) const CONTROLLERS: &[Kind] = &[Kind::KubeControllersConfiguration];
 pub(super) const FELIX: &[Kind] = &[Kind::FelixConfiguration];

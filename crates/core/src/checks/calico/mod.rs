@@ -8,6 +8,7 @@ mod bgp_configuration;
 mod bgp_filters;
 mod bgp_peers;
 mod clash;
+mod controllers;
 mod felix;
 mod formats;
 mod host_endpoints;
@@ -47,5 +48,6 @@ pub(super) const CHECKS: &[&[Check]] = &[
     bgp_filters::CHECKS,
     host_endpoints::CHECKS,
     felix::CHECKS,
+    controllers::CHECKS,
     tiers::CHECKS,
 ];

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashMap;
 
-use super::kinds::FELIX;
+use super::kinds::{CONTROLLERS, FELIX};
 use super::policies::is_staged_deletion;
 use crate::calico::Resource;
 use crate::calico::field::Field;
@@ -16,7 +16,11 @@ use crate::text::wording::{did_you_mean, listed, quoted, shown};
 pub(super) const CHECKS: &[Check] = &[
     Check::resource(&codes::UNSUPPORTED_VALUE, Kind::OF_CALICO, unsupported_value),
     Check::resource(&codes::NUMBER_OUT_OF_RANGE, Kind::OF_CALICO, number_out_of_range),
-    Check::resource(&codes::INCOMPLETE_ENTRY, &[Kind::BGPConfiguration, Kind::IPPool], incomplete_entry),
+    Check::resource(
+        &codes::INCOMPLETE_ENTRY,
+        &[Kind::BGPConfiguration, Kind::IPPool, Kind::CalicoNodeStatus],
+        incomplete_entry,
+    ),
     Check::resource(&codes::REPEATED_ENTRY, Kind::POLICIES, repeated_entry),
     Check::resource(&codes::UNUSABLE_FIELD, &[Kind::IPPool, Kind::FelixConfiguration], unusable_field),
 ];
@@ -41,6 +45,7 @@ const fn choice(
 
 /// Stands in a list of allowed values to say that the field may be empty.
 const EMPTY: &str = "";
+const SWITCH: &[&str] = &[EMPTY, "Enabled", "Disabled"];
 const LOG_LEVELS: &[&str] = &[EMPTY, "Trace", "Debug", "Info", "Warning", "Error", "Fatal"];
 const ALLOW_ACTIONS: &[&str] = &[
     "iptablesFilterAllowAction",
@@ -70,6 +75,8 @@ const CHOICES: &[Choice] = &[
     choice(&[Kind::BGPFilter], &["*[].source"], &[EMPTY, "RemotePeers"], UNTIL_3_31),
     choice(&[Kind::BGPConfiguration], &["logSeverityScreen"], &[EMPTY, "Debug", "Info", "Warning", "Error", "Fatal"], UNTIL_3_29),
     choice(&[Kind::BGPConfiguration], &["logSeverityScreen"], LOG_LEVELS, Releases::between(Release::V3_30, Release::V3_32)),
+    choice(CONTROLLERS, &["healthChecks", "controllers.node.syncLabels", "controllers.node.hostEndpoint.autoCreate"], SWITCH, UNTIL_3_32),
+    choice(CONTROLLERS, &["controllers.node.hostEndpoint.createDefaultHostEndpoint"], SWITCH, Releases::ALL),
     choice(FELIX, &["logSeverityFile", "logSeverityScreen", "logSeveritySys"], LOG_LEVELS, UNTIL_3_32),
     choice(FELIX, &["bpfExternalServiceMode"], &[EMPTY, "Tunnel", "DSR"], UNTIL_3_32),
     choice(FELIX, &["bpfLogLevel"], &[EMPTY, "Off", "Info", "Debug"], UNTIL_3_32),
@@ -113,6 +120,7 @@ const BOUNDS: &[(Kind, &[&str], RangeInclusive<i64>)] = &[
     (Kind::BGPPeer, &["numAllowedLocalASNumbers"], INT32),
     (Kind::BGPConfiguration, &["asNumber"], UINT32),
     (Kind::BGPFilter, &["*[].asPathPrefix[]", "*[].operations[].prependASPath.prefix[]"], UINT32),
+    (Kind::CalicoNodeStatus, &["updatePeriodSeconds"], 0..=86400),
     (Kind::HostEndpoint, &["ports[].port"], 1..=65535),
     (Kind::StagedKubernetesNetworkPolicy, &["*[].ports[].endPort"], INT32),
     (Kind::FelixConfiguration, &["iptablesMarkMask", "nftablesMarkMask", "bpfExtToServiceConnmark"], UINT32),
@@ -154,6 +162,12 @@ fn number_out_of_range(resource: &Resource, report: &mut Reporter) {
 fn incomplete_entry(resource: &Resource, report: &mut Reporter) {
     if resource.kind == Kind::IPPool && !resource.spec.is_present() {
         report.add(resource.document, &resource.spec, "a pool needs a `spec` with a `cidr`");
+    }
+    if resource.kind == Kind::CalicoNodeStatus {
+        let needed = ["node", "classes", "updatePeriodSeconds"].map(|key| resource.spec.get(key));
+        for field in needed.iter().filter(|field| !field.is_set()) {
+            report.add(resource.document, field, format!("a CalicoNodeStatus needs `{}`", field.name()));
+        }
     }
     for (list, keys) in [("communities[]", ["name", "value"]), ("prefixAdvertisements[]", ["cidr", "communities"])] {
         for entry in resource.fields(&[list]).iter().filter(|entry| entry.as_map().is_some()) {

@@ -1,4 +1,4 @@
-//! Checks about the Tigera operator's kinds: Installation, APIServer, ImageSet, Goldmane and Whisker.
+//! Checks about the Tigera operator's kinds: the Installation, its companions and the ImageSet.
 //!
 //! The operator defaults an Installation, checks it, defaults its pools, checks those, and then checks the whole again.
 //! The checks read [`crate::operator::Installation`], which has the defaults, so one pass finds what either round would.

@@ -14,10 +14,16 @@ pub(super) const CHECKS: &[Check] = &[
     Check::project(&codes::WHISKER_WITHOUT_GOLDMANE, whisker_without_goldmane),
 ];
 
+/// The older name of these objects, which the operator still reads for some kinds.
+const LEGACY_NAME: &str = "tigera-secure";
+
 fn name_not_default(project: &Project, document: &Document, report: &mut Reporter) {
     let is_known = match (document.calico_kind(), document.name()) {
         (_, "default") | (Some(Kind::Installation), "overlay") => true,
-        (Some(Kind::Installation | Kind::APIServer), "tigera-secure") => true,
+        (
+            Some(Kind::Installation | Kind::APIServer | Kind::GatewayAPI | Kind::ManagementClusterConnection),
+            LEGACY_NAME,
+        ) => true,
         // The metadata check reports a name that is missing; one from `generateName` is never `default`.
         (_, "") => !document.metadata().get("generateName").is_set(),
         _ => false,
@@ -35,7 +41,7 @@ fn name_not_default(project: &Project, document: &Document, report: &mut Reporte
 
 fn two_api_servers(project: &Project, report: &mut Reporter) {
     let named = |name| project.of_kind(Kind::APIServer).find(|document| document.name() == name);
-    if let Some(legacy) = named("tigera-secure")
+    if let Some(legacy) = named(LEGACY_NAME)
         && let Some(default) = named("default")
     {
         report
@@ -46,7 +52,7 @@ fn two_api_servers(project: &Project, report: &mut Reporter) {
 }
 
 fn installation_never_read(_: &Project, document: &Document, report: &mut Reporter) {
-    if document.name() == "tigera-secure" {
+    if document.name() == LEGACY_NAME {
         report
             .add(document, "metadata.name", "this Installation is stored, but the operator installs nothing from it")
             .help("name it `default`");

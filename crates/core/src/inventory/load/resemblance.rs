@@ -19,6 +19,11 @@ fn distinctive_keys() -> impl Iterator<Item = &'static str> {
     sections.map(|section| section.key).filter(|key| key.contains('_'))
 }
 
+/// Whether a section's key is a word that many other tools have among their own top-level keys.
+pub(super) fn is_everybodys(key: &str) -> bool {
+    matches!(key, "ipam" | "istio" | "gateway_api")
+}
+
 /// Whether a word is the key of a distinctive section, or within a typo of one.
 fn is_distinctive(word: &str) -> bool {
     word.contains('_')
@@ -97,7 +102,9 @@ pub(super) fn find_pair<'a>(node: &'a Node, is_wanted: &impl Fn(&Entry) -> bool)
 
 /// Whether a text that cannot be parsed looks as if it has to do with Calico.
 pub(super) fn text_is_like_ours(text: &str) -> bool {
-    let is_telling = |key: &str| ["calico", "workloads", "expect", "manifests"].contains(&key) || Section::is_key(key);
+    let is_telling = |key: &str| {
+        ["calico", "workloads", "expect", "manifests"].contains(&key) || (Section::is_key(key) && !is_everybodys(key))
+    };
     let starts_section = |line: &str| is_telling(line.trim_start().split(':').next().unwrap_or_default());
     // JSON has its keys in quotes, and perhaps all on one line.
     let json_starts_with_section = text.trim_start().starts_with('{') && words(text).next().is_some_and(is_telling);

@@ -95,7 +95,15 @@ pub(super) fn shows_itself_an_inventory(node: &Node, context: Context<'_>) -> bo
     if has_foreign_keys && context.is_chart_values() {
         return false;
     }
-    let is_section = |entry: &Entry| is_inventory_pair(entry) && !SETTING_KEYS.contains(&entry.key.as_str());
+    let is_section = |entry: &Entry| match entry.key.as_str() {
+        key if super::resemblance::is_everybodys(key) => {
+            is_like_section(entry)
+                || (!has_foreign_keys
+                    && !context.is_another_tools()
+                    && entry.value.as_map().is_none_or(<[Entry]>::is_empty))
+        }
+        key => is_inventory_pair(entry) && !SETTING_KEYS.contains(&key),
+    };
     if merge::kapitan_sections(node).is_some()
         || pairs(node).any(|entry| is_section(entry) || is_garbled_section(&entry.key))
     {

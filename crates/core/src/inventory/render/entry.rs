@@ -100,6 +100,8 @@ impl Job {
             Kind::Whisker if spec.get("notifications").is_none_or(Value::is_null) => {
                 spec.insert("notifications".into(), "Disabled".into());
             }
+            // The CRD requires it, even if it is empty.
+            Kind::KubeControllersConfiguration => drop(spec.entry("controllers").or_insert_with(|| Map::new().into())),
             _ if self.kind.twin().is_some() => selectors::check_policy_selector(entry, &spec, converter),
             _ => {}
         }

@@ -6,6 +6,7 @@ use super::convert::Converter;
 use super::job::Job;
 use super::section::SECTIONS;
 use super::spelling;
+use crate::calico::enterprise;
 use crate::calico::kind::Kind;
 use crate::codes::{Severity, input};
 use crate::schema::{Schema, Shape};
@@ -16,6 +17,11 @@ impl Job {
     pub(super) fn unknown_key(&self, key: &str, converter: &mut Converter<'_>) -> Option<CompactString> {
         // A manifest in an entry's place is one fault, which is reported at `apiVersion`.
         if ["kind", "metadata"].contains(&key) && converter.has_key("apiVersion") {
+            return None;
+        }
+        if enterprise::fields(self.kind).any(|field| field == key || spelling::snake_case(field) == key) {
+            let message = format!("{} is a field of Calico Enterprise", quoted(key));
+            converter.raise_under(key, &input::UNKNOWN_KEY, message).at_key().help(enterprise::HELP);
             return None;
         }
         let spec = self.spec_shapes().next().unwrap_or(Shape::anything());

@@ -16,11 +16,7 @@ pub(super) const CHECKS: &[Check] = &[
     Check::document(&codes::INVALID_OVERRIDE, &[Kind::Installation, Kind::APIServer], invalid_override),
     Check::document(&codes::BOTH_BPF_INIT_CONTAINERS, &[Kind::Installation], both_bpf_init_containers),
     Check::document(&codes::PORT_OF_OTHER_CONTAINER, &[Kind::APIServer], port_of_other_container),
-    Check::document(
-        &codes::WORKLOAD_WOULD_BE_REFUSED,
-        &[Kind::Installation, Kind::Goldmane, Kind::Whisker],
-        workload_would_be_refused,
-    ),
+    Check::document(&codes::WORKLOAD_WOULD_BE_REFUSED, Kind::COMPONENTS, workload_would_be_refused),
 ];
 
 /// The overrides that the operator checks before it renders anything.
@@ -76,7 +72,14 @@ fn workload_would_be_refused(_: &Project, document: &Document, report: &mut Repo
     let mut validator = Validator { document, report };
     for (key, field) in document.spec().entries() {
         match key {
-            "goldmaneDeployment" | "whiskerDeployment" => validator.workload(&field),
+            "goldmaneDeployment" | "whiskerDeployment" | "guardianDeployment" => validator.workload(&field),
+            "gatewayControllerDeployment" | "gatewayCertgenJob" => validator.workload(&field),
+            "istiod" | "istioCNI" | "ztunnel" => validator.workload(&field),
+            "gatewayClasses" => {
+                let workloads =
+                    field.items().flat_map(|class| ["gatewayDeployment", "gatewayDaemonSet"].map(|key| class.get(key)));
+                workloads.for_each(|workload| validator.workload(&workload));
+            }
             "controlPlaneTolerations" => validator.tolerations(&field),
             "controlPlaneNodeSelector" => validator.labels(&field),
             "componentResources" => {
