@@ -8,7 +8,9 @@ use crate::calico::failsafe::{self, FailsafePort};
 use crate::calico::kind::Kind;
 use crate::calico::node::Nodes;
 use crate::calico::project::Project;
-use crate::calico::{Action, Direction, FelixConfigurations, FelixSettings, HostEndpoint, PolicyRule, Resource, Side, pod_scope};
+use crate::calico::{
+    Action, Direction, FelixConfigurations, FelixSettings, HostEndpoint, PolicyRule, Resource, Side, pod_scope,
+};
 use crate::checks::check::{Check, Reporter};
 use crate::codes::hosts as codes;
 
@@ -25,7 +27,8 @@ fn deny_of_failsafe_port(project: &Project, report: &mut Reporter) {
         let mut rules = Direction::BOTH.into_iter().flat_map(|direction| policy.spec().get(direction.key()).items());
         rules.any(|rule| rule.get("action").is("Deny") && rule.dig("destination.ports").is_set())
     };
-    let policies: Vec<_> = Kind::GLOBAL_POLICIES.iter().flat_map(|&kind| project.of_kind(kind)).filter(denies_ports).collect();
+    let policies: Vec<_> =
+        Kind::GLOBAL_POLICIES.iter().flat_map(|&kind| project.of_kind(kind)).filter(denies_ports).collect();
     if policies.is_empty() {
         return;
     }
@@ -54,16 +57,23 @@ fn deny_of_failsafe_port(project: &Project, report: &mut Reporter) {
 
 /// The HostEndpoints, and the known nodes if they get one automatically.
 fn hosts<'a>(project: &'a Project, nodes: &'a Nodes, configurations: &FelixConfigurations<'a>) -> Vec<Host<'a>> {
-    let on_node = |name: &str| configurations.on_node(name, &|key| nodes.named(name)?.settings.labels.get(key).map(String::as_str));
+    let on_node = |name: &str| {
+        configurations.on_node(name, &|key| nodes.named(name)?.settings.labels.get(key).map(String::as_str))
+    };
     let written = project.of_kind(Kind::HostEndpoint).map(|endpoint| {
-        let labels = endpoint.metadata().get("labels").entries().filter_map(|(key, value)| Some((key, value.as_str()?)));
+        let labels =
+            endpoint.metadata().get("labels").entries().filter_map(|(key, value)| Some((key, value.as_str()?)));
         (labels.collect(), on_node(HostEndpoint::of(endpoint).node()))
     });
     let controllers = cluster_wide(project, Kind::KubeControllersConfiguration);
-    let is_automatic = controllers.is_some_and(|own| own.spec().dig("controllers.node.hostEndpoint.autoCreate").is("Enabled"));
+    let is_automatic =
+        controllers.is_some_and(|own| own.spec().dig("controllers.node.hostEndpoint.autoCreate").is("Enabled"));
     let automatic = nodes.iter().filter(|_| is_automatic).map(|node| {
         let own = node.settings.labels.iter().map(|(key, value)| (key.as_str(), value.as_str()));
-        let added = [("kubernetes.io/hostname", node.name.as_str()), ("projectcalico.org/created-by", "calico-kube-controllers")];
+        let added = [
+            ("kubernetes.io/hostname", node.name.as_str()),
+            ("projectcalico.org/created-by", "calico-kube-controllers"),
+        ];
         (own.chain(added).collect(), on_node(&node.name))
     });
     written.chain(automatic).collect()
@@ -71,19 +81,26 @@ fn hosts<'a>(project: &'a Project, nodes: &'a Nodes, configurations: &FelixConfi
 
 fn check_rule(document: &Document, rule: &PolicyRule<'_>, settings: FelixSettings<'_>, report: &mut Reporter) {
     let peer = if rule.direction == Direction::Ingress { Side::Source } else { Side::Destination };
-    let peers: Vec<_> = rule.cidrs().filter(|(entry, _)| entry.side == peer && !entry.negated).map(|(_, net)| net.net()).collect();
+    let peers: Vec<_> =
+        rule.cidrs().filter(|(entry, _)| entry.side == peer && !entry.negated).map(|(_, net)| net.net()).collect();
     // A failsafe port that is open to one range only leaves a Deny of everyone else in force.
     let defeats = |open: &FailsafePort| {
         rule.protocol == Some(open.protocol)
             && open.net.is_none_or(|range| !peers.is_empty() && peers.iter().all(|net| range.net().contains(net)))
     };
-    let open: BTreeSet<u16> = failsafe::ports(&settings, rule.direction).into_iter().filter(defeats).map(|open| open.port).collect();
+    let open: BTreeSet<u16> =
+        failsafe::ports(&settings, rule.direction).into_iter().filter(defeats).map(|open| open.port).collect();
     let key = failsafe::key(rule.direction);
     for entry in rule.ports.iter().filter(|entry| entry.side == Side::Destination && !entry.negated) {
-        let numbers = entry.parsed.as_ref().ok().and_then(|port| port.numbers()).filter(|numbers| numbers.len() <= NARROW_RANGE);
+        let numbers =
+            entry.parsed.as_ref().ok().and_then(|port| port.numbers()).filter(|numbers| numbers.len() <= NARROW_RANGE);
         let Some(port) = numbers.and_then(|mut numbers| numbers.find(|port| open.contains(port))) else { continue };
         let finding = report
-            .add(document, &entry.field, format!("{port} is a failsafe port, which stays open on hosts whatever this rule says"))
+            .add(
+                document,
+                &entry.field,
+                format!("{port} is a failsafe port, which stays open on hosts whatever this rule says"),
+            )
             .help(format!("set the FelixConfiguration's `{key}` to a list without it, or give its entry a `net`"));
         if let Some(source) = settings.source(key) {
             finding.label(source.place(source.spec().get(key)), "the failsafe ports");
