@@ -101,6 +101,7 @@ def test_a_cluster_with_pools_of_its_own_gets_no_default_pool(
         {"register": "live"},
         kubeconfig=str(cluster.kubeconfig),
         import_inventory=True,
+        doctor=True,
     )
     settings = {"version": "3.31.7", "operator": False, "source": releases.url, "calicoctl": False}
     ran = ansible.play([read, *role(**settings, inventory="{{ live.inventory }}")], behind=host)

@@ -6,7 +6,8 @@ DOCUMENTATION = r"""
 module: cluster_info
 short_description: Read how Calico runs on a cluster
 description:
-  - Returns what C(calicogen status) shows, and if asked, the cluster as an inventory. It writes nothing.
+  - Returns what C(calicogen status) shows, and if asked, what C(calicogen doctor) finds and the cluster as an
+    inventory. It writes nothing.
 options:
   wait:
     description:
@@ -18,6 +19,16 @@ options:
       - Also return the shortest inventory that describes the cluster, as C(calicogen import --live) prints it.
     type: bool
     default: false
+  doctor:
+    description:
+      - Also look for faults in the nodes, BGP sessions, pools and objects. They are shown as warnings and returned in
+        C(diagnostics), and do not fail the task.
+    type: bool
+    default: false
+  fail_above:
+    description:
+      - Make RV(healthy) false if a pool is more than this many percent full. Implies O(doctor).
+    type: float
 attributes:
   diff_mode:
     support: N/A
@@ -35,6 +46,14 @@ EXAMPLES = r"""
     kubeconfig: /etc/kubernetes/admin.conf
     import_inventory: true
   register: calico
+
+- name: Stop unless the network is in order
+  calicogen.calico.cluster_info:
+    kubeconfig: /etc/kubernetes/admin.conf
+    doctor: true
+    fail_above: 90
+  register: calico
+  failed_when: not calico.healthy
 """
 
 RETURN = r"""
@@ -83,6 +102,20 @@ summary:
   description: All of that in one line.
   returned: success
   type: str
+healthy:
+  description: Whether no finding is an error.
+  returned: with O(doctor)
+  type: bool
+pools:
+  description: Each IP pool's C(name), C(cidr), C(size), C(allocated) and the rest, as C(calicogen doctor -o json) has them.
+  returned: with O(doctor)
+  type: list
+  elements: dict
+not_checked:
+  description: What was left out, and why.
+  returned: with O(doctor)
+  type: list
+  elements: str
 inventory:
   description: The cluster as an inventory.
   returned: with O(import_inventory)

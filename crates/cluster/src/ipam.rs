@@ -13,7 +13,7 @@ use crate::object::{Object, text};
 use crate::pools;
 
 /// The handle of the addresses that each block of a Windows node sets aside.
-const RESERVED_FOR_WINDOWS: &str = "windows-reserved-ipam-handle";
+pub(crate) const RESERVED_FOR_WINDOWS: &str = "windows-reserved-ipam-handle";
 /// How long an allocation that has already chosen the pool is given to finish.
 const LAST_ALLOCATIONS: Duration = Duration::from_millis(500);
 
@@ -24,7 +24,7 @@ pub(crate) async fn addresses_in_use(api: &Api, api_version: &str, range: Cidr) 
     if allocated > 0 {
         return Ok(allocated);
     }
-    let pods = api.list(&Resource::known("v1", "Pod", "pods", true), Filter::default()).await?;
+    let pods = api.list(&Resource::pods(), Filter::default()).await?;
     let has_own_address = |pod: &&Value| {
         pod.at("/spec/hostNetwork") != true && !matches!(pod.text_at("/status/phase"), "Succeeded" | "Failed")
     };
@@ -86,7 +86,7 @@ async fn release(api: &Api, resource: &Resource, block: &Value) -> Result<()> {
     api.delete(resource, block).await
 }
 
-fn blocks(api_version: &str) -> Resource {
+pub(crate) fn blocks(api_version: &str) -> Resource {
     Resource::known(api_version, "IPAMBlock", "ipamblocks", false)
 }
 

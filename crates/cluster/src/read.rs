@@ -66,9 +66,7 @@ impl Cluster {
             installation = manifest::running_installation(survey, version);
             live.insert(0, installation.clone());
         }
-        let listed = installation.list_at(pools::POOLS);
-        let is_listed = |pool: &Value| listed.iter().any(|item| pools::range(item) == pools::range(&pool["spec"]));
-        live.retain(|object| object.calico_kind() != Some(Kind::IPPool) || !is_listed(object));
+        live.retain(|object| !is_listed_pool(object, installation.list_at(pools::POOLS)));
         Ok(live.iter().filter_map(|object| as_written(object, version)).collect())
     }
 }
@@ -92,7 +90,13 @@ pub(crate) fn as_enforced(mut object: Value) -> Option<Value> {
     (!is_mirrored).then_some(object)
 }
 
-fn is_calicos_own(object: &Value) -> bool {
+/// Whether this is the IPPool that one of an Installation's `listed` pools stands for.
+pub(crate) fn is_listed_pool(object: &Value, listed: &[Value]) -> bool {
+    object.calico_kind() == Some(Kind::IPPool)
+        && listed.iter().any(|item| pools::range(item) == pools::range(&object["spec"]))
+}
+
+pub(crate) fn is_calicos_own(object: &Value) -> bool {
     let is_tier = object.calico_kind() == Some(Kind::Tier);
     !object.list_at("/metadata/ownerReferences").is_empty()
         || object.label(MANAGED_BY) == Some("tigera-operator")
@@ -102,7 +106,7 @@ fn is_calicos_own(object: &Value) -> bool {
 }
 
 /// `None` for a cluster-wide configuration in which nobody has set anything.
-fn as_written(live: &Value, version: Version) -> Option<Value> {
+pub(crate) fn as_written(live: &Value, version: Version) -> Option<Value> {
     let mut object = content(live);
     for label in [INVENTORY_LABEL, TIER_LABEL] {
         object.set_entry("/metadata/labels", label, None);

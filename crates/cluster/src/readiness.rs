@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::client::{Api, Filter, Resource};
 use crate::error::{Error, Result, unless};
 use crate::install::find;
-use crate::install::names::OPERATOR;
+use crate::install::names::{OPERATOR, WORKLOAD_NAMESPACE};
 use crate::object::{Object, text};
 use crate::rules;
 use crate::survey::{Mode, Survey};
@@ -17,7 +17,6 @@ use crate::survey::{Mode, Survey};
 const OF_THE_INSTALLATION: [&str; 2] = ["calico", "ippools"];
 /// The operator ignores a resource of any other name.
 const NAMES: [&str; 2] = ["default", "tigera-secure"];
-const WORKLOAD_NAMESPACE: &str = "calico-system";
 const NO_TIER: &str =
     "the cluster has no APIServer, so the operator cannot create its tier and its own network policies";
 
@@ -50,7 +49,7 @@ impl Component {
         Self { name: name.to_owned(), ready, message: message.into(), state }
     }
 
-    fn ready_unless(name: &str, problem: Option<String>) -> Self {
+    pub(crate) fn ready_unless(name: &str, problem: Option<String>) -> Self {
         match problem {
             Some(problem) => Self::new(name, State::Pending, problem),
             None => Self::new(name, State::Ready, "ready"),

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::client::{Cluster, Resource};
+use crate::doctor::address_shortage;
 use crate::error::{Error, Result};
 use crate::install::names::{NAMESPACE, NODE};
 use crate::readiness::{Component, components, pending, wait_until_ready};
@@ -20,7 +21,7 @@ pub struct Status {
     pub version: Option<String>,
     /// The way to its kinds.
     pub api: Option<CalicoApi>,
-    /// The readiness of each part of Calico.
+    /// The readiness of each part of Calico. While new pods get no address, `ipam` is among them and says why.
     pub components: Vec<Component>,
     /// All of this in one line.
     pub summary: String,
@@ -37,10 +38,12 @@ impl Cluster {
                 }
             }
             let survey = Survey::take(&self.api).await?;
-            let components = components(&self.api, &survey, survey.version).await?;
+            let mut components = components(&self.api, &survey, survey.version).await?;
             if survey.mode.is_none() {
                 // The survey takes what it may not read for absent, and that must not read as "not installed".
                 self.api.get(&Resource::daemon_sets(), NAMESPACE, NODE).await?;
+            } else if let Some(shortage) = address_shortage(&self.api, &survey).await? {
+                components.push(Component::ready_unless("ipam", Some(shortage)));
             }
             Ok(Status::new(&survey, components))
         })
@@ -48,8 +51,7 @@ impl Cluster {
 
     /// Waits until the node is registered, and until then also for the API server to come up.
     pub fn wait_for_node(&self, name: &str) -> Result<()> {
-        let nodes = Resource::known("v1", "Node", "nodes", false);
-        let pending = async || match self.api.get(&nodes, "", name).await {
+        let pending = async || match self.api.get(&Resource::nodes(), "", name).await {
             Err(Error::Unreachable { server, cause }) => Ok(Some(format!("the API server at {server}: {cause}"))),
             node => Ok(node?.is_none().then(|| format!("the node `{name}` to be registered"))),
         };

@@ -11,8 +11,8 @@ mod unread;
 mod upstream;
 
 pub use calicogen_cluster::{
-    Action, CalicoApi, Changes, Cluster, Error, Layout, Mode, ObjectChange, Origin, Progress, Status, Survey, Target,
-    rules::guards,
+    Action, CalicoApi, Changes, Cluster, Error, Health, Layout, Mode, ObjectChange, Origin, PoolUsage, Progress,
+    Status, Survey, Target, rules::guards,
 };
 pub use check::is_guard;
 pub use options::Options;

@@ -23,6 +23,8 @@ pub mod crds_diff;
 pub mod crds_lock;
 #[cfg(feature = "cluster")]
 pub mod diff;
+#[cfg(feature = "cluster")]
+pub mod doctor;
 pub mod explain;
 pub mod files;
 pub mod images;

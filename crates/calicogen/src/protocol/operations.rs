@@ -38,6 +38,7 @@ pub(super) const OPERATIONS: &[Operation] = table! {
     #[cfg(feature = "bundle")] crds_diff,
     #[cfg(feature = "bundle")] crds_lock,
     #[cfg(feature = "cluster")] diff,
+    #[cfg(feature = "cluster")] doctor,
     explain,
     files,
     images,

@@ -59,6 +59,8 @@ enum Command {
     Rollback(cluster::rollback::Args),
     /// Say how Calico is installed on a cluster, and whether it is ready
     Status(cluster::status::Args),
+    /// Look for faults in a running cluster: nodes, BGP sessions, pools and its objects
+    Doctor(cluster::doctor::Args),
     /// Install the calicoctl binary, verified by its digest
     Calicoctl(cluster::calicoctl::Args),
     /// Tell what the policies allow, and compile them to per-pod rules
@@ -85,6 +87,7 @@ fn dispatch(command: Command) -> Outcome {
         Command::Install(args) => cluster::reconcile::install(args),
         Command::Rollback(args) => cluster::rollback::run(args),
         Command::Status(args) => cluster::status::run(args),
+        Command::Doctor(args) => cluster::doctor::run(args),
         Command::Calicoctl(args) => cluster::calicoctl::run(args),
         Command::Policy(command) => policy::run(command),
         Command::Call => call::run(),

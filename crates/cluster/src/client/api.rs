@@ -40,8 +40,16 @@ impl Resource {
         Self::known("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions", false)
     }
 
+    pub(crate) fn pods() -> Self {
+        Self::known("v1", "Pod", "pods", true)
+    }
+
     pub(crate) fn config_maps() -> Self {
         Self::known("v1", "ConfigMap", "configmaps", true)
+    }
+
+    pub(crate) fn nodes() -> Self {
+        Self::known("v1", "Node", "nodes", false)
     }
 
     pub(crate) fn deployments() -> Self {
@@ -139,6 +147,16 @@ impl Api {
     }
 
     pub(crate) async fn list(&self, resource: &Resource, filter: Filter<'_>) -> Result<Vec<Value>> {
+        self.list_as(resource, filter, Some).await
+    }
+
+    /// What `keep` makes of each object of a list.
+    pub(crate) async fn list_as<T>(
+        &self,
+        resource: &Resource,
+        filter: Filter<'_>,
+        mut keep: impl FnMut(Value) -> Option<T>,
+    ) -> Result<Vec<T>> {
         let size = filter.limit.unwrap_or(PAGE_SIZE);
         let first =
             format!("{}?limit={size}&labelSelector={}", resource.collection(filter.namespace), escape(filter.labels));
@@ -146,7 +164,8 @@ impl Api {
         loop {
             let mut page = self.read(path, format!("list {}", resource.plural)).await?;
             if let Some(Value::Array(items)) = page.get_mut("items").map(Value::take) {
-                objects.extend(items.into_iter().filter(Value::is_object).map(|item| with_type(item, resource)));
+                let items = items.into_iter().filter(Value::is_object);
+                objects.extend(items.filter_map(|item| keep(with_type(item, resource))));
             }
             match page.text_at("/metadata/continue") {
                 token if token.is_empty() || filter.limit.is_some_and(|limit| objects.len() >= limit) => {

@@ -16,5 +16,7 @@ pub(super) const MTU_ANNOTATION: &str = "calicogen/mtu";
 
 /// The name of the operator's Deployment, and of its namespace.
 pub(crate) const OPERATOR: &str = "tigera-operator";
+/// Where the operator runs Calico.
+pub(crate) const WORKLOAD_NAMESPACE: &str = "calico-system";
 /// Repeats the tag of the operator's image.
 pub(super) const OPERATOR_VERSION_VARIABLE: &str = "TIGERA_OPERATOR_INIT_IMAGE_VERSION";

@@ -50,12 +50,12 @@ fn report(subject: &Subject<'_>, running: &str, desired: &str, instead: &str, re
     reporter.guard(&rules::DATAPLANE, subject, message, instead);
 }
 
-fn change_of<'c, 'a>(changes: &'c [Change<'a>], kind: Kind, name: &str) -> Option<&'c Change<'a>> {
+pub(super) fn change_of<'c, 'a>(changes: &'c [Change<'a>], kind: Kind, name: &str) -> Option<&'c Change<'a>> {
     let is_it = |object: &Value| object.calico_kind() == Some(kind) && object.name() == name;
     changes.iter().find(|change| change.after.iter().chain(&change.before).any(is_it))
 }
 
-fn runs_bpf(node: &Value) -> bool {
+pub(super) fn runs_bpf(node: &Value) -> bool {
     workload::variable(workload::main_container(node), "FELIX_BPFENABLED") == Some("true")
 }
 

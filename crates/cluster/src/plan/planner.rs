@@ -14,11 +14,12 @@ use super::order::{self, StageContext};
 use super::predict::{Prediction, Predictor};
 use super::reporter::{Reporter, Subject};
 use super::snapshot::Snapshot;
-use super::{admission, dataplane_guard, guards, operator_pools, pool_guards};
+use super::{admission, dataplane_guard, ebpf, guards, operator_pools, pool_guards, prerequisites};
 use crate::client::{Api, CONCURRENCY, Failure, Progress};
 use crate::error::{Error, Result};
 use crate::install::workload;
 use crate::job::Job;
+use crate::lister::Lister;
 use crate::object::{Object, text};
 use crate::survey::Survey;
 use crate::write::Write;
@@ -41,6 +42,7 @@ impl<'a> Planner<'a, '_> {
     /// Runs the guards and the admission checks on the changes.
     pub(super) async fn check(&self, changes: &[Change<'a>], reporter: &mut Reporter<'_>) -> Result<()> {
         let Self { api, job, survey, desired_state, snapshot, .. } = *self;
+        let lister = &Lister::new(api, survey.api);
         guards::check(job, survey, desired_state, changes, reporter);
         dataplane_guard::check(survey, changes, reporter);
         pool_guards::check(api, survey, desired_state, changes, reporter).await?;
@@ -51,6 +53,8 @@ impl<'a> Planner<'a, '_> {
             operator_pools::check(api, survey, desired_state, changes, reporter).await?;
             admission::check_as_the_client(survey, desired_state, snapshot, changes, reporter);
             admission::check_nodes_exist(api, changes, reporter).await?;
+            prerequisites::check(lister, survey, desired_state, changes, reporter).await?;
+            ebpf::check(lister, survey, desired_state, changes, reporter).await?;
             admission::report_foreign_fields(desired_state, snapshot, reporter);
             reporter.diagnostics.extend(self.recheck(changes).await?);
         }

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use super::rule::Rule;
 use super::{
-    bgp, bundle, cluster, components, controllers, hosts, images, input, installation, installation_pools, inventory,
-    metadata, nomad, policies, policy_lints, pools, protocol, schema, values, verdicts,
+    bgp, bundle, cluster, components, controllers, health, hosts, images, input, installation, installation_pools,
+    inventory, metadata, nomad, policies, policy_lints, pools, protocol, schema, values, verdicts,
 };
 
 /// The rules about one thing. Each subject is a page of the rule reference.
@@ -44,6 +44,7 @@ pub const OTHER_SUBJECTS: &[Subject] = &[
     Subject { name: "bundle", title: "CRD bundles", rules: bundle::RULES },
     Subject { name: "nomad", title: "Nomad hosts", rules: nomad::RULES },
     Subject { name: "cluster", title: "Live clusters and guards", rules: cluster::RULES },
+    Subject { name: "health", title: "The health of a running cluster", rules: health::RULES },
     Subject { name: "protocol", title: "The JSON protocol", rules: protocol::RULES },
 ];
 

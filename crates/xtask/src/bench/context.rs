@@ -19,6 +19,7 @@ pub(super) enum Benchmark {
     Apply,
     PolicyMap,
     PolicyScale,
+    Doctor,
     Shapes,
 }
 

@@ -2,6 +2,7 @@
 
 mod apply;
 mod context;
+mod doctor;
 mod measure;
 mod policy;
 mod render;
@@ -34,6 +35,7 @@ pub(crate) fn run(args: &Args) -> Result {
             Benchmark::Apply => apply::run(&mut bench)?,
             Benchmark::PolicyMap => policy::map(&mut bench)?,
             Benchmark::PolicyScale => policy::scale(&mut bench)?,
+            Benchmark::Doctor => doctor::run(&mut bench)?,
             Benchmark::Shapes => shapes::run(&mut bench)?,
             Benchmark::Ruby => ruby::run(&mut bench)?,
         }
