@@ -14,7 +14,7 @@ PAGES = [
     "README.md",
     *(
         f"docs/{name}.md"
-        for name in ["inventory", "cli", "architecture", "migrating", "checking", "policy"]
+        for name in ["inventory", "cli", "architecture", "migrating", "checking", "policy", "flows"]
     ),
 ]
 MARKDOWN = run("git", "ls-files", "*.md", cwd=ROOT).stdout.splitlines()

@@ -19,6 +19,8 @@ FLAGS = [
     "--window-size=1400,900",
     "--remote-debugging-pipe",
 ]
+MODIFIERS = {"Ctrl": 2, "Shift": 8}
+KEY_CODES = {"Backspace": 8, "Tab": 9, "Enter": 13, " ": 32}
 
 
 class Browser:
@@ -71,11 +73,32 @@ class Browser:
     def seen(self, *methods):
         return [event["params"] for event in self.events if event.get("method") in methods]
 
-    def open(self, path):
+    def open(self, path, fragment="", size=(1400, 800), scheme="light"):
+        self.send("Page.navigate", url="about:blank")
+        metrics = {"width": size[0], "height": size[1], "deviceScaleFactor": 1, "mobile": False}
+        self.send("Emulation.setDeviceMetricsOverride", **metrics)
+        self.send(
+            "Emulation.setEmulatedMedia",
+            features=[{"name": "prefers-color-scheme", "value": scheme}],
+        )
+        self.settle()
+        self.load("Page.navigate", url=path.as_uri() + fragment)
+
+    def load(self, method, **params):
         self.events.clear()
-        self.send("Page.navigate", url=path.as_uri())
+        self.send(method, **params)
         while not self.seen("Page.loadEventFired"):
             self.events.append(self.receive())
+        self.settle()
+
+    def settle(self):
+        """Wait until the page has handled its events and drawn itself."""
+        self.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+
+    def back(self):
+        self.evaluate(
+            "new Promise((done) => { addEventListener('hashchange', done); history.back() }).then(() => 0)"
+        )
 
     def faults(self):
         """Script errors, and whatever the page's security policy refused."""
@@ -106,9 +129,35 @@ class Browser:
     def click(self, x, y):
         for kind in ("mouseMoved", "mousePressed", "mouseReleased"):
             self.send("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
+        self.settle()
 
-    def press(self, key):
-        self.send("Input.dispatchKeyEvent", type="keyDown", key=key)
+    def click_on(self, selector, text):
+        """Click the first element that has this text."""
+        found = f"[...document.querySelectorAll({json.dumps(selector)})].find((it) => it.textContent.includes({json.dumps(text)}))"
+        self.evaluate(f"{found}.scrollIntoView({{block: 'nearest'}})")
+        box = self.evaluate(f"{found}.getClientRects()[0].toJSON()")
+        self.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+    def press(self, *keys):
+        """Each key is a character or a name, perhaps after `Ctrl+` or `Shift+`."""
+        for chord in keys:
+            *held, key = chord.split("+")
+            event = {"key": key, "modifiers": sum(MODIFIERS[name] for name in held)}
+            event["windowsVirtualKeyCode"] = KEY_CODES.get(key, 0)
+            text = {"Enter": "\r"}.get(key, key if len(key) == 1 else "")
+            self.send("Input.dispatchKeyEvent", type="keyDown", text=text, **event)
+            self.send("Input.dispatchKeyEvent", type="keyUp", **event)
+            self.settle()
+
+    def tab_to(self, text):
+        """Press Tab until the focus is on an element with this text, label or id."""
+        for _ in range(60):
+            self.press("Tab")
+            if text in self.evaluate(
+                "[document.activeElement.textContent, document.activeElement.id]"
+            ):
+                return
+        raise AssertionError(f"Tab does not lead to {text}")
 
     def screenshot(self, path):
         path.write_bytes(base64.b64decode(self.send("Page.captureScreenshot")["data"]))

@@ -13,9 +13,9 @@ from support.machine import ROOT
 
 FOLDERS = ["core/src/calico", "core/src/checks", "policy/src", "cluster/src"]
 # These name no field of a Calico object: Go's syntax, Calico Enterprise, kubeconfigs, any workload's
-# fields, and what calicogen writes.
+# fields, Whisker's flows, and what calicogen writes.
 LEFT_OUT = re.compile(
-    r"/tests\.rs|calico/(go/|enterprise)|cluster/src/(client|install/local)/|policy/src/(map|render|schema)"
+    r"/tests\.rs|calico/(go/|enterprise)|cluster/src/(client|install/local)/|policy/src/(flows|map|render|schema)"
 )
 ACCESSORS = "get|dig|field|overlaid|text_or|default|setting|path|lookup|felix_setting"
 SPELLINGS = [

@@ -1,6 +1,8 @@
 //! Questions about what the policies allow: all of [`calicogen_policy`], and the way into it from inputs.
 
-use calicogen_core::{Provenance, Report};
+use std::borrow::Cow;
+
+use calicogen_core::{Project, Provenance, Report};
 pub use calicogen_policy::*;
 
 use crate::{Checked, Document, Inputs, Layer, Overrides, rules};
@@ -9,9 +11,19 @@ use crate::{Checked, Document, Inputs, Layer, Overrides, rules};
 ///
 /// Lints and `expect` are left out: one that fails is a reason to ask, not to refuse an answer.
 pub fn load(inputs: Inputs, overrides: &Overrides, live: &[Document], staged: bool) -> (Checked, State) {
+    load_over(inputs, overrides, |_| live.into(), staged)
+}
+
+/// Like [`load`], where the inputs have a say in which live objects stay.
+pub(crate) fn load_over<'a>(
+    inputs: Inputs,
+    overrides: &Overrides,
+    live: impl FnOnce(&Project) -> Cow<'a, [Document]>,
+    staged: bool,
+) -> (Checked, State) {
     let mut report = Report::default();
     let project = inputs.load(overrides, rules::all(), &mut report);
-    let mut state = State::check_and_read(&project, Layer::Calico, live, &mut report);
+    let mut state = State::check_and_read(&project, Layer::Calico, &live(&project), &mut report);
     state.settings.staged = staged;
     (Checked { diagnostics: report.finish(&project.settings.checks), project }, state)
 }

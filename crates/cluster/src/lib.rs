@@ -45,6 +45,7 @@ pub use install::local::setting_digests;
 pub use install::{Layout, Origin};
 pub use job::{Job, Recheck, Rollback, SaveBackup, Upstream};
 pub use labels::INVENTORY_LABEL;
+pub use plan::is_pruned_by;
 pub use readiness::Component;
 pub use result::{Action, Changes, ObjectChange, RunResult};
 pub use route::CalicoApi;

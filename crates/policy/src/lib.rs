@@ -3,7 +3,8 @@
 //! [`read`] turns documents into the [`objects`] of a [`State`]. A [`Model`] resolves a state once, and then answers:
 //!
 //! - [`reach`]: whether one connection is allowed, and why;
-//! - [`map`]: who reaches whom, and what a change opens and closes;
+//! - [`map`]: who reaches whom, what is open to the internet, and what a change opens and closes;
+//! - [`flows`]: which policies allow the connections that Calico has observed, and which of those a change breaks;
 //! - [`tables`]: the rules of each pod. The [`configurator`] hands their changes to renderers such as those in
 //!   [`render`].
 //!
@@ -12,6 +13,7 @@
 mod checks;
 pub mod configurator;
 pub mod expect;
+pub mod flows;
 mod lints;
 pub mod map;
 mod model;

@@ -21,12 +21,13 @@ pub struct Request {
 pub struct Answer {
     state: State,
     namespaces: Vec<String>,
+    sources: Vec<String>,
     pub format: Format,
 }
 
 impl Answer {
     pub fn with_map<T>(&self, then: impl FnOnce(&Map<'_>) -> T) -> Result<T> {
-        Ok(then(&Map::new(&Model::new(&self.state), &self.namespaces)?))
+        Ok(then(&Map::new(&Model::new(&self.state), &self.namespaces)?.of_sources(self.sources.clone())))
     }
 }
 
@@ -39,5 +40,10 @@ impl Serialize for Answer {
 }
 
 pub fn run(Request { source, namespaces, format }: Request, context: &mut Context) -> Result<Answer> {
-    Ok(Answer { state: source.state(context)?, namespaces, format: format.unwrap_or(Format::Json) })
+    Ok(Answer {
+        state: source.state(context)?,
+        namespaces,
+        sources: source.names(),
+        format: format.unwrap_or(Format::Json),
+    })
 }

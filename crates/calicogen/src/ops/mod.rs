@@ -44,6 +44,8 @@ pub mod nomad_plugins;
 pub mod nomad_render;
 pub mod nomad_up;
 pub mod policy_diff;
+pub mod policy_exposure;
+pub mod policy_suggest;
 pub mod policy_tables;
 pub mod render;
 #[cfg(feature = "cluster")]

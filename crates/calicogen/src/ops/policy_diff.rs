@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::common::{Context, Error, Input, PolicySource, Result};
+use super::common::{Context, Error, FlowsInput, Input, PolicySource, Result};
 use crate::policy::Model;
+use crate::policy::flows::FlowDifference;
 use crate::policy::map::Difference;
 
 #[derive(Debug, Default, Deserialize)]
@@ -17,25 +18,45 @@ pub struct Request {
     pub before: Option<Input>,
     pub after: Option<Input>,
     pub namespaces: Vec<String>,
+    pub flows: Option<FlowsInput>,
+    pub prune: bool,
 }
 
-pub struct Answer(pub Difference);
+pub enum Answer {
+    AllPairs(Difference),
+    Observed(FlowDifference),
+}
 
 impl Serialize for Answer {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        self.0.to_json().serialize(serializer)
+        match self {
+            Self::AllPairs(difference) => difference.to_json().serialize(serializer),
+            Self::Observed(difference) => difference.to_json().serialize(serializer),
+        }
     }
 }
 
-pub fn run(Request { source, before, after, namespaces }: Request, context: &mut Context) -> Result<Answer> {
-    let is_stdin = |input: &Option<Input>| input.iter().flat_map(Input::paths).any(|path| path.as_os_str() == "-");
-    if is_stdin(&source.checks.inventory) || (is_stdin(&before) && is_stdin(&after)) {
-        return Err(Error::Usage("standard input can be read for one side only".to_owned()));
+pub fn run(
+    Request { source, before, after, namespaces, flows, prune }: Request,
+    context: &mut Context,
+) -> Result<Answer> {
+    let sides = [&before, &after].into_iter().flatten().filter(|input| input.reads_stdin());
+    if source.reads_stdin() || sides.count() + flows.iter().filter(|flows| flows.reads_stdin()).count() > 1 {
+        let only = if flows.is_some() { "one side or for the flows" } else { "one side" };
+        return Err(Error::Usage(format!("standard input can be read for {only} only")));
     }
-    let after = after.ok_or(Error::Missing("after"))?;
-    let live = source.live(context)?.unwrap_or_default();
+    let after = ("after", &after.ok_or(Error::Missing("after"))?);
+    let live = source.live(context)?;
+    if prune && live.is_none() {
+        return Err(Error::Usage("only a cluster can be pruned; name one with --kubeconfig or --context".to_owned()));
+    }
+    let live = live.unwrap_or_default();
     let mut before = source.state_with(before.as_ref().map(|input| ("before", input)), &live, context)?;
-    let mut after = source.state_with(Some(("after", &after)), &live, context)?;
+    let mut after = match prune {
+        #[cfg(feature = "cluster")]
+        true => source.pruned_state(after, &live, context)?,
+        _ => source.state_with(Some(after), &live, context)?,
+    };
     // Both sides find what is wrong with the inputs that they share.
     let mut seen = HashSet::new();
     context.diagnostics.retain(|diagnostic| seen.insert(diagnostic.to_string()));
@@ -44,11 +65,16 @@ pub fn run(Request { source, before, after, namespaces }: Request, context: &mut
     // A side that has only policies is about the other side's pods.
     before.adopt_workloads(&after);
     after.adopt_workloads(&before);
+    if let Some(flows) = flows {
+        let flows = flows.read(context)?;
+        context.stage("comparing");
+        return Ok(Answer::Observed(FlowDifference::between(before, after, &flows, &namespaces)?));
+    }
     if !after.has_workloads() {
         return Err(Error::NoWorkloads);
     }
     context.stage("comparing");
     let difference = Difference::between(&Model::new(&before), &Model::new(&after), &namespaces);
     context.retained.push(Box::new((before, after)));
-    Ok(Answer(difference?))
+    Ok(Answer::AllPairs(difference?))
 }

@@ -55,6 +55,8 @@ pub(super) const OPERATIONS: &[Operation] = table! {
     nomad_render,
     nomad_up,
     policy_diff,
+    policy_exposure,
+    policy_suggest,
     policy_tables,
     render,
     #[cfg(feature = "cluster")] rollback,

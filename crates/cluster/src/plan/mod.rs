@@ -30,4 +30,5 @@ pub(crate) use change::Change;
 pub(crate) use desired::{is_foundation, is_the_installation};
 pub(crate) use indexing::IndexUpdate;
 pub(crate) use order::Stage;
+pub use search::is_pruned_by;
 pub(crate) use undo::Undo;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use calicogen_core::calico::tiers::TIER_LABEL;
 use calicogen_core::{CALICO_API, STORAGE_API};
 use futures::{StreamExt, TryStreamExt, stream};
+use serde_json::Value;
 
 use super::desired::is_removable;
 use super::snapshot::{self, Coverage, KindKey, Snapshot, is_listed};
@@ -50,7 +51,15 @@ pub(super) struct Search {
 
 /// Whether the inventory of this name, or without one any nameless inventory, has applied the object.
 pub(super) fn is_owned_by(live: &Live, name: Option<&str>) -> bool {
-    let view = live.view();
+    is_applied_by(live.view(), name)
+}
+
+/// Whether a prune by the inventory of this name deletes a live object that has left it.
+pub fn is_pruned_by(object: &Value, name: &str) -> bool {
+    is_applied_by(object, Some(name)) && is_removable(object) && !ownership::is_shared(object)
+}
+
+fn is_applied_by(view: &Value, name: Option<&str>) -> bool {
     // Controllers copy labels, as from a Service to its endpoints, so on Kubernetes' kinds those alone prove nothing.
     let label_suffices = name.is_some() && (view.api_version() == CALICO_API || view.calico_kind().is_some());
     view.label(INVENTORY_LABEL) == name && (label_suffices || ownership::is_ours(view))

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::error::{MapError, check_namespaces};
 use super::labels::{label, pair};
+use super::layout::Pairs;
 use super::matrix::{Access, Connection, FamilyMap, Map};
 use crate::model::{Model, ReplicaGrouper};
 use crate::sets::Traffic;
@@ -57,7 +58,8 @@ impl Difference {
         check_namespaces(namespaces, &[before, after])?;
         // Both maps group pods and split addresses alike, so their rows can be matched by name.
         let grouper = ReplicaGrouper::new(&[before, after]);
-        let (old, new) = (Map::with(before, namespaces, &grouper)?, Map::with(after, namespaces, &grouper)?);
+        let [old, new] = [before, after].map(|model| Map::with(model, namespaces, &grouper, Pairs::All));
+        let (old, new) = (old?, new?);
         let (old_rows, new_rows) = (RowsByName::new(&old), RowsByName::new(&new));
         let closed = Access::default();
         let mut shifts = Vec::new();

@@ -6,7 +6,7 @@ use calicogen_core::wording::{did_you_mean, quoted};
 
 use crate::model::Model;
 
-/// The most rows that a map may have. Its size is their square.
+/// The most workloads that a map may have. Their square limits its pairs, of which two outside ranges make none.
 pub const MOST_PARTIES: usize = 5000;
 
 /// Why there is no map.
@@ -26,8 +26,13 @@ pub enum MapError {
 }
 
 pub(super) fn check_namespaces(chosen: &[String], models: &[&Model<'_>]) -> Result<(), MapError> {
-    let known: BTreeSet<&str> = models.iter().flat_map(|model| model.state.known_namespaces()).collect();
+    let known = models.iter().flat_map(|model| model.state.known_namespaces()).collect();
+    check_known(chosen, known, "add its workloads to the input")
+}
+
+/// Refuses a chosen namespace that is not `known`. `help` is said unless it looks like a typo.
+pub(crate) fn check_known(chosen: &[String], known: BTreeSet<&str>, help: &str) -> Result<(), MapError> {
     let Some(name) = chosen.iter().find(|name| !known.contains(name.as_str())) else { return Ok(()) };
-    let help = did_you_mean(name, known).unwrap_or_else(|| "add its workloads to the input".to_owned());
+    let help = did_you_mean(name, known).unwrap_or_else(|| help.to_owned());
     Err(MapError::UnknownNamespace { name: name.clone(), help })
 }

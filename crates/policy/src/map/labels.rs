@@ -8,9 +8,13 @@ use crate::text::escaped;
 
 /// Traffic for people. What no pod may send is left unsaid where it would only break up a range.
 pub(super) fn label(traffic: &Traffic, blocked: &Traffic) -> String {
+    without_gaps(traffic, blocked).to_string()
+}
+
+pub(super) fn without_gaps(traffic: &Traffic, blocked: &Traffic) -> Traffic {
     let is_gap =
         |&&(first, last): &&(u32, u32)| traffic.contains(first.saturating_sub(1)) && traffic.contains(last + 1);
-    traffic.union(&blocked.ranges().iter().filter(is_gap).copied().collect()).to_string()
+    traffic.union(&blocked.ranges().iter().filter(is_gap).copied().collect())
 }
 
 /// `a -> b`, with the family if that is IPv6.

@@ -1,13 +1,16 @@
 //! The access of every pair of parties.
 
+use std::ops::Range;
+
 use calicogen_core::net::Family;
 use rustc_hash::FxHashMap;
 
 use super::error::{MapError, check_namespaces};
+use super::layout::{Layout, Pairs};
 use super::parties::{self, Party, PartyKind, Rows};
 use crate::model::{End, Model, Numbered, Packets, Plan, ReplicaGrouper, Walk};
 use crate::objects::{Direction, Side};
-use crate::sets::Traffic;
+use crate::sets::{Addresses, Traffic};
 
 /// What one party may send to another. The rest is denied.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
@@ -59,17 +62,20 @@ pub(super) struct Cell {
 pub(super) struct FamilyMap {
     pub(super) family: Family,
     pub(super) parties: Vec<Party>,
-    /// By source, then destination.
+    /// For each party, an end that stands for it.
+    pub(super) ends: Vec<End>,
+    /// The addresses of the outside parties, which come last.
+    pub(super) outside: Vec<Addresses>,
+    pub(super) layout: Layout,
     pub(super) cells: Vec<Cell>,
 }
 
 impl FamilyMap {
     /// `None` where policy has no say: between two outside ranges, and from a single pod to itself.
     pub(super) fn cell(&self, from: usize, to: usize) -> Option<Cell> {
-        let (source, destination) = (&self.parties[from], &self.parties[to]);
-        let both_outside = source.kind == PartyKind::Outside && destination.kind == PartyKind::Outside;
+        let source = &self.parties[from];
         let alone = from == to && source.pods.len() < 2 && source.kind != PartyKind::Template;
-        (!both_outside && !alone).then(|| self.cells[from * self.parties.len() + to])
+        self.layout.index(from, to).filter(|_| !alone).map(|index| self.cells[index])
     }
 }
 
@@ -80,24 +86,34 @@ pub struct Map<'m> {
     pub(super) families: Vec<FamilyMap>,
     pub(super) walks: Numbered<Walk>,
     pub(super) accesses: Numbered<Access>,
+    pub(super) namespaces: Vec<String>,
+    pub(super) sources: Vec<String>,
 }
 
 impl<'m> Map<'m> {
     /// The map of the workloads in `namespaces`, or in all if that is empty.
     pub fn new(model: &'m Model<'m>, namespaces: &[String]) -> Result<Self, MapError> {
         check_namespaces(namespaces, &[model])?;
-        Self::with(model, namespaces, &ReplicaGrouper::new(&[model]))
+        Self::with(model, namespaces, &ReplicaGrouper::new(&[model]), Pairs::All)
+    }
+
+    /// Names the files or the cluster that it is a map of, for the page to say.
+    #[must_use]
+    pub fn of_sources(self, sources: Vec<String>) -> Self {
+        Self { sources, ..self }
     }
 
     pub(super) fn with(
         model: &'m Model<'m>,
         namespaces: &[String],
         grouper: &ReplicaGrouper<'_>,
+        pairs: Pairs,
     ) -> Result<Self, MapError> {
-        let mut map = Self { model, families: Vec::new(), walks: Numbered::default(), accesses: Numbered::default() };
-        for Rows { family, parties, ends } in parties::by_family(model, namespaces, grouper)? {
-            let cells = map.fill(family, &ends);
-            map.families.push(FamilyMap { family, parties, cells });
+        let (families, sources, walks, accesses) = Default::default();
+        let mut map = Self { model, families, walks, accesses, namespaces: namespaces.to_vec(), sources };
+        for Rows { family, parties, ends, outside, layout } in parties::by_family(model, namespaces, grouper, pairs)? {
+            let cells = map.fill(family, &ends, layout);
+            map.families.push(FamilyMap { family, parties, ends, outside, layout, cells });
         }
         Ok(map)
     }
@@ -105,9 +121,13 @@ impl<'m> Map<'m> {
     /// Every pair that policy has a say in, closed ones too: by family, source and destination.
     pub fn connections(&self) -> impl Iterator<Item = Connection<'_>> {
         self.families.iter().flat_map(move |family_map| {
-            let count = family_map.parties.len();
-            (0..count).flat_map(move |from| (0..count).filter_map(move |to| self.connection(family_map, from, to)))
+            family_map.layout.all().filter_map(move |(from, to)| self.connection(family_map, from, to))
         })
+    }
+
+    /// The workloads on their node's network. No pod policy applies to them, so they have no row.
+    pub fn host_network_workloads(&self) -> Vec<String> {
+        parties::on_host_network(self.model, &self.namespaces)
     }
 
     pub(super) fn open_connections(&self) -> impl Iterator<Item = Connection<'_>> {
@@ -125,20 +145,20 @@ impl<'m> Map<'m> {
         Some(Connection { family: family_map.family, from, to, access: &self.accesses[access_number], access_number })
     }
 
-    fn fill(&mut self, family: Family, ends: &[End]) -> Vec<Cell> {
-        let (model, count, traffic) = (self.model, ends.len(), &Traffic::everything());
-        let mut cells = vec![Cell::default(); count * count];
+    fn fill(&mut self, family: Family, ends: &[End], layout: Layout) -> Vec<Cell> {
+        let (model, traffic) = (self.model, &Traffic::everything());
+        let mut cells = vec![Cell::default(); layout.size()];
         let mut peers = Peers { model, ends, fits: FxHashMap::default() };
         for (own, end) in ends.iter().enumerate() {
             for direction in Direction::BOTH {
                 let plan = model.plan(end.endpoint, direction);
                 let mut walk_of_kind = FxHashMap::default();
-                for (peer, kind) in peers.kinds(&plan).into_iter().enumerate() {
+                for (peer, kind) in layout.peers(own).zip(peers.kinds(&plan, layout.peers(own))) {
                     let (from, to) = direction.own_and_peer(own, peer);
                     let packets =
                         Packets { source: &ends[from], destination: &ends[to], family, traffic, source_port: None };
                     let new_walk = || self.walks.insert_full(model.walk(&plan, &packets)).0 as u32;
-                    let cell = &mut cells[from * count + to];
+                    let Some(cell) = layout.index(from, to).map(|index| &mut cells[index]) else { continue };
                     let slot = if direction == Direction::Egress { &mut cell.egress } else { &mut cell.ingress };
                     *slot = *walk_of_kind.entry(kind).or_insert_with(new_walk);
                 }
@@ -163,8 +183,9 @@ struct Peers<'a> {
 }
 
 impl Peers<'_> {
-    fn kinds(&mut self, plan: &Plan) -> Vec<u32> {
-        let (model, ends) = (self.model, self.ends);
+    /// Every end that has rules must be given the same `peers`.
+    fn kinds(&mut self, plan: &Plan, peers: Range<usize>) -> Vec<u32> {
+        let (model, ends) = (self.model, &self.ends[peers]);
         let mut kinds = vec![0; ends.len()];
         let sides: Numbered<&Side> = model.rules(plan).map(|rule| rule.peer(plan.direction)).collect();
         for side in sides.into_iter().filter(|side| !side.is_any()) {

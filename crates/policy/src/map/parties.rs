@@ -1,12 +1,15 @@
 //! The rows of a map.
 
+use std::collections::BTreeSet;
+
 use calicogen_core::net::Family;
 use calicogen_core::wording::first_few;
 use serde::Serialize;
 
 use super::error::{MOST_PARTIES, MapError};
-use crate::model::{End, Group, Model, ReplicaGrouper, Selectable};
-use crate::objects::Pod;
+use super::layout::{Layout, Pairs};
+use crate::model::{End, Group, Model, Order, ReplicaGrouper, Selectable};
+use crate::objects::{Direction, Pod, PodNetwork, Profiles};
 use crate::sets::{Addresses, Families};
 
 /// What a row of a map stands for.
@@ -44,6 +47,9 @@ pub(super) struct Rows {
     pub(super) parties: Vec<Party>,
     /// For each party, an end that stands for it.
     pub(super) ends: Vec<End>,
+    /// The addresses of the outside parties, without those that endpoints hold.
+    pub(super) outside: Vec<Addresses>,
+    pub(super) layout: Layout,
 }
 
 /// The rows for each family that some workload has.
@@ -51,25 +57,47 @@ pub(super) fn by_family(
     model: &Model<'_>,
     namespaces: &[String],
     grouper: &ReplicaGrouper<'_>,
+    pairs: Pairs,
 ) -> Result<Vec<Rows>, MapError> {
-    let is_chosen = |pod: &Pod| namespaces.is_empty() || namespaces.iter().any(|name| *name == pod.name.namespace);
-    let groups = grouper.group(model, model.pods().filter(|(_, pod)| is_chosen(pod)));
+    let groups = grouper.group(model, model.pods().filter(|(_, pod)| is_chosen(pod, namespaces)));
     let mut families = Vec::new();
     for family in Families::BOTH.iter() {
         let groups: Vec<&Group> = groups.iter().filter(|group| has_family(model, group, family)).collect();
         if groups.is_empty() {
             continue;
         }
-        let classes = grouper.classes.members(family);
-        let count = groups.len() + model.state.hosts.len() + classes.len();
-        if count > MOST_PARTIES {
-            return Err(MapError::TooLarge(count));
-        }
         let workloads = groups.iter().filter_map(|group| workload(model, group, family));
-        let (parties, ends) = workloads.chain(hosts(model, family)).chain(outside(model, classes, family)).unzip();
-        families.push(Rows { family, parties, ends });
+        let (mut parties, mut ends): (Vec<_>, Vec<_>) = workloads.chain(hosts(model, family)).unzip();
+        let (endpoints, mut outside) = (parties.len(), Vec::new());
+        for (party, end, addresses) in outside_parties(model, grouper.classes.members(family), family) {
+            parties.push(party);
+            ends.push(end);
+            outside.push(addresses);
+        }
+        let layout = Layout { endpoints, count: parties.len(), pairs };
+        if layout.size() > MOST_PARTIES * MOST_PARTIES {
+            return Err(MapError::TooLarge(layout.count));
+        }
+        families.push(Rows { family, parties, ends, outside, layout });
     }
     Ok(families)
+}
+
+fn is_chosen(pod: &Pod, namespaces: &[String]) -> bool {
+    namespaces.is_empty() || namespaces.iter().any(|name| *name == pod.name.namespace)
+}
+
+/// Whether any policy selects an endpoint. A host endpoint is closed without one, unless its profile allows everything.
+pub(super) fn is_governed(model: &Model<'_>, endpoint: usize, direction: Direction) -> bool {
+    matches!(model.selectables[endpoint], Selectable::Host(host) if host.profiles != Profiles::Allow)
+        || model.plan(Some(endpoint), direction).tiers.iter().any(|in_tier| in_tier.tier != Order::BUILT_IN)
+}
+
+pub(super) fn on_host_network(model: &Model<'_>, namespaces: &[String]) -> Vec<String> {
+    let pods = model.state.pods.values().chain(model.state.templates.values());
+    let pods = pods.filter(|pod| pod.network == PodNetwork::Host && is_chosen(pod, namespaces));
+    let names: BTreeSet<String> = pods.map(|pod| format!("{}/{}", pod.name.namespace, pod.workload)).collect();
+    names.into_iter().collect()
 }
 
 /// A workload without an address will have the families of the pools, or else IPv4.
@@ -113,18 +141,24 @@ fn hosts(model: &Model<'_>, family: Family) -> impl Iterator<Item = (Party, End)
 }
 
 /// The largest class comes last, as "everywhere else".
-fn outside(model: &Model<'_>, mut classes: Vec<Addresses>, family: Family) -> impl Iterator<Item = (Party, End)> {
+fn outside_parties(
+    model: &Model<'_>,
+    mut classes: Vec<Addresses>,
+    family: Family,
+) -> impl Iterator<Item = (Party, End, Addresses)> {
     let largest = (0..classes.len()).max_by_key(|&class| classes[class].size()).unwrap_or_default();
     classes[largest..].rotate_left(1);
     let held = held_addresses(model.selectables.iter().copied(), family);
     let last = classes.len() - 1;
     classes.into_iter().enumerate().filter_map(move |(number, class)| {
-        let &(sample, _) = class.without(&held).ranges().first()?;
+        let free = class.without(&held);
+        let &(sample, _) = free.ranges().first()?;
         let name = if number == last && last > 0 { format!("other {family}") } else { first_few(class.texts(), 2) };
         let addresses = class.texts().collect();
         Some((
             Party { name, kind: PartyKind::Outside, namespace: None, pods: Vec::new(), addresses },
             model.end_at(sample),
+            free,
         ))
     })
 }

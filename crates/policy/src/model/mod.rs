@@ -17,6 +17,7 @@ pub use doubt::Doubt;
 pub(crate) use end::End;
 pub(crate) use index::{Index, Numbered};
 pub(crate) use order::{Order, TierEnd};
+pub(crate) use reason::POLICIES_NAMED;
 pub use reason::{Reason, Source};
 pub(crate) use replicas::{Group, ReplicaGrouper};
 pub use resolved::Model;

@@ -14,7 +14,7 @@ use crate::objects::{PolicyKind, Profiles, Stage, rule_path};
 use crate::text::escaped;
 
 /// How many of the policies behind the end of a tier are named in its text.
-const POLICIES_NAMED: usize = 3;
+pub(crate) const POLICIES_NAMED: usize = 3;
 
 /// A policy, or one of its rules, and where it was written.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]

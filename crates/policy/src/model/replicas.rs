@@ -8,6 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::classes::Classes;
 use super::resolved::Model;
 use crate::objects::{Direction, Name, NamedPort, Pod, Selection};
+use crate::sets::Addresses;
 
 /// Knows the labels and address ranges that the policies of some models look at. Only those tell replicas apart.
 #[derive(Debug)]
@@ -46,20 +47,29 @@ impl<'m> ReplicaGrouper<'m> {
                 });
             }
         };
-        let mut lists = Vec::new();
+        let (mut lists, mut nets) = (Vec::new(), Vec::new());
         for model in models {
             lists.extend(model.state.network_sets.values().map(|set| &set.addresses));
             for policy in model.order.policies.iter().map(|ordered| &*ordered.policy) {
                 note_keys(&policy.subject);
+                for direction in Direction::BOTH {
+                    // The peers of one Kubernetes rule become several rules, which all do the same.
+                    for written in policy.rules(direction).chunk_by(|a, b| a.position == b.position) {
+                        for side in [0, 1] {
+                            let of_side = written.iter().filter_map(|rule| rule.sides()[side].nets.as_deref().cloned());
+                            nets.extend(Some(of_side.collect::<Addresses>()).filter(|nets| !nets.is_empty()));
+                        }
+                    }
+                }
                 let rules = Direction::BOTH.into_iter().flat_map(|direction| policy.rules(direction));
                 for side in rules.flat_map(|rule| rule.sides()) {
                     side.selection.iter().chain(side.not_selection.as_deref()).for_each(&mut note_keys);
-                    lists.extend(side.nets.as_deref());
                     let backends = side.service.as_ref().and_then(|service| model.backends(service));
                     lists.extend(backends.unwrap_or_default().iter().map(|slice| &slice.addresses));
                 }
             }
         }
+        lists.extend(&nets);
         Self { keys, classes: Classes::new(&lists) }
     }
 

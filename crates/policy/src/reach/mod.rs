@@ -8,5 +8,6 @@ mod question;
 
 pub use crate::model::{Reason, Source};
 pub use answer::{Answer, Side, Verdict};
+pub(crate) use assumptions::Assumptions;
 pub use oracle::Oracle;
 pub use question::{Question, ReachError, Target, TargetError};

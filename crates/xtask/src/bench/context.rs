@@ -8,7 +8,6 @@ use clap::ValueEnum;
 use tempfile::TempDir;
 
 use super::table::Table;
-use crate::process;
 use crate::task::{Result, root};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -20,6 +19,7 @@ pub(super) enum Benchmark {
     PolicyMap,
     PolicyScale,
     Doctor,
+    PolicyFlows,
     Shapes,
 }
 
@@ -70,7 +70,9 @@ impl Bench<'_> {
 
     /// Runs a script of tests/tools and keeps what it prints in a scratch file.
     pub(super) fn generate(&self, name: &str, script: &str, arguments: &[&str]) -> Result<PathBuf> {
-        let script = root().join("tests/tools").join(script);
-        self.write(name, &process::output(Command::new("python3").arg(script).args(arguments))?)
+        // It goes straight to the file, since this process's peak memory counts towards each program that it starts.
+        let (path, script) = (self.write(name, "")?, root().join("tests/tools").join(script));
+        let status = Command::new("python3").arg(&script).args(arguments).stdout(fs::File::create(&path)?).status()?;
+        if status.success() { Ok(path) } else { Err(format!("{} failed ({status})", script.display()).into()) }
     }
 }

@@ -36,6 +36,7 @@ pub(crate) fn run(args: &Args) -> Result {
             Benchmark::PolicyMap => policy::map(&mut bench)?,
             Benchmark::PolicyScale => policy::scale(&mut bench)?,
             Benchmark::Doctor => doctor::run(&mut bench)?,
+            Benchmark::PolicyFlows => policy::flows(&mut bench)?,
             Benchmark::Shapes => shapes::run(&mut bench)?,
             Benchmark::Ruby => ruby::run(&mut bench)?,
         }

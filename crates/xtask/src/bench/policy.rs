@@ -1,4 +1,4 @@
-//! `policy map` beside network-config-analyzer, and how `can-reach` and `tables` grow.
+//! `policy map` beside network-config-analyzer, and how `can-reach`, `tables` and the reading of flows grow.
 
 use std::path::Path;
 use std::process::Command;
@@ -57,6 +57,30 @@ pub(super) fn scale(bench: &mut Bench<'_>) -> Result {
             format!("a tenth of the input: {}", cpu_and_memory(tenth)),
             format!("{} times the time", ratio(whole.cpu, tenth.cpu)),
             "at most 15 times; under 4 GiB",
+        );
+    }
+    Ok(())
+}
+
+pub(super) fn flows(bench: &mut Bench<'_>) -> Result {
+    let costs = |count: &str| -> Result<[Cost; 2]> {
+        let flows = bench.generate("flows.json", "make_flows.py", &[count])?;
+        let mut suggest = bench.calicogen();
+        suggest.args(["policy", "suggest", "--enforce", "--flows"]).arg(&flows);
+        let policies = bench.write("suggested.yml", &process::output(&mut suggest)?)?;
+        // This fails unless the policies allow every flow.
+        let mut diff = bench.calicogen();
+        diff.args(["policy", "diff", "--flows"]).arg(&flows).arg("--after").arg(policies);
+        Ok([measure::median(&mut suggest, 3)?, measure::median(&mut diff, 3)?])
+    };
+    let (tenths, wholes) = (costs("100000")?, costs("1000000")?);
+    for (command, (tenth, whole)) in ["suggest", "diff --flows"].into_iter().zip(tenths.into_iter().zip(wholes)) {
+        bench.table.add(
+            &format!("`policy {command}`, a million flows of 2,000 workloads"),
+            cpu_and_memory(whole),
+            format!("a tenth of the input: {}", cpu_and_memory(tenth)),
+            format!("{} times the time", ratio(whole.cpu, tenth.cpu)),
+            "at most 12 times; under 256 MiB",
         );
     }
     Ok(())

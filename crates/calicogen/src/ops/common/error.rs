@@ -25,6 +25,8 @@ pub enum Error {
     #[error(transparent)]
     Map(#[from] MapError),
     #[error(transparent)]
+    Flows(#[from] crate::policy::flows::FlowsError),
+    #[error(transparent)]
     Topic(#[from] explain::UnknownTopic),
     #[error(transparent)]
     Images(#[from] images::ImagesError),

@@ -69,6 +69,10 @@ impl Input {
         (!paths.is_empty()).then_some(Self::Paths(paths))
     }
 
+    pub(crate) fn reads_stdin(&self) -> bool {
+        self.paths().iter().any(|path| path.as_os_str() == "-")
+    }
+
     pub(crate) fn paths(&self) -> &[PathBuf] {
         match self {
             Self::Paths(paths) => paths,

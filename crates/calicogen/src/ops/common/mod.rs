@@ -8,6 +8,7 @@ mod context;
 mod crds;
 mod error;
 pub(crate) mod fields;
+mod flows;
 mod input;
 mod nomad;
 mod omitted;
@@ -20,6 +21,7 @@ pub use context::{Context, Run};
 #[cfg(feature = "bundle")]
 pub use crds::Fetching;
 pub use error::{Error, Result};
+pub use flows::FlowsInput;
 pub use input::{Data, Input};
 pub use nomad::{HostChanges, Site, Spec};
 pub use omitted::Omitted;

@@ -50,6 +50,43 @@ impl PolicySource {
         Ok(state)
     }
 
+    /// Like [`Self::state_with`], without the live objects that `apply --prune` of these inputs would delete.
+    #[cfg(feature = "cluster")]
+    pub(crate) fn pruned_state(&self, more: (&str, &Input), live: &[Document], context: &mut Context) -> Result<State> {
+        let (inputs, reading) = self.checks.read_with(Some(more), &[])?;
+        context.stage("reading");
+        // What the inputs still hold comes back with them.
+        let kept = |project: &crate::Project| {
+            let name = project.settings.name.as_deref().unwrap_or_default();
+            live.iter().filter(|object| !calicogen_cluster::is_pruned_by(&object.value, name)).cloned().collect()
+        };
+        let (checked, state) = policy::load_over(inputs, &self.checks.overrides(), kept, self.staged);
+        let checked = context.record(reading, checked, Used::Policy);
+        if checked.project.settings.name.is_none() && !context.has_errors() {
+            let cause = "pruning needs a name, to tell this inventory's objects from everyone else's";
+            return Err(super::error::Error::Usage(format!("{cause}; set `name` in the inventory, or pass --name")));
+        }
+        Ok(state)
+    }
+
+    /// The files and the cluster, for people.
+    pub(crate) fn names(&self) -> Vec<String> {
+        let files = self.checks.inventory.iter().flat_map(Input::paths).map(|path| crate::load::name_of(path));
+        let cluster = cfg_select! {
+            feature = "cluster" => { match (&self.connection.context, &self.connection.kubeconfig) {
+                (Some(context), _) => Some(format!("the cluster of the context {context}")),
+                (None, file) => file.as_ref().map(|file| format!("the cluster of {}", file.display())),
+            } }
+            _ => { None }
+        };
+        files.chain(cluster).collect()
+    }
+
+    /// Whether standard input is among the inputs.
+    pub(crate) fn reads_stdin(&self) -> bool {
+        self.checks.inventory.as_ref().is_some_and(Input::reads_stdin)
+    }
+
     /// The objects of the cluster, if one is named.
     #[cfg_attr(not(feature = "cluster"), allow(unused_variables, reason = "this build reaches no cluster"))]
     pub(crate) fn live(&self, context: &Context) -> Result<Option<Vec<Document>>> {

@@ -1,16 +1,20 @@
 //! `calicogen policy diff`.
 
+use std::fmt::Display;
 use std::io::Write;
 use std::path::PathBuf;
 
-use calicogen::ops::common::Input;
+use calicogen::ops::common::{FlowsInput, Input};
 use calicogen::ops::policy_diff::{self, Answer, Request};
+use calicogen::wording::first_few;
 use clap::ValueHint;
 
 use super::source::SourceArgs;
 use crate::input::TextOrJson;
 use crate::outcome::{Outcome, Status};
 use crate::terminal;
+
+const UNEXPLAINED_NAMED: usize = 3;
 
 #[derive(Debug, clap::Args)]
 #[command(mut_arg("paths", |inputs| inputs.help("Inputs that both sides share, such as the pods")))]
@@ -22,6 +26,18 @@ pub(crate) struct Args {
     /// An input as it will be; may be repeated
     #[arg(long, value_name = "INPUT", required = true, value_hint = ValueHint::AnyPath)]
     after: Vec<PathBuf>,
+
+    /// List only the connections in this file of Whisker's flows, the busiest first; `-` for standard input
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    flows: Option<PathBuf>,
+
+    /// Compare with the cluster as `apply --prune` would leave it
+    #[arg(long, help_heading = "Cluster")]
+    prune: bool,
+
+    /// The inventory's name, whose objects are pruned [default: its `name`]
+    #[arg(long, value_name = "NAME", requires = "prune", help_heading = "Cluster")]
+    name: Option<String>,
 
     /// The format of the list
     #[arg(short, long, value_enum, value_name = "FORMAT", default_value_t = TextOrJson::Text)]
@@ -35,13 +51,27 @@ pub(crate) struct Args {
     source: SourceArgs,
 }
 
-pub(super) fn run(Args { before, after, output, namespace, source }: Args) -> Outcome {
-    let (before, after) = (Input::of_paths(before), Input::of_paths(after));
-    let request = Request { source: source.source(), before, after, namespaces: namespace };
-    let Answer(difference) = source.overrides.ask(policy_diff::run, request).answer_or(Status::Failed)?;
-    terminal::stream(|out| match output {
-        TextOrJson::Text => write!(out, "{difference}"),
-        TextOrJson::Json => writeln!(out, "{:#}", difference.to_json()),
-    })?;
-    Ok(Status::findings_if(!difference.shifts.is_empty()))
+pub(super) fn run(Args { before, after, flows, prune, name, output, namespace, source }: Args) -> Outcome {
+    let (before, after, flows) = (Input::of_paths(before), Input::of_paths(after), flows.map(FlowsInput::Path));
+    let mut request = Request { source: source.source(), before, after, namespaces: namespace, flows, prune };
+    request.source.checks.name = name;
+    let answer = source.overrides.ask(policy_diff::run, request).answer_or(Status::Failed)?;
+    let (text, differs, unexplained): (&dyn Display, _, &[String]) = match &answer {
+        Answer::AllPairs(difference) => (difference, !difference.shifts.is_empty(), &[]),
+        Answer::Observed(difference) => (difference, !difference.changes.is_empty(), &difference.unexplained),
+    };
+    match output {
+        TextOrJson::Text => terminal::stream(|out| write!(out, "{text}"))?,
+        TextOrJson::Json => terminal::print_json(&answer)?,
+    }
+    if !unexplained.is_empty() {
+        terminal::note(format!(
+            "both sides deny what the flows show getting through, so the input lacks a policy, label or named port: {}",
+            first_few(unexplained, UNEXPLAINED_NAMED),
+        ));
+    }
+    if matches!(&answer, Answer::Observed(difference) if difference.skips_staged) {
+        terminal::note("staged policies were left out; pass --staged to see what enforcing them would do");
+    }
+    Ok(Status::findings_if(differs))
 }

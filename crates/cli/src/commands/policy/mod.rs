@@ -2,8 +2,10 @@
 
 mod can_reach;
 mod diff;
+mod exposure;
 mod map;
 mod source;
+mod suggest;
 mod tables;
 
 use clap::Subcommand;
@@ -17,6 +19,10 @@ pub(crate) enum Command {
     CanReach(can_reach::Args),
     /// Show who reaches whom
     Map(map::Args),
+    /// List what is open to the internet, and what no policy protects
+    Exposure(exposure::Args),
+    /// Write the policies that allow the flows which Whisker has seen, and no more
+    Suggest(suggest::Args),
     /// List the connections that a change opens and closes
     #[command(after_help = "Exit status: 0 is no difference, 1 is a difference, 2 is could not run.")]
     Diff(diff::Args),
@@ -28,6 +34,8 @@ pub(super) fn run(command: Command) -> Outcome {
     match command {
         Command::CanReach(args) => can_reach::run(args),
         Command::Map(args) => map::run(args),
+        Command::Exposure(args) => exposure::run(args),
+        Command::Suggest(args) => suggest::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Tables(args) => tables::run(args),
     }

@@ -2,6 +2,9 @@
 // Below this many pixels a cell has no room for a name, and the edges name namespaces instead.
 const SMALLEST_NAMED_CELL = 13;
 
+// The room for a name, in pixels. Kubernetes' longest need nearly twice as much, but few come near it.
+const LONGEST_LABEL = 480;
+
 // Draws only the cells that are in view, so a million of them scroll as a hundred do.
 class Matrix {
   constructor() {
@@ -14,12 +17,15 @@ class Matrix {
     this.pointed = null;
   }
 
-  // `rows` and `columns` are numbers of parties; `shades` has a colour's name for each access number.
-  show(plane, rows, columns, shades) {
-    Object.assign(this, { plane, rows, columns, shades, pointed: null });
-    const longest = plane.parties.reduce((most, party) => Math.max(most, party.name.length), 8);
-    byId("matrix").style.setProperty("--label", `${Math.min(16 + longest * 7, 170)}px`);
-    byId("nothing").hidden = rows.length > 0 && columns.length > 0;
+  // `rows` and `columns` are numbers of parties.
+  show(view, rows, columns) {
+    Object.assign(this, { view, plane: view.plane, rows, columns, pointed: null });
+    const pen = this.canvas.getContext("2d");
+    pen.font = `12px ${getComputedStyle(document.body).fontFamily}`;
+    for (const [edge, parties] of Object.entries({ row: rows, column: columns })) {
+      const longest = parties.reduce((most, party) => Math.max(most, pen.measureText(view.name(party)).width), 50);
+      byId("matrix").style.setProperty(`--${edge}-label`, `${Math.min(Math.ceil(longest) + 14, LONGEST_LABEL)}px`);
+    }
   }
 
   // The size at which everything is in view.
@@ -47,14 +53,55 @@ class Matrix {
     return from === undefined || to === undefined ? null : { from, to };
   }
 
-  // The pair some cells away from the chosen one, scrolled into view.
-  step(down, right) {
-    const move = (list, party, by) => Math.max(0, Math.min(list.length - 1, list.indexOf(party) + by));
-    const [row, column] = [move(this.rows, this.chosen?.from, down), move(this.columns, this.chosen?.to, right)];
+  // The row and column of the chosen cell if it is in view, and else null.
+  chosenPlace() {
     const { scrollLeft, scrollTop, clientWidth, clientHeight } = this.scroller;
-    const reveal = (index, start, room) => Math.min(index * this.size, Math.max(start, (index + 1) * this.size - room));
-    this.scroller.scrollTo(reveal(column, scrollLeft, clientWidth), reveal(row, scrollTop, clientHeight));
-    return this.rows.length && this.columns.length ? { from: this.rows[row], to: this.columns[column] } : null;
+    const [row, column] = [this.rows.indexOf(this.chosen?.from), this.columns.indexOf(this.chosen?.to)];
+    const isInView = (index, start, room) => index >= 0 && (index + 1) * this.size > start && index * this.size < start + room;
+    return isInView(row, scrollTop, clientHeight) && isInView(column, scrollLeft, clientWidth) ? [row, column] : null;
+  }
+
+  // The pair that a key leads to; null for any other key. Without a chosen cell in view, keys start from the first that is.
+  pairAfter({ key, ctrlKey, shiftKey }) {
+    const { scrollLeft, scrollTop, clientWidth, clientHeight } = this.scroller;
+    const chosen = this.chosenPlace();
+    const [row, column] = chosen ?? [scrollTop, scrollLeft].map((start) => Math.ceil(start / this.size));
+    const [down, across] = [clientHeight, clientWidth].map((room) => Math.max(1, Math.floor(room / this.size) - 1));
+    const step = chosen ? (ctrlKey ? 10 : 1) : 0;
+    const page = (sign) => (shiftKey ? [row, column + sign * across] : [row + sign * down, column]);
+    const moves = {
+      ArrowUp: () => [row - step, column],
+      ArrowDown: () => [row + step, column],
+      ArrowLeft: () => [row, column - step],
+      ArrowRight: () => [row, column + step],
+      PageUp: () => page(-1),
+      PageDown: () => page(1),
+      Home: () => [ctrlKey ? 0 : row, 0],
+      End: () => [ctrlKey ? Infinity : row, Infinity],
+      ...(!ctrlKey && { n: () => this.nextOpen(row, column - (chosen ? 0 : 1), 1), p: () => this.nextOpen(row, column, -1) }),
+    };
+    if (!Object.hasOwn(moves, key)) return null;
+    const [toRow, toColumn] = moves[key]();
+    const at = (list, index) => list[Math.max(0, Math.min(list.length - 1, index))];
+    return { from: at(this.rows, toRow), to: at(this.columns, toColumn) };
+  }
+
+  // The nearest cell that is not closed, in reading order or against it.
+  nextOpen(row, column, by) {
+    const width = this.columns.length;
+    for (let index = row * width + column + by; index >= 0 && index < this.rows.length * width; index += by) {
+      const place = [Math.floor(index / width), index % width];
+      if (isOpen(this.view.shade(this.rows[place[0]], this.columns[place[1]]))) return place;
+    }
+    return [row, column];
+  }
+
+  // Scrolls no further than it takes to show the chosen cell.
+  reveal() {
+    const { scrollLeft, scrollTop, clientWidth, clientHeight } = this.scroller;
+    const [row, column] = [this.rows.indexOf(this.chosen?.from), this.columns.indexOf(this.chosen?.to)];
+    const start = (index, now, room) => Math.min(index * this.size, Math.max(now, (index + 1) * this.size - room));
+    if (row >= 0 && column >= 0) this.scroller.scrollTo(start(column, scrollLeft, clientWidth), start(row, scrollTop, clientHeight));
   }
 
   inView(list, start, room) {
@@ -64,6 +111,7 @@ class Matrix {
   }
 
   draw() {
+    if (!this.view) return;
     const { scrollLeft, scrollTop, clientWidth, clientHeight } = this.scroller;
     const rows = this.inView(this.rows, scrollTop, clientHeight);
     const columns = this.inView(this.columns, scrollLeft, clientWidth);
@@ -82,9 +130,9 @@ class Matrix {
 
   // Neighbours of one shade are drawn as one bar.
   drawCells(pen, rows, columns, colour) {
-    const colours = Object.fromEntries(["all", "some", "undecided", "closed"].map((name) => [name, colour(name)]));
+    const colours = Object.fromEntries(["unguarded", "all", "some", "undecided", "closed"].map((name) => [name, colour(name)]));
     for (const row of rows) {
-      const shadeAt = (index) => this.shades[this.plane.accessNumber(row.party, columns[index].party)];
+      const shadeAt = (index) => this.view.shade(row.party, columns[index].party);
       for (let start = 0, end = 1; start < columns.length; start = end++) {
         const shade = shadeAt(start);
         while (end < columns.length && shadeAt(end) === shade) end++;
@@ -128,7 +176,7 @@ class Matrix {
     line.forEach(({ party: number, at }, index) => {
       const party = this.plane.parties[number];
       if (!named && (at < free || (index && this.sameNamespace(number, line[index - 1].party)))) return;
-      const label = named ? partyLabel(party) : element("div", "namespace", party.namespace ?? "outside");
+      const label = named ? partyLabel(this.view, party) : element("div", "namespace", party.namespace ?? "outside");
       label.classList.toggle("current", named && [this.chosen?.[end], this.pointed?.[end]].includes(number));
       Object.assign(label.style, { [edge]: `${at}px`, lineHeight: `${Math.max(this.size, SMALLEST_NAMED_CELL)}px` });
       labels.push(label);
@@ -138,10 +186,9 @@ class Matrix {
   }
 }
 
-function partyLabel({ name, namespace }) {
+// The keyboard reaches a workload through the chosen cell's heading, so these are no tab stops.
+function partyLabel(view, { name, namespace }) {
   const prefix = namespace === null ? "" : `${namespace}/`;
-  const label = element("div", prefix ? "" : "outside", element("span", "namespace", prefix));
-  label.append(element("span", "", name.slice(prefix.length)));
-  label.title = name;
-  return label;
+  const label = element("a", prefix ? "" : "outside", element("span", "namespace", prefix), name.slice(prefix.length));
+  return Object.assign(label, { title: name, tabIndex: -1, href: view.elsewhere({ workload: name }) });
 }

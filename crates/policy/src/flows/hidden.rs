@@ -1,0 +1,71 @@
+//! The addresses that a flow may have had. It names none, so one stands in for each range that rules tell apart.
+
+use std::net::IpAddr;
+
+use calicogen_core::net::Family;
+
+use super::ends::Network;
+use crate::model::{Model, ReplicaGrouper};
+use crate::objects::State;
+use crate::sets::{Addresses, Families, Point};
+
+/// What Felix calls private. Everything else is public, all of IPv6 too.
+pub(super) const PRIVATE: [&str; 3] = ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"];
+
+/// No connection crosses a node's interface from or to these.
+const NEVER_ROUTED: [&str; 5] = ["0.0.0.0/8", "127.0.0.0/8", "224.0.0.0/3", "::/8", "ff00::/8"];
+
+fn nets(texts: &[&str]) -> Addresses {
+    Addresses::of_nets(texts.iter().filter_map(|net| net.parse().ok()))
+}
+
+impl Network {
+    pub(super) fn addresses(self) -> Addresses {
+        match self {
+            Self::Public => Families::BOTH.addresses().without(&nets(&PRIVATE)),
+            Self::Private => nets(&PRIVATE),
+        }
+    }
+}
+
+/// The addresses that the state shows pods to have or to get.
+pub(super) fn pod_addresses(state: &State) -> Addresses {
+    let pods = state.pods.values().chain(state.templates.values());
+    pods.flat_map(|pod| pod.addresses.iter().copied()).collect::<Addresses>().union(&state.settings.pod_ranges)
+}
+
+/// The addresses that no endpoint holds, in parts that neither a rule nor Felix's flows tell apart.
+#[derive(Debug)]
+pub(super) struct Parts(Vec<(IpAddr, IpAddr)>);
+
+impl Parts {
+    pub(super) fn new(models: [&Model<'_>; 2]) -> Self {
+        let shown = models.iter().map(|model| pod_addresses(model.state)).collect::<Addresses>().families();
+        let families = if shown.is_empty() { Family::V4.into() } else { shown };
+        let selectables = models.iter().flat_map(|model| &model.selectables);
+        let held: Addresses = selectables.flat_map(|selectable| selectable.own_addresses()).copied().collect();
+        let taken = held.union(&nets(&NEVER_ROUTED));
+        let free = [Network::Public, Network::Private].map(|network| network.addresses().without(&taken));
+
+        let classes = ReplicaGrouper::new(&models).classes;
+        let classes = families.iter().flat_map(|family| classes.members(family));
+        let widest = |part: Addresses| {
+            part.ranges().iter().copied().max_by_key(|&(first, last)| Addresses::between(first, last).size())
+        };
+        Self(classes.flat_map(|class| free.each_ref().map(|free| widest(class.intersection(free)))).flatten().collect())
+    }
+
+    /// One address of each part that lies in `addresses`.
+    pub(super) fn samples(&self, addresses: &Addresses) -> impl Iterator<Item = IpAddr> {
+        self.0.iter().map(|&(first, _)| first).filter(|&address| addresses.contains(address))
+    }
+
+    /// Takes one address out of each part that can spare it.
+    pub(super) fn take(&mut self) -> Vec<IpAddr> {
+        let take = |(first, last): &mut (IpAddr, IpAddr)| {
+            let previous = last.previous().filter(|previous| previous >= first)?;
+            Some(std::mem::replace(last, previous))
+        };
+        self.0.iter_mut().filter_map(take).collect()
+    }
+}

@@ -1,0 +1,15 @@
+//! Connections that Calico has observed, as Whisker reports them: the policies that allow them, and what a change
+//! does to them.
+
+mod diff;
+mod ends;
+mod hidden;
+mod log;
+mod read;
+mod suggest;
+mod workloads;
+
+pub use diff::{Change, Effect, FlowDifference};
+pub use log::Flows;
+pub use read::FlowsError;
+pub use suggest::{Note, Suggestion};

@@ -1,0 +1,239 @@
+//! Reads what Whisker's `/flows` answers, as a stream. Its list is one line, however long.
+//!
+//! The fields are those of `FlowResponse` in whisker-backend/pkg/apis/v1/flows.go.
+
+use std::fmt;
+use std::io::{self, BufReader, Read};
+
+use calicogen_core::net::Protocol;
+use calicogen_core::wording::quoted;
+use compact_str::CompactString;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde::Deserialize;
+use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::error::Category;
+
+use super::ends::Written;
+use super::log::{Collector, Flow, Flows, Port, Reporter};
+
+/// Why a flows file cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum FlowsError {
+    /// It could not be read.
+    #[error("cannot read {file}: {source}")]
+    Unreadable {
+        /// Its name.
+        file: String,
+        /// Why.
+        source: io::Error,
+    },
+    /// It is cut off, or holds something else than Whisker's flows.
+    #[error("{file}:{line}:{column}: {cause}")]
+    Malformed {
+        /// Its name.
+        file: String,
+        /// From 1.
+        line: usize,
+        /// From 1, in bytes.
+        column: usize,
+        /// What is wrong there.
+        cause: String,
+    },
+    /// Any answer would rest on nothing.
+    #[error("{0} has no flows; Goldmane keeps those of the last hour, and gets them from Felix with some delay")]
+    Empty(String),
+}
+
+impl Flows {
+    /// Reads any number of Whisker's lists, single flows, or the events of its `watch=true`. Errors name it `file`.
+    pub fn read(file: &str, bytes: impl Read) -> Result<Self, FlowsError> {
+        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+        let text = BufReader::with_capacity(1 << 16, WithoutEventPrefix { text, matched: Some(0) });
+        let mut json = serde_json::Deserializer::from_reader(text);
+        let mut reader = Reader::default();
+        while json.end().is_err() {
+            (&mut reader).deserialize(&mut json).map_err(|error| explain(file, error))?;
+        }
+        let flows = reader.collector.finish();
+        if flows.connections.is_empty() { Err(FlowsError::Empty(file.to_owned())) } else { Ok(flows) }
+    }
+}
+
+fn explain(file: &str, error: serde_json::Error) -> FlowsError {
+    let (file, line, column, message) = (file.to_owned(), error.line(), error.column().max(1), error.to_string());
+    let message = message.rsplit_once(" at line ").map_or(message.as_str(), |(message, _)| message);
+    let cause = match error.classify() {
+        Category::Io => return FlowsError::Unreadable { file, source: error.into() },
+        Category::Eof => "the file is cut off in the middle of its flows".to_owned(),
+        Category::Syntax => {
+            format!("this is not the JSON that Whisker's /flows answers, or a flow is cut off: {message}")
+        }
+        Category::Data => message.to_owned(),
+    };
+    FlowsError::Malformed { file, line, column, cause }
+}
+
+/// Blanks the `data:` that starts each line of an event stream. No line of JSON starts with a `d`.
+struct WithoutEventPrefix<R> {
+    text: R,
+    /// How much of the prefix this line has had; `None` once it has had anything else.
+    matched: Option<usize>,
+}
+
+impl<R: Read> Read for WithoutEventPrefix<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.text.read(buffer)?;
+        for byte in &mut buffer[..count] {
+            self.matched = match self.matched {
+                _ if *byte == b'\n' => Some(0),
+                Some(matched) if b"data:".get(matched) == Some(byte) => {
+                    *byte = b' ';
+                    Some(matched + 1)
+                }
+                _ => None,
+            };
+        }
+        Ok(count)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(field_identifier, rename_all = "snake_case")]
+enum Key {
+    Items,
+    Error,
+    Action,
+    Reporter,
+    SourceName,
+    SourceNamespace,
+    SourceLabels,
+    DestName,
+    DestNamespace,
+    DestLabels,
+    Protocol,
+    DestPort,
+    PacketsIn,
+    PacketsOut,
+    BytesIn,
+    BytesOut,
+    #[serde(other)]
+    Other,
+}
+
+#[derive(PartialEq, Eq, Deserialize)]
+enum Action {
+    Allow,
+    Deny,
+}
+
+/// The fields of one object. It is a flow unless it has `items`.
+#[derive(Default)]
+struct Fields {
+    has_items: bool,
+    source: Written,
+    destination: Written,
+    action: Option<Action>,
+    reporter: Option<Reporter>,
+    protocol: Option<CompactString>,
+    port: Option<i64>,
+    packets: u64,
+    bytes: u64,
+}
+
+impl Fields {
+    fn flow(&self) -> Result<Flow<'_>, String> {
+        let missing = |key| format!("this is not a flow as Whisker's /flows answers it: it has no `{key}`");
+        for (end, key) in [(&self.source, "source_name"), (&self.destination, "dest_name")] {
+            if end.name.is_empty() {
+                return Err(missing(key));
+            }
+        }
+        let protocol = protocol(self.protocol.as_ref().ok_or_else(|| missing("protocol"))?)?;
+        let number = match self.port {
+            _ if !protocol.has_ports() => self.port.and_then(|port| port.try_into().ok()).unwrap_or(0),
+            Some(port) => port.try_into().map_err(|_| format!("{port} is not a port"))?,
+            None => return Err(missing("dest_port")),
+        };
+        Ok(Flow {
+            source: &self.source,
+            destination: &self.destination,
+            port: Port::new(protocol, number),
+            is_allowed: *self.action.as_ref().ok_or_else(|| missing("action"))? == Action::Allow,
+            reporter: self.reporter.ok_or_else(|| missing("reporter"))?,
+            packets: self.packets,
+            bytes: self.bytes,
+        })
+    }
+}
+
+/// Felix has names of its own for some protocols, and gives the others by number.
+fn protocol(text: &str) -> Result<Protocol, String> {
+    match text {
+        "icmp6" => Ok(Protocol::ICMPV6),
+        "ipip" => Ok(Protocol::from_number(4)),
+        "esp" => Ok(Protocol::from_number(50)),
+        _ => Protocol::parse_any_case(text).map_err(|_| format!("{} is not a protocol", quoted(text))),
+    }
+}
+
+/// Reads one value: a flow, a list of them, or an answer with such a list. Whisker's empty list is null.
+#[derive(Default)]
+struct Reader {
+    collector: Collector,
+}
+
+impl<'de> DeserializeSeed<'de> for &mut Reader {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
+        json.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for &mut Reader {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("what Whisker's /flows answers, or one of its flows")
+    }
+
+    fn visit_unit<E: Error>(self) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        while items.next_element_seed(&mut *self)?.is_some() {}
+        Ok(())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        let mut fields = Fields::default();
+        let text = |map: &mut A| map.next_value::<Option<String>>().map(Option::unwrap_or_default);
+        while let Some(key) = map.next_key()? {
+            match key {
+                Key::Items => fields.has_items = map.next_value_seed(&mut *self).map(|()| true)?,
+                Key::Error => {
+                    return Err(Error::custom(format!("Whisker answered with an error: {}", quoted(&text(&mut map)?))));
+                }
+                Key::Action => fields.action = map.next_value()?,
+                Key::Reporter => fields.reporter = map.next_value()?,
+                Key::SourceName => fields.source.name = text(&mut map)?,
+                Key::SourceNamespace => fields.source.namespace = text(&mut map)?,
+                Key::SourceLabels => fields.source.labels = text(&mut map)?,
+                Key::DestName => fields.destination.name = text(&mut map)?,
+                Key::DestNamespace => fields.destination.namespace = text(&mut map)?,
+                Key::DestLabels => fields.destination.labels = text(&mut map)?,
+                Key::Protocol => fields.protocol = Some(text(&mut map)?.into()),
+                Key::DestPort => fields.port = map.next_value()?,
+                Key::PacketsIn | Key::PacketsOut => fields.packets = fields.packets.saturating_add(map.next_value()?),
+                Key::BytesIn | Key::BytesOut => fields.bytes = fields.bytes.saturating_add(map.next_value()?),
+                Key::Other => drop(map.next_value::<IgnoredAny>()?),
+            }
+        }
+        if fields.has_items {
+            return Ok(());
+        }
+        fields.flow().and_then(|flow| self.collector.add(&flow)).map_err(Error::custom)
+    }
+}

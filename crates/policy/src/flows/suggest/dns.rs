@@ -1,0 +1,59 @@
+//! The cluster's DNS, which every pod keeps whether or not the flows show it asking.
+
+use std::collections::BTreeMap;
+
+use calicogen_core::net::Protocol;
+use calicogen_core::selector::Selector;
+
+use super::groups::{Group, Groups, one_of};
+use super::rules::all_of;
+use crate::flows::log::Flows;
+use crate::sets::Traffic;
+
+/// Whether a namespace is the cluster's own. An hour's flows do not show all that its pods need.
+pub(super) fn is_system(namespace: &str) -> bool {
+    ["kube-system", "calico-system", "calico-apiserver", "tigera-operator"].contains(&namespace)
+        || namespace.starts_with("openshift-")
+}
+
+/// Pods that answer DNS queries.
+#[derive(Debug)]
+pub(super) struct Server<'a> {
+    pub(super) namespace: &'a str,
+    pub(super) selector: Selector,
+    pub(super) ports: Traffic,
+}
+
+impl<'a> Server<'a> {
+    /// Those that the flows show in the cluster's own namespaces, or else CoreDNS as kubeadm deploys it.
+    pub(super) fn all(flows: &Flows, groups: &'a Groups) -> Vec<Self> {
+        let usual = || ("kube-system", one_of("k8s-app", ["kube-dns"], false), 53);
+        let mut servers = BTreeMap::new();
+        for connection in flows.connections.iter().filter(|connection| connection.has_passed()) {
+            let Some(group) = groups.of_end[connection.to as usize].group().map(|group| &groups.groups[group]) else {
+                continue;
+            };
+            // OpenShift's DNS pods listen on 5353.
+            let port = if group.namespace == "openshift-dns" { 5353 } else { 53 };
+            if is_system(&group.namespace) && connection.port.traffic() == Traffic::port(Protocol::UDP, port) {
+                let is_usual = group.namespace == "kube-system" && group.labels.get("k8s-app") == Some("kube-dns");
+                let (namespace, selector, port) =
+                    if is_usual { usual() } else { (group.namespace.as_str(), all_of(&group.tests), port) };
+                servers.insert((namespace, selector), port);
+            }
+        }
+        if servers.is_empty() {
+            let (namespace, selector, port) = usual();
+            servers.insert((namespace, selector), port);
+        }
+        let ports = |port| [Protocol::TCP, Protocol::UDP].into_iter().map(|it| Traffic::port(it, port)).collect();
+        servers
+            .into_iter()
+            .map(|((namespace, selector), port)| Self { namespace, selector, ports: ports(port) })
+            .collect()
+    }
+
+    pub(super) fn is(&self, group: &Group) -> bool {
+        group.namespace == self.namespace && self.selector.matches(&|key| group.labels.get(key))
+    }
+}

@@ -1,0 +1,103 @@
+//! Finds the workloads of flows in the input, and makes pods of those that it lacks.
+
+use std::collections::BTreeMap;
+
+use super::ends::{End, Kind, is_generated, shared};
+use super::log::Flows;
+use crate::objects::{Labels, Name, Object, Pod, PodNetwork, State};
+
+/// The pods and templates that are endpoints, by the name of their workload.
+pub(super) fn of_state(state: &State) -> BTreeMap<Name, Vec<&Pod>> {
+    let mut workloads: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for pod in state.pods.values().chain(state.templates.values()).filter(|pod| pod.network == PodNetwork::Own) {
+        workloads.entry(Name::new(&pod.name.namespace, &pod.workload)).or_default().push(pod);
+    }
+    workloads
+}
+
+/// Files each pod under the workload that the flows show it in, where its manifest names another: it belongs to one Job
+/// of a CronJob, or has lost its owner.
+pub(super) fn align(flows: &Flows, state: &mut State) {
+    let mut observed: BTreeMap<&Name, Vec<&Labels>> = BTreeMap::new();
+    for end in flows.ends.iter().filter(|end| end.kind == Kind::Pods) {
+        observed.entry(&end.name).or_default().push(&end.labels);
+    }
+    for pod in state.pods.values_mut() {
+        let shorter =
+            |name: &&str| name.rsplit_once('-').filter(|(_, last)| is_suffix(last)).map(|(stem, _)| stem.len());
+        let stems = std::iter::successors(Some(pod.workload.as_str()), |name| Some(&name[..shorter(name)?]));
+        let found = stems.filter_map(|stem| observed.get_key_value(&Name::new(&pod.name.namespace, stem))).next();
+        let agrees = |labels: &&Labels| labels.iter().any(|(key, value)| pod.labels.get(key) == Some(value));
+        if let Some((name, _)) = found.filter(|(_, labels)| labels.iter().any(agrees)) {
+            pod.workload = name.name.clone();
+        }
+    }
+}
+
+/// Whether a controller may have added this word to a pod's name: an ordinal, a hash, or five random characters.
+fn is_suffix(word: &str) -> bool {
+    word.parse::<u32>().is_ok() || is_generated(word) || (word.len() == 5 && !word.contains(['a', 'e', 'i', 'o', 'u']))
+}
+
+/// Whether an end is a pod. The input knows better than the flows, in which a NetworkSet looks like one.
+pub(super) fn is_pod(end: &End, state: &State) -> bool {
+    let is_workload = || state.pods.contains_key(&end.name) || state.templates.contains_key(&end.name);
+    end.kind == Kind::Pods && (end.account.is_some() || !state.network_sets.contains_key(&end.name) || is_workload())
+}
+
+/// What stands for some pods of the flows on both sides of a change.
+#[derive(Debug, Clone)]
+pub(super) struct StandIn {
+    pub(super) name: Name,
+    /// The input lacks it, so it has no named ports, and perhaps the wrong service account.
+    pub(super) is_from_flows: bool,
+}
+
+/// Gives both states the pods of the flows. A workload that only `before` has stays missing from `after`.
+pub(super) fn add_pods(flows: &Flows, before: &mut State, after: &mut State) -> Vec<Option<StandIn>> {
+    align(flows, before);
+    align(flows, after);
+    let mut ends_of: BTreeMap<&Name, Vec<usize>> = BTreeMap::new();
+    for (number, end) in flows.ends.iter().enumerate().filter(|(_, end)| is_pod(end, before) && is_pod(end, after)) {
+        ends_of.entry(&end.name).or_default().push(number);
+    }
+    let known = [&*before, &*after].map(of_state);
+    let mut stand_ins = vec![None; flows.ends.len()];
+    let mut added: [Vec<Pod>; 2] = Default::default();
+    for (name, mut ends) in ends_of {
+        let pods = known.each_ref().map(|known| known.get(name).map_or(&[][..], Vec::as_slice));
+        if pods.iter().all(|pods| pods.is_empty()) {
+            ends.sort_by_key(|&end| &flows.ends[end].labels);
+            for (index, number) in ends.into_iter().enumerate() {
+                let name = Name::new(&name.namespace, &format!("{}#{}", name.name, index + 1));
+                added.iter_mut().for_each(|added| added.push(pod(&flows.ends[number], name.clone())));
+                stand_ins[number] = Some(StandIn { name, is_from_flows: true });
+            }
+            continue;
+        }
+        let observed = shared(ends.iter().map(|&end| &flows.ends[end].labels));
+        for (side, added) in added.iter_mut().enumerate() {
+            match pods[side] {
+                [] if side == 0 => added.push(pod(&flows.ends[ends[0]], name.clone())),
+                [template] if template.is_template => added.push(completed(template, &observed, &pods.concat())),
+                _ => {}
+            }
+        }
+        ends.into_iter().for_each(|end| stand_ins[end] = Some(StandIn { name: name.clone(), is_from_flows: false }));
+    }
+    for (state, pods) in [before, after].into_iter().zip(added) {
+        pods.into_iter().for_each(|pod| state.put(Object::Pod(pod)));
+    }
+    stand_ins
+}
+
+fn pod(end: &End, name: Name) -> Pod {
+    let pod = Pod { is_template: true, labels: end.labels.clone(), ..Pod::new(name) };
+    Pod { service_account: end.account.clone().unwrap_or_else(|| pod.service_account.clone()), ..pod }
+}
+
+/// A template with the observed labels that neither side of the change speaks of.
+fn completed(template: &Pod, observed: &Labels, sides: &[&Pod]) -> Pod {
+    let unwritten = observed.iter().filter(|(key, _)| sides.iter().all(|pod| pod.labels.get(key).is_none()));
+    Pod { labels: template.labels.iter().chain(unwritten).collect(), ..template.clone() }
+}
