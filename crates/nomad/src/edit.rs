@@ -3,13 +3,14 @@
 use std::fmt;
 use std::ops::Range;
 
-use calicogen_core::{Data, Entry, Node, Span};
+use calicogen_core::{Data, Entry, Origin, Source, Span, Step};
 use serde_json::Value;
 
-/// `text` with `pins` inserted. `root` is the tree that was read from it.
-pub(crate) fn insert(text: &str, root: &Node, pins: &[Pin]) -> Option<String> {
-    let editor = Editor::new(text);
-    let mut edits = pins.iter().map(|pin| editor.edit(root, pin)).collect::<Option<Vec<_>>>()?;
+/// The text of `source` with `pins` inserted. `origin` has the tree that was read from it.
+pub(crate) fn insert(source: &Source, origin: &Origin, pins: &[Pin]) -> Option<String> {
+    let text = source.text();
+    let editor = Editor { source, text, newline: if text.contains("\r\n") { "\r\n" } else { "\n" } };
+    let mut edits = pins.iter().map(|pin| editor.edit(origin, pin)).collect::<Option<Vec<_>>>()?;
     edits.sort_by_key(|(range, _)| range.start);
     let mut edited = String::new();
     let mut copied = 0;
@@ -24,25 +25,20 @@ pub(crate) fn insert(text: &str, root: &Node, pins: &[Pin]) -> Option<String> {
 type Edit = (Range<usize>, String);
 
 struct Editor<'a> {
+    source: &'a Source,
     text: &'a str,
-    line_starts: Vec<usize>,
     newline: &'static str,
 }
 
-impl<'a> Editor<'a> {
-    fn new(text: &'a str) -> Self {
-        let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { text, line_starts, newline: if text.contains("\r\n") { "\r\n" } else { "\n" } }
-    }
-
-    fn edit(&self, root: &Node, pin: &Pin) -> Option<Edit> {
-        let map = pin.within.iter().try_fold(root, |node, key| node.get(key))?;
+impl Editor<'_> {
+    fn edit(&self, origin: &Origin, pin: &Pin) -> Option<Edit> {
+        let map = origin.written(&pin.within.iter().map(|key| Step::from(key.as_str())).collect())?;
         if let Some(empty) = map.entry(&pin.key) {
             return self.fill(empty, &pin.value);
         }
         let entries = map.as_map()?;
         if entries.is_empty() {
-            let inside = self.offset(map.span)? + 1;
+            let inside = self.source.offset(map.span)? + 1;
             return Some((inside..inside, format!("{}: {}", Value::from(&*pin.key), pin.value)));
         }
         // Merged entries were written earlier in the file, so the last one is the map's own.
@@ -54,20 +50,21 @@ impl<'a> Editor<'a> {
     /// Puts `pin` behind `neighbour`, whose value ends at `end`.
     fn append(&self, neighbour: &Entry, end: usize, pin: &Pin) -> Option<Edit> {
         let pair = pair(&pin.key, &pin.value, !neighbour.plain_key);
-        let before_key = &self.text[self.line_start(neighbour.key_span)?..self.offset(neighbour.key_span)?];
-        let on_new_line = format!("{}{before_key}{pair}", self.newline);
+        let line_start = self.source.offset(Span { column: 1, ..neighbour.key_span })?;
+        let before_key = &self.text[line_start..self.source.offset(neighbour.key_span)?];
+        let on_new_line = || format!("{}{before_key}{pair}", self.newline);
         if !self.is_in_braces(end) {
             let line_end = self.text[end..].find(['\r', '\n']).map_or(self.text.len(), |rest| end + rest);
-            return Some((line_end..line_end, on_new_line));
+            return Some((line_end..line_end, on_new_line()));
         }
         // A comment stays on the line that it was written on.
-        let has_own_line = before_key.trim().is_empty() && !self.text[end..].lines().next()?.contains('#');
-        Some((end..end, if has_own_line { format!(",{on_new_line}") } else { format!(", {pair}") }))
+        let has_own_line = before_key.trim_start().is_empty() && !self.text[end..].lines().next()?.contains('#');
+        Some((end..end, if has_own_line { format!(",{}", on_new_line()) } else { format!(", {pair}") }))
     }
 
     /// Gives a value to a key that is there, but empty or null.
     fn fill(&self, entry: &Entry, value: &Value) -> Option<Edit> {
-        let key = self.offset(entry.key_span)?;
+        let key = self.source.offset(entry.key_span)?;
         let after_colon = key + self.text[key..].find(':')? + 1;
         let rest = self.text[after_colon..].trim_start_matches([' ', '\t']);
         let after_null = ["null", "Null", "NULL", "~"].iter().find_map(|null| rest.strip_prefix(null));
@@ -81,7 +78,7 @@ impl<'a> Editor<'a> {
         if value.span.line != entry.key_span.line || value.span < entry.key_span {
             return None;
         }
-        let mut start = self.offset(value.span)?;
+        let mut start = self.source.offset(value.span)?;
         if let Some((_anchor, rest)) = self.text[start..].strip_prefix('&').and_then(|rest| rest.split_once(' ')) {
             start = self.text.len() - rest.trim_start_matches(' ').len();
         }
@@ -98,18 +95,11 @@ impl<'a> Editor<'a> {
 
     /// Only inside braces does a comma or a closing brace follow a value.
     fn is_in_braces(&self, end: usize) -> bool {
-        let mut lines = self.text[end..].lines().map(str::trim_start);
-        lines.find(|line| !line.is_empty() && !line.starts_with('#')).is_some_and(|next| next.starts_with([',', '}']))
-    }
-
-    fn line_start(&self, span: Span) -> Option<usize> {
-        self.line_starts.get((span.line as usize).checked_sub(1)?).copied()
-    }
-
-    fn offset(&self, span: Span) -> Option<usize> {
-        let start = self.line_start(span)?;
-        let (offset, _) = self.text[start..].char_indices().nth((span.column as usize).checked_sub(1)?)?;
-        Some(start + offset)
+        let mut rest = self.text[end..].trim_start();
+        while rest.starts_with('#') {
+            rest = rest.split_once('\n').map_or("", |(_, later)| later.trim_start());
+        }
+        rest.starts_with([',', '}'])
     }
 }
 

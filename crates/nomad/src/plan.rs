@@ -36,7 +36,7 @@ pub fn plan(name: &str, bytes: &[u8]) -> Result<Plan, Vec<Diagnostic>> {
     additions(&written.spec.to_value(), &desired.to_value(), &mut Vec::new(), &mut pins);
 
     let source = Source::decode(name, bytes.to_vec()).map_err(|fault| vec![*fault])?;
-    let edited = edit::insert(source.text(), written.origin.node(), &pins).map(|text| source.encode(&text));
+    let edited = edit::insert(&source, &written.origin, &pins).map(|text| source.encode(&text));
     // Anchors can carry an inserted key to places that were not meant, so only a text that reads back right is kept.
     let reads_back = |bytes: &Vec<u8>| ParsedSpec::read(name, bytes.clone()).is_ok_and(|read| read.spec == desired);
     match edited.filter(reads_back) {

@@ -71,6 +71,12 @@ impl Source {
         Some(self.text.get(*starts.get(index)?..end)?.trim_end_matches(['\r', '\n']))
     }
 
+    /// The byte of the text at which `span` starts.
+    pub fn offset(&self, span: Span) -> Option<usize> {
+        let line_start = *self.lines().starts.get((span.line as usize).checked_sub(1)?)?;
+        Some(self.advance(line_start, (span.column as usize).checked_sub(1)?))
+    }
+
     pub(crate) fn secret_lines(&self) -> &SecretLines {
         self.secret_lines.get_or_init(|| SecretLines::of((1..).map_while(|number| self.line(number))))
     }

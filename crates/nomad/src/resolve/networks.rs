@@ -1,6 +1,7 @@
 //! Networks: their subnets, ids and members.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::iter::successors;
 
 use ipnet::Ipv4Net;
 
@@ -15,10 +16,14 @@ use crate::spec::{Attachment, NetworkSpec, Spec};
 
 pub(super) fn networks(spec: &Spec, underlay: &Underlay, reporter: &mut Reporter) -> Vec<Network> {
     let mut networks: Vec<Network> = Vec::new();
+    // The first network that has each subnet, and each id.
+    let (mut subnets, mut vnis) = (BTreeMap::new(), BTreeMap::new());
     for (name, written) in &spec.networks {
         let Some(network) = network(spec, name, written, reporter) else { continue };
-        check_overlaps(&network, &networks, underlay, reporter);
-        check_id(&network, written, &networks, reporter);
+        check_overlaps(&network, &subnets, underlay, reporter);
+        check_id(&network, written, vnis.get(&network.vni).and_then(|&index| networks.get(index)), reporter);
+        subnets.entry(network.cidr).or_insert(name.as_str());
+        vnis.entry(network.vni).or_insert(networks.len());
         networks.push(network);
     }
     slots::report_unpinned(spec, &networks, reporter);
@@ -103,11 +108,13 @@ fn members(
     members
 }
 
-fn check_overlaps(network: &Network, earlier: &[Network], underlay: &Underlay, reporter: &mut Reporter) {
+fn check_overlaps(network: &Network, earlier: &BTreeMap<Ipv4Net, &str>, underlay: &Underlay, reporter: &mut Reporter) {
     let Network { name, cidr, .. } = network;
     let at = ["networks", name, "cidr"];
-    for other in earlier.iter().filter(|other| other.cidr.contains(cidr) || cidr.contains(&other.cidr)) {
-        let message = format!("network `{name}` ({cidr}) overlaps network `{}` ({})", other.name, other.cidr);
+    let around = successors(cidr.supernet(), Ipv4Net::supernet).filter_map(|outer| earlier.get_key_value(&outer));
+    let inside = earlier.range(cidr..).take_while(|(inner, _)| cidr.contains(*inner));
+    for (subnet, other) in around.chain(inside) {
+        let message = format!("network `{name}` ({cidr}) overlaps network `{other}` ({subnet})");
         reporter.add(&OVERLAPPING_NETWORKS, &at, message, "give each network a range of its own");
     }
     if let Some((address, owner)) = underlay.range(cidr.network()..=cidr.broadcast()).next() {
@@ -116,14 +123,14 @@ fn check_overlaps(network: &Network, earlier: &[Network], underlay: &Underlay, r
     }
 }
 
-fn check_id(network: &Network, written: &NetworkSpec, earlier: &[Network], reporter: &mut Reporter) {
+fn check_id(network: &Network, written: &NetworkSpec, same_id: Option<&Network>, reporter: &mut Reporter) {
     let Network { name, vni, .. } = network;
     let at = ["networks", name, if written.vni.is_some() { "vni" } else { "cidr" }];
     if !(1..=MAX_VNI).contains(vni) {
         reporter.add(&INVALID_VALUE, &at, format!("{vni} is no VXLAN id"), format!("use 1 to {MAX_VNI}"));
     }
     // Equal subnets give equal ids, and are already reported as an overlap.
-    if let Some(other) = earlier.iter().find(|other| other.vni == *vni && other.cidr != network.cidr) {
+    if let Some(other) = same_id.filter(|other| other.cidr != network.cidr) {
         reporter.add(
             &ID_CLASH,
             &at,
