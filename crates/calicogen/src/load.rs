@@ -4,11 +4,13 @@ use std::collections::HashSet;
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use calicogen_core::load::Inputs;
-pub use calicogen_core::load::{Category, PassedOver, PassedOverLog};
+pub use calicogen_core::load::{Advice, Category, PassedOver, PassedOverLog, Purpose};
 use calicogen_core::{MAX_BYTES, Source};
-use walkdir::WalkDir;
+use glob::{MatchOptions, Pattern, PatternError};
+use walkdir::{DirEntry, WalkDir};
 
 const EXTENSIONS: [&str; 3] = ["yml", "yaml", "json"];
 
@@ -22,17 +24,53 @@ pub struct ReadError {
     pub source: io::Error,
 }
 
+/// A glob for files and folders to leave out of a folder. `*` stays within a name, and `**` stands for any folders.
+///
+/// It matches a whole path as it is shown, or one below the folder that was named. Unless it starts with `/` or `./`, it
+/// matches at any depth.
+#[derive(Debug, Clone)]
+pub struct Exclusion {
+    pattern: Pattern,
+    is_anchored: bool,
+}
+
+impl FromStr for Exclusion {
+    type Err = PatternError;
+
+    fn from_str(text: &str) -> Result<Self, PatternError> {
+        let pattern = Pattern::new(text.trim_start_matches("./").trim_end_matches('/'))?;
+        Ok(Self { pattern, is_anchored: text.starts_with('/') || text.starts_with("./") })
+    }
+}
+
+impl Exclusion {
+    fn covers(&self, path: &Path, folder: &Path) -> bool {
+        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+        let matches = |path: &Path| self.pattern.matches_path_with(path, options);
+        let mut inner = path.strip_prefix(folder).unwrap_or(path).components();
+        let mut is_match = matches(path.strip_prefix(".").unwrap_or(path)) || matches(inner.as_path());
+        while !is_match && !self.is_anchored && inner.next().is_some() {
+            is_match = matches(inner.as_path());
+        }
+        is_match
+    }
+}
+
 /// Reads each path: a file, `-` for standard input, or a folder's YAML and JSON files in path order.
 ///
 /// What is found in a folder and is named too counts once, as named.
 pub fn paths(paths: &[PathBuf]) -> Result<Inputs, ReadError> {
-    let mut inputs = Inputs::default();
+    paths_into(Inputs::default(), paths, &[])
+}
+
+/// Like [`paths`], added to `inputs`, and without what is `excluded` from the folders.
+pub fn paths_into(mut inputs: Inputs, paths: &[PathBuf], excluded: &[Exclusion]) -> Result<Inputs, ReadError> {
     let named: HashSet<PathBuf> =
         paths.iter().filter(|path| *path != Path::new("-")).filter_map(|path| path.canonicalize().ok()).collect();
     let is_named = |found: &Path| paths.len() > 1 && found.canonicalize().is_ok_and(|found| named.contains(&found));
     for path in paths {
         if path.is_dir() {
-            let files = walk(path, is_input, &mut |skipped, why| {
+            let files = walk(path, is_input, excluded, &mut |skipped, why| {
                 if !is_named(skipped) {
                     inputs.pass_over(why.entry(skipped));
                 }
@@ -105,13 +143,14 @@ pub(crate) fn inputs_under(folder: &Path) -> Result<Vec<PathBuf>, ReadError> {
 /// The wanted files in and below a folder, in path order.
 #[cfg(feature = "bundle")]
 pub(crate) fn files_under(folder: &Path, is_wanted: fn(&Path) -> bool) -> Result<Vec<PathBuf>, ReadError> {
-    walk(folder, is_wanted, &mut |_, _| {})
+    walk(folder, is_wanted, &[], &mut |_, _| {})
 }
 
 /// Why an entry of a folder is not opened.
 #[derive(Debug, Clone, Copy)]
 enum Skipped {
     Hidden,
+    Excluded,
     OtherName,
     /// A pipe, a socket or a device.
     NoRegularFile,
@@ -127,6 +166,7 @@ impl Skipped {
         let may_be_folder = path.extension().is_none_or(|extension| extension == "d");
         let (category, reason) = match self {
             Self::Hidden => (Category::NotAnInput, "it is hidden"),
+            Self::Excluded => (Category::NotAnInput, "it is excluded"),
             Self::EmptyFolder => (Category::Unread, "the folder is empty; if it is meant to be, put a .gitkeep in it"),
             Self::NoRegularFile => (Category::Unread, "it is no regular file"),
             Self::DanglingLink if may_be_folder => {
@@ -145,34 +185,46 @@ impl Skipped {
 fn walk(
     folder: &Path,
     is_wanted: fn(&Path) -> bool,
+    excluded: &[Exclusion],
     skip: &mut dyn FnMut(&Path, Skipped),
 ) -> Result<Vec<PathBuf>, ReadError> {
     // Hidden entries are `.git`, editors' lock files, and the second copy that a mounted ConfigMap keeps.
-    let is_hidden = |path: &Path, depth: usize| {
-        depth > 0 && path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+    let left_out = |path: &Path, depth: usize| match path.file_name().filter(|_| depth > 0) {
+        Some(name) if name.as_encoded_bytes().starts_with(b".") => Some(Skipped::Hidden),
+        Some(_) => excluded.iter().any(|exclusion| exclusion.covers(path, folder)).then_some(Skipped::Excluded),
+        None => None,
     };
     let mut files = Vec::new();
-    let mut entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-    while let Some(entry) = entries.next() {
+    // The folder that was entered last, and its depth, until the next entry shows whether it holds anything.
+    let mut entered: Option<(PathBuf, usize)> = None;
+    let mut entries = WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()))
+        .into_iter();
+    loop {
+        let entry = entries.next();
+        let depth =
+            entry.as_ref().map_or(0, |entry| entry.as_ref().map_or_else(walkdir::Error::depth, DirEntry::depth));
+        if let Some((empty, _)) = entered.take().filter(|&(_, outer)| depth <= outer) {
+            skip(&empty, Skipped::EmptyFolder);
+        }
+        let Some(entry) = entry else { return Ok(files) };
+        let path = entry.as_ref().map_or_else(|error| error.path().unwrap_or(folder), DirEntry::path);
+        if let Some(why) = left_out(path, depth) {
+            skip(path, why);
+            if entry.is_ok_and(|entry| entry.file_type().is_dir()) {
+                entries.skip_current_dir();
+            }
+            continue;
+        }
         match entry {
-            Ok(entry) if is_hidden(entry.path(), entry.depth()) => {
-                skip(entry.path(), Skipped::Hidden);
-                if entry.file_type().is_dir() {
-                    entries.skip_current_dir();
-                }
-            }
-            Ok(entry) if entry.file_type().is_dir() => {
-                if entry.depth() > 0 && fs::read_dir(entry.path()).is_ok_and(|mut inside| inside.next().is_none()) {
-                    skip(entry.path(), Skipped::EmptyFolder);
-                }
-            }
+            Ok(entry) if entry.file_type().is_dir() => entered = (depth > 0).then(|| (entry.into_path(), depth)),
             Ok(entry) if !is_wanted(entry.path()) => skip(entry.path(), Skipped::OtherName),
             Ok(entry) if entry.file_type().is_file() => files.push(entry.into_path()),
             Ok(entry) => skip(entry.path(), Skipped::NoRegularFile),
             Err(error) => {
-                let (path, depth) = (error.path().unwrap_or(folder).to_owned(), error.depth());
+                let path = error.path().unwrap_or(folder).to_owned();
                 match error.into_io_error() {
-                    _ if is_hidden(&path, depth) => skip(&path, Skipped::Hidden),
                     Some(source) if source.kind() != io::ErrorKind::NotFound || is_wanted(&path) => {
                         return Err(ReadError { path, source });
                     }
@@ -183,5 +235,4 @@ fn walk(
             }
         }
     }
-    Ok(files)
 }

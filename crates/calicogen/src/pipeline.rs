@@ -2,6 +2,9 @@
 
 use std::collections::HashSet;
 
+use calicogen_core::calico::manifest_install::configures_calico;
+use calicogen_core::codes::input::INVALID_VALUE;
+use calicogen_core::codes::inventory::OLDER_RELEASE;
 use calicogen_core::load::{Inputs, Overrides};
 use calicogen_core::{Diagnostic, Document, Kind, Project, Release, Report, import, render, yaml};
 use serde::{Deserialize, Serialize};
@@ -54,6 +57,20 @@ impl Checked {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
+    /// Adds an error if the version is too old, where checking it as the oldest release will not do.
+    pub(crate) fn require_supported_release(&mut self) {
+        let Some(Err(error)) = self.project.settings.version.map(crate::Version::supported) else { return };
+        let warning = self.diagnostics.iter().position(|diagnostic| diagnostic.code == OLDER_RELEASE.code);
+        let refusal = Diagnostic::new(&INVALID_VALUE, error.to_string());
+        match warning.map(|at| &mut self.diagnostics[at]) {
+            Some(warning) => {
+                let Diagnostic { path, file, line, column, excerpt, .. } = warning.clone();
+                *warning = Diagnostic { path, file, line, column, excerpt, ..refusal };
+            }
+            None => self.diagnostics.push(refusal),
+        }
+    }
+
     /// What `render` writes: all that the inventories hold, and the Calico resources among the manifests.
     pub fn outputs(&self) -> impl Iterator<Item = &Document> {
         self.project.documents.iter().filter(|document| document.is_output())
@@ -66,7 +83,7 @@ impl Checked {
 
     /// The manifests of other kinds than Calico's.
     pub fn other_kinds(&self) -> impl Iterator<Item = &Document> {
-        self.project.documents.iter().filter(|document| !document.is_output())
+        self.project.documents.iter().filter(|document| !document.is_output() && !document.holds_settings())
     }
 
     /// How many of those no check reads either.
@@ -74,9 +91,9 @@ impl Checked {
         self.unchecked().count()
     }
 
-    /// The manifests that no check reads. Kubernetes' own policies and workloads are read.
+    /// The manifests that no check reads. Kubernetes' own policies and workloads are read, as is a manifest install.
     pub fn unchecked(&self) -> impl Iterator<Item = &Document> {
-        self.other_kinds().filter(|document| !calicogen_policy::read::is_read(document))
+        self.other_kinds().filter(|document| !calicogen_policy::read::is_read(document) && !configures_calico(document))
     }
 
     /// The outputs as one YAML stream.

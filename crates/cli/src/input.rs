@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use calicogen::load::Exclusion;
 use calicogen::net::Cidr;
 use calicogen::ops::common::{Checks, Connection, Input, Run};
 use calicogen::{Version, rules};
@@ -38,7 +39,7 @@ impl InputArgs {
 #[derive(Debug, Args)]
 pub(crate) struct OverrideArgs {
     /// The Calico version to check against, such as 3.31 or v3.31.2 [default: the inventory's, else the newest]
-    #[arg(long, value_name = "VERSION", help_heading = "Checks")]
+    #[arg(long, value_name = "VERSION", value_parser = Version::parse_any, help_heading = "Checks")]
     release: Option<Version>,
 
     /// A pod range as declared to kubeadm or OpenShift; may be repeated
@@ -57,6 +58,10 @@ pub(crate) struct OverrideArgs {
     #[arg(long, value_name = "CODE", value_parser = rules::ignorable, value_delimiter = ',', help_heading = "Checks")]
     ignore: Vec<String>,
 
+    /// Leave out of a folder the files and folders that match, such as `archive` or `**/*-old.yaml`; may be repeated
+    #[arg(long, value_name = "GLOB", help_heading = "Checks")]
+    exclude: Vec<Exclusion>,
+
     /// How much to say of the files and documents that are passed over
     #[arg(long, value_enum, value_name = "DETAIL", default_value_t = Detail::Summary, help_heading = "Checks")]
     pub(crate) passed_over: Detail,
@@ -67,6 +72,7 @@ impl OverrideArgs {
     pub(crate) fn checks(&self, paths: &[PathBuf]) -> Checks {
         Checks {
             inventory: Input::of_paths(paths.to_vec()),
+            exclude: self.exclude.clone(),
             release: self.release,
             pod_cidrs: self.pod_cidr.clone(),
             service_cidrs: self.service_cidr.clone(),

@@ -1,9 +1,9 @@
 //! Says which files and documents have no part in a result, so that nothing is left out in silence.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use calicogen::Diagnostic;
-use calicogen::load::{Category, PassedOver};
+use calicogen::load::{Advice, Category, PassedOver};
 use calicogen::ops::common::Omitted;
 use calicogen::wording::{counted, listed};
 use clap::ValueEnum;
@@ -64,6 +64,27 @@ fn summarise(omitted: &Omitted, diagnostics: &[Diagnostic]) {
     let (cut_off, entries): (Vec<&PassedOver>, Vec<&PassedOver>) =
         omitted.log.entries().iter().filter(is_news).partition(|entry| entry.may_be_cut_off);
     note_cut_off(&cut_off);
+    let (unfinished, entries): (Vec<&PassedOver>, Vec<&PassedOver>) =
+        entries.into_iter().partition(|entry| entry.advice.is_some());
+    count_the_rest(omitted, entries);
+    advise(unfinished.into_iter().filter_map(|entry| entry.advice.as_ref()));
+}
+
+/// One note for each folder of templates, patches or placeholders, with the way to check them.
+fn advise<'a>(all: impl Iterator<Item = &'a Advice>) {
+    let mut counts: BTreeMap<&Advice, usize> = BTreeMap::new();
+    all.for_each(|advice| *counts.entry(advice).or_default() += 1);
+    for (Advice { folder, noun, how, .. }, &count) in counts.iter().take(MOST_NAMED) {
+        let them = if count == 1 { "it" } else { "them" };
+        terminal::note(format_args!("passed over {} in {folder}; to check {them}, {how}", counted(count, noun)));
+    }
+    if counts.len() > MOST_NAMED {
+        let folders = counted(counts.len() - MOST_NAMED, "more folder");
+        terminal::note(format_args!("passed over the like in {folders}; `--passed-over list` names all"));
+    }
+}
+
+fn count_the_rest(omitted: &Omitted, entries: Vec<&PassedOver>) {
     let files = entries.iter().filter(|entry| entry.line.is_none()).count();
     let documents = entries.len() - files;
     // Finding the place of each manifest takes time, and is only needed to tell it from a logged document.

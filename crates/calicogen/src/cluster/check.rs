@@ -8,7 +8,7 @@ use calicogen_core::{Path, names};
 use super::options::Options;
 use super::upstream;
 use crate::wording::{did_you_mean, listed, quoted};
-use crate::{Checked, Diagnostic, Inputs, Project, Severity, Version};
+use crate::{Checked, Diagnostic, Inputs, Project, Release, Severity, Version};
 
 /// The operator compares pools with the declared range only while the cluster has none.
 const FIRST_INSTALL_ONLY: &str = "pool-outside-pod-range";
@@ -35,6 +35,9 @@ pub(super) fn check(inputs: Inputs, options: &Options, survey: Option<&Survey>) 
     }
 
     let mut checked = crate::check(inputs, &overrides);
+    if options.install.is_some() {
+        checked.require_supported_release();
+    }
     let Checked { project, diagnostics } = &mut checked;
     if survey.is_some_and(Survey::has_pools) && !project.settings.checks.contains_key(FIRST_INSTALL_ONLY) {
         let outside = diagnostics.iter_mut().filter(|diagnostic| diagnostic.code == FIRST_INSTALL_ONLY);
@@ -46,10 +49,10 @@ pub(super) fn check(inputs: Inputs, options: &Options, survey: Option<&Survey>) 
 }
 
 fn other_version(project: &Project, running: Version) -> Option<Diagnostic> {
-    let named: Version = project.section("version")?.node().as_str()?.parse().ok()?;
+    let named = Version::parse_any(project.section("version")?.node().as_str()?).ok()?;
     let message = format!("the input is for Calico {named}, and is checked against {running}, which the cluster runs");
     let note = Diagnostic::new(&rules::VERSION_NOTE, message).help("`calicogen install` changes the version");
-    version_note(project, note).filter(|_| named.minor != running.minor)
+    version_note(project, note).filter(|_| named.minor.max(Release::OLDEST.minor()) != running.minor)
 }
 
 /// Places a note at the key `version`, with the severity that `checks:` gives it.

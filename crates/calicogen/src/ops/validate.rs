@@ -1,15 +1,23 @@
 //! Checks the inputs. The diagnostics are the result, so there is an answer even if they have errors.
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use calicogen_core::calico::manifest_install::configures_calico;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::common::{Checks, Context, Result, Used};
-use crate::Release;
+use super::common::{Checks, Context, Input, Result, Used};
+use crate::load::{self, Purpose};
+use crate::{Checked, Document, Inputs, Overrides, Project, Release};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Request {
     #[serde(rename = "..checks")]
     pub checks: Checks,
+    /// Whether each path among the inputs is a cluster of its own. Only the CLI has paths.
+    #[serde(skip)]
+    pub each: bool,
     #[cfg(feature = "bundle")]
     #[serde(deserialize_with = "super::common::fields::locations")]
     pub crds: Vec<String>,
@@ -17,10 +25,19 @@ pub struct Request {
     pub target: Option<String>,
 }
 
-/// What was checked, and against which release. The protocol's `result` is null.
-pub struct Answer {
+/// What was checked for each cluster. The protocol's `result` is null.
+pub struct Answer(pub Vec<Summary>);
+
+pub struct Summary {
+    /// The path, where each is a cluster of its own.
+    pub path: Option<String>,
     pub resources: usize,
     pub release: Release,
+    /// Whether anything that was checked is Calico's business: not just workloads and namespaces.
+    pub has_calico: bool,
+    pub has_findings: bool,
+    /// The files that were read as values of the operator's chart, or that hold some.
+    pub values_files: BTreeSet<String>,
 }
 
 impl Serialize for Answer {
@@ -29,23 +46,61 @@ impl Serialize for Answer {
     }
 }
 
-pub fn run(request: Request, context: &mut Context) -> Result<Answer> {
-    let (inputs, reading) = request.checks.require()?.read()?;
-    let checked = check(&request, inputs, context)?;
-    let checked = context.record(reading, checked, Used::Checked);
-    let resources = checked.project.documents.len() - checked.unchecked_manifests();
-    Ok(Answer { resources, release: checked.project.release() })
+pub fn run(mut request: Request, context: &mut Context) -> Result<Answer> {
+    request.checks.require()?;
+    request.checks.purpose = Purpose::Check;
+    let check = checker(&mut request, context)?;
+    let Request { mut checks, each, .. } = request;
+    let paths = checks.inventory.iter().flat_map(Input::paths).filter(|_| each);
+    let mut clusters: Vec<_> = paths.cloned().map(Some).collect();
+    if clusters.is_empty() {
+        clusters.push(None);
+    }
+    let summarise = |path: Option<PathBuf>| {
+        let name = path.as_deref().map(load::name_of);
+        if let Some(path) = path {
+            checks.inventory = Input::of_paths(vec![path]);
+        }
+        let (inputs, reading) = checks.read()?;
+        context.stage("checking");
+        let checked = check(inputs, &checks.overrides());
+        let summary = Summary::of(&checked, name);
+        context.record(reading, checked, Used::Checked);
+        Ok(summary)
+    };
+    clusters.into_iter().map(summarise).collect::<Result<_>>().map(Answer)
 }
 
-fn check(request: &Request, inputs: crate::Inputs, context: &Context) -> Result<crate::Checked> {
-    let overrides = request.checks.overrides();
+type Checker = Box<dyn Fn(Inputs, &Overrides) -> Checked>;
+
+/// The way to check inputs: against the request's CRDs, which are fetched once, or else the built-in schemas.
+#[cfg_attr(not(feature = "bundle"), expect(unused_variables, reason = "only CRDs need them"))]
+fn checker(request: &mut Request, context: &Context) -> Result<Checker> {
     #[cfg(feature = "bundle")]
     if !request.crds.is_empty() || request.target.is_some() {
         let fetcher = crate::crds::Fetcher { downloader: context.downloader(), ..Default::default() };
         let crds = fetcher.load(&request.crds, request.target.as_deref())?;
-        context.stage("checking");
-        return Ok(crate::crds::check(inputs, &overrides, &crds.bundle));
+        request.checks.needs_every_kind = true;
+        return Ok(Box::new(move |inputs, overrides| crate::crds::check(inputs, overrides, &crds.bundle)));
     }
-    context.stage("checking");
-    Ok(crate::check(inputs, &overrides))
+    Ok(Box::new(crate::check))
+}
+
+impl Summary {
+    fn of(checked: &Checked, path: Option<String>) -> Self {
+        let Project { documents, inventory, .. } = &checked.project;
+        let is_calicos = |document: &Document| {
+            document.is_output() || document.kind_name().ends_with("NetworkPolicy") || configures_calico(document)
+        };
+        let of_chart = documents.iter().filter(|document| document.is_made_by_chart());
+        let holders = documents.iter().filter(|document| document.holds_settings()).count();
+        Self {
+            path,
+            resources: documents.len() - checked.unchecked_manifests() - holders,
+            release: checked.project.release(),
+            has_calico: inventory.is_some() || documents.iter().any(is_calicos),
+            has_findings: !checked.diagnostics.is_empty(),
+            values_files: of_chart.filter_map(|document| document.place("").file).collect(),
+        }
+    }
 }

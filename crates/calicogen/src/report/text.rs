@@ -1,37 +1,69 @@
 //! Diagnostics in the style of rustc.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use calicogen_core::printable::{self, is_unprintable};
-use calicogen_core::wording::{counted, listed};
+use calicogen_core::wording::{counted, first_few, listed};
 use calicogen_core::{Diagnostic, Excerpt, Layer, Severity};
 
 /// Nobody reads more than this, and one mistake under an anchor can be reported a hundred thousand times.
 const MOST_SHOWN: usize = 200;
 
+/// How many warnings and errors of one code are shown before the rest are only counted.
+const WARNINGS_OF_A_CODE: usize = 3;
+const ERRORS_OF_A_CODE: usize = 10;
+
 /// Each diagnostic with the user's line, a caret and the fix, and an empty line after it.
 ///
-/// Past 200, warnings give way to errors, and a note counts what is left out.
+/// Many of one code are folded into a note. Past 200 in all, warnings give way to errors.
 pub fn text(diagnostics: &[Diagnostic], colour: bool) -> String {
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
     // A snippet whose place is given apart from it gets a header with no name in it.
     let is_empty_header =
         |line: &&str| line.trim_end().trim_end_matches("\u{1b}[0m").ends_with("::: ") || line.trim() == ":::";
     let mut text = String::new();
-    let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
+    let mut counts: BTreeMap<(Severity, &str), usize> = BTreeMap::new();
+    let is_among_first = |diagnostic: &&Diagnostic| {
+        let count = counts.entry((diagnostic.severity, diagnostic.code)).or_default();
+        *count += 1;
+        *count <= if diagnostic.is_error() { ERRORS_OF_A_CODE } else { WARNINGS_OF_A_CODE }
+    };
+    let (first, mut left_out): (Vec<&Diagnostic>, Vec<&Diagnostic>) = diagnostics.iter().partition(is_among_first);
+    let errors = first.iter().filter(|diagnostic| diagnostic.is_error()).count();
     let (mut room_for_errors, mut room_for_warnings) = (MOST_SHOWN, MOST_SHOWN.saturating_sub(errors));
-    for diagnostic in diagnostics {
+    for diagnostic in first {
         let room = if diagnostic.is_error() { &mut room_for_errors } else { &mut room_for_warnings };
-        let Some(less) = room.checked_sub(1) else { continue };
+        let Some(less) = room.checked_sub(1) else {
+            left_out.push(diagnostic);
+            continue;
+        };
         *room = less;
         let rendered = renderer.render(&[group(&escaped(diagnostic))]);
         text.extend(rendered.lines().filter(|line| !is_empty_header(line)).flat_map(|line| [line, "\n"]));
         text.push('\n');
     }
-    if diagnostics.len() > MOST_SHOWN {
-        let left_out = counted(diagnostics.len() - MOST_SHOWN, "more finding");
-        text += &format!("note: {left_out} left out; `calicogen validate -o json` lists all of an input's\n\n");
+    text + &folded(left_out)
+}
+
+/// The note that counts, by code, the diagnostics that are not shown.
+fn folded(mut left_out: Vec<&Diagnostic>) -> String {
+    if left_out.is_empty() {
+        return String::new();
     }
-    text
+    left_out.sort_by_key(|diagnostic| (!diagnostic.is_error(), diagnostic.code));
+    let line = |same: &[&Diagnostic]| {
+        let files: BTreeSet<&str> = same.iter().filter_map(|diagnostic| diagnostic.file.as_deref()).collect();
+        let place = if files.is_empty() { String::new() } else { format!(", in {}", first_few(files, 2)) };
+        let count = counted(same.len(), &format!("more {}", same[0].severity));
+        format!("  {count} of `{}`{}\n", same[0].code, printable::inline(&place))
+    };
+    let lines: String = left_out.chunk_by(|a, b| (a.severity, a.code) == (b.severity, b.code)).map(line).collect();
+    let count = counted(left_out.len(), "more finding");
+    format!(
+        "note: {count} left out; `calicogen validate -o json` lists all of an input's\n{}\n",
+        printable::lines(&lines)
+    )
 }
 
 /// "2 errors and 1 warning", or nothing if there are none.

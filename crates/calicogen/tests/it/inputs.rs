@@ -230,6 +230,7 @@ fn of_very_many_findings_the_errors_are_shown_and_the_rest_counted() {
     ))
     .diagnostics;
     let shown = calicogen::report::text(&found, false);
-    assert_eq!((found.len(), shown.matches("warning[").count(), shown.matches("error[").count()), (251, 199, 1));
-    assert!(shown.contains("note: 51 more findings left out"), "{shown}");
+    assert_eq!((found.len(), shown.matches("warning[").count(), shown.matches("error[").count()), (251, 3, 1));
+    assert!(shown.contains("note: 247 more findings left out"), "{shown}");
+    assert!(shown.contains("  247 more warnings of `cidr-host-bits`, in in.yml\n"), "{shown}");
 }

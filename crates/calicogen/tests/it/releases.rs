@@ -39,8 +39,10 @@ fn a_newer_release_keeps_unknown_fields_and_warns() {
 }
 
 #[test]
-fn an_older_release_is_refused() {
-    assert_eq!(message("version: 3.28"), "Calico 3.28 is older than the oldest supported release, 3.29");
+fn an_older_release_is_checked_as_the_oldest() {
+    let checked = check("version: 3.28");
+    assert_eq!(checked.diagnostics.iter().map(|found| found.code).collect::<Vec<_>>(), ["older-release"]);
+    assert_eq!(checked.project.release(), Release::V3_29);
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! `calicogen validate`.
 
-use calicogen::ops::validate::{self, Request};
+use calicogen::ops::validate::{self, Request, Summary};
 use calicogen::report;
-use calicogen::wording::counted;
+use calicogen::wording::{counted, first_few};
 use clap::{ValueEnum, ValueHint};
 use serde_json::json;
 
@@ -27,6 +27,10 @@ pub(crate) struct Args {
     #[arg(long, value_name = "TARGET", requires = "crds", help_heading = "Checks")]
     target: Option<String>,
 
+    /// Check each INPUT as a cluster of its own
+    #[arg(long)]
+    each: bool,
+
     /// Exit with 1 on warnings too
     #[arg(long)]
     deny_warnings: bool,
@@ -44,9 +48,9 @@ enum Output {
     Sarif,
 }
 
-pub(super) fn run(Args { input, output, crds, target, deny_warnings }: Args) -> Outcome {
+pub(super) fn run(Args { input, output, crds, target, each, deny_warnings }: Args) -> Outcome {
     let against = if crds.is_empty() { "Calico" } else { "the given CRDs and Calico" };
-    let request = Request { checks: input.checks(), crds, target };
+    let request = Request { checks: input.checks(), each, crds, target };
     let mut reply = reply::execute(validate::run, request, input.overrides.passed_over);
     // Without an answer, the diagnostics are about the CRDs, and are no result to print in a format.
     if reply.answer.is_none() || matches!(output, Output::Text) {
@@ -55,10 +59,6 @@ pub(super) fn run(Args { input, output, crds, target, deny_warnings }: Args) -> 
     let answer = reply.answer_or(Status::Failed)?;
     let diagnostics = reply.diagnostics();
     match output {
-        Output::Text if diagnostics.is_empty() => {
-            let resources = counted(answer.resources, "resource");
-            terminal::note(format_args!("no findings in {resources} for {against} {}", answer.release));
-        }
         Output::Text => {}
         Output::Json => terminal::print_json(&reply.json(&json!({ "diagnostics": diagnostics }))?)?,
         Output::Github => terminal::print_annotations(diagnostics)?,
@@ -67,5 +67,23 @@ pub(super) fn run(Args { input, output, crds, target, deny_warnings }: Args) -> 
     if matches!(output, Output::Github | Output::Sarif) {
         reply.show_passed_over();
     }
+    answer.0.iter().for_each(|summary| sum_up(summary, output, against));
     Ok(Status::findings_if(reply.has_errors() || (deny_warnings && !diagnostics.is_empty())))
+}
+
+/// Says what was checked. That it was nothing is said beside every format, since no findings would look like a pass.
+fn sum_up(summary: &Summary, output: Output, against: &str) {
+    let of = summary.path.as_ref().map_or_else(String::new, |path| format!("{path}: "));
+    let is_text = matches!(output, Output::Text);
+    if is_text && !summary.values_files.is_empty() {
+        terminal::note(format_args!("read values of the operator's chart in {}", first_few(&summary.values_files, 3)));
+    }
+    match (summary.has_findings, summary.has_calico) {
+        (false, false) => terminal::note(format_args!("{of}nothing of Calico's was found, so nothing was checked")),
+        (false, true) if is_text => {
+            let resources = counted(summary.resources, "resource");
+            terminal::note(format_args!("{of}no findings in {resources} for {against} {}", summary.release));
+        }
+        _ => {}
+    }
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::object::Object;
 
 /// The key of the ConfigMap that holds it.
-pub(crate) const KEY: &str = "cni_network_config";
+pub(crate) const KEY: &str = calicogen_core::calico::manifest_install::CNI_KEY;
 /// The installer on each node replaces this with `veth_mtu`.
 pub(crate) const MTU: &str = "__CNI_MTU__";
 /// What stands for the bare placeholder while the text is JSON.

@@ -23,6 +23,18 @@ pub enum Provenance {
     Manifest,
 }
 
+/// What a manifest stands for, where that is not just itself.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Itself,
+    /// It lay in a folder that is only checked, and whatever deploys that folder may give it a namespace.
+    InRepository,
+    /// It is of another kind, and other documents were made of the settings in it.
+    HoldsSettings,
+    /// The operator's chart would make it. Other values may be for another cluster, or be laid over these.
+    MadeByChart,
+}
+
 /// An object as JSON, so that every release's fields survive, and where it was written.
 #[derive(Debug, Clone)]
 pub struct Document {
@@ -33,13 +45,14 @@ pub struct Document {
     /// How it came to be in the input.
     pub provenance: Provenance,
     kind: Option<Kind>,
+    pub(crate) role: Role,
 }
 
 impl Document {
     /// A document of any kind.
     pub fn new(value: Value, origin: Origin, provenance: Provenance) -> Self {
         let kind = Kind::of(text(&value, "apiVersion"), text(&value, "kind"));
-        Self { value, origin, provenance, kind }
+        Self { value, origin, provenance, kind, role: Role::Itself }
     }
 
     /// A document that nobody wrote, such as an object from a cluster.
@@ -101,6 +114,16 @@ impl Document {
     /// Whether `render` writes it: all that an inventory holds, and the Calico resources among the manifests.
     pub fn is_output(&self) -> bool {
         self.provenance != Provenance::Manifest || self.calico_kind().is_some()
+    }
+
+    /// Whether it is of another kind than Calico's, and Calico's settings were read from it, as from a HelmRelease.
+    pub fn holds_settings(&self) -> bool {
+        self.role == Role::HoldsSettings
+    }
+
+    /// Whether it was made of values of the operator's chart, to check them.
+    pub fn is_made_by_chart(&self) -> bool {
+        self.role == Role::MadeByChart
     }
 
     /// Whether this is a Kubernetes Secret, whose values must stay out of messages.

@@ -16,6 +16,7 @@ pub mod go;
 mod host_endpoint;
 pub(crate) mod kind;
 mod kind_row;
+pub mod manifest_install;
 pub mod names;
 pub mod net;
 pub mod node;

@@ -1,7 +1,7 @@
 //! Runs the checks over a project, layer by layer.
 
 use super::check::{Check, Reporter, Scope};
-use super::{across, calico, ciphertext, operator, schema};
+use super::{across, calico, ciphertext, manifest_install, operator, schema};
 use crate::calico::Resource;
 use crate::calico::operator::Installation;
 use crate::calico::project::Project;
@@ -10,7 +10,8 @@ use crate::text::report::Report;
 
 /// Every check, in the order that those of one layer run in.
 pub(super) fn all() -> impl Iterator<Item = &'static Check> {
-    let by_subject = calico::CHECKS.iter().chain(operator::CHECKS).chain(across::CHECKS).copied();
+    let by_subject =
+        calico::CHECKS.iter().chain(operator::CHECKS).chain(manifest_install::CHECKS).chain(across::CHECKS).copied();
     [ciphertext::CHECKS, schema::CHECKS].into_iter().chain(by_subject).flatten()
 }
 

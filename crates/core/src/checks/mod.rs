@@ -7,6 +7,7 @@ mod cel;
 mod check;
 mod ciphertext;
 mod engine;
+mod manifest_install;
 mod operator;
 mod pool_limits;
 mod schema;

@@ -98,6 +98,16 @@ rules!(
         ..INPUT_WARNING
     };
 
+    pub const OLDER_RELEASE: Rule = Rule {
+        code: "older-release",
+        summary: "The Calico version is older than any that this calicogen supports.",
+        explanation: "It is checked as the oldest supported release. Most checks hold for it too, but a field that came \
+                      later passes. `install` and `images` refuse such a version.",
+        fires: "version: \"3.26\"\napi_server: true\n",
+        passes: "version: \"3.29\"\napi_server: true\n",
+        ..INPUT_WARNING
+    };
+
     pub const IMPLIED_INSTALLATION: Rule = Rule {
         code: "implied-installation",
         summary: "An inventory in Kapitan's form has no `installation`, and so renders an empty one.",

@@ -16,6 +16,7 @@ pub mod images;
 pub mod input;
 pub mod installation;
 pub mod installation_pools;
+pub mod installs;
 pub mod inventory;
 pub mod metadata;
 pub mod nomad;

@@ -108,7 +108,7 @@ pub enum VersionError {
 }
 
 impl Version {
-    /// The release whose schema and rules apply: its own, or the newest that is known.
+    /// The release whose schema and rules apply: its own, or the nearest that is supported.
     pub fn release(self) -> Release {
         Release(self.minor).clamp(Release::OLDEST, Release::NEWEST)
     }
@@ -116,6 +116,27 @@ impl Version {
     /// Whether this version is newer than every supported release.
     pub fn is_unknown(self) -> bool {
         self.minor > Release::NEWEST.0
+    }
+
+    /// Whether this version is older than every supported release.
+    pub fn is_too_old(self) -> bool {
+        self.minor < Release::OLDEST.0
+    }
+
+    /// Like `parse`, and takes a version that is too old as well. That one can be checked against, and not installed.
+    pub fn parse_any(text: &str) -> Result<Self, VersionError> {
+        let number = |part: &str| part.bytes().all(|b| b.is_ascii_digit()).then(|| part.parse::<u32>().ok()).flatten();
+        let parts: Option<Vec<u32>> = text.strip_prefix('v').unwrap_or(text).split('.').map(number).collect();
+        match parts.as_deref() {
+            Some(&[3, minor]) => Ok(Self { minor, patch: None }),
+            Some(&[3, minor, patch]) => Ok(Self { minor, patch: Some(patch) }),
+            _ => Err(VersionError::Malformed(text.to_owned())),
+        }
+    }
+
+    /// This version, unless it is too old.
+    pub fn supported(self) -> Result<Self, VersionError> {
+        if self.is_too_old() { Err(VersionError::TooOld(self.to_string())) } else { Ok(self) }
     }
 }
 
@@ -129,17 +150,7 @@ impl FromStr for Version {
     type Err = VersionError;
 
     fn from_str(text: &str) -> Result<Self, VersionError> {
-        let number = |part: &str| part.bytes().all(|b| b.is_ascii_digit()).then(|| part.parse::<u32>().ok()).flatten();
-        let parts: Option<Vec<u32>> = text.strip_prefix('v').unwrap_or(text).split('.').map(number).collect();
-        let version = match parts.as_deref() {
-            Some(&[3, minor]) => Self { minor, patch: None },
-            Some(&[3, minor, patch]) => Self { minor, patch: Some(patch) },
-            _ => return Err(VersionError::Malformed(text.to_owned())),
-        };
-        if version.minor < Release::OLDEST.0 {
-            return Err(VersionError::TooOld(version.to_string()));
-        }
-        Ok(version)
+        Self::parse_any(text)?.supported()
     }
 }
 

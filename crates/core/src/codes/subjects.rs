@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::rule::Rule;
 use super::{
     bgp, bundle, cluster, components, controllers, health, hosts, images, input, installation, installation_pools,
-    inventory, metadata, nomad, policies, policy_lints, pools, protocol, schema, values, verdicts,
+    installs, inventory, metadata, nomad, policies, policy_lints, pools, protocol, schema, values, verdicts,
 };
 
 /// The rules about one thing. Each subject is a page of the rule reference.
@@ -36,6 +36,7 @@ pub const RESOURCE_SUBJECTS: &[Subject] = &[
     Subject { name: "installation", title: "The Installation's network", rules: installation::RULES },
     Subject { name: "installation-pools", title: "The Installation's pools", rules: installation_pools::RULES },
     Subject { name: "components", title: "The Installation's components", rules: components::RULES },
+    Subject { name: "installs", title: "Chart values and manifest installs", rules: installs::RULES },
     Subject { name: "images", title: "Images", rules: images::RULES },
 ];
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// A Go file of Calico, its operator or Kubernetes.
+/// A source file of Calico, its operator or Kubernetes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct UpstreamFile {
     /// The repository on GitHub, as `owner/name`.
@@ -34,6 +34,10 @@ pub(super) const LOAD_BALANCER_CONTROLLER: UpstreamFile =
     calico("kube-controllers/pkg/controllers/loadbalancer/loadbalancer_controller.go");
 pub(super) const PORT: UpstreamFile = calico("api/pkg/lib/numorstring/port.go");
 pub(super) const FELIX_PARAMETERS: UpstreamFile = calico("felix/config/param_types.go");
+pub(super) const NODE_STARTUP: UpstreamFile = calico("node/pkg/lifecycle/startup/startup.go");
+pub(super) const CNI_INSTALLER: UpstreamFile = calico("cni-plugin/pkg/install/install.go");
+pub(super) const CNI_CONFIGURATION: UpstreamFile = calico("cni-plugin/pkg/types/types.go");
+pub(super) const CHART_RESOURCES: UpstreamFile = calico("charts/tigera-operator/templates/crs/custom-resources.yaml");
 pub(super) const BGP_CONFIGURATION_CRD: UpstreamFile = calico("api/pkg/apis/projectcalico/v3/bgpconfig.go");
 pub(super) const BGP_FILTER_CRD: UpstreamFile = calico("api/pkg/apis/projectcalico/v3/bgpfilter.go");
 pub(super) const BGP_PEER_CRD: UpstreamFile = calico("api/pkg/apis/projectcalico/v3/bgppeer.go");

@@ -6,6 +6,7 @@ mod definition;
 mod formats;
 mod json_schema;
 pub mod metadata;
+mod prune;
 mod shape;
 mod structure;
 mod texts;

@@ -197,6 +197,13 @@ impl Shape {
         self.keywords.get("enum")?.as_array().map(Vec::as_slice)
     }
 
+    /// The words that a text is limited to, by a list or by a pattern that ignores their case. There may be none.
+    pub(crate) fn words(&self) -> Vec<&str> {
+        let in_pattern = self.keywords.get("pattern").and_then(Value::as_str).and_then(words_of_pattern);
+        let listed = self.allowed().into_iter().flatten().filter_map(Value::as_str);
+        listed.chain(in_pattern.into_iter().flatten()).filter(|word| !word.is_empty()).collect()
+    }
+
     /// `value` without the nulls that the API server drops, and with the defaults that it fills in.
     pub fn normalised(&self, value: &Value) -> Value {
         let mut value = value.clone();
@@ -228,4 +235,9 @@ impl Shape {
             _ => {}
         }
     }
+}
+
+/// The words of a pattern such as `^(?i)(Drop|Accept)?$`.
+pub(super) fn words_of_pattern(pattern: &str) -> Option<impl Iterator<Item = &str>> {
+    Some(pattern.strip_prefix("^(?i)(")?.strip_suffix(")?$")?.split('|'))
 }

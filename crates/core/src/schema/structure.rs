@@ -69,7 +69,7 @@ impl<'w, 'c> Walk<'w, 'c> {
             Some(shape) if value.is_null() => self.found_nulls |= !shape.nullable,
             Some(shape) => self.value(value, shape, trail),
             None if parent.open => {}
-            None => self.checker.unknown_field(&trail.path(), key, parent),
+            None => _ = self.checker.unknown_field(&trail.path(), key, parent),
         }
     }
 

@@ -6,14 +6,14 @@ use serde_json::Value;
 
 use super::builtin::releases_where;
 use super::json_schema::Depth;
-use super::shape::{Shape, Type};
+use super::shape::{Shape, Type, words_of_pattern};
 use crate::calico::document::Document;
 use crate::calico::kind::STORAGE_API;
 use crate::calico::{enterprise, is_selector_key};
 use crate::codes::{Release, Rule, Severity, Version, schema as rules};
 use crate::text::node::Data;
 use crate::text::path::{Path, Step};
-use crate::text::report::Report;
+use crate::text::report::{Finding, Report};
 use crate::text::wording::{did_you_mean, listed, nearest, quoted, shown, type_of};
 
 /// Up to this many, an unknown field's help lists the known ones.
@@ -37,13 +37,14 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn unknown_field(&mut self, path: &Path, name: &str, parent: &Shape) {
+    pub(super) fn unknown_field(&mut self, path: &Path, name: &str, parent: &Shape) -> &mut Finding {
         let (message, help) = unknown_field(self, path, name, parent);
         let finding = self.report.raise(&rules::UNKNOWN_FIELD, self.document, path, message);
         finding.at_key().help_if(help);
         if self.version.is_some_and(Version::is_unknown) {
             finding.severity(Severity::Warning);
         }
+        finding
     }
 }
 
@@ -207,8 +208,8 @@ fn is_key_and_value(text: &str, shape: &Shape) -> bool {
 }
 
 fn pattern_help(pattern: &str) -> String {
-    if let Some(words) = pattern.strip_prefix("^(?i)(").and_then(|rest| rest.strip_suffix(")?$")) {
-        format!("set it to {}", listed(words.split('|').map(quoted), "or"))
+    if let Some(words) = words_of_pattern(pattern) {
+        format!("set it to {}", listed(words.map(quoted), "or"))
     } else if pattern.contains("(ms|s|m|h)") {
         "write whole numbers with a unit, such as `90s`, `1m30s` or `500ms`".to_owned()
     } else if pattern.contains("[KMGTPE]i") {

@@ -3,6 +3,7 @@
 pub mod ciphertext;
 mod decode;
 pub(crate) mod diagnostic;
+pub(crate) mod embedded;
 pub(crate) mod node;
 mod node_from_json;
 pub(crate) mod origin;

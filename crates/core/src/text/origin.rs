@@ -22,6 +22,8 @@ type Trace = dyn Fn(&Origin) -> Moves + Send + Sync;
 
 struct LazyMoves<T: ?Sized = Trace> {
     moves: OnceLock<Moves>,
+    /// Whether the written keys are an inventory's, and not the document's own.
+    is_rendered: bool,
     trace: T,
 }
 
@@ -142,8 +144,24 @@ impl Origin {
     /// Adds the way to learn what the renderer moved where. That is only done when a place is asked for.
     #[must_use]
     pub(crate) fn with_moves(mut self, trace: impl Fn(&Self) -> Moves + Send + Sync + 'static) -> Self {
-        self.moves = Some(Arc::new(LazyMoves { moves: OnceLock::new(), trace }));
+        self.moves = Some(Arc::new(LazyMoves { moves: OnceLock::new(), is_rendered: true, trace }));
         self
+    }
+
+    /// The origin of a document that was made of this tree: each of its paths, and the written path that it came from.
+    pub(crate) fn with_fixed_moves(&self, moves: &[(&str, &str)]) -> Self {
+        let moves: Moves = moves.iter().map(|&(from, to)| (from.into(), to.into())).collect();
+        let fixed = LazyMoves { moves: moves.into(), is_rendered: false, trace: |_: &Self| Moves::default() };
+        Self { id: fresh_id(), moves: Some(Arc::new(fixed)), ..self.clone() }
+    }
+
+    /// The origin of a tree that stands in this one's place, such as what a text holds.
+    pub(crate) fn with_node(&self, node: Node) -> Self {
+        Self { id: fresh_id(), written: Written::Tree(node), moves: None, ..self.clone() }
+    }
+
+    pub(crate) fn source(&self, span: Span) -> Option<&Source> {
+        self.shared.sources.get(span.source as usize)
     }
 
     /// Gives up the nodes of a document that has its value, and keeps what it takes to make them again.
@@ -181,7 +199,7 @@ impl Origin {
     /// The place of a span in one of the sources, under a written path.
     pub(crate) fn place_of_span(&self, span: Span, path: &Path) -> Place {
         let path = self.prefix.concat(path.steps());
-        Place { path, ..Place::of_span(self.shared.sources.get(span.source as usize), span) }
+        Place { path, ..Place::of_span(self.source(span), span) }
     }
 
     pub(crate) fn key_span(&self) -> Span {
@@ -194,7 +212,7 @@ impl Origin {
 
     /// Whether this is an entry of an inventory, whose keys differ from its document's.
     pub(crate) fn is_rendered(&self) -> bool {
-        self.moves.is_some()
+        self.moves.as_ref().is_some_and(|moves| moves.is_rendered)
     }
 
     /// The path in what was written for a path in the document.

@@ -43,6 +43,15 @@ pub(crate) fn find(text: &str) -> Option<Placeholder> {
     })
 }
 
+/// Whether a text waits for any tool or person to fill it in: also `$NAME`, `$(NAME)` and `<name>`.
+pub(crate) fn is_unfilled(text: &str) -> bool {
+    let names_variable = |rest: &str| rest.starts_with(|c: char| c.is_ascii_uppercase() || c == '(');
+    text.contains(['$', '{', '<'])
+        && (find(text).is_some()
+            || text.split('$').skip(1).any(names_variable)
+            || (text.starts_with('<') && text.contains('>')))
+}
+
 /// Escapes `${` in our emitter's YAML, which only ever has it between double quotes.
 pub(crate) fn escape(yaml: &str) -> String {
     yaml.replace("${", "\\\\${")

@@ -14,6 +14,7 @@ use crate::task::{Result, root};
 pub(super) enum Benchmark {
     Render,
     Validate,
+    Repository,
     Ruby,
     Apply,
     PolicyMap,

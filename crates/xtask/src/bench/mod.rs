@@ -6,6 +6,7 @@ mod doctor;
 mod measure;
 mod policy;
 mod render;
+mod repository;
 mod ruby;
 mod shapes;
 mod table;
@@ -32,6 +33,7 @@ pub(crate) fn run(args: &Args) -> Result {
         match benchmark {
             Benchmark::Render => render::run(&mut bench)?,
             Benchmark::Validate => validate::run(&mut bench)?,
+            Benchmark::Repository => repository::run(&mut bench)?,
             Benchmark::Apply => apply::run(&mut bench)?,
             Benchmark::PolicyMap => policy::map(&mut bench)?,
             Benchmark::PolicyScale => policy::scale(&mut bench)?,

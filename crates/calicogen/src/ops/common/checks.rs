@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::context::Context;
 use super::error::{Error, Result};
-use super::fields::{ignorable, some_parsed};
+use super::fields::{any_version, ignorable};
 use super::input::{Data, Input};
 use super::omitted::{Reading, Used};
 use crate::net::Cidr;
@@ -22,7 +22,16 @@ pub struct Checks {
     pub class_parameters: Option<Data>,
     /// The variables of the Ansible role `install`, which `inventory` is merged over.
     pub role_variables: Option<Data>,
-    #[serde(deserialize_with = "some_parsed")]
+    /// What to leave out of the folders among the inputs, which only the CLI has.
+    #[serde(skip)]
+    pub exclude: Vec<load::Exclusion>,
+    /// What the inputs are read for.
+    #[serde(skip)]
+    pub purpose: load::Purpose,
+    /// Whether the manifests of kinds that calicogen does not know are needed too.
+    #[serde(skip)]
+    pub needs_every_kind: bool,
+    #[serde(deserialize_with = "any_version")]
     pub release: Option<Version>,
     pub pod_cidrs: Vec<Cidr>,
     pub service_cidrs: Vec<Cidr>,
@@ -77,7 +86,9 @@ impl Checks {
     pub(crate) fn read_with(&self, more: Option<(&str, &Input)>, live_pools: &[Cidr]) -> Result<(Inputs, Reading)> {
         let given = || self.inventory.iter().map(|input| ("inventory", input)).chain(more);
         let paths: Vec<PathBuf> = given().flat_map(|(_, input)| input.paths()).cloned().collect();
-        let mut inputs = load::paths(&paths)?;
+        let inputs = Inputs::read_for(self.purpose);
+        let may_skim = self.purpose != load::Purpose::Write && !self.needs_every_kind;
+        let mut inputs = load::paths_into(if may_skim { inputs.skimming() } else { inputs }, &paths, &self.exclude)?;
 
         let mut last = Vec::new();
         for (door, data) in [(Door::Puppet, &self.class_parameters), (Door::Ansible, &self.role_variables)] {

@@ -17,6 +17,11 @@ pub(crate) fn some_parsed<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(
     parsed(field).map(Some)
 }
 
+/// A Calico version to check against, which may be too old to install.
+pub(crate) fn any_version<'de, D: Deserializer<'de>>(field: D) -> Result<Option<crate::Version>, D::Error> {
+    crate::Version::parse_any(&String::deserialize(field)?).map(Some).map_err(D::Error::custom)
+}
+
 /// Codes of rules that may be switched off.
 pub(crate) fn ignorable<'de, D: Deserializer<'de>>(field: D) -> Result<Vec<String>, D::Error> {
     let codes = Vec::<String>::deserialize(field)?;

@@ -1,12 +1,9 @@
 //! How a node finds its address: as the Installation says it, and as calico-node's variable does.
 
-use serde_json::{Value, json};
+use calicogen_core::calico::manifest_install::DETECTIONS;
+use serde_json::Value;
 
 use crate::object::{Object, text};
-
-/// Each field of an address detection, and how calico-node's variable begins for it.
-const DETECTIONS: [(&str, &str); 3] =
-    [("interface", "interface="), ("skipInterface", "skip-interface="), ("canReach", "can-reach=")];
 
 /// The value of the variable. `None` for its default, the first address found.
 pub(super) fn to_variable(detection: &Value) -> Option<String> {
@@ -21,18 +18,11 @@ pub(super) fn to_variable(detection: &Value) -> Option<String> {
     Some(format!("{start}{}", text(&detection[key])))
 }
 
-pub(super) fn from_variable(method: &str) -> Option<Value> {
-    if let Some(ranges) = method.strip_prefix("cidr=") {
-        return Some(json!({"cidrs": ranges.split(',').collect::<Vec<_>>()}));
-    }
-    if method == "kubernetes-internal-ip" {
-        return Some(json!({"kubernetes": "NodeInternalIP"}));
-    }
-    DETECTIONS.iter().find_map(|&(key, start)| Some(json!({key: method.strip_prefix(start)?})))
-}
-
 #[cfg(test)]
 mod tests {
+    use calicogen_core::calico::manifest_install::detection_of;
+    use serde_json::json;
+
     use super::*;
 
     #[test]
@@ -44,7 +34,7 @@ mod tests {
             json!({"skipInterface": "^br-"}),
             json!({"canReach": "192.0.2.1"}),
         ] {
-            assert_eq!(from_variable(&to_variable(&detection).unwrap()), Some(detection));
+            assert_eq!(detection_of(&to_variable(&detection).unwrap()), Some(detection));
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Derives an Installation from the live objects of a Calico in manifest mode.
 
+use calicogen_core::calico::manifest_install::{detection_of, image_fields};
 use calicogen_core::{OPERATOR_API, Release, Version};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::detection;
 use super::settings::ManifestSettings;
 use crate::install::names::{MTU_ANNOTATION, PUBLISHED_ANNOTATION};
 use crate::install::{managed, workload};
@@ -66,7 +66,7 @@ fn installation(survey: &Survey, pools: Option<Vec<Value>>, version: Version) ->
     for (family, variable) in DETECTIONS {
         // The kubelet expands `$(NAME)` on each node, which an Installation cannot say.
         let method = workload::variable(workload::main_container(node), variable).filter(|text| !text.contains("$("));
-        if let Some(detection) = method.and_then(detection::from_variable) {
+        if let Some(detection) = method.and_then(detection_of) {
             *installation.make(&format!("/spec/calicoNetwork/nodeAddressAutodetectionV{family}")) = detection;
         }
     }
@@ -75,18 +75,8 @@ fn installation(survey: &Survey, pools: Option<Vec<Value>>, version: Version) ->
 
 /// The fields of `spec` that say where the images come from.
 fn images(node: &Value) -> Value {
-    let mut spec = json!({});
-    if let Some((location, file)) = text(&workload::main_container(node)["image"]).rsplit_once('/') {
-        // As in Docker, a lone first part is a registry if it looks like a host. An Installation always adds a path.
-        let lone = if location.contains(['.', ':']) { (location, "calico") } else { ("docker.io", location) };
-        let (registry, path) = location.rsplit_once('/').unwrap_or(lone);
-        let prefix = file.split([':', '@']).next().and_then(|name| name.strip_suffix("node")).unwrap_or_default();
-        let is_published = path == "calico" && ["docker.io", "quay.io"].contains(&registry);
-        let is_moved = node.annotation(PUBLISHED_ANNOTATION).is_some() || !is_published;
-        spec.set_entry("", "registry", is_moved.then(|| format!("{registry}/")).as_deref());
-        spec.set_entry("", "imagePath", Some(path).filter(|path| *path != "calico"));
-        spec.set_entry("", "imagePrefix", Some(prefix).filter(|prefix| !prefix.is_empty()));
-    }
+    let is_moved = node.annotation(PUBLISHED_ANNOTATION).is_some();
+    let mut spec = image_fields(text(&workload::main_container(node)["image"]), is_moved);
     if !workload::pull_secrets(node).is_empty() {
         spec["imagePullSecrets"] = workload::pull_secrets(node).into();
     }
@@ -95,6 +85,8 @@ fn images(node: &Value) -> Value {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     #[test]

@@ -157,7 +157,7 @@ fn is_host(part: &str) -> bool {
 /// Whether the operator of `version` reads the ImageSet of this name. Without a patch number, any patch may be meant.
 pub fn is_set_for(name: &str, version: Version) -> bool {
     let Some(tag) = name.strip_prefix("calico-") else { return false };
-    let Ok(named) = tag.parse::<Version>() else {
+    let Ok(named) = Version::parse_any(tag) else {
         // An operator built from a release branch calls its release after the branch.
         return version.patch.is_none() && tag == format!("release-v{version}");
     };

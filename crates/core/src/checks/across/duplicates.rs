@@ -5,10 +5,12 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use crate::calico::document::{Document, Provenance};
+use super::clusters;
+use crate::calico::document::{Document, Provenance, Role};
 use crate::calico::kind::Kind;
 use crate::calico::project::Project;
 use crate::checks::check::{Check, Reporter};
+use crate::text::wording::counted;
 
 pub(super) const CHECKS: &[Check] = &[Check::project(&codes::DUPLICATE_RESOURCE, duplicate_resource)];
 
@@ -18,6 +20,7 @@ type Identity<'a> = (&'a str, &'a str, Option<&'a str>, &'a str);
 /// What names an object in the cluster, for the documents that calicogen would send there.
 fn identity(document: &Document, release: Release) -> Option<Identity<'_>> {
     let group = match (document.provenance, document.calico_kind()) {
+        _ if document.is_made_by_chart() => return None,
         (Provenance::Implied, _) | (Provenance::Manifest, None) => return None,
         (_, Some(kind)) => kind.api_version(),
         (_, None) => document.api_version().split_once('/').map_or("", |(group, _)| group),
@@ -32,22 +35,55 @@ fn identity(document: &Document, release: Release) -> Option<Identity<'_>> {
 
 fn duplicate_resource(project: &Project, report: &mut Reporter) {
     let mut first_of = FxHashMap::with_capacity_and_hasher(project.documents.len(), Default::default());
+    let mut pairs = Vec::new();
     for document in &project.documents {
         let Some(identity) = identity(document, project.release()) else { continue };
         match first_of.entry(identity) {
             Entry::Vacant(free) => drop(free.insert(document)),
-            Entry::Occupied(first) => report_pair(first.get(), document, report),
+            Entry::Occupied(first) => pairs.push((*first.get(), document)),
         }
     }
+    let (apart, mut pairs): (Vec<_>, Vec<_>) =
+        pairs.into_iter().partition(|(first, second)| !may_differ(first, second) && clusters::lie_apart(first, second));
+    match apart.iter().find(|(first, second)| first.value != second.value) {
+        Some(&(first, second)) => {
+            let paths = clusters::paths(apart.iter().copied());
+            let more = counted(apart.len() - 1, "more such pair");
+            let more = if apart.len() > 1 { format!(" ({more})") } else { String::new() };
+            let help =
+                format!("if they are for different clusters, check each by itself: {}", clusters::command(&paths));
+            report
+                .add(
+                    second,
+                    "metadata.name",
+                    format!("{} is defined twice, in different folders{more}", second.resource()),
+                )
+                .label(first.place("metadata.name"), "defined here first")
+                .help(help);
+            report.report.keep_apart(paths);
+        }
+        None => pairs.extend(apart),
+    }
+    pairs.into_iter().for_each(|(first, second)| report_pair(first, second, report));
+}
+
+/// kustomize, Helm or `kubectl -n` may yet give a manifest another namespace.
+fn may_differ(first: &Document, second: &Document) -> bool {
+    let may_move = |document: &Document| {
+        document.provenance == Provenance::Manifest
+            && document.namespace().is_none()
+            && document.calico_kind().is_none_or(Kind::is_namespaced)
+    };
+    (may_move(first) || may_move(second))
+        && (first.namespace() != second.namespace()
+            || (first.role == Role::InRepository && clusters::lie_apart(first, second)))
 }
 
 fn report_pair(first: &Document, second: &Document, report: &mut Reporter) {
-    let is_copy = first.value == second.value;
-    // kustomize, Helm or `kubectl -n` may yet give a manifest another namespace.
-    let may_move = |document: &Document| document.provenance == Provenance::Manifest && document.namespace().is_none();
-    let may_differ = first.namespace() != second.namespace() && (may_move(first) || may_move(second));
+    let (is_copy, may_differ) = (first.value == second.value, may_differ(first, second));
     let how = match (is_copy, may_differ) {
         (true, _) => "with the same content",
+        (_, true) if first.namespace() == second.namespace() => "unless the two are applied to different namespaces",
         (_, true) => "unless the one without a namespace is applied to another than `default`",
         _ => "and only one of the two can take effect",
     };
@@ -55,5 +91,10 @@ fn report_pair(first: &Document, second: &Document, report: &mut Reporter) {
     finding.label(first.place("metadata.name"), "defined here first").help("remove one, or give it another name");
     if is_copy || may_differ {
         finding.only_a_lint();
+    } else if let Some(files) = clusters::branches(first, second) {
+        finding.help(format!(
+            "remove one, or give it another name; if they are alternatives, run {}",
+            clusters::command(&files)
+        ));
     }
 }

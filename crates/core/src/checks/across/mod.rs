@@ -4,6 +4,7 @@
 //! cluster already, so nothing that is merely missing is an error.
 
 mod bgp;
+mod clusters;
 mod duplicates;
 mod failsafes;
 mod felix;

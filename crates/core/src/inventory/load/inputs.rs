@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use super::loader::{Loaded, Loader};
 use super::passed_over::{Category, PassedOver, PassedOverLog};
+use super::purpose::Purpose;
 use super::settings::{self, Overrides};
-use super::{ambiguous, parallel, resemblance};
+use super::skim::Skimmer;
+use super::{ambiguous, chart, manifest_install, parallel, resemblance};
 use crate::calico::node::NodeEntries;
 use crate::calico::project::Project;
 use crate::codes::{Rule, inventory};
@@ -30,6 +32,9 @@ pub struct Inputs {
     /// What is passed over before any parsing.
     passed_over: Vec<PassedOver>,
     log: PassedOverLog,
+    purpose: Purpose,
+    /// It is there if files may be passed over without being parsed.
+    skimmer: Option<Skimmer>,
 }
 
 #[derive(Debug)]
@@ -45,6 +50,17 @@ enum Item {
 }
 
 impl Inputs {
+    /// No inputs yet, to be read for `purpose`.
+    pub fn read_for(purpose: Purpose) -> Self {
+        Self { purpose, ..Self::default() }
+    }
+
+    /// Lets a large folder's files go unparsed if their words and keys show that no built-in check needs them.
+    #[must_use]
+    pub fn skimming(self) -> Self {
+        Self { skimmer: Some(Skimmer::default()), ..self }
+    }
+
     /// Adds a file that the user named, or a stream. All of it must be inventories and manifests.
     pub fn add_file(&mut self, name: &str, bytes: Vec<u8>) {
         self.add_text(name, bytes, false);
@@ -52,7 +68,13 @@ impl Inputs {
 
     /// Adds a file that was found inside a folder. It is passed over if it holds nothing of ours.
     pub fn add_found_file(&mut self, name: &str, bytes: Vec<u8>) {
-        self.add_text(name, bytes, true);
+        match self.skimmer.as_mut().and_then(|skimmer| skimmer.dismiss(name, &bytes)) {
+            Some(entry) => {
+                self.pass_over(entry);
+                self.items.push(Item::NotOurs);
+            }
+            None => self.add_text(name, bytes, true),
+        }
     }
 
     /// Adds data from a door: an inventory, a manifest, or a list of them.
@@ -106,15 +128,25 @@ impl Inputs {
         let earlier = report.count();
         let sources: Arc<[Source]> = self.sources.into();
         let codes: Vec<&str> = rules.iter().map(|rule| rule.code).collect();
-        let mut loader = Loader::new(sources.clone(), &codes, report);
+        let mut loader = Loader::new(sources.clone(), &codes, self.purpose, report);
         let not_ours = self.items.iter().filter(|item| matches!(item, Item::NotOurs)).count();
         read(self.items, &sources, &mut loader);
-        let Loaded { merged, mut manifests, mut passed_over, ambiguous, unused_files, found_any } = loader.finish();
-        passed_over.extend(self.passed_over);
+        let Loaded { merged, mut manifests, chart, mut passed_over, ambiguous, unused_files, found_any } =
+            loader.finish();
+        passed_over.extend(self.passed_over.into_iter().chain(chart.passed_over));
+        // A note tells how to check what is not finished, so that is no empty input.
+        let found_any =
+            found_any || (self.purpose == Purpose::Check && passed_over.iter().any(|entry| entry.advice.is_some()));
 
         let (is_kapitan, has_parameters) = (merged.is_kapitan(), merged.has_parameters());
         let (mut inventory, parameters) = merged.into_origins(&sources);
-        let settings = settings::read(inventory.as_ref(), overrides, rules, report);
+        let is_import = self.purpose == Purpose::Import;
+        // Beside an inventory, a chart's version would make a check differ from a rendering.
+        let installed = chart::newest_version(&chart.values)
+            .or_else(|| is_import.then(|| manifest_install::version(&manifests)).flatten())
+            .filter(|_| inventory.is_none() && overrides.version.is_none());
+        let is_version_named = installed.is_none();
+        let settings = settings::read(inventory.as_ref(), overrides, installed, rules, report);
         let namespace = inventory.as_ref().map(|inventory| settings::namespace(inventory, parameters.as_ref(), report));
         // Rendering frees each entry's tree, unless something else still holds it.
         drop(parameters);
@@ -141,8 +173,14 @@ impl Inputs {
             inventory: to_render_again.as_ref().map(|inventory| (inventory, defaults)),
         };
         ambiguous::report(&ambiguous, &outcome, &mut passed_over, report);
-        self.log.record(passed_over);
         documents.append(&mut manifests);
+        let version_for =
+            |own| settings.version.filter(|_| is_version_named).or(own).unwrap_or_else(|| settings.version_or_newest());
+        chart::add_resources(chart.values, self.purpose, version_for, &mut documents, &mut passed_over, report);
+        if is_import {
+            manifest_install::import(&mut documents, &settings.cluster, &mut passed_over);
+        }
+        self.log.record(passed_over);
         let project = Project { documents, settings, inventory, files_passed_over: unused_files + not_ours };
         NodeEntries::read(&project, report);
         project

@@ -4,14 +4,18 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use super::ambiguous::Ambiguous;
+use super::chart::{self, Collector};
 use super::classify::{self, Class};
 use super::emptiness::{bare_section_at_end, emptiness};
+use super::faults::{is_duplicate_key, take_faults};
 use super::merge::{self, Merged};
 use super::passed_over::{Category, DATA, PassedOver};
+use super::purpose::Purpose;
 use super::resemblance;
 use super::settings::is_inventory_key;
 use super::stray::{self, Context};
-use crate::calico::document::{Document, Provenance};
+use super::unfinished::{self, Tools};
+use crate::calico::document::{Document, Provenance, Role};
 use crate::codes::{Severity, input};
 use crate::text::diagnostic::Diagnostic;
 use crate::text::node::{Data, Node};
@@ -27,6 +31,8 @@ pub(super) struct Loader<'a> {
     sources: Arc<[Source]>,
     codes: &'a [&'static str],
     report: &'a mut Report,
+    purpose: Purpose,
+    tools: Tools,
     loaded: Loaded,
     /// The size of all the files that were of use.
     size: Size,
@@ -39,6 +45,7 @@ pub(super) struct Loader<'a> {
 pub(super) struct Loaded {
     pub(super) merged: Merged,
     pub(super) manifests: Vec<Document>,
+    pub(super) chart: Collector,
     pub(super) passed_over: Vec<PassedOver>,
     pub(super) ambiguous: Vec<Ambiguous>,
     /// How many files in folders had nothing of use.
@@ -65,8 +72,15 @@ struct Within<'a> {
 }
 
 impl<'a> Loader<'a> {
-    pub(super) fn new(sources: Arc<[Source]>, codes: &'a [&'static str], report: &'a mut Report) -> Self {
-        Self { sources, codes, report, loaded: Loaded::default(), size: Size::default(), current: Current::default() }
+    pub(super) fn new(
+        sources: Arc<[Source]>,
+        codes: &'a [&'static str],
+        purpose: Purpose,
+        report: &'a mut Report,
+    ) -> Self {
+        let loaded = Loaded { chart: Collector { purpose, ..Collector::default() }, ..Loaded::default() };
+        let tools = Tools::among(&sources);
+        Self { sources, codes, report, purpose, tools, loaded, size: Size::default(), current: Current::default() }
     }
 
     pub(super) fn finish(self) -> Loaded {
@@ -78,13 +92,18 @@ impl<'a> Loader<'a> {
     }
 
     pub(super) fn data(&mut self, root: Node) {
-        let context = Context { file: DATA, text: "", beside_inventory: false, in_list: false, codes: self.codes };
+        let context = Context { may_hold_values: true, ..Context::new(DATA, "", self.codes) };
         let used = self.tree(Tree { root, faults: Vec::new() }, Within { list: None, context, in_folder: false });
         self.end_input(DATA, used);
     }
 
     /// Takes in the documents of one source. It breaks off once the files together are past a limit.
     pub(super) fn text(&mut self, source: &Source, parsed: Parsed, in_folder: bool) -> ControlFlow<()> {
+        if let Some(entry) = in_folder.then(|| self.tools.claim(source, self.purpose)).flatten() {
+            self.loaded.passed_over.push(entry);
+            self.loaded.unused_files += 1;
+            return ControlFlow::Continue(());
+        }
         let (Parsed { mut trees, error: stop, size }, earlier) = (parsed, self.size);
         if stop.as_ref().is_some_and(|stop| stop.code == input::LIMIT_EXCEEDED.code) {
             // Nothing can be rendered from this file, so its first documents need not fill the memory.
@@ -93,13 +112,14 @@ impl<'a> Loader<'a> {
             self.report.push(refusal.in_file(source.name()));
             return ControlFlow::Break(());
         }
-        let mut context = Context {
-            file: source.name(),
-            text: source.text(),
-            beside_inventory: false,
-            in_list: false,
-            codes: self.codes,
-        };
+        let template =
+            stop.as_ref().filter(|_| in_folder).and_then(|stop| unfinished::template(source, stop, self.purpose));
+        if template.is_some() {
+            // What stands before the first action is read, unless it is only the start of something.
+            trees.retain(|tree| tree.root.get("kind").is_some());
+        }
+        let may_hold_values = self.purpose != Purpose::Write && chart::may_hold_values(source.text());
+        let mut context = Context { may_hold_values, ..Context::new(source.name(), source.text(), self.codes) };
         let is_inventory =
             |tree: &Tree| matches!(classify::classify(&tree.root, false, Some(context)), Class::Inventory);
         context.beside_inventory = in_folder && (trees.len() > 1 || stop.is_some()) && trees.iter().any(is_inventory);
@@ -116,11 +136,14 @@ impl<'a> Loader<'a> {
             let entry = PassedOver::file(source.name(), Category::Unread, reason);
             self.loaded.passed_over.push(PassedOver { line: Some(line), may_be_cut_off: true, ..entry });
         }
-        // The entry stands even beside an error, which `checks` may have switched off.
-        if let Some(stop) = stop {
+        if let Some(entry) = template {
+            self.loaded
+                .passed_over
+                .push(PassedOver { line: stop.and_then(|stop| stop.line).filter(|_| used), ..entry });
+        } else if let Some(stop) = stop {
+            // The entry stands even beside an error, which `checks` may have switched off.
             let line = stop.line.unwrap_or_default();
             self.current.passed_over.push((line, Category::Unread, format!("it cannot be parsed: {}", stop.message)));
-            // A folder may hold templates of a chart that has nothing to do with Calico.
             if !in_folder
                 || context.beside_inventory
                 || context.is_broken_settings_file()
@@ -175,7 +198,11 @@ impl<'a> Loader<'a> {
 
     fn part(&mut self, node: Node, at: &Path, faults: &mut Vec<Fault>, within: Within<'_>) -> bool {
         let faults = take_faults(faults, at);
-        match classify::classify(&node, within.list.is_some(), within.in_folder.then_some(within.context)) {
+        let class = classify::classify(&node, within.list.is_some(), within.in_folder.then_some(within.context));
+        if matches!(class, Class::Inventory | Class::Foreign) && self.chart_values(&node, &faults, &class, within) {
+            return true;
+        }
+        match class {
             Class::Several { key } => return self.several(node, key, faults, within),
             Class::Manifest => self.manifest(&node, faults, within),
             Class::Inventory => return self.inventory(&node, faults, within),
@@ -199,6 +226,18 @@ impl<'a> Loader<'a> {
             }
         }
         true
+    }
+
+    /// Whether a document that is no manifest is values of the operator's chart, or another tool's with such in it.
+    fn chart_values(&mut self, node: &Node, faults: &[Fault], class: &Class, within: Within<'_>) -> bool {
+        let (context, origin) = (within.context, Origin::new(self.sources.clone(), node.clone()));
+        let may_be_left = match class {
+            Class::Foreign => Some(Category::Foreign),
+            _ => (within.in_folder && context.is_chart_values()).then_some(Category::Unread),
+        };
+        let (chart, is_file) = (&mut self.loaded.chart, context.file != DATA && !context.in_list);
+        (is_file && chart.take_file(&origin, faults, context, may_be_left, self.report))
+            || (!stray::has_section(node) && chart.take_inside(&origin, faults, context, self.report))
     }
 
     /// A list, or a `List` object with its items under `key`.
@@ -267,6 +306,8 @@ impl<'a> Loader<'a> {
         let mut document = Document::new(value, Origin::new(self.sources.clone(), node.clone()), Provenance::Manifest);
         if document.calico_kind().is_some() {
             self.current.ours += 1;
+        } else if self.loaded.chart.take_inside(&document.origin, &faults, within.context, self.report) {
+            document.role = Role::HoldsSettings;
         } else if let Some(doubt) = resemblance::doubt_about_manifest(&document) {
             self.unread(node.span.line, doubt);
         }
@@ -276,7 +317,8 @@ impl<'a> Loader<'a> {
                 && resemblance::text_is_like_ours(within.context.text);
         self.note_lost_keys(&faults, hides_ours);
         // Other people's charts repeat keys often enough, and those objects are not ours to judge.
-        if document.calico_kind().is_some() || document.kind_name().ends_with("NetworkPolicy") || hides_ours {
+        let is_judged = document.calico_kind().is_some() || document.kind_name().ends_with("NetworkPolicy");
+        if is_judged || hides_ours {
             for Fault { path, mut diagnostic, .. } in faults {
                 // kubectl sends what is left of a tagged text. A tag on a list or a map was meant to change it.
                 let tagged = path.steps().iter().try_fold(node, |node, step| Some(node.child(step)?.1));
@@ -288,6 +330,14 @@ impl<'a> Loader<'a> {
                 self.report.push(diagnostic);
             }
         }
+        match (self.purpose, within.in_folder, is_judged) {
+            (Purpose::Check, true, true) => {
+                document.role = Role::InRepository;
+                unfinished::tolerate_placeholders(&document, &mut self.loaded.passed_over, self.report);
+            }
+            (Purpose::Check, true, false) => self.report.tolerate_placeholders(&document),
+            _ => {}
+        }
         document.origin.pack();
         self.loaded.manifests.push(document);
     }
@@ -298,20 +348,4 @@ impl<'a> Loader<'a> {
             self.unread(fault.diagnostic.line.unwrap_or_default(), fault.diagnostic.message.clone());
         }
     }
-}
-
-fn is_duplicate_key(fault: &Fault) -> bool {
-    fault.diagnostic.code == input::DUPLICATE_KEY.code && fault.path.steps().len() == 1
-}
-
-/// The faults inside the part at `at`, in order and with paths that start there. Those of earlier parts are dropped.
-fn take_faults(faults: &mut Vec<Fault>, at: &Path) -> Vec<Fault> {
-    let at: &[Step] = at.steps();
-    let mut taken = Vec::new();
-    while let Some(fault) = faults.pop_if(|fault| fault.path.steps() < at || fault.path.steps().starts_with(at)) {
-        if let Some(inner) = fault.path.steps().strip_prefix(at) {
-            taken.push(Fault { path: inner.iter().cloned().collect(), ..fault });
-        }
-    }
-    taken
 }

@@ -138,6 +138,11 @@ impl Level {
     }
 }
 
+/// Merges maps deeply and replaces everything else, as Helm does with values.
+pub(super) fn deeply(layers: &[&Node]) -> Option<Node> {
+    merge(layers, Level::Other)
+}
+
 /// Merges all layers in one pass, so that a thousand small files cost no more than one large one.
 fn merge(layers: &[&Node], level: Level) -> Option<Node> {
     let last = *layers.last()?;

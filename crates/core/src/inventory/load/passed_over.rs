@@ -41,6 +41,21 @@ pub struct PassedOver {
     /// Whether the file was read to its end, and what is missing is the rest that may have been cut off.
     #[serde(skip)]
     pub may_be_cut_off: bool,
+    /// How to check it all the same. `reason` ends with that too.
+    #[serde(skip)]
+    pub advice: Option<Advice>,
+}
+
+/// How to check something that another tool must finish first. Entries with the same advice share one note.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Advice {
+    /// The folder that it lies in.
+    pub folder: String,
+    /// What it is, such as "template".
+    pub noun: &'static str,
+    /// What to do, such as to run a command.
+    pub how: String,
 }
 
 impl PassedOver {
@@ -53,7 +68,13 @@ impl PassedOver {
             reason: reason.into(),
             stops_writes: false,
             may_be_cut_off: false,
+            advice: None,
         }
+    }
+
+    pub(super) fn advise(self, noun: &'static str, folder: String, how: String) -> Self {
+        let reason = format!("{}; to check it, {how}", self.reason);
+        Self { reason, advice: Some(Advice { folder, noun, how }), ..self }
     }
 
     /// A manifest of a kind that the command has no use for.

@@ -1,5 +1,7 @@
 //! What makes a key, a text or a manifest look like one of ours when it is not quite.
 
+use std::sync::LazyLock;
+
 use rustc_hash::FxHashSet;
 
 use super::settings::{SETTING_KEYS, inventory_keys};
@@ -115,17 +117,31 @@ pub(super) fn text_is_like_ours(text: &str) -> bool {
         || keys.into_iter().any(is_distinctive)
 }
 
+/// Whether a text that cannot be parsed is one of Calico's manifests or an inventory, and does not just mention one.
+pub(super) fn text_declares_ours(text: &str) -> bool {
+    text.lines().filter_map(|line| line.split_once(':')).any(|(key, value)| {
+        let group = value.trim_start_matches([' ', '"', '\'']).split('/').next().unwrap_or_default();
+        let is_our_group = group.ends_with("projectcalico.org") || group.ends_with("tigera.io");
+        (words(key).next_back() == Some("apiVersion") && is_our_group)
+            || is_distinctive(key.trim_start())
+            || ["installation", "api_server", "tiers", "manifests", "parameters"].contains(&key)
+    })
+}
+
 /// Whether a text has keys, and none that an inventory or a manifest would have. This is far cheaper than parsing it.
 pub(super) fn has_only_foreign_keys(text: &str) -> bool {
-    let folded = |key: &str| key.replace('_', "").to_lowercase();
-    let of_objects = ["apiVersion", "kind", "calico", "spec", "ingress", "egress", "nets"];
-    let ours: FxHashSet<String> =
-        inventory_keys().filter(|key| !SETTING_KEYS.contains(key)).chain(of_objects).map(folded).collect();
+    fn folded(key: &str) -> String {
+        key.replace('_', "").to_lowercase()
+    }
+    static OURS: LazyLock<FxHashSet<String>> = LazyLock::new(|| {
+        let of_objects = ["apiVersion", "kind", "calico", "spec", "ingress", "egress", "nets"];
+        inventory_keys().filter(|key| !SETTING_KEYS.contains(key)).chain(of_objects).map(folded).collect()
+    });
     let mut keys = FxHashSet::default();
     let has_ours = text
         .split_inclusive(':')
         .filter_map(|piece| words(piece.strip_suffix(':')?).next_back())
-        .any(|key| keys.insert(key) && (is_distinctive(key) || ours.contains(&folded(key))));
+        .any(|key| keys.insert(key) && (is_distinctive(key) || OURS.contains(&folded(key))));
     !has_ours && !keys.is_empty() && !["projectcalico.org", "tigera.io", "ENC["].iter().any(|word| text.contains(word))
 }
 

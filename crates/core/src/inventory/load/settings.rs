@@ -12,7 +12,7 @@ use crate::calico::project::{ClusterFacts, Settings};
 use crate::codes::{Release, Rule, Severity, Version, input, inventory};
 use crate::inventory::render::{SECTIONS, Section, spelling};
 use crate::schema::Schema;
-use crate::text::diagnostic::Diagnostic;
+use crate::text::diagnostic::{Diagnostic, Place};
 use crate::text::node::{Data, Entry};
 use crate::text::origin::Origin;
 use crate::text::path::Path;
@@ -49,14 +49,16 @@ pub(super) fn is_inventory_key(key: &str) -> bool {
     inventory_keys().any(|known| known == key)
 }
 
+/// `installed` is the version that a chart or an image names, and its place.
 pub(super) fn read(
     inventory: Option<&Origin>,
     overrides: &Overrides,
+    installed: Option<(Version, Place)>,
     rules: &[&Rule],
     report: &mut Report,
 ) -> Settings {
     let mut settings = inventory.map(|inventory| written(inventory, rules, report)).unwrap_or_default();
-    settings.version = overrides.version.or(settings.version);
+    settings.version = overrides.version.or(settings.version).or(installed.as_ref().map(|(version, _)| *version));
     settings.name = overrides.name.clone().or(settings.name);
     settings.allow.extend(overrides.allow.iter().cloned());
     settings.checks.extend(overrides.ignore.iter().map(|code| (code.clone(), None)));
@@ -70,14 +72,33 @@ pub(super) fn read(
         list.clone_from(given);
     }
 
-    if let Some(version) = settings.version.filter(|version| version.is_unknown()) {
-        let message = format!("Calico {version} is newer than this calicogen, so it is checked as {}", Release::NEWEST);
-        let place =
+    if let Some(warning) = settings.version.and_then(unsupported) {
+        let written =
             inventory.filter(|_| overrides.version.is_none()).map(|inventory| inventory.place(&"version".into()));
-        let diagnostic = Diagnostic::new(&inventory::NEWER_RELEASE, message).at(place.unwrap_or_default());
-        report.push(diagnostic.help("upgrade calicogen; until then unknown fields are only warnings"));
+        report.push(warning.at(written.or(installed.map(|(_, place)| place)).unwrap_or_default()));
     }
     settings
+}
+
+/// The warning for a version that is checked as another.
+fn unsupported(version: Version) -> Option<Diagnostic> {
+    let (rule, age, help) = if version.is_unknown() {
+        (
+            &inventory::NEWER_RELEASE,
+            "newer than this calicogen",
+            "upgrade calicogen; until then unknown fields are only warnings",
+        )
+    } else if version.is_too_old() {
+        (
+            &inventory::OLDER_RELEASE,
+            "older than every supported release",
+            "a field that came later passes, and your Calico lacks it",
+        )
+    } else {
+        return None;
+    };
+    let message = format!("Calico {version} is {age}, so it is checked as {}", version.release());
+    Some(Diagnostic::new(rule, message).help(help))
 }
 
 /// The namespace of the entries that name none.
@@ -173,7 +194,7 @@ fn version(origin: &Origin, report: &mut Report) -> Option<Version> {
         invalid(origin, message, report).help("write it in quotes");
         return None;
     }
-    text(origin, report)?.parse().map_err(|error| invalid(origin, format!("{error}"), report)).ok()
+    Version::parse_any(&text(origin, report)?).map_err(|error| invalid(origin, format!("{error}"), report)).ok()
 }
 
 fn cluster(origin: &Origin, report: &mut Report) -> ClusterFacts {

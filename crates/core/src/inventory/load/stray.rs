@@ -41,17 +41,23 @@ pub(super) struct Context<'a> {
     pub(super) beside_inventory: bool,
     /// Whether it is an item of a list, as the tasks of a playbook are.
     pub(super) in_list: bool,
+    /// Whether the text has a word that values of the operator's chart, or what holds them, would have.
+    pub(super) may_hold_values: bool,
     /// The codes that `checks` may name.
     pub(super) codes: &'a [&'static str],
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    pub(super) fn new(file: &'a str, text: &'a str, codes: &'a [&'static str]) -> Self {
+        Self { file, text, beside_inventory: false, in_list: false, may_hold_values: false, codes }
+    }
+
     fn stem(&self) -> String {
         let name = self.file.rsplit(['/', '\\']).next().unwrap_or(self.file);
         name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_lowercase()
     }
 
-    fn is_chart_values(&self) -> bool {
+    pub(super) fn is_chart_values(&self) -> bool {
         self.stem().contains("values")
     }
 
@@ -71,7 +77,11 @@ impl Context<'_> {
 
     fn is_settings_file(&self) -> bool {
         self.stem().split(|c: char| !c.is_alphabetic()).any(|word| SETTINGS_FILES.contains(&word))
-            || self.text.lines().any(|line| line.starts_with('#') && line.contains("calicogen"))
+            || self.says_it_is_ours()
+    }
+
+    pub(super) fn says_it_is_ours(&self) -> bool {
+        self.text.lines().any(|line| line.starts_with('#') && line.contains("calicogen"))
     }
 }
 
@@ -122,13 +132,25 @@ pub(super) fn shows_itself_an_inventory(node: &Node, context: Context<'_>) -> bo
             || (!context.in_list && names_calico_version(node) && foreign_keys(node).any(is_near_section));
     }
     let is_named_settings = pairs(node).any(is_common) && context.is_settings_file();
-    let has_more_settings = pairs(node).any(is_common) && !pairs(node).all(is_common);
+    // Many tools have a `name` with a `version` or a `cluster`, which then holds something else than ours.
+    let is_other_setting = |entry: &Entry| match entry.key.as_str() {
+        "version" => entry.value.as_str().is_some_and(|text| text.trim_start_matches('v').starts_with("3.")),
+        "cluster" => entry.value.as_map().is_some_and(<[_]>::is_empty),
+        _ => !is_common(entry),
+    };
+    let has_more_settings = pairs(node).any(is_common) && pairs(node).any(is_other_setting);
     !context.in_list && (is_named_settings || has_more_settings || has_our_settings(node, context))
 }
 
 /// Whether it sets only `name` or `namespace`, in a file whose name does not tell whose it is.
 pub(super) fn is_ambiguous(node: &Node, context: Context<'_>) -> bool {
     !context.is_another_tools() && pairs(node).any(is_common) && !has_foreign_keys(node)
+}
+
+/// Whether it has a section, in either form of an inventory.
+pub(super) fn has_section(node: &Node) -> bool {
+    let is_section = |entry: &Entry| is_inventory_pair(entry) && !SETTING_KEYS.contains(&entry.key.as_str());
+    merge::kapitan_sections(node).is_some() || pairs(node).any(is_section)
 }
 
 /// Whether it has a key that no inventory has.

@@ -1,6 +1,7 @@
 //! Collects findings: each fault once, and nothing more about a field that has already failed.
 
 use std::collections::BTreeMap;
+use std::path::{Path as FilePath, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -17,6 +18,12 @@ pub struct Report {
     findings: Vec<Finding>,
     /// By origin and layer, how many findings there were when that layer had had its say.
     settled: FxHashMap<(u64, Layer), usize>,
+    /// The origins whose placeholders another tool will fill in.
+    unfilled: FxHashSet<u64>,
+    /// The origins that values from elsewhere may be merged with.
+    partial: FxHashSet<u64>,
+    /// The files and folders that seem to describe a cluster each.
+    clusters: Vec<PathBuf>,
 }
 
 impl Report {
@@ -59,6 +66,22 @@ impl Report {
         self.settled.insert((document.origin().id(), layer), self.findings.len());
     }
 
+    /// Drops whatever is reported about a value of `document` that is a placeholder.
+    pub(crate) fn tolerate_placeholders(&mut self, document: &impl Object) {
+        self.unfilled.insert(document.origin().id());
+    }
+
+    /// Makes warnings of the operator's refusals of `document`, which may be only one layer of it. Those inside a list
+    /// stay, because a layer replaces a whole list.
+    pub(crate) fn doubt_defaults(&mut self, document: &impl Object) {
+        self.partial.insert(document.origin().id());
+    }
+
+    /// Drops the findings that set one of these paths against another, while an error says to check them apart.
+    pub(crate) fn keep_apart(&mut self, clusters: Vec<PathBuf>) {
+        self.clusters = clusters;
+    }
+
     /// How many findings there are so far.
     pub fn count(&self) -> usize {
         self.findings.len()
@@ -74,11 +97,21 @@ impl Report {
         let mut failed = Failed::default();
         let mut seen = FxHashSet::default();
         let mut diagnostics = Vec::new();
+        let are_apart = adjusted_severity(DUPLICATE_RESOURCE.code, Severity::Error, checks) == Some(Severity::Error);
         for (index, mut finding) in self.findings.into_iter().enumerate() {
             let (code, layer, origin) = (finding.diagnostic.code, finding.diagnostic.layer, finding.origin.id());
             let is_settled = self.settled.get(&(origin, layer)).is_some_and(|&count| index >= count);
+            let is_in_list = || finding.path.steps().iter().any(|step| matches!(step, Step::Index(_)));
+            if layer == Layer::Operator && self.partial.contains(&origin) && !is_in_list() {
+                finding.diagnostic.severity = Severity::Warning;
+            }
+            let is_void = is_settled
+                || (self.unfilled.contains(&origin) && finding.is_at_placeholder())
+                || (are_apart
+                    && code != DUPLICATE_RESOURCE.code
+                    && spans_clusters(&finding.diagnostic, &self.clusters));
             let severity = adjusted_severity(code, finding.diagnostic.severity, checks);
-            let Some(severity) = severity.filter(|_| !is_settled) else { continue };
+            let Some(severity) = severity.filter(|_| !is_void) else { continue };
 
             finding.conceal();
             finding.reword();
@@ -98,6 +131,15 @@ impl Report {
         diagnostics.sort_by(|a, b| (&a.file, a.line, a.column).cmp(&(&b.file, b.line, b.column)));
         diagnostics
     }
+}
+
+fn spans_clusters(diagnostic: &Diagnostic, clusters: &[PathBuf]) -> bool {
+    let cluster_of = |file: &Option<String>| {
+        let file = FilePath::new(file.as_deref()?);
+        clusters.iter().position(|cluster| file.starts_with(cluster))
+    };
+    let mut others = diagnostic.labels.iter().filter_map(|label| cluster_of(&label.place.file));
+    others.any(|other| cluster_of(&diagnostic.file).is_some_and(|own| own != other))
 }
 
 /// The written fields that have an error.

@@ -8,7 +8,8 @@ use super::respell::Speller;
 use crate::codes::schema::UNKNOWN_FIELD;
 use crate::codes::{Layer, Severity};
 use crate::text::diagnostic::{Diagnostic, Label, Place};
-use crate::text::node::Node;
+use crate::text::embedded::Embedding;
+use crate::text::node::{Node, Span};
 use crate::text::origin::Origin;
 use crate::text::path::Path;
 use crate::text::wording::quoted;
@@ -111,6 +112,23 @@ impl Finding {
             *column += u32::try_from(quote + before.chars().count()).unwrap_or_default();
         }
         self
+    }
+
+    /// Points at a line and column, from 1, of the field's text, where the user wrote that text as a block.
+    pub(crate) fn inside_text(&mut self, line: usize, column: usize) -> &mut Self {
+        let Some(node) = self.origin.written(&self.path).filter(|node| node.span.line > 0) else { return self };
+        let source = self.origin.source(node.span);
+        let span = Embedding::of(source, node).span(Span::new(0, line.max(1), column.max(1), 1));
+        let (place, diagnostic) = (Place::of_span(source, span), &mut self.diagnostic);
+        (diagnostic.line, diagnostic.column, diagnostic.excerpt) = (place.line, place.column, place.excerpt);
+        self
+    }
+
+    /// Whether the field, or something around it, has yet to be filled in.
+    pub(super) fn is_at_placeholder(&self) -> bool {
+        let steps = self.path.steps();
+        let written = |length| self.origin.written(&steps[..length].iter().cloned().collect());
+        (1..=steps.len()).filter_map(written).filter_map(Node::as_str).any(placeholder::is_unfilled)
     }
 
     /// Names the resource that the finding is about.

@@ -20,6 +20,9 @@ pub(crate) const INVENTORY_KEYS: &[&str] = &[
     "namespace", "manifests", "workloads", "expect", "nodes",
 ];
 
+/// In values of the operator's chart: the private keys, and a registry's credentials.
+const CHART_SECRETS: [&str; 2] = ["certs", "auths"];
+
 /// The lines of one text that no excerpt may show.
 #[derive(Debug, Default)]
 pub(crate) struct SecretLines {
@@ -77,7 +80,11 @@ impl SecretLines {
                 } else if is_string_data(key) || (is_data(key) && other_kind.is_none_or(|kind| kind > column)) {
                     (found.holds_secret, is_secret) = (true, true);
                     block = block.or(Some(Block::Data(column)));
-                } else if (is_password(key) || key.to_ascii_lowercase().contains("passw")) && !is_reference(value) {
+                } else if (is_password(key)
+                    || key.to_ascii_lowercase().contains("passw")
+                    || CHART_SECRETS.contains(&key))
+                    && !is_reference(value)
+                {
                     is_secret |= !value.is_empty();
                     block = block.or(Some(Block::Password(column)));
                 }

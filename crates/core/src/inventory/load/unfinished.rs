@@ -1,0 +1,188 @@
+//! Files in a folder that another tool must finish first: templates, kustomize's patches, and placeholders.
+
+use std::path::{Component, Path as FilePath, PathBuf};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::passed_over::{Category, PassedOver};
+use super::purpose::Purpose;
+use super::resemblance;
+use crate::calico::document::Document;
+use crate::calico::field::Field;
+use crate::calico::kind::Kind;
+use crate::codes::input::{LIMIT_EXCEEDED, UNRENDERED_TEMPLATE};
+use crate::text::diagnostic::Diagnostic;
+use crate::text::node::{Entry, Node};
+use crate::text::path::Path;
+use crate::text::placeholder;
+use crate::text::report::Report;
+use crate::text::source::Source;
+use crate::text::wording::shell_word;
+use crate::text::yaml::Parsed;
+
+pub(super) const TEMPLATE: &str = "it is a template";
+
+/// The charts and kustomizations among the inputs.
+#[derive(Default)]
+pub(super) struct Tools {
+    /// The folders that have a Chart.yaml.
+    charts: FxHashSet<PathBuf>,
+    /// Each patch's file, and the folder of the kustomization that lays it over something.
+    patches: FxHashMap<PathBuf, PathBuf>,
+    /// The kustomizations that patch Calico's objects, or bring them from elsewhere.
+    about_calico: FxHashSet<PathBuf>,
+}
+
+impl Tools {
+    pub(super) fn among(sources: &[Source]) -> Self {
+        let mut tools = Self::default();
+        for source in sources {
+            let file = FilePath::new(source.name());
+            match file.file_name().and_then(|name| name.to_str()) {
+                Some("Chart.yaml") => drop(tools.charts.insert(folder_of(file).to_owned())),
+                Some("kustomization.yaml" | "kustomization.yml") => tools.add_kustomization(source),
+                _ => {}
+            }
+        }
+        tools
+    }
+
+    fn add_kustomization(&mut self, source: &Source) {
+        if !source.text().contains("patch") && !mentions_calico(source.text()) {
+            return;
+        }
+        let file = FilePath::new(source.name());
+        let Some(tree) = Parsed::of(source, 0).trees.into_iter().next() else { return };
+        let items = |key| tree.root.get(key).and_then(Node::as_list).unwrap_or_default();
+        let is_remote = |text: &str| text.contains("://") || text.starts_with("github.com/");
+        let mut bases = ["resources", "bases"].into_iter().flat_map(items).filter_map(Node::as_str);
+        let mut is_about_calico = bases.any(|base| is_remote(base) && mentions_calico(base));
+        for patch in ["patches", "patchesStrategicMerge", "patchesJson6902"].into_iter().flat_map(items) {
+            if let Some(path) = patch.get("path").unwrap_or(patch).as_str() {
+                self.patches.insert(normalised(&folder_of(file).join(path)), folder_of(file).to_owned());
+            }
+            let names_ours = |entry: &Entry| {
+                let text = entry.value.as_str().unwrap_or_default();
+                mentions_calico(text) || (entry.key == "kind" && Kind::from_name(text).is_some())
+            };
+            is_about_calico |= resemblance::find_pair(patch, &names_ours).is_some();
+        }
+        if is_about_calico {
+            self.about_calico.insert(file.to_owned());
+        }
+    }
+
+    /// Why none of a file is read, if it is a chart's template, a patch, or a kustomization that makes Calico's objects.
+    pub(super) fn claim(&self, source: &Source, purpose: Purpose) -> Option<PassedOver> {
+        let (name, text) = (source.name(), source.text());
+        let file = FilePath::new(name);
+        if let Some(templates) = templates_folder(file).filter(|_| text.contains("{{")) {
+            let chart = folder_of(templates);
+            if self.charts.contains(chart) || [".Values", ".Release", ".Chart"].iter().any(|name| text.contains(name)) {
+                let entry = PassedOver::file(name, Category::Unread, TEMPLATE);
+                let how = piped("helm template", chart);
+                return Some(if is_relevant(text) { entry.advise("template", shown(templates), how) } else { entry });
+            }
+        }
+        // A patch among what is written is a duplicate or lacks fields, and rightly stops the run.
+        if purpose == Purpose::Write {
+            return None;
+        }
+        if purpose == Purpose::Check && text.contains("\nsops:") && resemblance::text_declares_ours(text) {
+            let entry = PassedOver::file(name, Category::Unread, "it is encrypted");
+            return Some(entry.advise("encrypted file", shown(folder_of(file)), piped("sops decrypt", file)));
+        }
+        let advised =
+            |entry: PassedOver, folder| entry.advise("kustomize file", shown(folder), piped("kustomize build", folder));
+        if self.about_calico.contains(file) && !text.contains("helmCharts") {
+            return Some(advised(PassedOver::file(name, Category::Foreign, "it is a kustomization"), folder_of(file)));
+        }
+        // A patch of a HelmRelease is one more layer of values.
+        let folder = self.patches.get(&normalised(file)).filter(|_| !text.contains(" installation:"))?;
+        let entry = PassedOver::file(name, Category::Foreign, "it is a patch");
+        let is_for_ours = is_relevant(text) || self.about_calico.iter().any(|other| folder_of(other) == folder);
+        Some(if is_for_ours { advised(entry, folder) } else { entry })
+    }
+}
+
+/// The entry for a file that the reader stopped in because it is a template, unless that is an error for `purpose`.
+pub(super) fn template(source: &Source, stop: &Diagnostic, purpose: Purpose) -> Option<PassedOver> {
+    let text = source.text();
+    let starts_action =
+        |line: &str| ["{{", "{%", "{#", "<%", "%{"].iter().any(|mark| line.trim_start().starts_with(mark));
+    let is_template =
+        stop.code == UNRENDERED_TEMPLATE.code || (stop.code != LIMIT_EXCEEDED.code && text.lines().any(starts_action));
+    if !is_template || (purpose != Purpose::Check && resemblance::text_declares_ours(text)) {
+        return None;
+    }
+    let entry = PassedOver::file(source.name(), Category::Unread, TEMPLATE);
+    Some(if is_relevant(text) { to_be_filled_in(entry, "template") } else { entry })
+}
+
+/// Adds the advice for something that an unknown tool fills in.
+pub(super) fn to_be_filled_in(entry: PassedOver, noun: &'static str) -> PassedOver {
+    let folder = shown(folder_of(FilePath::new(&entry.file)));
+    entry.advise(noun, folder, "pipe the filled-in text into `calicogen validate -`".to_owned())
+}
+
+/// Says nothing of the values of a document that are placeholders, and records each as passed over.
+pub(super) fn tolerate_placeholders(document: &Document, passed_over: &mut Vec<PassedOver>, report: &mut Report) {
+    report.tolerate_placeholders(document);
+    for place in placeholders(document).into_iter().map(|path| document.place(path)) {
+        let reason = format!("`{}` is a placeholder", place.path);
+        let entry = PassedOver::file(&place.file.unwrap_or_default(), Category::Unread, reason);
+        passed_over.push(to_be_filled_in(PassedOver { line: place.line, ..entry }, "placeholder"));
+    }
+}
+
+/// The fields of a document's name, `spec` and `data` that another tool has yet to fill in.
+pub(super) fn placeholders(document: &Document) -> Vec<Path> {
+    fn collect(field: &Field<'_>, found: &mut Vec<Path>) {
+        found.extend(field.as_str().is_some_and(placeholder::is_unfilled).then(|| field.path()));
+        field.items().chain(field.entries().map(|(_, inner)| inner)).for_each(|inner| collect(&inner, found));
+    }
+    let mut found = Vec::new();
+    for keys in ["metadata.name", "metadata.namespace", "spec", "data"] {
+        collect(&document.root().dig(keys), &mut found);
+    }
+    found
+}
+
+/// The folder `templates` that a file lies in or below.
+pub(super) fn templates_folder(file: &FilePath) -> Option<&FilePath> {
+    file.ancestors().skip(1).find(|folder| folder.file_name().is_some_and(|name| name == "templates"))
+}
+
+fn mentions_calico(text: &str) -> bool {
+    text.contains("calico") || text.contains("tigera")
+}
+
+/// Whether what a text comes to may be something that is checked.
+fn is_relevant(text: &str) -> bool {
+    mentions_calico(text) || text.contains("NetworkPolicy") || resemblance::text_declares_ours(text)
+}
+
+fn folder_of(file: &FilePath) -> &FilePath {
+    file.parent().unwrap_or(file)
+}
+
+fn shown(folder: &FilePath) -> String {
+    if folder.as_os_str().is_empty() { ".".to_owned() } else { folder.display().to_string() }
+}
+
+fn piped(command: &str, folder: &FilePath) -> String {
+    format!("run `{command} {} | calicogen validate -`", shell_word(&shown(folder)))
+}
+
+/// A path without `.`, and with each `..` resolved by name.
+fn normalised(path: &FilePath) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if plain.file_name().is_some() => drop(plain.pop()),
+            other => plain.push(other),
+        }
+    }
+    plain
+}
