@@ -2,6 +2,7 @@
 
 import ipaddress
 import json
+import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -132,6 +133,14 @@ def doctor(site, *flags):
     answer = json.loads(done.stdout)
     assert done.returncode == any(each["severity"] == "error" for each in answer["diagnostics"])
     return answer
+
+
+def findings_of_a_dry_run(site, inventory, *flags):
+    """The severity, code and message of each. The exit status must be 1 just if one is an error."""
+    done = site.run("apply", inventory, "--dry-run", *flags, status=None)
+    found = re.findall(r"^(error|warning)\[(.*?)\]: (.*)", done.stderr, re.MULTILINE)
+    assert done.returncode == any(severity == "error" for severity, *_ in found), done.stderr
+    return found
 
 
 def ipam_counts(answer):

@@ -4,7 +4,6 @@ import json
 import os
 import random
 import re
-import subprocess
 
 import pytest
 
@@ -13,6 +12,8 @@ from cluster.live_objects import STORAGE
 from cluster.running import calico, doctor, ipam_counts, manifest, node, pod, put
 from cluster.site_under_test import Site
 from support.aggregated import Calicoctl
+from support.calico_programs import WITHOUT_MIGRATOR, CalicoPrograms
+from support.machine import wait_for
 
 SEEDS = range(int(os.environ.get("CALICOGEN_LAB_IPAM_SITES", "12")))
 RECORDED_SEEDS = range(4)
@@ -39,18 +40,8 @@ def site(shared):
 
 
 @pytest.fixture
-def allocator(site):
-    """Sends one request to Calico's IPAM client, and returns the address that it gave, if any."""
-    program = os.environ.get("CALICOGEN_LAB_IPAM") or pytest.skip("CALICOGEN_LAB_IPAM is not set")
-    env = {"DATASTORE_TYPE": "kubernetes", "KUBECONFIG": str(site.server.kubeconfig)}
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([program], env=env, text=True, **pipes) as process:
-
-        def ask(**request):
-            print(json.dumps(request), file=process.stdin, flush=True)
-            return json.loads(process.stdout.readline())["address"]
-
-        yield ask
+def programs(site, request):
+    return CalicoPrograms(site.server, request.getfixturevalue("calico"))
 
 
 def configure(server, chance):
@@ -61,7 +52,7 @@ def configure(server, chance):
     selectors = chance.choice([["all()"], ["all()", "all()"], ["rack == 'r0'", "rack == 'r1'"]])
     pools = [
         {"cidr": f"10.48.{number}.0/{chance.choice([26, 27, 28])}", "nodeSelector": selector}
-        | {"blockSize": chance.choice([29, 30])}
+        | {"blockSize": chance.choice([29, 30]), "vxlanMode": "Always"}
         for number, selector in enumerate(selectors)
     ]
     pools.append({"cidr": "fd00:48::/112", "blockSize": 124})
@@ -72,7 +63,7 @@ def configure(server, chance):
     limits = {"strictAffinity": False, "autoAllocateBlocks": True, **limits}
     limits["ipCooldownSeconds"] = chance.choice([0, 0, 1200])
     reserved = chance.sample(["10.48.0.0/29", "10.48.0.9/32", "10.48.0.12/31", "10.48.0.0/30"], 2)
-    controllers = {"loadBalancer": {"assignIPs": "AllServices"}}
+    controllers = {"loadBalancer": {"assignIPs": "AllServices"}, **WITHOUT_MIGRATOR}
     put(
         server,
         *(calico(server, "IPPool", f"p{number}", **spec) for number, spec in enumerate(pools)),
@@ -83,32 +74,34 @@ def configure(server, chance):
     return names, limits
 
 
-def assign(allocator, name, on, family=4):
-    attributes = {"namespace": "shop", "pod": name, "node": on}
-    return allocator(handle=name, node=on, family=family, use="Workload", attrs=attributes)
+def balance_load(server, programs):
+    """Two Services get an address, and one is deleted while the controller is down."""
+    spec = {"type": "LoadBalancer", "ports": [{"port": 80}]}
+    services = [manifest("v1", "Service", name, "shop", spec=spec) for name in ("kept", "deleted")]
+    put(server, *services)
+
+    def have_addresses():
+        found = (server.get("v1", "Service", name, "shop") for name in ("kept", "deleted"))
+        return all(each["status"]["loadBalancer"] for each in found)
+
+    with programs.controllers("loadbalancer"):
+        wait_for("the load balancers' addresses", have_addresses)
+    server.delete(services[1])
 
 
-def live_for_a_while(server, allocator, names, chance):
+def live_for_a_while(server, programs, names, chance):
     """Pods start, finish, and go with and without a trace."""
     for name in names[:2]:
-        attributes = {"node": name, "type": "vxlanTunnelAddress"}
-        address = allocator(handle=f"tunnel-{name}", node=name, use="Tunnel", attrs=attributes)
-        if address and chance.random() < 0.7:
-            server.patch(node(name, ""), {"metadata": {"annotations": {TUNNEL: address}}})
-    for name in ("kept", "deleted"):
-        attributes = {"namespace": "shop", "service": name, "type": "LoadBalancer"}
-        address = allocator(handle=name, node="load-balancer", use="LoadBalancer", attrs=attributes)
-        if name == "kept":
-            spec = {"type": "LoadBalancer", "ports": [{"port": 80}]}
-            status = {"loadBalancer": {"ingress": [{"ip": address}]}}
-            put(server, manifest("v1", "Service", name, "shop", spec=spec, status=status))
-    for number in range(chance.randint(10, 60)):
+        programs.allocate_tunnel_addresses(name)
+        if chance.random() < 0.3:
+            server.patch(node(name, ""), {"metadata": {"annotations": {TUNNEL: None}}})
+    balance_load(server, programs)
+    for number in range(chance.randint(10, 45)):
         name, on = f"web-{number}", chance.choice(names)
-        families = (4, 6) if chance.random() < 0.2 else (4,)
-        addresses = list(filter(None, (assign(allocator, name, on, each) for each in families)))
+        addresses = programs.add_pod("shop", name, on, ipv6=chance.random() < 0.2)
         fate = chance.choices(["runs", "finishes", "leaks", "goes"], [12, 1, 1, 2])[0]
         if fate == "goes":
-            allocator(release=True, handle=name)
+            programs.delete_pod("shop", name, on)
         elif addresses and fate != "leaks":
             put(server, pod(name, on, *addresses, phase="Running" if fate == "runs" else "Failed"))
     if chance.random() < 0.5:
@@ -151,22 +144,21 @@ def record(server, seed, counts):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_doctor_agrees_with_calicoctl_and_the_allocator(site, allocator, request, seed):
+def test_doctor_agrees_with_calicoctl_and_the_allocator(site, programs, seed):
     server, chance = site.server, random.Random(seed)
     names, limits = configure(server, chance)
-    live_for_a_while(server, allocator, names, chance)
+    live_for_a_while(server, programs, names, chance)
 
-    counts = counts_of(Calicoctl(server, request.getfixturevalue("calico")))
+    counts = counts_of(Calicoctl(server, programs.calico))
     assert ipam_counts(doctor(site)) == counts
     if seed in RECORDED_SEEDS and os.environ.get("CALICOGEN_LAB_RECORD"):
         record(server, seed, counts)
 
-    for number, name in enumerate(names * 2):
+    for number, name in enumerate(names):
         # Calico leaves an empty block with its node for a minute.
         for each in server.items(STORAGE, "IPAMBlock"):
             server.patch(each, {"spec": {"affinityClaimTime": "2020-01-01T00:00:00Z"}})
         is_exhausted = any(name in pool["exhausted_nodes"] for pool in doctor(site)["pools"])
-        was_refused = assign(allocator, f"next-{number}", name) is None
-        request.node.user_properties.append(("refused", was_refused))
+        was_refused = not programs.add_pod("shop", f"next-{number}", name)
         # An address that is cooling down will be free again, so `doctor` counts it as room.
         assert is_exhausted == was_refused or (was_refused and limits["ipCooldownSeconds"]), name

@@ -2,8 +2,9 @@
 """serve_cluster.py NODES: answer on loopback as the API server of a large Calico cluster would.
 
 Each node has a calico-node, a block, a tunnel address and 29 pods. One pod in a thousand has gone
-and left its address behind. The first line of output is a kubeconfig, and the server ends when
-its standard input does. It knows discovery and paged lists, and nothing else.
+and left its address behind. Ten pods make a workload, and there is a policy for every five nodes.
+Three nodes are route reflectors. The first line of output is a kubeconfig, and the server ends
+when its standard input does. It knows discovery and paged lists, and nothing else.
 """
 
 import ipaddress
@@ -19,7 +20,7 @@ from urllib.parse import parse_qs, urlsplit
 Object = dict[str, Any]
 STORAGE = "/apis/crd.projectcalico.org/v1"
 POOL = ipaddress.ip_network("10.0.0.0/12")
-BLOCK, PODS_PER_NODE = 64, 30
+BLOCK, PODS_PER_NODE, REFLECTORS = 64, 30, 3
 
 
 def address(node: int, slot: int) -> str:
@@ -39,8 +40,11 @@ def node_object(number: int) -> Object:
     labels = {"kubernetes.io/hostname": name, "rack": f"r{number // 40}"}
     annotations = {
         "projectcalico.org/IPv4Address": f"{own}/16",
-        "projectcalico.org/IPv4VXLANTunnelAddr": address(number, 0),
+        "projectcalico.org/IPv4IPIPTunnelAddr": address(number, 0),
     }
+    if number < REFLECTORS:
+        labels["reflector"] = "true"
+        annotations["projectcalico.org/RouteReflectorClusterID"] = "244.0.0.1"
     images = [{"names": [f"example.com/app-{each}@sha256:{each:064}"]} for each in range(50)]
     metadata = {"name": name, "labels": labels, "annotations": annotations}
     return {
@@ -55,7 +59,8 @@ def pod_object(number: int) -> Object:
     app = "web" if slot else "calico-node"
     variables = [{"name": f"SETTING_{each}", "value": "x" * 20} for each in range(10)]
     conditions = ["Initialized", "Ready", "ContainersReady", "PodScheduled"]
-    metadata = {"name": f"{app}-{number}", "namespace": "shop", "labels": {"k8s-app": app}}
+    labels = {"k8s-app": app, "workload": f"w{number // 10}"}
+    metadata = {"name": f"{app}-{number}", "namespace": "shop", "labels": labels}
     return {
         "metadata": metadata | {"managedFields": managed_fields("metadata", "spec", "status")},
         "spec": {
@@ -75,7 +80,7 @@ def block_object(node: int) -> Object:
     """A node's block, with its tunnel address and those of its pods."""
     name = f"node-{node}"
     pods = range(node * PODS_PER_NODE + 1, (node + 1) * PODS_PER_NODE)
-    owners = [{"type": "vxlanTunnelAddress"}]
+    owners = [{"type": "ipipTunnelAddress"}]
     owners += [{"namespace": "shop", "pod": f"web-{number}"} for number in pods]
     attributes = [
         {"handle_id": f"k8s-pod-network.{node:032}{slot:032}", "secondary": {"node": name, **owner}}
@@ -91,18 +96,31 @@ def block_object(node: int) -> Object:
     return {"metadata": {"name": f"block-{node}"}, "spec": spec}
 
 
-def pool_object(_: int) -> Object:
-    """The one pool."""
-    spec = {"cidr": str(POOL), "vxlanMode": "Always", "natOutgoing": True}
-    return {"metadata": {"name": "pods"}, "spec": spec}
+def policy_object(number: int) -> Object:
+    """A policy that lets one workload reach the next."""
+    source = {"selector": f"workload == 'w{number + 1}'"}
+    rule = {"action": "Allow", "protocol": "TCP", "source": source, "destination": {"ports": [80]}}
+    spec = {"selector": f"workload == 'w{number}'", "types": ["Ingress"], "ingress": [rule]}
+    return {"metadata": {"name": f"w{number}", "namespace": "shop"}, "spec": spec}
 
 
+def named(name: str, **spec: object) -> Callable[[int], Object]:
+    """What makes the only object of its kind."""
+    return lambda _: {"metadata": {"name": name}, "spec": spec}
+
+
+PODS = named("pods", cidr=str(POOL), ipipMode="Always", natOutgoing=True)
+NO_MESH = named("default", nodeToNodeMeshEnabled=False)
+TO_REFLECTORS = named("reflectors", peerSelector="has(reflector)")
 NODES = int(sys.argv[1])
 LISTS: dict[str, tuple[str, int, Callable[[int], Object]]] = {
     "/api/v1/nodes": ("Node", NODES, node_object),
     "/api/v1/pods": ("Pod", NODES * PODS_PER_NODE, pod_object),
     f"{STORAGE}/ipamblocks": ("IPAMBlock", NODES, block_object),
-    f"{STORAGE}/ippools": ("IPPool", 1, pool_object),
+    f"{STORAGE}/ippools": ("IPPool", 1, PODS),
+    f"{STORAGE}/bgpconfigurations": ("BGPConfiguration", 1, NO_MESH),
+    f"{STORAGE}/bgppeers": ("BGPPeer", 1, TO_REFLECTORS),
+    f"{STORAGE}/networkpolicies": ("NetworkPolicy", NODES // 5, policy_object),
 }
 
 
@@ -110,11 +128,11 @@ LISTS: dict[str, tuple[str, int, Callable[[int], Object]]] = {
 def answer(target: str) -> bytes | None:
     """The body for a request's path and query, unless there is no such page."""
     url = urlsplit(target)
-    query = {key: int(values[0]) for key, values in parse_qs(url.query).items()}
+    query = {key: values[0] for key, values in parse_qs(url.query).items()}
     if url.path in LISTS:
         _, count, make = LISTS[url.path]
-        first = query.get("continue", 0)
-        end = min(first + query["limit"], count)
+        first = int(query.get("continue", 0))
+        end = min(first + int(query["limit"]), count)
         metadata = {"continue": str(end)} if end < count else {}
         items = [make(number) for number in range(first, end)]
         return json.dumps({"metadata": metadata, "items": items}).encode()
