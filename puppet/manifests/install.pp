@@ -38,6 +38,9 @@
 #   Everything else: more pools, BGP, policies. It is merged over the parameters above, hashes deeply. A list
 #   replaces the one below it, so `ip_pools` here replaces the pool above. It is checked while the catalog
 #   compiles, so it can hold nothing Deferred.
+# @param lookup_key
+#   A key of Hiera that holds more of the inventory. `calicogen::lookup` merges all its levels, and the result is
+#   added as a `calicogen::fragment` of order 0.
 # @param inventory_name
 #   Who owns the applied objects; the title of the `calicogen_inventory` resource.
 # @param context
@@ -92,6 +95,7 @@ class calicogen::install (
   Calicogen::Path $kubeconfig = '/etc/kubernetes/admin.conf',
   Array[String[1]] $ip_autodetection_cidrs = [],
   Calicogen::Inventory $inventory = {},
+  Optional[String[1]] $lookup_key = undef,
   String[1] $inventory_name = 'calico',
   Optional[String[1]] $context = undef,
   Array[String[1]] $allow = [],
@@ -134,13 +138,26 @@ class calicogen::install (
     }
     -> file { $custom_resources_path:
       ensure    => file,
-      content   => calicogen::to_yaml($inventory, { 'class_parameters' => $parameters }),
       mode      => '0600',
       show_diff => false,
       require   => Calicogen_inventory[$inventory_name],
     }
-  } else {
-    calicogen::validate($inventory, { 'class_parameters' => $parameters })
+  }
+
+  if $lookup_key {
+    calicogen::fragment { "calicogen::install ${lookup_key}":
+      inventory => calicogen::lookup($lookup_key),
+      order     => 0,
+      target    => $inventory_name,
+    }
+  }
+
+  calicogen::with_fragments($inventory_name) |$whole| {
+    if $operator {
+      File[$custom_resources_path] { content => calicogen::to_yaml($whole, { 'class_parameters' => $parameters }) }
+    } else {
+      calicogen::validate($whole, { 'class_parameters' => $parameters })
+    }
   }
 
   $mode = $operator ? { true => 'operator', false => 'manifest' }

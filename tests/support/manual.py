@@ -15,3 +15,10 @@ def example(page: str, language: str, containing: str) -> str:
     """The one code block that holds this text."""
     (block,) = [block for block in examples(page, language) if containing in block]
     return block
+
+
+def example_files(page: str) -> dict[str, str]:
+    """The YAML and INI blocks whose first line is a comment with a file's name, by that name."""
+    blocks = examples(page, "yaml") + examples(page, "ini")
+    named = ((re.match(r"# (\S+\.\w+)\n", block), block) for block in blocks)
+    return {name[1]: block for name, block in named if name}

@@ -46,7 +46,8 @@ def _ask(op: str, inventory: object, options: dict[str, object]) -> protocol.Ans
     for name in options:
         if name not in _OPTIONS:
             raise protocol.Error(f"unknown option `{name}`: there are {', '.join(_OPTIONS)}")
-    return controller.ask(op, values.request_fields({"inventory": inventory, **options}))
+    fields = {"inventory": inventory, **options}
+    return controller.ask(op, values.request_fields(fields) | {"places": values.places(fields)})
 
 
 class FilterModule:

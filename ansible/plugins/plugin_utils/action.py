@@ -120,6 +120,8 @@ class Action(ActionBase):  # type: ignore[misc]
             raise AnsibleActionFail("; ".join(checked.error_messages))
 
         arguments = {**checked.validated_parameters, "secrets": secrets}
+        if "inventory" in documented:
+            arguments["places"] = values.places(self._task.args)
         for name, option in documented.items():
             value = arguments.get(name)
             if value is None:

@@ -1,10 +1,11 @@
-"""Ansible's values as a request: without what was omitted, and with what came from a vault named."""
+"""Ansible's values as a request: without what was omitted, with their places and vault strings."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Mapping
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -23,6 +24,10 @@ _VAULT_HEADER = b"$ANSIBLE_VAULT"
 _ENCRYPTED_TYPES = ("EncryptedString", "AnsibleVaultEncryptedUnicode")
 _OMIT_TYPE = "_OmitType"
 _OMIT_PREFIX = "__omit_place_holder__"
+# The fields that calicogen takes places for, and their names among those.
+_PLACED = {"inventory": "inventory", "role_variables": "parameters"}
+# A value that is written in one of the collection's roles is a default, and nothing to mend.
+_ROLES = f"{Path(__file__).parents[2] / 'roles'}{os.sep}"
 _STRING_TAG = "tag:yaml.org,2002:str"
 
 
@@ -34,10 +39,9 @@ def request_fields(fields: Mapping[str, object]) -> dict[str, Any]:
         if isinstance(value, Undefined):
             # Raises Ansible's own error, which names the variable and its place.
             value._fail_with_undefined_error()
-        type_name = type(value).__name__
-        if type_name == _OMIT_TYPE or (isinstance(value, str) and value.startswith(_OMIT_PREFIX)):
+        if _is_omitted(value):
             return protocol.OMIT
-        if type_name in _ENCRYPTED_TYPES or _was_decrypted(value):
+        if type(value).__name__ in _ENCRYPTED_TYPES or _was_decrypted(value):
             vaulted.append(str(value))
             return vaulted[-1]
         return value
@@ -48,6 +52,36 @@ def request_fields(fields: Mapping[str, object]) -> dict[str, Any]:
         if isinstance(inventory, str) and inventory in secrets:
             secrets |= _strings_in(inventory)
     return plain | {"secrets": sorted(secrets - {""})}
+
+
+def places(fields: Mapping[str, object]) -> dict[str, Any] | None:
+    """The field `places`: where the inventory's values and keys were written, if Ansible knows."""
+    files: dict[str, int] = {}
+
+    def place(value: object) -> list[int] | None:
+        origin = Origin.get_tag(value)
+        if not (origin and origin.path and origin.line_num) or origin.path.startswith(_ROLES):
+            return None
+        return [files.setdefault(origin.path, len(files)), origin.line_num, origin.col_num or 1]
+
+    def marks(value: object, key: object = None) -> dict[str, object]:
+        parts = []
+        if isinstance(value, Mapping):
+            parts = [marks(item, key) for key, item in value.items() if not _is_omitted(item)]
+        elif isinstance(value, (list, tuple)):
+            parts = [marks(item) for item in value if not _is_omitted(item)]
+        found = {"at": place(value), "key": place(key), "parts": parts}
+        return {name: each for name, each in found.items() if each}
+
+    if not Origin:
+        return None
+    found = {name: marks(fields[field]) for field, name in _PLACED.items() if field in fields}
+    return {"files": list(files), **found} if files else None
+
+
+def _is_omitted(value: object) -> bool:
+    is_placeholder = isinstance(value, str) and value.startswith(_OMIT_PREFIX)
+    return is_placeholder or type(value).__name__ == _OMIT_TYPE
 
 
 def _as_list(value: object) -> list[object]:

@@ -27,6 +27,7 @@ pub mod protocol;
 pub mod report;
 pub mod rules;
 
+mod data;
 mod pipeline;
 
 pub use calicogen_core::calico::released_kind::Kind;

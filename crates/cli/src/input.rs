@@ -4,12 +4,16 @@ use std::path::PathBuf;
 
 use calicogen::load::Exclusion;
 use calicogen::net::Cidr;
-use calicogen::ops::common::{Checks, Connection, Input, Run};
+use calicogen::ops::common::{Checks, Connection, DataSource, Input, Run};
 use calicogen::{Version, rules};
 use clap::{Args, ValueEnum, ValueHint};
 
 use crate::passed_over::Detail;
 use crate::reply::{self, Reply};
+
+/// The group of the flags that stand in place of inputs.
+pub(crate) const DATA: &str = "data-source";
+const DATA_HEADING: &str = "Hiera data and Ansible variables";
 
 /// The `--output` of most commands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -22,7 +26,7 @@ pub(crate) enum TextOrJson {
 #[derive(Debug, Args)]
 pub(crate) struct InputArgs {
     /// Inventories and manifests in YAML or JSON: files, folders, or `-` for standard input
-    #[arg(value_name = "INPUT", required = true, value_hint = ValueHint::AnyPath)]
+    #[arg(value_name = "INPUT", required_unless_present = DATA, value_hint = ValueHint::AnyPath)]
     paths: Vec<PathBuf>,
 
     #[command(flatten)]
@@ -65,6 +69,62 @@ pub(crate) struct OverrideArgs {
     /// How much to say of the files and documents that are passed over
     #[arg(long, value_enum, value_name = "DETAIL", default_value_t = Detail::Summary, help_heading = "Checks")]
     pub(crate) passed_over: Detail,
+
+    #[command(flatten)]
+    data: DataArgs,
+}
+
+/// The flags that take the inputs from where Puppet or Ansible would.
+#[derive(Debug, Args)]
+struct DataArgs {
+    /// In place of inputs: what Puppet would give `calicogen::install` from this hierarchy
+    #[arg(long, value_name = "HIERA.yaml", group = DATA, value_hint = ValueHint::FilePath, help_heading = DATA_HEADING)]
+    hiera: Option<PathBuf>,
+
+    /// A fact of the node, such as os.family=Debian or trusted.certname=cp1; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = fact, requires = DATA, help_heading = DATA_HEADING)]
+    fact: Vec<(String, String)>,
+
+    /// The node's facts in YAML or JSON, as `puppet facts` prints them
+    #[arg(long, value_name = "FILE", requires = DATA, value_hint = ValueHint::FilePath, help_heading = DATA_HEADING)]
+    facts: Option<PathBuf>,
+
+    /// Add what `calicogen::lookup` gives for this key [default: the class's `lookup_key`]
+    #[arg(long, value_name = "KEY", requires = DATA, conflicts_with = "ansible_inventory", help_heading = DATA_HEADING)]
+    lookup_key: Option<String>,
+
+    /// In place of inputs: what Ansible would give the role `install` from this inventory; may be repeated
+    #[arg(long, value_name = "PATH", group = DATA, value_hint = ValueHint::AnyPath, help_heading = DATA_HEADING)]
+    ansible_inventory: Vec<PathBuf>,
+
+    /// The host of the Ansible inventory [default: each that has the role's variables]
+    #[arg(long, value_name = "NAME", requires = DATA, conflicts_with = "hiera", help_heading = DATA_HEADING)]
+    host: Option<String>,
+
+    /// The playbook's folder, whose group_vars and host_vars count too [default: the current one]
+    #[arg(long, value_name = "DIR", requires = DATA, conflicts_with = "hiera", help_heading = DATA_HEADING)]
+    #[arg(value_hint = ValueHint::DirPath)]
+    playbook_dir: Option<PathBuf>,
+}
+
+impl DataArgs {
+    fn source(&self) -> DataSource {
+        DataSource {
+            hiera: self.hiera.clone(),
+            fact: self.fact.iter().cloned().collect(),
+            facts: self.facts.clone(),
+            lookup_key: self.lookup_key.clone(),
+            ansible_inventory: self.ansible_inventory.clone(),
+            host: self.host.clone(),
+            playbook_dir: self.playbook_dir.clone(),
+            ..DataSource::default()
+        }
+    }
+}
+
+fn fact(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("expected NAME=VALUE")?;
+    Ok((name.to_owned(), value.to_owned()))
 }
 
 impl OverrideArgs {
@@ -73,6 +133,7 @@ impl OverrideArgs {
         Checks {
             inventory: Input::of_paths(paths.to_vec()),
             exclude: self.exclude.clone(),
+            data: self.data.source(),
             release: self.release,
             pod_cidrs: self.pod_cidr.clone(),
             service_cidrs: self.service_cidr.clone(),

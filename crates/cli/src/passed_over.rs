@@ -32,6 +32,15 @@ fn note_cut_off(entries: &[impl ToString]) {
     }
 }
 
+fn note_unknown(values: &[&PassedOver]) {
+    if !values.is_empty() {
+        let more = values.len().saturating_sub(MOST_NAMED);
+        let rest = (more > 0).then(|| format!("and {more} more; `--passed-over list` names all"));
+        let named = values.iter().take(MOST_NAMED).map(ToString::to_string).chain(rest);
+        terminal::note_with_items(format!("passed over {}", counted(values.len(), "unknown value")), named);
+    }
+}
+
 /// Writes the note. The summary leaves out files that one of the `diagnostics` has an error about.
 pub(crate) fn show(omitted: &Omitted, diagnostics: &[Diagnostic], detail: Detail) {
     match detail {
@@ -61,8 +70,11 @@ fn summarise(omitted: &Omitted, diagnostics: &[Diagnostic]) {
         Category::Unread => !has_error.contains(entry.file.as_str()),
         category => category != Category::NotAnInput,
     };
+    let (unknown, others): (Vec<&PassedOver>, Vec<&PassedOver>) =
+        omitted.log.entries().iter().partition(|entry| entry.is_unknown_value);
+    note_unknown(&unknown);
     let (cut_off, entries): (Vec<&PassedOver>, Vec<&PassedOver>) =
-        omitted.log.entries().iter().filter(is_news).partition(|entry| entry.may_be_cut_off);
+        others.into_iter().filter(is_news).partition(|entry| entry.may_be_cut_off);
     note_cut_off(&cut_off);
     let (unfinished, entries): (Vec<&PassedOver>, Vec<&PassedOver>) =
         entries.into_iter().partition(|entry| entry.advice.is_some());

@@ -47,7 +47,8 @@ argument_specs:
       calicogen_inventory:
         description: >-
           Everything else, such as more pools, BGP and policies. It is merged over the variables above, dictionaries
-          deeply. A list replaces the one below it, so C(ip_pools) here replaces the pool above.
+          deeply. A list replaces the one below it, so C(ip_pools) here replaces the pool above. Each variable
+          C(calicogen_inventory__SUFFIX) is merged over it in the same way, in the order of their names.
         type: raw
         default: {}
       calicogen_inventory_name:

@@ -4,7 +4,7 @@
 
 - name: Install Calico and apply the inventory
   calicogen.calico.install:
-    inventory: "{{ [calicogen_inventory] | flatten(1) }}"
+    inventory: "{{ calicogen_role_inventories }}"
     role_variables: "{{ calicogen_role_variables }}"
     name: "{{ calicogen_inventory_name }}"
     mode: "{{ 'operator' if calicogen_operator | bool else 'manifest' }}"
@@ -24,7 +24,7 @@
 
 - name: Keep a copy of the manifests
   calicogen.calico.manifests:
-    inventory: "{{ [calicogen_inventory] | flatten(1) }}"
+    inventory: "{{ calicogen_role_inventories }}"
     role_variables: "{{ calicogen_role_variables }}"
     dest: "{{ calicogen_custom_resources_path }}"
     layout: file

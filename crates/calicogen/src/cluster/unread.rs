@@ -26,7 +26,9 @@ pub(super) fn guard(passed_over: &PassedOverLog, settings: &Settings, options: &
 }
 
 fn danger(entry: &PassedOver) -> &'static str {
-    if entry.stops_writes {
+    if entry.is_unknown_value {
+        "what is written would be incomplete"
+    } else if entry.stops_writes {
         "what is written depends on this file, and it was not read"
     } else if entry.may_be_cut_off {
         "a prune would remove whatever is missing from this input"

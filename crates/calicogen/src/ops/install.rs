@@ -29,6 +29,9 @@ pub fn run(
 ) -> Result<Answer> {
     let mut digests = Digests::default();
     sha256.iter().try_for_each(|(file, digest)| digests.add(file.as_deref(), digest)).map_err(Error::Usage)?;
+    let of_data =
+        reconcile.checks.uses_operator()?.map(|operator| if operator { Mode::Operator } else { Mode::Manifest });
+    let mode = mode.or(of_data);
     let install = Install { mode, source: source.as_deref().map(Location::parse).transpose()?, digests, wait_for_node };
     reconcile.run(Options { install: Some(install), ..Options::default() }, context)
 }

@@ -34,6 +34,7 @@ pub mod import_live;
 #[cfg(feature = "cluster")]
 pub mod install;
 pub mod map;
+pub mod merge;
 pub mod nomad_check;
 pub mod nomad_down;
 pub mod nomad_host;

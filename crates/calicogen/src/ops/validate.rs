@@ -1,12 +1,11 @@
 //! Checks the inputs. The diagnostics are the result, so there is an answer even if they have errors.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::collections::{BTreeSet, HashSet};
 
 use calicogen_core::calico::manifest_install::configures_calico;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::common::{Checks, Context, Input, Result, Used};
+use super::common::{Alone, Checks, Context, Input, Result, Used, check_alone};
 use crate::load::{self, Purpose};
 use crate::{Checked, Document, Inputs, Overrides, Project, Release};
 
@@ -29,7 +28,7 @@ pub struct Request {
 pub struct Answer(pub Vec<Summary>);
 
 pub struct Summary {
-    /// The path, where each is a cluster of its own.
+    /// The path or the Ansible hosts, where there are several clusters.
     pub path: Option<String>,
     pub resources: usize,
     pub release: Release,
@@ -38,6 +37,8 @@ pub struct Summary {
     pub has_findings: bool,
     /// The files that were read as values of the operator's chart, or that hold some.
     pub values_files: BTreeSet<String>,
+    /// How many files of Hiera data or Ansible variables were checked each by itself.
+    pub data_files: usize,
 }
 
 impl Serialize for Answer {
@@ -56,19 +57,27 @@ pub fn run(mut request: Request, context: &mut Context) -> Result<Answer> {
     if clusters.is_empty() {
         clusters.push(None);
     }
-    let summarise = |path: Option<PathBuf>| {
+    let mut summaries = Vec::new();
+    for path in clusters {
         let name = path.as_deref().map(load::name_of);
         if let Some(path) = path {
             checks.inventory = Input::of_paths(vec![path]);
         }
-        let (inputs, reading) = checks.read()?;
-        context.stage("checking");
-        let checked = check(inputs, &checks.overrides());
-        let summary = Summary::of(&checked, name);
-        context.record(reading, checked, Used::Checked);
-        Ok(summary)
-    };
-    clusters.into_iter().map(summarise).collect::<Result<_>>().map(Answer)
+        for (hosts, data) in checks.data.by_hosts()? {
+            let (mut inputs, reading) = checks.read_after(data, None, &[])?;
+            context.stage("checking");
+            let alone = check_alone(&mut inputs, checks.release);
+            let checked = check(inputs, &checks.overrides());
+            summaries.push(Summary::of(&checked, alone, hosts.or_else(|| name.clone())));
+            context.record(reading, checked, Used::Checked);
+        }
+    }
+    if checks.data.is_given() {
+        // Hosts share the faults of their groups.
+        let mut seen = HashSet::new();
+        context.diagnostics.retain(|diagnostic| seen.insert(diagnostic.to_string()));
+    }
+    Ok(Answer(summaries))
 }
 
 type Checker = Box<dyn Fn(Inputs, &Overrides) -> Checked>;
@@ -87,7 +96,7 @@ fn checker(request: &mut Request, context: &Context) -> Result<Checker> {
 }
 
 impl Summary {
-    fn of(checked: &Checked, path: Option<String>) -> Self {
+    fn of(checked: &Checked, alone: Alone, path: Option<String>) -> Self {
         let Project { documents, inventory, .. } = &checked.project;
         let is_calicos = |document: &Document| {
             document.is_output() || document.kind_name().ends_with("NetworkPolicy") || configures_calico(document)
@@ -96,11 +105,12 @@ impl Summary {
         let holders = documents.iter().filter(|document| document.holds_settings()).count();
         Self {
             path,
-            resources: documents.len() - checked.unchecked_manifests() - holders,
+            resources: alone.resources + documents.len() - checked.unchecked_manifests() - holders,
             release: checked.project.release(),
-            has_calico: inventory.is_some() || documents.iter().any(is_calicos),
+            has_calico: alone.files > 0 || inventory.is_some() || documents.iter().any(is_calicos),
             has_findings: !checked.diagnostics.is_empty(),
             values_files: of_chart.filter_map(|document| document.place("").file).collect(),
+            data_files: alone.files,
         }
     }
 }

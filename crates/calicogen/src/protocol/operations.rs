@@ -46,6 +46,7 @@ pub(super) const OPERATIONS: &[Operation] = table! {
     #[cfg(feature = "cluster")] import_live,
     #[cfg(feature = "cluster")] install,
     map,
+    merge,
     nomad_check,
     nomad_down,
     nomad_host,

@@ -61,7 +61,7 @@ impl Request<'_> {
     /// The inputs under `name`: an inventory, a manifest, YAML text, or a list of those. Absent, there are none.
     pub fn inputs(&self, name: &str) -> Inputs {
         let mut inputs = Inputs::default();
-        self.fields.get(name).into_iter().for_each(|json| Data::from(*json).add_to(&mut inputs, name));
+        self.fields.get(name).into_iter().for_each(|json| Data::from(*json).add_to(&mut inputs, name, &[]));
         inputs
     }
 

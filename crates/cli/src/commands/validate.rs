@@ -6,7 +6,7 @@ use calicogen::wording::{counted, first_few};
 use clap::{ValueEnum, ValueHint};
 use serde_json::json;
 
-use crate::input::InputArgs;
+use crate::input::{DATA, InputArgs};
 use crate::outcome::{Outcome, Status};
 use crate::{reply, terminal};
 
@@ -28,7 +28,7 @@ pub(crate) struct Args {
     target: Option<String>,
 
     /// Check each INPUT as a cluster of its own
-    #[arg(long)]
+    #[arg(long, conflicts_with = DATA)]
     each: bool,
 
     /// Exit with 1 on warnings too
@@ -77,6 +77,10 @@ fn sum_up(summary: &Summary, output: Output, against: &str) {
     let is_text = matches!(output, Output::Text);
     if is_text && !summary.values_files.is_empty() {
         terminal::note(format_args!("read values of the operator's chart in {}", first_few(&summary.values_files, 3)));
+    }
+    if is_text && summary.data_files > 0 {
+        let (files, flags) = (counted(summary.data_files, "data file"), "--hiera or --ansible-inventory");
+        terminal::note(format_args!("{of}checked {files} in isolation; {flags} checks all that a node gets"));
     }
     match (summary.has_findings, summary.has_calico) {
         (false, false) => terminal::note(format_args!("{of}nothing of Calico's was found, so nothing was checked")),

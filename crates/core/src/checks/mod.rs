@@ -7,9 +7,11 @@ mod cel;
 mod check;
 mod ciphertext;
 mod engine;
+mod incomplete;
 mod manifest_install;
 mod operator;
 mod pool_limits;
 mod schema;
 
 pub use engine::{run, run_sharing};
+pub use incomplete::Incomplete;

@@ -1,10 +1,11 @@
 //! Files that cannot be read as they are written.
 
+use super::data::MISSING_FACT;
 use super::rule::{INPUT_ERROR, Rule, rules};
 
 /// Whether `checks:` and `--ignore` may change a code. They may not where the input was not read to its end.
 pub fn is_adjustable(code: &str) -> bool {
-    ![BAD_ENCODING.code, LIMIT_EXCEEDED.code, YAML_SYNTAX.code, INVALID_VALUE.code].contains(&code)
+    ![BAD_ENCODING.code, LIMIT_EXCEEDED.code, YAML_SYNTAX.code, INVALID_VALUE.code, MISSING_FACT.code].contains(&code)
 }
 
 rules!(

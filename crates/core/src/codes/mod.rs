@@ -10,6 +10,7 @@ pub mod bundle;
 pub mod cluster;
 pub mod components;
 pub mod controllers;
+pub mod data;
 pub mod health;
 pub mod hosts;
 pub mod images;

@@ -4,8 +4,9 @@ use std::sync::LazyLock;
 
 use super::rule::Rule;
 use super::{
-    bgp, bundle, cluster, components, controllers, health, hosts, images, input, installation, installation_pools,
-    installs, inventory, metadata, nomad, policies, policy_lints, pools, protocol, schema, values, verdicts,
+    bgp, bundle, cluster, components, controllers, data, health, hosts, images, input, installation,
+    installation_pools, installs, inventory, metadata, nomad, policies, policy_lints, pools, protocol, schema, values,
+    verdicts,
 };
 
 /// The rules about one thing. Each subject is a page of the rule reference.
@@ -42,6 +43,7 @@ pub const RESOURCE_SUBJECTS: &[Subject] = &[
 
 /// What the other commands find.
 pub const OTHER_SUBJECTS: &[Subject] = &[
+    Subject { name: "data", title: "Hiera data and Ansible variables", rules: data::RULES },
     Subject { name: "bundle", title: "CRD bundles", rules: bundle::RULES },
     Subject { name: "nomad", title: "Nomad hosts", rules: nomad::RULES },
     Subject { name: "cluster", title: "Live clusters and guards", rules: cluster::RULES },

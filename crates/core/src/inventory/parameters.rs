@@ -1,9 +1,10 @@
 //! The parameters of the Puppet class `calicogen::install` and the variables of the Ansible role, as inventories.
 
+use super::unknown;
 use crate::calico::net::Cidr;
 use crate::codes::input::INVALID_VALUE;
 use crate::text::diagnostic::Diagnostic;
-use crate::text::node::{Data, Entry, Node, Span};
+use crate::text::node::{Data, Entry, Node};
 
 const DEFAULT_CIDR: &str = "172.16.0.0/16";
 const DEFAULT_BLOCK_SIZE: u8 = 26;
@@ -20,6 +21,13 @@ pub enum Door {
     Puppet,
     /// The role, with names such as `calicogen_cidr` and `calicogen_registry`.
     Ansible,
+}
+
+impl Door {
+    /// What this door calls a parameter.
+    pub(crate) fn key(self, name: &str) -> String {
+        if self == Self::Ansible { format!("calicogen_{name}") } else { name.to_owned() }
+    }
 }
 
 /// The two inventories that the user's own are merged between.
@@ -47,7 +55,10 @@ pub fn inventories(door: Door, parameters: &Node, live_pools: &[Cidr]) -> Result
     let network = map([
         ("mtu", given.number("mtu").filter(|mtu| door == Door::Puppet || !(is_empty(mtu) || mtu.as_u64() == Some(0)))),
         ("node_address_autodetection_v4", autodetection.map(|cidrs| map([("cidrs", Some(cidrs))]))),
-        ("ip_pools", (!(is_default_pool && has_other_pools)).then(|| Data::List([pool].into()).into())),
+        (
+            "ip_pools",
+            (!(is_default_pool && has_other_pools)).then(|| Node { span: pool.span, data: Data::List([pool].into()) }),
+        ),
     ]);
     let registry = given.get(if door == Door::Puppet { "installation_registry" } else { "registry" });
     let installation = map([
@@ -55,9 +66,12 @@ pub fn inventories(door: Door, parameters: &Node, live_pools: &[Cidr]) -> Result
         ("registry", registry.or_else(|| Some(text(DEFAULT_REGISTRY)))),
         ("calico_network", Some(network).filter(|network| !is_empty(network))),
     ]);
-    let api_server = match (given.uses_operator()?, given.of_class("api_server_name")) {
-        (true, name @ Some(_)) => map([("name", name)]),
-        (is_wanted, _) => Data::Bool(is_wanted).into(),
+    let api_server = match given.get("operator").filter(unknown::is) {
+        Some(unknown) => unknown,
+        None => match (uses_operator(door, parameters)?, given.of_class("api_server_name")) {
+            (true, name @ Some(_)) => map([("name", name)]),
+            (is_wanted, _) => Data::Bool(is_wanted).into(),
+        },
     };
     let version = given.get("version").or_else(|| (door == Door::Puppet).then(|| text(DEFAULT_CLASS_VERSION)));
     Ok(Inventories {
@@ -66,18 +80,36 @@ pub fn inventories(door: Door, parameters: &Node, live_pools: &[Cidr]) -> Result
     })
 }
 
+/// Whether the `parameters` ask for the operator. It takes the words that Ansible's `bool` filter does.
+pub(crate) fn uses_operator(door: Door, parameters: &Node) -> Result<bool, Vec<Diagnostic>> {
+    let key = door.key("operator");
+    let Some(given) = parameters.get(&key) else { return Ok(door == Door::Ansible) };
+    match given.scalar_text().unwrap_or_default().to_lowercase().as_str() {
+        "true" | "yes" | "on" | "1" => Ok(true),
+        "false" | "no" | "off" | "0" => Ok(false),
+        _ => Err(invalid(format!("`{key}` must be true or false"))),
+    }
+}
+
+/// The defaults of the role, for the variables that name one.
+pub(crate) fn role_defaults() -> Node {
+    map([
+        ("calicogen_cidr", Some(text(DEFAULT_CIDR))),
+        ("calicogen_block_size", Some(Data::Number(DEFAULT_BLOCK_SIZE.into()).into())),
+        ("calicogen_encapsulation", Some(text(DEFAULT_ENCAPSULATION))),
+        ("calicogen_nat_outgoing", Some(text(DEFAULT_NAT_OUTGOING))),
+        ("calicogen_registry", Some(text(DEFAULT_REGISTRY))),
+    ])
+}
+
 struct Given<'a> {
     door: Door,
     parameters: &'a Node,
 }
 
 impl Given<'_> {
-    fn key(&self, name: &str) -> String {
-        if self.door == Door::Ansible { format!("calicogen_{name}") } else { name.to_owned() }
-    }
-
     fn get(&self, name: &str) -> Option<Node> {
-        self.parameters.get(&self.key(name)).cloned()
+        self.parameters.get(&self.door.key(name)).cloned()
     }
 
     /// A parameter that the role does not have.
@@ -90,16 +122,6 @@ impl Given<'_> {
         let node = self.get(name)?;
         let number = node.as_str().filter(|_| self.door == Door::Ansible).and_then(|text| text.parse::<i64>().ok());
         Some(number.map_or(node.clone(), |number| Node { data: Data::Number(number.into()), ..node }))
-    }
-
-    /// Takes the words that Ansible's `bool` filter does.
-    fn uses_operator(&self) -> Result<bool, Vec<Diagnostic>> {
-        let Some(given) = self.get("operator") else { return Ok(self.door == Door::Ansible) };
-        match given.scalar_text().unwrap_or_default().to_lowercase().as_str() {
-            "true" | "yes" | "on" | "1" => Ok(true),
-            "false" | "no" | "off" | "0" => Ok(false),
-            _ => Err(invalid(format!("`{}` must be true or false", self.key("operator")))),
-        }
     }
 
     /// The pool, and whether all of its parameters have their defaults.
@@ -132,10 +154,10 @@ fn text(text: &str) -> Node {
     Data::Text(text.into()).into()
 }
 
-/// A map of those pairs that have a value.
+/// A map of those pairs that have a value. It has the place of the first that has one.
 fn map<const N: usize>(pairs: [(&str, Option<Node>); N]) -> Node {
-    let entry = |(key, value): (&str, Option<Node>)| {
-        Some(Entry { key: key.into(), plain_key: false, key_span: Span::default(), value: value? })
-    };
-    Data::Map(pairs.into_iter().filter_map(entry).collect()).into()
+    let entry = |(key, value): (&str, Option<Node>)| value.map(|value| Entry::new(key, value.span, value));
+    let entries: Vec<Entry> = pairs.into_iter().filter_map(entry).collect();
+    let span = entries.iter().map(|entry| entry.key_span).find(|span| span.line > 0).unwrap_or_default();
+    Node { data: Data::Map(entries.into()), span }
 }

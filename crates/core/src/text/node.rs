@@ -6,7 +6,7 @@ use std::sync::Arc;
 use compact_str::CompactString;
 use serde_json::{Map, Number, Value};
 
-use crate::text::path::Step;
+use crate::text::path::{Path, Step};
 use crate::text::scalar;
 
 /// Where a key or value was written.
@@ -70,6 +70,13 @@ pub struct Entry {
     pub key_span: Span,
     /// The value.
     pub value: Node,
+}
+
+impl Entry {
+    /// A pair whose key is text beyond doubt.
+    pub(crate) fn new(key: &str, key_span: Span, value: Node) -> Self {
+        Self { key: key.into(), plain_key: false, key_span, value }
+    }
 }
 
 impl Node {
@@ -144,6 +151,23 @@ impl Node {
         match step {
             Step::Key(key) => self.entry(key).map(|entry| (entry.key_span, &entry.value)),
             Step::Index(index) => self.as_list()?.get(*index).map(|item| (item.span, item)),
+        }
+    }
+
+    /// The value at the end of `steps`.
+    pub(crate) fn at(&self, steps: &[Step]) -> Option<&Node> {
+        steps.iter().try_fold(self, |node, step| Some(node.child(step)?.1))
+    }
+
+    /// Shows `see` this value, which stands at `path`, and then each value inside it.
+    pub(crate) fn visit<'n>(&'n self, path: &mut Path, see: &mut impl FnMut(&Path, &'n Node)) {
+        see(path, self);
+        let items = self.as_list().unwrap_or_default().iter().enumerate().map(|(index, item)| (index.into(), item));
+        let pairs = self.as_map().unwrap_or_default().iter().map(|entry| (Step::Key(entry.key.clone()), &entry.value));
+        for (step, inner) in items.chain(pairs) {
+            path.push(step);
+            inner.visit(path, see);
+            path.pop();
         }
     }
 

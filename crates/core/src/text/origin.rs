@@ -202,6 +202,11 @@ impl Origin {
         Place { path, ..Place::of_span(self.source(span), span) }
     }
 
+    /// Whether the value at `span` is as a file has it. One from a door or a data file has been through Hiera or Jinja.
+    pub(crate) fn is_as_written(&self, span: Span) -> bool {
+        span.line > 0 && self.shared.sources.get(span.source as usize).is_none_or(|source| source.dialect.is_none())
+    }
+
     pub(crate) fn key_span(&self) -> Span {
         self.key_span
     }

@@ -1,7 +1,7 @@
 //! Input texts, and places in them.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use crate::text::node::Span;
 use crate::text::secret::lines::SecretLines;
@@ -24,18 +24,30 @@ pub struct Excerpt {
     pub highlight: Range<usize>,
 }
 
+/// The YAML library that reads a data file in a real run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Dialect {
+    /// Ruby's, for Hiera.
+    Psych,
+    /// Python's, for Ansible.
+    PyYaml,
+}
+
 /// One input text and the name that diagnostics call it by.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Source {
     name: String,
-    text: String,
+    /// Shared, because each host of an Ansible inventory has a copy of the data files.
+    text: Arc<String>,
     /// The encoding that its byte order mark named, if it had one.
     pub(super) marked_encoding: Option<&'static encoding_rs::Encoding>,
+    /// Set for a data file. Its values come typed and filled in, as a door's do, and only their places are the file's.
+    pub(crate) dialect: Option<Dialect>,
     lines: OnceLock<Lines>,
     secret_lines: OnceLock<SecretLines>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 struct Lines {
     starts: Vec<usize>,
     /// The offset of every [`STRIDE`]th character, so that finding a column does not read a long line from its start.
@@ -50,7 +62,19 @@ impl Source {
         if text.contains('\u{feff}') {
             text = text.trim_start_matches('\u{feff}').replace("\n\u{feff}", "\n");
         }
-        Self { name: name.into(), text, marked_encoding: None, lines: OnceLock::new(), secret_lines: OnceLock::new() }
+        Self {
+            name: name.into(),
+            text: text.into(),
+            marked_encoding: None,
+            dialect: None,
+            lines: OnceLock::new(),
+            secret_lines: OnceLock::new(),
+        }
+    }
+
+    /// Makes this a data file.
+    pub(crate) fn read_by(self, dialect: Dialect) -> Self {
+        Self { dialect: Some(dialect), ..self }
     }
 
     /// The file's path as the user gave it, or a label such as `<stdin>`.

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative 'binary'
+require_relative 'places'
 require_relative 'request'
 
 module PuppetX
@@ -9,6 +10,10 @@ module PuppetX
     #
     # Their signatures use no type alias: agents get no aliases, and a Deferred call runs there.
     module Function
+      # The operations that take the places of their `inventory`.
+      PLACING = %w[images import render to_yaml validate].freeze
+      private_constant :PLACING
+
       class << self
         # @param operation [String] an operation of the JSON protocol
         # @param fields [Hash{String => Object}] the request, and optionally the `binary` to run
@@ -27,12 +32,24 @@ module PuppetX
 
         def ask(operation, fields)
           request = Request.new(operation, fields.reject { |name, _| name == 'binary' })
-          answer = request.send_to(client(fields['binary']))
-          answer.result! { |warning| Puppet.warning("calicogen: #{warning}#{place}") }
+          client = client(fields['binary'])
+          answer = request.send_to(client)
+          # Only a finding is worth reading Hiera's files for.
+          places = answer.diagnostics.any? && PLACING.include?(operation) ? Places.new(fields) : []
+          answer = request.send_to(client, places.fields) unless places.empty?
+          report(answer, places)
           [request, answer]
         rescue ::Calicogen::Error => e
           # Puppet adds the place of the call.
           raise Puppet::Error, e.message
+        end
+
+        # A finding that has one of the `places` does not need that of the call.
+        def report(answer, places)
+          answer.result! { |found| Puppet.warning("calicogen: #{found}#{place unless places.include?(found)}") }
+        rescue ::Calicogen::InvalidInventory => e
+          first = e.diagnostics.find { |found| found.error? && places.include?(found) } or raise
+          raise Puppet::PreformattedError.new(e.message, first.file, first.line, first.column)
         end
 
         def client(binary)

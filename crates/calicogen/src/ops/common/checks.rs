@@ -3,14 +3,17 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use calicogen_core::inventory::data::Given;
 use calicogen_core::inventory::parameters::{self, Door};
 use serde::Deserialize;
 
 use super::context::Context;
+use super::data::{DataSource, inputs_of};
 use super::error::{Error, Result};
 use super::fields::{any_version, ignorable};
 use super::input::{Data, Input};
 use super::omitted::{Reading, Used};
+use super::places::Places;
 use crate::net::Cidr;
 use crate::{Checked, ClusterFacts, Diagnostic, Inputs, Overrides, Version, load};
 
@@ -22,6 +25,10 @@ pub struct Checks {
     pub class_parameters: Option<Data>,
     /// The variables of the Ansible role `install`, which `inventory` is merged over.
     pub role_variables: Option<Data>,
+    #[serde(rename = "..data")]
+    pub data: DataSource,
+    #[serde(rename = "..places")]
+    pub places: Places,
     /// What to leave out of the folders among the inputs, which only the CLI has.
     #[serde(skip)]
     pub exclude: Vec<load::Exclusion>,
@@ -52,7 +59,7 @@ impl Checks {
     }
 
     pub(crate) fn has_parameters(&self) -> bool {
-        self.class_parameters.is_some() || self.role_variables.is_some()
+        self.class_parameters.is_some() || self.role_variables.is_some() || self.data.is_given()
     }
 
     pub(crate) fn has_input(&self) -> bool {
@@ -82,25 +89,52 @@ impl Checks {
         self.read_with(None, &[])
     }
 
+    /// Whether the data files ask for the operator, if the inputs come from those.
+    #[cfg(feature = "cluster")]
+    pub(crate) fn uses_operator(&self) -> Result<Option<bool>> {
+        Ok(self.data.one()?.and_then(Given::uses_operator))
+    }
+
     /// Collects the inputs, followed by `more` from the field of that name, for a cluster that has `live_pools`.
     pub(crate) fn read_with(&self, more: Option<(&str, &Input)>, live_pools: &[Cidr]) -> Result<(Inputs, Reading)> {
+        self.read_after(self.data.one()?, more, live_pools)
+    }
+
+    /// The same, with what one node or host gets from its `data` first.
+    pub(crate) fn read_after(
+        &self,
+        data: Option<&Given>,
+        more: Option<(&str, &Input)>,
+        live_pools: &[Cidr],
+    ) -> Result<(Inputs, Reading)> {
         let given = || self.inventory.iter().map(|input| ("inventory", input)).chain(more);
         let paths: Vec<PathBuf> = given().flat_map(|(_, input)| input.paths()).cloned().collect();
         let inputs = Inputs::read_for(self.purpose);
         let may_skim = self.purpose != load::Purpose::Write && !self.needs_every_kind;
         let mut inputs = load::paths_into(if may_skim { inputs.skimming() } else { inputs }, &paths, &self.exclude)?;
 
+        // Spans name the files of one or the other.
+        let no_places = Places::default();
+        let placer = if data.is_some() { &no_places } else { &self.places }.read();
+        let data_files = placer.sources();
+        inputs.start_with(match data {
+            Some(data) => inputs_of(data, self.release, live_pools),
+            None => Inputs::over(data_files.clone()),
+        });
+
         let mut last = Vec::new();
         for (door, data) in [(Door::Puppet, &self.class_parameters), (Door::Ansible, &self.role_variables)] {
             let Some(Data(data)) = data else { continue };
             let data = data.as_ref().map_err(|refusal| Error::Invalid(vec![Diagnostic::clone(refusal)]))?;
-            let inventories = parameters::inventories(door, data, live_pools).map_err(Error::Invalid)?;
+            let inventories =
+                parameters::inventories(door, &placer.parameters(data), live_pools).map_err(Error::Invalid)?;
             inputs.add_data(inventories.first);
             last.push(inventories.last);
         }
         for (field, input) in given() {
-            if let Input::Data(data) = input {
-                data.add_to(&mut inputs, field);
+            if let Input::Data(Data(data)) = input {
+                let placed = |data| if field == "inventory" { placer.inventory(&data) } else { data };
+                Data(data.clone().map(placed)).add_to(&mut inputs, field, &data_files);
             }
         }
         last.into_iter().for_each(|inventory| inputs.add_data(inventory));

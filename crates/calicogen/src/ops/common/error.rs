@@ -33,6 +33,8 @@ pub enum Error {
     #[error(transparent)]
     Read(#[from] load::ReadError),
     #[error(transparent)]
+    Data(#[from] crate::data::Error),
+    #[error(transparent)]
     Write(#[from] files::WriteError),
     #[error(transparent)]
     NomadHost(#[from] nomad::host::Error),

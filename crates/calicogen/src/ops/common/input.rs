@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use calicogen_core::Node;
 use calicogen_core::codes::input::{INVALID_VALUE, LIMIT_EXCEEDED};
+use calicogen_core::inventory::data::literal_block;
+use calicogen_core::{Node, Source};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
@@ -32,8 +33,9 @@ impl From<&RawValue> for Data {
 }
 
 impl Data {
-    /// Adds an inventory, a manifest, YAML text, or a list of those. Diagnostics name a text after its `field`.
-    pub(crate) fn add_to(&self, inputs: &mut Inputs, field: &str) {
+    /// Adds an inventory, a manifest, YAML text, or a list of those. Diagnostics name a text after its `field`, unless it
+    /// stands in one of the `data_files`.
+    pub(crate) fn add_to(&self, inputs: &mut Inputs, field: &str, data_files: &[Source]) {
         let data = match &self.0 {
             Ok(data) => data,
             Err(refusal) => return inputs.add_refusal(Diagnostic::clone(refusal)),
@@ -41,6 +43,7 @@ impl Data {
         for (index, item) in data.as_list().unwrap_or(std::slice::from_ref(data)).iter().enumerate() {
             let name = if data.as_list().is_some() { format!("<{field}[{index}]>") } else { format!("<{field}>") };
             match item.as_str() {
+                _ if let Some((name, text)) = literal_block(data_files, item) => inputs.add_file(name, text.into()),
                 Some(text) => inputs.add_file(&name, text.into()),
                 None if item.is_null() => inputs.add_file(&name, Vec::new()),
                 None => inputs.add_data(item.clone()),

@@ -6,12 +6,14 @@ mod cluster;
 mod context;
 #[cfg(feature = "bundle")]
 mod crds;
+mod data;
 mod error;
 pub(crate) mod fields;
 mod flows;
 mod input;
 mod nomad;
 mod omitted;
+mod places;
 mod policy;
 
 pub use checks::Checks;
@@ -20,11 +22,14 @@ pub use cluster::{Connection, Reconcile};
 pub use context::{Context, Run};
 #[cfg(feature = "bundle")]
 pub use crds::Fetching;
+pub(crate) use data::check_alone;
+pub use data::{Alone, DataSource};
 pub use error::{Error, Result};
 pub use flows::FlowsInput;
 pub use input::{Data, Input};
 pub use nomad::{HostChanges, Site, Spec};
 pub use omitted::Omitted;
 pub(crate) use omitted::Used;
+pub use places::Places;
 pub use policy::PolicySource;
 pub(crate) use policy::written;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::data_file::{DataFile, Whose};
 use super::loader::{Loaded, Loader};
 use super::passed_over::{Category, PassedOver, PassedOverLog};
 use super::purpose::Purpose;
@@ -31,6 +32,7 @@ pub struct Inputs {
     items: Vec<Item>,
     /// What is passed over before any parsing.
     passed_over: Vec<PassedOver>,
+    data_files: Vec<DataFile>,
     log: PassedOverLog,
     purpose: Purpose,
     /// It is there if files may be passed over without being parsed.
@@ -92,6 +94,27 @@ impl Inputs {
         self.passed_over.push(entry);
     }
 
+    /// Starts with the data files that the spans of a door's data name.
+    #[doc(hidden)]
+    pub fn over(data_files: Vec<Source>) -> Self {
+        Self { sources: data_files, ..Self::default() }
+    }
+
+    /// Puts `first`, which may be [`Inputs::over`] data files, before these inputs.
+    #[doc(hidden)]
+    pub fn start_with(&mut self, first: Self) {
+        self.sources.splice(..0, first.sources);
+        self.items.splice(..0, first.items);
+        self.passed_over.extend(first.passed_over);
+        self.data_files.extend(first.data_files);
+    }
+
+    /// Takes out the Hiera data and Ansible variables, to be checked alone. Otherwise they are passed over.
+    #[doc(hidden)]
+    pub fn take_data_files(&mut self) -> Vec<DataFile> {
+        std::mem::take(&mut self.data_files)
+    }
+
     /// The log that will tell, once the inputs are loaded, what was passed over.
     pub fn passed_over(&self) -> PassedOverLog {
         self.log.clone()
@@ -99,7 +122,7 @@ impl Inputs {
 
     /// Whether nothing has been added.
     pub fn is_empty(&self) -> bool {
-        self.items.is_empty()
+        self.items.is_empty() && self.data_files.is_empty()
     }
 
     fn add_text(&mut self, name: &str, bytes: Vec<u8>, in_folder: bool) {
@@ -112,6 +135,12 @@ impl Inputs {
                 && text.contains(char::REPLACEMENT_CHARACTER)
                 && !resemblance::text_is_like_ours(&text.replace('\0', ""));
             if is_not_ours { Item::NotOurs } else { Item::Unreadable(refusal) }
+        } else if let Some(whose) = DataFile::whose(&source, in_folder) {
+            match whose {
+                Whose::Ours(door) => return self.data_files.push(DataFile { source, door, in_folder }),
+                Whose::Others(entry) => self.pass_over(entry),
+            }
+            Item::NotOurs
         } else if in_folder && text.len() >= LARGE_FILE && resemblance::has_only_foreign_keys(text) {
             self.pass_over(PassedOver::file(name, Category::Foreign, "it has no key of an inventory or a manifest"));
             Item::NotOurs
@@ -123,7 +152,11 @@ impl Inputs {
     }
 
     /// Reads every input, merges the inventories and renders them. `rules` are those that `checks:` may name.
-    pub fn load(self, overrides: &Overrides, rules: &[&Rule], report: &mut Report) -> Project {
+    pub fn load(mut self, overrides: &Overrides, rules: &[&Rule], report: &mut Report) -> Project {
+        for (entry, error) in self.take_data_files().iter().map(DataFile::passed_over) {
+            self.pass_over(entry);
+            self.items.push(error.map_or(Item::NotOurs, |error| Item::Unreadable(error.into())));
+        }
         let was_given_input = !self.items.is_empty();
         let earlier = report.count();
         let sources: Arc<[Source]> = self.sources.into();
@@ -189,7 +222,7 @@ impl Inputs {
 
 /// Parses the sources and hands each item to `loader`, in order, until the loader has had all that a run may hold.
 fn read(items: Vec<Item>, sources: &[Source], loader: &mut Loader<'_>) {
-    let texts: Vec<(u32, &Source)> = (0..).zip(sources).collect();
+    let texts: Vec<(u32, &Source)> = (0..).zip(sources).filter(|(_, source)| source.dialect.is_none()).collect();
     let is_much = sources.len() > 1 && sources.iter().map(|source| source.text().len()).sum::<usize>() >= WORTH_THREADS;
     parallel::map_in_order(
         &texts,

@@ -281,7 +281,7 @@ impl<'a> Loader<'a> {
             diagnostic.path = Some(secret::shown_path(&merge::section_path(&path)).to_string());
             self.report.push(diagnostic);
         }
-        if !self.loaded.merged.add(node) {
+        if !self.loaded.merged.add(node, within.context.file == DATA) {
             let (category, reason) = stray::verdict(node, within.context);
             self.current.passed_over.push((node.span.line, category, reason));
             return false;

@@ -42,7 +42,7 @@ pub(super) fn section_path(path: &Path) -> Path {
 
 impl Merged {
     /// Takes in one inventory, and says whether it held anything of ours.
-    pub(super) fn add(&mut self, inventory: &Node) -> bool {
+    pub(super) fn add(&mut self, inventory: &Node, is_from_door: bool) -> bool {
         let Some(parameters) = inventory.get("parameters").filter(|parameters| parameters.as_map().is_some()) else {
             self.layers.push(inventory.clone());
             return true;
@@ -56,7 +56,7 @@ impl Merged {
             self.is_kapitan = true;
             let data = match &sections.value.data {
                 Data::Null => Data::Map(Arc::default()),
-                _ if RESOLVED_MARKS.iter().any(|mark| parameters.entry(mark).is_some()) => {
+                _ if !is_from_door && RESOLVED_MARKS.iter().any(|mark| parameters.entry(mark).is_some()) => {
                     literal(&sections.value).data
                 }
                 written => written.clone(),
@@ -98,9 +98,7 @@ impl Merged {
 /// Escapes each `${` again. In what Kapitan has resolved, one that is left was written `\${` and is meant as text.
 fn literal(node: &Node) -> Node {
     let data = match &node.data {
-        Data::Plain(text) | Data::Text(text) if node.span.line > 0 && text.contains("${") => {
-            Data::Text(text.replace("${", "\\${").into())
-        }
+        Data::Plain(text) | Data::Text(text) if text.contains("${") => Data::Text(text.replace("${", "\\${").into()),
         Data::List(items) => Data::List(items.iter().map(literal).collect()),
         Data::Map(entries) => {
             Data::Map(entries.iter().map(|entry| Entry { value: literal(&entry.value), ..entry.clone() }).collect())
@@ -141,6 +139,11 @@ impl Level {
 /// Merges maps deeply and replaces everything else, as Helm does with values.
 pub(super) fn deeply(layers: &[&Node]) -> Option<Node> {
     merge(layers, Level::Other)
+}
+
+/// One inventory of several, the later over the earlier.
+pub(crate) fn merged(layers: &[&Node]) -> Node {
+    merge(layers, Level::Top).unwrap_or_else(|| Data::Map(Arc::default()).into())
 }
 
 /// Merges all layers in one pass, so that a thousand small files cost no more than one large one.

@@ -3,6 +3,7 @@
 mod ambiguous;
 mod chart;
 mod classify;
+mod data_file;
 mod emptiness;
 mod faults;
 mod inputs;
@@ -18,7 +19,10 @@ mod skim;
 mod stray;
 mod unfinished;
 
+pub use data_file::DataFile;
+pub(crate) use data_file::{CLASS_PREFIX, ROLE_PREFIX, may_be_looked_up, role_scopes};
 pub use inputs::Inputs;
+pub(crate) use merge::merged;
 pub use passed_over::{Advice, Category, PassedOver, PassedOverLog};
 pub use purpose::Purpose;
 pub use settings::{Overrides, SETTING_KEYS};

@@ -41,6 +41,9 @@ pub struct PassedOver {
     /// Whether the file was read to its end, and what is missing is the rest that may have been cut off.
     #[serde(skip)]
     pub may_be_cut_off: bool,
+    /// Whether it is one value of a data file, which only a real Puppet or Ansible run could know.
+    #[serde(skip)]
+    pub is_unknown_value: bool,
     /// How to check it all the same. `reason` ends with that too.
     #[serde(skip)]
     pub advice: Option<Advice>,
@@ -68,6 +71,7 @@ impl PassedOver {
             reason: reason.into(),
             stops_writes: false,
             may_be_cut_off: false,
+            is_unknown_value: false,
             advice: None,
         }
     }

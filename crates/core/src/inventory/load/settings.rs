@@ -173,7 +173,7 @@ fn text(origin: &Origin, report: &mut Report) -> Option<String> {
         invalid(origin, format!("expected text, and this is {}", node.describe()), report).help_if(help);
         return None;
     };
-    if let Some(found) = placeholder::find(text).filter(|_| node.span.line > 0) {
+    if let Some(found) = placeholder::find(text).filter(|_| origin.is_as_written(node.span)) {
         report.raise_at(&input::UNRENDERED_TEMPLATE, origin, Path::root(), found.message).help(found.help);
         return None;
     }

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use crate::codes::{Rule, input, inventory};
 use crate::schema::{Shape, Type};
-use crate::text::node::{Data, Node};
+use crate::text::node::{Data, Node, Span};
 use crate::text::origin::{Moves, Origin};
 use crate::text::path::{Path, Step};
 use crate::text::placeholder;
@@ -37,6 +37,10 @@ impl<'a> Converter<'a> {
 
     pub(super) fn is_tracing(&self) -> bool {
         self.moves.is_some()
+    }
+
+    pub(super) fn is_as_written(&self, span: Span) -> bool {
+        self.origin.is_as_written(span)
     }
 
     /// Whether the entry has this key at its top.
@@ -93,7 +97,7 @@ impl<'a> Converter<'a> {
         for entry in entries {
             let key = entry.key.as_str();
             self.under(key, |this| {
-                if entry.key_span.line > 0 && key.contains('{') {
+                if key.contains('{') && this.is_as_written(entry.key_span) {
                     this.placeholder(key);
                 }
                 map.insert(key.to_owned(), convert(this, key, &entry.value));
@@ -105,7 +109,7 @@ impl<'a> Converter<'a> {
     /// A scalar's text, without Kapitan's escapes.
     pub(super) fn text(&mut self, text: &str, node: &Node) -> String {
         // Text from a door has been through Hiera or Jinja, where `${` means nothing.
-        if node.span.line == 0 || !text.bytes().any(|byte| matches!(byte, b'{' | b'%')) {
+        if !text.bytes().any(|byte| matches!(byte, b'{' | b'%')) || !self.is_as_written(node.span) {
             return text.to_owned();
         }
         self.placeholder(text);

@@ -50,7 +50,7 @@ impl Job {
 
     /// The namespace and the name of the entry under `key`.
     fn identity_in_key(&self, key: &str, entry: &Node, converter: &mut Converter<'_>) -> (Option<String>, String) {
-        if entry.span.line > 0 && key.contains('{') {
+        if key.contains('{') && converter.is_as_written(entry.span) {
             converter.placeholder(key);
         }
         if !self.kind.is_namespaced() {

@@ -45,7 +45,7 @@ fn single(inventory: &Origin, section: &Section, defaults: Defaults<'_>, report:
             return Some(document);
         }
         // A door's null is an unset variable. In a file it looks like a request.
-        if inventory.node().entry(section.key).is_some_and(|entry| entry.key_span.line > 0) {
+        if inventory.node().entry(section.key).is_some_and(|entry| inventory.is_as_written(entry.key_span)) {
             let message = format!("`{}` has no value, so no {} is rendered", section.key, section.kind);
             let help = "write `true` to render it with its defaults, or `false` to leave it out";
             report.raise_at(&inventory::NULL_SECTION, inventory, section.key, message).help(help);

@@ -9,6 +9,7 @@ use super::finding::{Finding, Object};
 use crate::codes::metadata::DUPLICATE_RESOURCE;
 use crate::codes::{Layer, Rule, Severity, adjusted_severity, input};
 use crate::text::diagnostic::Diagnostic;
+use crate::text::node::Node;
 use crate::text::origin::Origin;
 use crate::text::path::{Path, Step};
 
@@ -85,6 +86,13 @@ impl Report {
     /// How many findings there are so far.
     pub fn count(&self) -> usize {
         self.findings.len()
+    }
+
+    /// Keeps the findings of which `stands` holds, given the tree that each is about and its written path in that.
+    pub(crate) fn retain(&mut self, stands: impl Fn(&Diagnostic, &Node, &Path) -> bool) {
+        self.findings.retain(|Finding { diagnostic, origin, path, .. }| {
+            stands(diagnostic, origin.node(), &origin.written_path(path))
+        });
     }
 
     /// Names the resource of every finding after the first `count`, for findings made before their document was.

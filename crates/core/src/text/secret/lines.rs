@@ -24,7 +24,7 @@ pub(crate) const INVENTORY_KEYS: &[&str] = &[
 const CHART_SECRETS: [&str; 2] = ["certs", "auths"];
 
 /// The lines of one text that no excerpt may show.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct SecretLines {
     /// From 1, in order.
     ranges: Vec<Range<usize>>,

@@ -1,6 +1,7 @@
 //! Builds a tree for each document and enforces the limits, for the YAML reader and the JSON reader alike.
 
 use compact_str::CompactString;
+use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::codes::{Rule, input};
@@ -8,7 +9,7 @@ use crate::text::diagnostic::{Diagnostic, Place};
 use crate::text::node::{Data, Entry, Node, Span};
 use crate::text::path::Path;
 use crate::text::secret;
-use crate::text::source::Source;
+use crate::text::source::{Dialect, Source};
 use crate::text::wording::quoted;
 
 /// How deep lists and maps may nest.
@@ -162,17 +163,28 @@ impl<'a> Builder<'a> {
     /// Adds the maps under `<<` to the open map. Written keys win, then earlier maps over later ones.
     fn merge(&mut self, first: usize, merged: &[(Span, Node)]) -> Read<()> {
         let written = self.entries.split_off(first);
-        let mut taken: FxHashSet<&str> = written.iter().map(|entry| entry.key.as_str()).collect();
+        let mut maps = Vec::new();
         for (span, value) in merged {
             for map in value.as_list().unwrap_or(std::slice::from_ref(value)) {
                 let Some(entries) = map.as_map() else {
                     let message = format!("`<<` merges maps, and this is {}", map.describe());
                     return Err(Box::new(self.diagnostic(&input::YAML_SYNTAX, *span, message)));
                 };
-                self.entries.extend(entries.iter().filter(|entry| taken.insert(&entry.key)).cloned());
+                maps.push(entries);
             }
         }
-        self.entries.extend(written.iter().cloned());
+        let Some(dialect) = self.source.dialect else {
+            let mut taken: FxHashSet<&str> = written.iter().map(|entry| entry.key.as_str()).collect();
+            self.entries.extend(maps.into_iter().flatten().filter(|entry| taken.insert(&entry.key)).cloned());
+            self.entries.extend(written.iter().cloned());
+            return Ok(());
+        };
+        // Both libraries set one pair after another, and to Psych `<<` replaces the keys that stand before it.
+        let is_before =
+            |entry: &Entry| dialect == Dialect::Psych && merged.iter().all(|(span, _)| entry.key_span < *span);
+        let (before, after) = written.split_at(written.partition_point(is_before));
+        let pairs = before.iter().chain(maps.into_iter().rev().flatten()).chain(after);
+        self.entries.extend(pairs.map(|entry| (&entry.key, entry)).collect::<IndexMap<_, _>>().into_values().cloned());
         Ok(())
     }
 

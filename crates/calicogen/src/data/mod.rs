@@ -1,0 +1,9 @@
+//! Finds and reads the Hiera data of a node, and the Ansible variables of a host.
+
+pub(crate) mod ansible;
+mod error;
+pub(crate) mod hiera;
+mod read;
+
+pub(crate) use error::Error;
+pub(crate) use read::file;

@@ -1,0 +1,112 @@
+"""`--ansible-inventory`. tests/doors/test_random_data.py compares it with ansible-playbook."""
+
+import pytest
+
+from support.cases import documents
+from support.layers import write_tree
+from support.machine import need
+
+HOSTS = """\
+[fra]
+cp-fra
+[ams]
+cp-ams calicogen_mtu=8980
+[workers]
+w1
+[control_plane:children]
+fra
+ams
+"""
+FILES = {
+    "hosts": HOSTS,
+    "group_vars/all.yml": "calicogen_inventory:\n  tiers:\n    platform: {order: 100}\n",
+    "group_vars/control_plane.yml": "calicogen_version: 3.31.7\nkube_version: '{{ a | b }}'\n",
+}
+FLAGS = ("--ansible-inventory", "hosts")
+CIPHERTEXT = "$ANSIBLE_VAULT;1.1;AES256\n  3132333435\n"
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch):
+    need("ansible-inventory")
+    monkeypatch.setenv("ANSIBLE_HOME", str(tmp_path / ".ansible"))
+    return lambda more: write_tree(tmp_path, FILES | more)
+
+
+def test_every_host_is_checked_and_a_shared_fault_is_told_once(calicogen, site):
+    folder = site(
+        {
+            "hosts": HOSTS.replace("8980", "-5"),
+            "group_vars/all.yml": "calicogen_inventory:\n  tiers:\n    platform: {oder: 100}\n",
+            "group_vars/fra/net.yml": "calicogen_cidr: '{{ net.pods }}'\nnet:\n  pods: 10.0.0.0/33\n",
+            "host_vars/cp-fra.yml": "calicogen_blocksize: 24\ncalicogen_inventory_x: {tiers: {}}\n",
+            "host_vars/w1.yml": "calicogen_encapsulation: IPIPP\n",
+        }
+    )
+    found = {
+        (each["file"], each["line"]): each for each in calicogen.diagnostics(*FLAGS, cwd=folder)
+    }
+    assert sorted(found) == [
+        ("group_vars/all.yml", 3),
+        ("group_vars/fra/net.yml", 3),
+        ("host_vars/cp-fra.yml", 1),
+        ("host_vars/cp-fra.yml", 2),
+        ("host_vars/w1.yml", 1),
+        ("hosts", 4),
+    ]
+    assert "`calicogen_block_size`" in found["host_vars/cp-fra.yml", 1]["help"]
+    assert "`calicogen_inventory__x`" in found["host_vars/cp-fra.yml", 2]["help"]
+
+
+def test_render_needs_a_host_only_where_hosts_differ(calicogen, site):
+    assert "`cp-ams`, `cp-fra`" in calicogen("render", *FLAGS, cwd=site({}), status=2).stderr
+    assert "mtu: 8980" in calicogen("render", *FLAGS, "--host", "cp-ams", cwd=site({})).stdout
+    alike = site({"hosts": HOSTS.replace(" calicogen_mtu=8980", "")})
+    assert "kind: Tier" in calicogen("render", *FLAGS, cwd=alike).stdout
+
+
+def test_templates_and_vault_values_are_unknown(calicogen, site):
+    sets = f"""\
+secret: !vault |
+  {CIPHERTEXT}
+calicogen_inventory__sets:
+  global_network_sets:
+    a: {{nets: ["{{{{ secret }}}}"]}}
+    b: {{nets: "{{{{ groups.workers | map('extract', hostvars, 'ip') }}}}"}}
+    c: {{nets: ["{{{{ set_in_the_play }}}}"]}}
+    d: {{nets: ["{{{{ ansible_facts.net }}}}"], annotations: {{a: !unsafe "{{{{ b }}}}"}}}}
+"""
+    folder = site({"group_vars/fra/sets.yml": sets, "group_vars/fra/vault.yml": CIPHERTEXT})
+    flags = (*FLAGS, "--host", "cp-fra", "--fact", "ansible_net=192.0.2.0/24")
+    done = calicogen("render", *flags, cwd=folder)
+
+    (known,) = [each for each in documents(done.stdout) if each["kind"] == "GlobalNetworkSet"]
+    assert (known["spec"]["nets"], known["metadata"]["annotations"]) == (
+        ["192.0.2.0/24"],
+        {"a": "{{ b }}"},
+    )
+    assert "passed over 3 unknown values" in done.stderr
+    assert "group_vars/fra/vault.yml: it is encrypted" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("files", "flags", "status", "words"),
+    [
+        ({}, ("--host", "cp-far"), 2, "did you mean `cp-fra`"),
+        ({"hosts": "[a\n"}, (), 2, "ansible-inventory failed"),
+        ({"group_vars/fra.yml": "a: [b\nc: d: e\n"}, (), 1, "group_vars/fra.yml:2"),
+        (
+            {"hosts": "w1\n", "group_vars/all.yml": "calico_mtu: 1\n"},
+            (),
+            1,
+            "no host has a variable",
+        ),
+    ],
+)
+def test_what_cannot_be_read_is_named(calicogen, site, files, flags, status, words):
+    assert words in calicogen("validate", *FLAGS, *flags, cwd=site(files), status=status).stderr
+
+
+def test_without_ansible_it_says_what_to_install(calicogen, site):
+    done = calicogen("validate", *FLAGS, cwd=site({}), env={"PATH": "/none"}, status=2)
+    assert "ansible-core" in done.stderr
