@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("support", "cluster")
+pytest.register_assert_rewrite("support", "cluster", "bgp")
 
 from support.apiserver import ApiServer  # noqa: E402
 from support.cli import Calicogen  # noqa: E402

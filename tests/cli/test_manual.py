@@ -14,7 +14,16 @@ PAGES = [
     "README.md",
     *(
         f"docs/{name}.md"
-        for name in ["inventory", "cli", "architecture", "migrating", "checking", "policy", "flows"]
+        for name in [
+            "inventory",
+            "cli",
+            "architecture",
+            "migrating",
+            "checking",
+            "policy",
+            "flows",
+            "nodes",
+        ]
     ),
 ]
 MARKDOWN = run("git", "ls-files", "*.md", cwd=ROOT).stdout.splitlines()

@@ -27,6 +27,7 @@ pub mod protocol;
 pub mod report;
 pub mod rules;
 
+mod bgp;
 mod data;
 mod pipeline;
 

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use calicogen_core::calico::manifest_install::configures_calico;
+use calicogen_core::calico::node::{NodeEntries, NodeForm};
 use calicogen_core::codes::input::INVALID_VALUE;
 use calicogen_core::codes::inventory::OLDER_RELEASE;
 use calicogen_core::load::{Inputs, Overrides};
@@ -91,9 +92,14 @@ impl Checked {
         self.unchecked().count()
     }
 
-    /// The manifests that no check reads. Kubernetes' own policies and workloads are read, as is a manifest install.
+    /// The manifests that no check reads. Kubernetes' own policies, workloads and Nodes are read, as is a manifest install.
     pub fn unchecked(&self) -> impl Iterator<Item = &Document> {
-        self.other_kinds().filter(|document| !calicogen_policy::read::is_read(document) && !configures_calico(document))
+        let is_read = |document: &Document| {
+            calicogen_policy::read::is_read(document)
+                || configures_calico(document)
+                || NodeForm::of(&document.value).is_some()
+        };
+        self.other_kinds().filter(move |document| !is_read(document))
     }
 
     /// The outputs as one YAML stream.
@@ -116,7 +122,10 @@ impl Checked {
 
     /// The shortest inventory that renders the outputs.
     pub fn to_inventory(&self) -> serde_json::Value {
-        import::inventory(self.outputs(), self.project.settings.version)
+        let mut inventory = import::inventory(self.outputs(), self.project.settings.version);
+        let NodeEntries { named, selecting, .. } = NodeEntries::of(&self.project);
+        import::add_nodes(&mut inventory, named.values().chain(&selecting));
+        inventory
     }
 
     /// The outputs as one file each, named by output key.

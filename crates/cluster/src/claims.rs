@@ -48,7 +48,8 @@ pub(crate) fn other_owner(live: &Value, desired: &Value, name: Option<&str>) -> 
         return Some(format!("the inventory named `{other}`"));
     }
     // The signs below stay on an object after we take it over, so they count only until then.
-    if ownership::is_ours(live) {
+    // Whoever has written to a Node has set only some of its fields.
+    if ownership::is_ours(live) || ownership::is_node(live) {
         return None;
     }
     if live.calico_kind() == Some(Kind::Tier) && tiers::is_the_operators(live.name()) {

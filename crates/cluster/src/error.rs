@@ -21,6 +21,8 @@ pub enum Error {
     NotKubernetes { action: String, server: String },
     #[error("the cluster does not serve {kind} in {api_version}")]
     NotServed { api_version: String, kind: String },
+    #[error("this user may not list {0}")]
+    MayNotList(String),
     #[error("Calico is not installed on this cluster")]
     NoCalico,
     #[error("Calico on this cluster keeps its data in etcd, which calicogen does not read; calicoctl can export it")]

@@ -19,6 +19,7 @@ mod labels;
 mod lister;
 mod mask;
 mod merge;
+mod nodes;
 mod object;
 mod ownership;
 mod plan;

@@ -169,6 +169,12 @@ pub(crate) fn disown(object: &mut Value) {
     }
 }
 
+/// The object's `managedFields`, with calicogen's entries taken from the list `earlier`.
+pub(crate) fn with_our_entries(live: &Value, earlier: &Value) -> Value {
+    let others = live.list_at("/metadata/managedFields").iter().filter(|entry| manager(entry) != MANAGER);
+    others.chain(earlier.list_at("").iter().filter(|entry| manager(entry) == MANAGER)).cloned().collect()
+}
+
 /// The field managers of the object itself, not of its status.
 pub(crate) fn managers(live: &Value) -> impl Iterator<Item = &str> {
     entries(live).map(manager)
@@ -178,7 +184,8 @@ fn is_automatic(manager: &str) -> bool {
     CALICO_MANAGERS.contains(&manager) || KUBERNETES_MANAGERS.contains(&manager) || manager == BEFORE_FIRST_APPLY
 }
 
-fn managers_of<'a>(live: &'a Value, keys: &[String]) -> impl Iterator<Item = &'a str> {
+/// The field managers that have set a field.
+pub(crate) fn managers_of<'a>(live: &'a Value, keys: &[String]) -> impl Iterator<Item = &'a str> {
     entries(live).filter(move |entry| FieldSet::managed(entry).covers(keys)).map(manager)
 }
 
@@ -186,8 +193,9 @@ fn fields_of(live: &Value, matches: impl Fn(&str) -> bool) -> FieldSet {
     entries(live).filter(|entry| matches(manager(entry))).map(FieldSet::managed).collect()
 }
 
+/// Calico and calicoctl write a Node's annotations through its status.
 fn entries(live: &Value) -> impl Iterator<Item = &Value> {
-    live.list_at("/metadata/managedFields").iter().filter(|entry| entry["subresource"].is_null())
+    live.list_at("/metadata/managedFields").iter().filter(|entry| entry["subresource"].is_null() || is_node(live))
 }
 
 fn manager(entry: &Value) -> &str {

@@ -89,10 +89,11 @@ impl<'a> Run<'a> {
     pub(crate) async fn reconcile(&mut self, mut survey: Survey) -> Result<()> {
         let started = Instant::now();
         let upgrades = self.job.upstream.is_some_and(|upstream| survey.version != Some(upstream.version));
+        let brings_calico = self.job.upstream.is_some() && survey.mode.is_none();
         let (mut conflicts, mut fewest_left) = (0, usize::MAX);
         loop {
             let upgrading = upgrades && started.elapsed() < self.api.transport.timeout;
-            let passed = match Plan::make(self.api, self.job, &survey, self.undo, upgrading).await {
+            let passed = match Plan::make(self.api, self.job, &survey, self.undo, upgrading, brings_calico).await {
                 Ok(plan) => {
                     // Conflicts count towards the limit only while the plan does not shrink.
                     if plan.changes.len() < fewest_left {

@@ -3,7 +3,7 @@
 use calicogen_cluster::Survey;
 use calicogen_cluster::rules::{self, guards};
 use calicogen_core::codes::input::INVALID_VALUE;
-use calicogen_core::{Path, names};
+use calicogen_core::{Path, checks, names};
 
 use super::options::Options;
 use super::upstream;
@@ -43,6 +43,8 @@ pub(super) fn check(inputs: Inputs, options: &Options, survey: Option<&Survey>) 
         let outside = diagnostics.iter_mut().filter(|diagnostic| diagnostic.code == FIRST_INSTALL_ONLY);
         outside.for_each(|diagnostic| diagnostic.severity = Severity::Warning);
     }
+    // The plan runs these over the cluster's own nodes, of which the input may name only a few.
+    diagnostics.retain(|diagnostic| survey.is_none() || !checks::depends_on_nodes(diagnostic.code));
     diagnostics.extend(running.and_then(|running| other_version(project, running)));
     diagnostics.extend(invalid_settings(project, options));
     checked

@@ -19,6 +19,7 @@ pub use options::Options;
 pub use progress::{Observer, Step, connect, downloader};
 pub use reconcile::{Reconciled, Run, UndoableRun, converge, converge_undoably};
 pub(crate) use reconcile::{reach, reconcile};
+pub(crate) use report::import_noting;
 pub use report::{Report, import, report};
 pub use undo::{RollbackError, RollbackOptions, RolledBack, Undo, roll_back};
 pub use upstream::{Digests, Install};

@@ -1,10 +1,12 @@
 //! Reads a cluster without changing it: what `status` and `import --live` answer.
 
 use calicogen_cluster::{Cluster, Error, Origin, Status};
+use calicogen_core::codes::cluster::BGP_NOT_READ;
+use calicogen_core::import;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::Document;
+use crate::{Diagnostic, Document};
 
 /// How Calico is doing, and how it was installed. In JSON the fields of both stand side by side.
 #[derive(Debug, Clone, Serialize)]
@@ -25,10 +27,22 @@ pub fn report(cluster: &Cluster, wait: bool) -> Result<Report, Error> {
 
 /// The cluster's configuration as an inventory, without what Calico and the operator add by themselves.
 pub fn import(cluster: &Cluster) -> Result<Value, Error> {
+    import_noting(cluster, &mut Vec::new())
+}
+
+/// Like [`import`], and adds a diagnostic for what it may not read.
+pub(crate) fn import_noting(cluster: &Cluster, diagnostics: &mut Vec<Diagnostic>) -> Result<Value, Error> {
     let survey = cluster.survey()?;
     if survey.mode.is_none() && survey.api.is_none() {
         return Err(Error::NoCalico);
     }
     let documents: Vec<Document> = cluster.configuration(&survey)?.into_iter().map(Document::unwritten).collect();
-    Ok(calicogen_core::import::inventory(&documents, survey.version))
+    let mut inventory = import::inventory(&documents, survey.version);
+    match cluster.node_entries(&documents)? {
+        Some(entries) => import::add_nodes(&mut inventory, &entries),
+        None => {
+            diagnostics.push(Diagnostic::new(&BGP_NOT_READ, "this user may not list nodes, so `nodes` is left out"))
+        }
+    }
+    Ok(inventory)
 }

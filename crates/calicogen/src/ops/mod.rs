@@ -10,6 +10,7 @@ pub mod common;
 
 #[cfg(feature = "cluster")]
 pub mod apply;
+pub mod bgp_map;
 #[cfg(feature = "cluster")]
 pub mod calicoctl;
 pub mod can_reach;

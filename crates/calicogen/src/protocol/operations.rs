@@ -31,6 +31,7 @@ macro_rules! table {
 
 pub(super) const OPERATIONS: &[Operation] = table! {
     #[cfg(feature = "cluster")] apply,
+    bgp_map,
     #[cfg(feature = "cluster")] calicoctl,
     can_reach,
     #[cfg(all(feature = "bundle", feature = "cluster"))] crds_apply,

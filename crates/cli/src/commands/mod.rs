@@ -1,5 +1,6 @@
 //! The commands, one module each.
 
+mod bgp;
 mod call;
 mod cluster;
 mod completions;
@@ -66,6 +67,9 @@ enum Command {
     /// Tell what the policies allow, and compile them to per-pod rules
     #[command(subcommand)]
     Policy(policy::Command),
+    /// Tell which BGP sessions the nodes have, and which routes they learn
+    #[command(subcommand)]
+    Bgp(bgp::Command),
     /// Answer one JSON request from standard input, as the Ruby and Python bindings do
     Call,
     /// Print a shell's completion script
@@ -90,6 +94,7 @@ fn dispatch(command: Command) -> Outcome {
         Command::Doctor(args) => cluster::doctor::run(args),
         Command::Calicoctl(args) => cluster::calicoctl::run(args),
         Command::Policy(command) => policy::run(command),
+        Command::Bgp(command) => bgp::run(command),
         Command::Call => call::run(),
         Command::Completions(args) => completions::run(&args, Cli::command()),
     }

@@ -12,7 +12,7 @@ use super::planner::Planner;
 use super::reporter::Reporter;
 use super::snapshot::{Routes, Snapshot};
 use super::undo::Undo;
-use super::{migration, operator_felix, operator_pools, removal};
+use super::{migration, node_settings, operator_felix, operator_pools, removal};
 use crate::client::Api;
 use crate::error::Result;
 use crate::job::Job;
@@ -39,17 +39,19 @@ impl<'a> Plan<'a> {
         survey: &Survey,
         undo: Option<Undo<'_>>,
         upgrading: bool,
+        brings_calico: bool,
     ) -> Result<Self> {
         let mut reporter = Reporter::new(&job.project.settings);
         let mut desired_state = DesiredState::new(job, survey, &mut reporter);
         if !job.absent {
             operator_pools::add_replacements(&mut desired_state, survey);
         }
+        let nodes = node_settings::add(api, job, survey, &mut desired_state, &mut reporter).await?;
         let searches = undo.is_none() && (job.prune || job.absent);
         let routes = Routes::find(api, survey, &mut desired_state, searches).await?;
         let mut indexing = Indexing::new(job, &desired_state);
         let namespaces = indexing.namespaces(api, searches).await?;
-        let snapshot = Snapshot::take(api, survey, &desired_state, routes, &namespaces, job.name()).await?;
+        let snapshot = Snapshot::take(api, survey, &desired_state, routes, nodes, &namespaces, job.name()).await?;
         desired_state.configure_calico(job, survey, &snapshot, &mut reporter);
         operator_felix::complete_input(&mut desired_state, survey, &snapshot);
         let foundations =
@@ -64,6 +66,7 @@ impl<'a> Plan<'a> {
             foundations,
             stage_context,
             upgrading,
+            brings_calico,
         };
 
         let search = indexing.search(api, &snapshot).await?;

@@ -1,6 +1,7 @@
 //! Plans a run without writing: every change, and every guard or check that would stop it.
 
 mod admission;
+mod bgp_guard;
 mod build;
 mod calico;
 mod change;
@@ -11,6 +12,7 @@ mod guards;
 mod indexing;
 mod install_guards;
 mod migration;
+mod node_settings;
 mod operator_felix;
 mod operator_pools;
 mod order;

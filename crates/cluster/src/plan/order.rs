@@ -1,15 +1,17 @@
 //! The order of writes. Nothing is atomic across objects, so each stage must leave a cluster that works.
 
-use calicogen_core::Kind;
 pub(crate) use calicogen_core::calico::ApplyStage as Stage;
+use calicogen_core::calico::node::NodeSettings;
 use calicogen_core::calico::{Action, Direction, Policy, PolicyRule, Side};
 use calicogen_core::net::Port;
+use calicogen_core::{Field, Kind};
 use serde_json::Value;
 
 use super::desired::{DesiredState, Purpose, is_the_installation};
 use super::snapshot::Snapshot;
 use crate::install::names::OPERATOR;
 use crate::object::Object;
+use crate::ownership::is_node;
 use crate::pools::POOLS;
 
 /// What the order depends on beside the object itself.
@@ -40,6 +42,16 @@ pub(crate) fn stage(object: &Value, purpose: Purpose, stage_context: StageContex
     }
 }
 
+/// The stage of a change to a Node, and whether it goes with the removals. What a Node loses, it keeps until the mesh or
+/// the peers that take its place are there.
+pub(crate) fn node_stage(before: &Value, after: &Value) -> (Stage, bool) {
+    let [old, new] = [before, after].map(|node| NodeSettings::of_metadata(&Field::root(&node["metadata"])));
+    let mut both = old.clone();
+    both.overlay(&new);
+    let stage = if both.cluster_id.is_some() { Stage::Reflectors } else { Stage::NodeSettings };
+    (stage, (both == old && old != new) || both.cluster_id != new.cluster_id)
+}
+
 fn other_stage(object: &Value, purpose: Purpose) -> Stage {
     let is_calico = matches!(purpose, Purpose::Calico | Purpose::Configured);
     match object.kind() {
@@ -49,6 +61,7 @@ fn other_stage(object: &Value, purpose: Purpose) -> Stage {
         "Deployment" if is_calico && object.name() == OPERATOR => Stage::Operator,
         "Deployment" | "DaemonSet" if is_calico => Stage::Nodes,
         _ if is_calico => Stage::Accounts,
+        "Node" if is_node(object) => node_stage(object, object).0,
         "NetworkPolicy" => kubernetes_policy_stage(&object["spec"]),
         "ClusterNetworkPolicy" | "AdminNetworkPolicy" | "BaselineAdminNetworkPolicy" => Stage::DenyingPolicies,
         _ => Stage::Configuration,

@@ -23,7 +23,7 @@ use crate::lister::Lister;
 use crate::object::{Object, text};
 use crate::survey::Survey;
 use crate::write::Write;
-use crate::{read, rules, webhook};
+use crate::{ownership, read, rules, webhook};
 
 pub(super) struct Planner<'a, 'p> {
     pub(super) api: &'p Api,
@@ -36,6 +36,8 @@ pub(super) struct Planner<'a, 'p> {
     pub(super) stage_context: StageContext,
     /// Whether newer CRDs are on their way, so that a field which the live ones lack is not an error yet.
     pub(super) upgrading: bool,
+    /// Whether the cluster had no Calico when the run began. By a later plan, the run's own calico-node may be up.
+    pub(super) brings_calico: bool,
 }
 
 impl<'a> Planner<'a, '_> {
@@ -46,6 +48,7 @@ impl<'a> Planner<'a, '_> {
         guards::check(job, survey, desired_state, changes, reporter);
         dataplane_guard::check(survey, changes, reporter);
         pool_guards::check(api, survey, desired_state, changes, reporter).await?;
+        self.check_bgp(changes, reporter).await?;
         admission::check_tiers_exist(desired_state, snapshot, changes, reporter);
         admission::check_tiers_are_empty(snapshot, changes, reporter);
         admission::check_overlaps(survey, changes, reporter);
@@ -123,13 +126,17 @@ impl<'a> Planner<'a, '_> {
             reporter.add(&rules::BEING_DELETED, &desired.subject(), message, "a run makes it again once it is gone");
             before = None;
         }
+        let (stage, is_removal) = match &before {
+            Some(before) if ownership::is_node(before) => order::node_stage(before, &after),
+            _ => (order::stage(&desired.value, desired.purpose, self.stage_context), false),
+        };
         Ok(Change {
             title: desired.value.title(),
             before,
             after: Some(after),
             write,
-            stage: order::stage(&desired.value, desired.purpose, self.stage_context),
-            is_removal: false,
+            stage,
+            is_removal,
             is_calico: desired.purpose == Purpose::Calico,
             subject: match desired.purpose {
                 // Its document is the Installation, which does not have an IPPool's fields.

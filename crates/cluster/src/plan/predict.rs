@@ -263,7 +263,11 @@ impl Predictor<'_> {
             stored = answer.unwrap_or_else(|| update.clone());
         }
         // Calico's own objects have no owner to lose, and their controllers write to them all the time.
-        let body = body.map(|body| if desired.purpose == Purpose::Calico { body } else { based_on(body, live) });
+        let mut body = body.map(|body| if desired.purpose == Purpose::Calico { body } else { based_on(body, live) });
+        // Among thousands of Nodes some kubelet has always reported since the list. The `uid` keeps one from being made.
+        if let Some(body) = body.as_mut().filter(|_| ownership::is_node(live)) {
+            body.remove("/metadata", "resourceVersion");
+        }
         let write = Write::Apply { route: route.clone(), update, body };
         Ok((!self.is_equivalent(&stored, live)).then_some(Prediction { after: stored, write, rejection }))
     }

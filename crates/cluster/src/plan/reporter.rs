@@ -1,6 +1,6 @@
 //! Collects a plan's diagnostics, each placed in the user's input where it has a place there.
 
-use calicogen_core::{Diagnostic, Document, Path, Rule, Settings};
+use calicogen_core::{Diagnostic, Document, Origin, Path, Rule, Settings};
 
 use crate::rules::{adjusted, guard_name};
 
@@ -9,6 +9,8 @@ use crate::rules::{adjusted, guard_name};
 pub(crate) enum Subject<'a> {
     Input(&'a Document, Path),
     Resource(String),
+    /// A node's name, and what the input has for it.
+    Node(String, Origin),
 }
 
 impl Subject<'_> {
@@ -47,6 +49,10 @@ impl<'a> Reporter<'a> {
                 diagnostic = diagnostic.at(document.place(path));
                 diagnostic.resource = Some(document.resource());
                 diagnostic.excerpt = diagnostic.excerpt.filter(|_| !document.is_secret());
+            }
+            Subject::Node(name, origin) => {
+                diagnostic = diagnostic.at(origin.place(&Path::root()));
+                diagnostic.resource = Some(format!("Node/{name}"));
             }
             Subject::Resource(title) => diagnostic.resource = Some(title.clone()),
         }

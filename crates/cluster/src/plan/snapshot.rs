@@ -8,7 +8,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::Value;
 
 use super::desired::DesiredState;
-use crate::client::{Api, CONCURRENCY, Filter};
+use crate::client::{Api, CONCURRENCY, Filter, Resource};
 use crate::error::{Error, Result, unless};
 use crate::labels::{FIELDS_ANNOTATION, INVENTORY_LABEL};
 use crate::object::Object;
@@ -74,14 +74,21 @@ impl Routes {
 
 impl Snapshot {
     /// `namespaces` are where to look for a user who may not list a kind across the cluster. `owner` names the inventory.
+    /// `nodes` are all Nodes, if those have been listed already.
     pub(crate) async fn take(
         api: &Api,
         survey: &Survey,
         desired_state: &DesiredState<'_>,
-        routes: Routes,
+        mut routes: Routes,
+        nodes: Option<Vec<Live>>,
         namespaces: &BTreeSet<String>,
         owner: Option<&str>,
     ) -> Result<Self> {
+        let nodes = nodes.map(|nodes| {
+            routes.0.remove(&nodes_key());
+            let route = Route::direct(Resource::nodes());
+            (nodes_key(), Listing::new(route, nodes, Coverage::Cluster, desired_state.version.release()))
+        });
         let read = async |(key, route): (KindKey, Route)| {
             let of_kind = |kind: &str| -> Vec<&Value> {
                 let objects = desired_state.objects.iter().map(|desired| &desired.value);
@@ -115,7 +122,13 @@ impl Snapshot {
             Ok::<_, Error>(Some((key, listing)))
         };
         let listings: Vec<_> = stream::iter(routes.0).map(read).buffered(CONCURRENCY).try_collect().await?;
-        Ok(Self(listings.into_iter().flatten().collect()))
+        Ok(Self(listings.into_iter().flatten().chain(nodes).collect()))
+    }
+
+    /// All Nodes, if the input sets anything on some.
+    pub(crate) fn nodes(&self) -> Option<Vec<&Value>> {
+        let listing = self.0.get(&nodes_key()).filter(|listing| listing.coverage == Coverage::Cluster)?;
+        Some(listing.objects.iter().map(Live::view).collect())
     }
 
     pub(crate) fn listing_of(&self, object: &Value) -> Option<&Listing> {
@@ -221,6 +234,10 @@ impl Listing {
         }
         Ok(())
     }
+}
+
+fn nodes_key() -> KindKey {
+    ("v1".to_owned(), "Node".to_owned())
 }
 
 pub(crate) fn key_of(object: &Value) -> KindKey {

@@ -112,9 +112,10 @@ impl<'a> Planner<'a, '_> {
             };
         };
         let view = live.view();
-        let changed = saved.after.as_ref().map(|after| self.changed_since(after, view));
+        let changed = saved.after.as_ref().map(|after| self.changed_since(saved, after, view));
         let Some(after) = saved.after.as_ref().filter(|_| changed.as_ref().is_some_and(Vec::is_empty)) else {
-            let is_as_before = saved.before.as_ref().is_some_and(|before| self.changed_since(before, view).is_empty());
+            let is_as_before =
+                saved.before.as_ref().is_some_and(|before| self.changed_since(saved, before, view).is_empty());
             let is_released = saved.before.is_none() && ownership::is_shared(view) && !ownership::is_ours(view);
             return Ok(match changed {
                 _ if is_as_before || is_released => UndoStep::Nothing,
@@ -154,7 +155,12 @@ impl<'a> Planner<'a, '_> {
             return Ok(UndoStep::Nothing);
         };
         if let Write::Update { managed_fields, .. } = &mut prediction.write {
-            managed_fields.clone_from(&saved.managed_fields);
+            *managed_fields = match &saved.managed_fields {
+                Some(earlier) if ownership::is_node(view) => {
+                    saved.was_ours.then(|| ownership::with_our_entries(view, earlier))
+                }
+                earlier => earlier.clone(),
+            };
         }
         Ok(UndoStep::Restore(Box::new(prediction)))
     }
@@ -169,10 +175,17 @@ impl<'a> Planner<'a, '_> {
     }
 
     /// The fields in which `live` is not as `expected`, but for what Calico and Kubernetes fill in by themselves.
-    fn changed_since(&self, expected: &Value, live: &Value) -> Vec<Keys> {
+    fn changed_since(&self, saved: &Saved, expected: &Value, live: &Value) -> Vec<Keys> {
         let mut fields = self.differing(expected, live);
         if live.api_version() != CALICO_API || ownership::is_configuration(live) {
             fields.retain(|keys| field(live, keys).is_null() || !ownership::is_filled_in(live, keys));
+        }
+        // Nodes are tainted, cordoned and labelled all the time, and a rollback leaves all that alone.
+        if let Some((before, after)) =
+            saved.before.as_ref().zip(saved.after.as_ref()).filter(|_| ownership::is_node(live))
+        {
+            let written = differing(before, after);
+            fields.retain(|keys| written.contains(keys));
         }
         fields
     }

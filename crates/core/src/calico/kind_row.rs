@@ -91,10 +91,14 @@ pub enum ApplyStage {
     Whisker,
     /// IPPools beside those that the Installation lists.
     Pools,
+    /// The labels and settings of Nodes, before the peers that select them.
+    NodeSettings,
     /// BGPFilters, before the peers that name them.
     Filters,
     /// BGPPeers, before the BGPConfiguration, which may turn the mesh off.
     Peers,
+    /// Nodes that reflect routes. One leaves the mesh when it gets its cluster ID, so its peers must be there.
+    Reflectors,
     /// Whatever has no stage of its own.
     Configuration,
     /// The plain manifest's pods, which make a pool of their own if they find none.

@@ -4,6 +4,7 @@
 //! The checks, the verdicts and `diff` all take their answers from here.
 
 pub(crate) mod annotations;
+pub mod bgp;
 mod defaults;
 mod directions;
 pub(crate) mod document;
@@ -16,6 +17,7 @@ pub mod go;
 mod host_endpoint;
 pub(crate) mod kind;
 mod kind_row;
+pub(crate) mod lookup;
 pub mod manifest_install;
 pub mod names;
 pub mod net;

@@ -1,7 +1,7 @@
 //! Runs the checks over a project, layer by layer.
 
 use super::check::{Check, Reporter, Scope};
-use super::{across, calico, ciphertext, manifest_install, operator, schema};
+use super::{across, calico, ciphertext, manifest_install, operator, schema, topology};
 use crate::calico::Resource;
 use crate::calico::operator::Installation;
 use crate::calico::project::Project;
@@ -12,7 +12,7 @@ use crate::text::report::Report;
 pub(super) fn all() -> impl Iterator<Item = &'static Check> {
     let by_subject =
         calico::CHECKS.iter().chain(operator::CHECKS).chain(manifest_install::CHECKS).chain(across::CHECKS).copied();
-    [ciphertext::CHECKS, schema::CHECKS].into_iter().chain(by_subject).flatten()
+    [ciphertext::CHECKS, schema::CHECKS].into_iter().chain(by_subject).chain([topology::CHECKS]).flatten()
 }
 
 /// Runs the checks of the project's release, up to and including those of the layer `last`.

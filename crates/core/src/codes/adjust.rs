@@ -8,12 +8,12 @@ use super::{cluster, input};
 /// The severity of a finding once the user's `checks` are applied, or `None` if they switch it off.
 ///
 /// They reach every finding but two kinds. One says that a part of the input was not read. The other is an error that a
-/// live cluster shows: it cannot be a false alarm, and only `allow` lifts a guard. `incomplete-prune` is not of that
-/// kind, since the user may know that there is nothing to find.
+/// live cluster shows: it cannot be a false alarm, and only `allow` lifts a guard. Two are not of that kind: the
+/// user may know that an `incomplete-prune` has nothing to find, and that a `node-not-joined` will join.
 pub fn adjusted_severity(code: &str, found: Severity, checks: &BTreeMap<String, Option<Severity>>) -> Option<Severity> {
     let Some(&chosen) = checks.get(code) else { return Some(found) };
     let is_live_error = found == Severity::Error
-        && code != cluster::INCOMPLETE_PRUNE.code
+        && ![cluster::INCOMPLETE_PRUNE.code, cluster::NODE_NOT_JOINED.code].contains(&code)
         && cluster::RULES.iter().any(|rule| rule.code == code);
     if input::is_adjustable(code) && !is_live_error { chosen } else { Some(found) }
 }

@@ -278,7 +278,7 @@ rules!(
 
     pub const REFLECTOR_WITHOUT_CLUSTER_ID: Rule = Rule {
         code: "reflector-without-cluster-id",
-        summary: "A Calico Node is labelled as a route reflector and has no cluster ID.",
+        summary: "A node is labelled as a route reflector and has no cluster ID.",
         explanation: "The label only lets a BGPPeer select the node. It reflects routes once it has a \
                       `routeReflectorClusterID`. Without one the sessions come up, and its clients never hear of each \
                       other's pods.",

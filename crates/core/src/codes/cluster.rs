@@ -44,6 +44,37 @@ rules!(
         ..INPUT_ERROR
     };
 
+    pub const BGP_TOPOLOGY: Rule = Rule {
+        code: "guard-bgp-topology",
+        summary: "A run would take pod routes away from a node, or reset every BGP session at once.",
+        explanation: "The sessions are worked out for the live nodes and objects, before and after the change. Only a \
+                      route that is sure to be lost counts, and not one that was missing before or that an outside \
+                      router may bring. Another AS number, port or password for the whole cluster ends every session, \
+                      and pods on different nodes lose each other until those are up again. Only `allow: \
+                      [bgp-topology]` lifts this guard.",
+        ..INPUT_ERROR
+    };
+
+    pub const BGP_NOT_READ: Rule = Rule {
+        code: "bgp-not-read",
+        summary: "The user may not list the Nodes, or something else that BGP's sessions depend on.",
+        explanation: "The guard `bgp-topology` needs to list Nodes, BGPPeers, BGPFilters, BGPConfigurations, \
+                      FelixConfigurations and IPPools. Without one of those a run goes ahead unguarded. Without the \
+                      Nodes, `import --live` leaves `nodes` out.",
+        severity: Severity::Warning,
+        ..INPUT_ERROR
+    };
+
+    pub const ADDRESS_DETECTED: Rule = Rule {
+        code: "address-detected",
+        summary: "A run sets a node's address, and calico-node has detected another.",
+        explanation: "While autodetection is on, calico-node writes what it detects into the Node every minute, and \
+                      the next run changes it back. Each change resets the node's sessions. Make autodetection find \
+                      the address, or switch it off with an empty `nodeAddressAutodetectionV4` or `V6`.",
+        severity: Severity::Warning,
+        ..INPUT_ERROR
+    };
+
     pub const INSTALL_MODE: Rule = Rule {
         code: "guard-install-mode",
         summary: "A run would move a cluster between the operator and the plain manifest.",
@@ -176,6 +207,15 @@ rules!(
         summary: "An object needs a kind, namespace or tier that neither the cluster nor the input has.",
         explanation: "Add it to the input: a Namespace or a CRD goes under `manifests`, a tier under `tiers`. Calico's \
                       own kinds come with `calicogen install`.",
+        ..INPUT_ERROR
+    };
+
+    pub const NODE_NOT_JOINED: Rule = Rule {
+        code: "node-not-joined",
+        summary: "`nodes` names a node that the cluster does not have.",
+        explanation: "calicogen never makes a Node. If the input names hosts before they join, make this a warning \
+                      under `checks`: the first run after they have joined sets them. For calicoctl's manifest of a \
+                      Node it is a warning anyway.",
         ..INPUT_ERROR
     };
 

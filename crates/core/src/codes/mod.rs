@@ -20,6 +20,7 @@ pub mod installation_pools;
 pub mod installs;
 pub mod inventory;
 pub mod metadata;
+pub mod nodes;
 pub mod nomad;
 pub mod policies;
 pub mod policy_lints;

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use super::rule::Rule;
 use super::{
     bgp, bundle, cluster, components, controllers, data, health, hosts, images, input, installation,
-    installation_pools, installs, inventory, metadata, nomad, policies, policy_lints, pools, protocol, schema, values,
-    verdicts,
+    installation_pools, installs, inventory, metadata, nodes, nomad, policies, policy_lints, pools, protocol, schema,
+    values, verdicts,
 };
 
 /// The rules about one thing. Each subject is a page of the rule reference.
@@ -33,6 +33,7 @@ pub const RESOURCE_SUBJECTS: &[Subject] = &[
     Subject { name: "pools", title: "IP pools", rules: pools::RULES },
     Subject { name: "controllers", title: "kube-controllers, IPAM and its annotations", rules: controllers::RULES },
     Subject { name: "bgp", title: "BGP", rules: bgp::RULES },
+    Subject { name: "nodes", title: "Nodes, their sessions and their routes", rules: nodes::RULES },
     Subject { name: "hosts", title: "Felix, hosts, the MTU and Services", rules: hosts::RULES },
     Subject { name: "installation", title: "The Installation's network", rules: installation::RULES },
     Subject { name: "installation-pools", title: "The Installation's pools", rules: installation_pools::RULES },

@@ -32,6 +32,8 @@ pub(super) const IPAM: UpstreamFile = calico("libcalico-go/lib/ipam/ipam.go");
 pub(super) const CNI_PLUGIN: UpstreamFile = calico("cni-plugin/pkg/k8s/k8s.go");
 pub(super) const LOAD_BALANCER_CONTROLLER: UpstreamFile =
     calico("kube-controllers/pkg/controllers/loadbalancer/loadbalancer_controller.go");
+pub(super) const CONFD_PEERS: UpstreamFile = calico("confd/pkg/backends/calico/client.go");
+pub(super) const CONFD_SESSIONS: UpstreamFile = calico("confd/pkg/backends/calico/bgp_processor.go");
 pub(super) const PORT: UpstreamFile = calico("api/pkg/lib/numorstring/port.go");
 pub(super) const FELIX_PARAMETERS: UpstreamFile = calico("felix/config/param_types.go");
 pub(super) const NODE_STARTUP: UpstreamFile = calico("node/pkg/lifecycle/startup/startup.go");

@@ -21,6 +21,7 @@ pub(super) enum Benchmark {
     PolicyScale,
     Doctor,
     PolicyFlows,
+    BgpMap,
     Shapes,
 }
 

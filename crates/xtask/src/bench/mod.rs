@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: calicogen beside its peers, on this machine. docs/performance.md has the method.
 
 mod apply;
+mod bgp;
 mod context;
 mod doctor;
 mod measure;
@@ -39,6 +40,7 @@ pub(crate) fn run(args: &Args) -> Result {
             Benchmark::PolicyScale => policy::scale(&mut bench)?,
             Benchmark::Doctor => doctor::run(&mut bench)?,
             Benchmark::PolicyFlows => policy::flows(&mut bench)?,
+            Benchmark::BgpMap => bgp::run(&mut bench)?,
             Benchmark::Shapes => shapes::run(&mut bench)?,
             Benchmark::Ruby => ruby::run(&mut bench)?,
         }

@@ -52,9 +52,14 @@ pub struct Checks {
 impl Checks {
     /// Reads, renders and checks the inputs, which must be given and have no errors.
     pub(crate) fn valid(&self, context: &mut Context) -> Result<Arc<Checked>> {
+        self.valid_for(Used::Outputs, context)
+    }
+
+    /// Like [`Checks::valid`], for an operation that has a use for other manifests.
+    pub(crate) fn valid_for(&self, used: Used, context: &mut Context) -> Result<Arc<Checked>> {
         let (inputs, reading) = self.require()?.read()?;
         context.stage("checking");
-        let checked = context.record(reading, crate::check(inputs, &self.overrides()), Used::Outputs);
+        let checked = context.record(reading, crate::check(inputs, &self.overrides()), used);
         context.require_valid().map(|()| checked)
     }
 

@@ -63,7 +63,7 @@ impl Reconcile {
         }
         let UndoableRun { run: Run { checked, changes, error }, rolled_back } =
             cluster::reconcile(reached, inputs, &options, &Undo::new(backup, atomic));
-        context.record(reading, checked, Used::Outputs);
+        context.record(reading, checked, Used::Configuration);
         context.error = error.map(Error::Reconcile);
         changes.map(|changes| Reconciled { changes, rolled_back }).ok_or(Error::Invalid(Vec::new()))
     }

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use calicogen_core::calico::node::NodeForm;
+
 use crate::load::{PassedOver, PassedOverLog};
 use crate::{Checked, Document, policy};
 
@@ -17,6 +19,8 @@ pub(crate) struct Reading {
 pub(crate) enum Used {
     /// Those that `render` writes.
     Outputs,
+    /// Those, and calicoctl's Nodes.
+    Configuration,
     /// Those that any check reads.
     Checked,
     /// Those that a verdict on a connection depends on.
@@ -42,6 +46,10 @@ impl Omitted {
     pub fn manifests(&self) -> Vec<&Document> {
         match self.used {
             Used::Outputs => self.checked.other_kinds().collect(),
+            Used::Configuration => {
+                let is_unused = |document: &&Document| NodeForm::of(&document.value) != Some(NodeForm::Calicoctl);
+                self.checked.other_kinds().filter(is_unused).collect()
+            }
             Used::Checked => self.checked.unchecked().collect(),
             Used::Policy => policy::irrelevant_manifests(&self.checked).collect(),
         }

@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 use std::ops::Deref;
 
+use rustc_hash::FxHashMap;
+
 use super::entry::{NodeEntry, SECTION};
 use super::object::{Node, NodeForm};
 use super::settings::NodeSettings;
 use crate::calico::document::Document;
 use crate::calico::project::Project;
+use crate::calico::selector::{Operator, Selector};
 use crate::text::report::Report;
 
 /// Where calicoctl's Node repeats the labels that it has from Kubernetes.
@@ -20,6 +23,10 @@ pub struct NodeEntries {
     pub named: BTreeMap<String, NodeEntry>,
     /// Those with a selector.
     pub selecting: Vec<NodeEntry>,
+    /// The positions of those whose selector requires a label, by its key and value. So not every rack's is tried.
+    requiring: BTreeMap<String, FxHashMap<String, Vec<usize>>>,
+    /// The positions of the others.
+    open: Vec<usize>,
 }
 
 /// Two entries with selectors that give one node different values.
@@ -42,7 +49,14 @@ impl NodeEntries {
         let written = project.section(SECTION).map(|section| NodeEntry::read_all(&section, report));
         let mut entries = Self::default();
         for mut entry in project.documents.iter().filter_map(entry_of_manifest).chain(written.into_iter().flatten()) {
-            if entry.selector.is_some() {
+            if let Some(selector) = &entry.selector {
+                let positions = match required_label(selector) {
+                    Some((key, value)) => {
+                        entries.requiring.entry(key.into()).or_default().entry(value.into()).or_default()
+                    }
+                    None => &mut entries.open,
+                };
+                positions.push(entries.selecting.len());
                 entries.selecting.push(entry);
                 continue;
             }
@@ -64,7 +78,11 @@ impl NodeEntries {
     pub fn selecting<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = &'a NodeEntry> {
         let own = self.named.get(&node.name).map(|entry| &entry.settings.labels);
         let label = move |key: &str| own.and_then(|own| own.get(key)).map(String::as_str).or_else(|| node.label(key));
-        self.selecting.iter().filter(move |entry| entry.selector.as_ref().is_some_and(|each| each.matches(&label)))
+        let likely = self.requiring.iter().filter_map(|(key, by_value)| by_value.get(label(key)?));
+        let mut positions: Vec<usize> = likely.flatten().chain(&self.open).copied().collect();
+        positions.sort_unstable();
+        let candidates = positions.into_iter().map(|position| &self.selecting[position]);
+        candidates.filter(move |entry| entry.selector.as_ref().is_some_and(|each| each.matches(&label)))
     }
 
     /// All that the entries set on one node. Its named entry wins.
@@ -96,6 +114,15 @@ impl NodeEntries {
             }
         }
         None
+    }
+}
+
+/// The key and value of a label that every node has which the selector matches.
+fn required_label(selector: &Selector) -> Option<(&str, &str)> {
+    match selector {
+        Selector::Compare { key, operator: Operator::Equals, value } => Some((key, value)),
+        Selector::And(parts) => parts.iter().find_map(required_label),
+        _ => None,
     }
 }
 

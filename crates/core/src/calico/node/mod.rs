@@ -8,4 +8,4 @@ mod settings;
 pub use entry::{ENTRY_KEYS, NodeEntry, SECTION};
 pub use known::{Conflict, NodeEntries, Nodes};
 pub use object::{Node, NodeForm, Tunnel};
-pub use settings::{ANNOTATIONS, NodeSettings, parse_as_number};
+pub use settings::{ANNOTATIONS, NodeSettings, is_kubernetes_label, parse_as_number};

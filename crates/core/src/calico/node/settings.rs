@@ -95,3 +95,8 @@ pub fn parse_as_number(value: &Value) -> Option<u32> {
         None => text.parse().ok(),
     }
 }
+
+/// Whether a label's key is in one of Kubernetes' own domains, as those that the kubelet sets are.
+pub fn is_kubernetes_label(key: &str) -> bool {
+    key.split_once('/').is_some_and(|(domain, _)| domain.ends_with("kubernetes.io") || domain.ends_with("k8s.io"))
+}

@@ -1,13 +1,12 @@
 //! BGP resources against each other, the pools and the Installation.
 
-use crate::codes::{Release, bgp as codes};
+use crate::codes::bgp as codes;
 use rustc_hash::FxHashMap;
 
-use super::felix::imposed_routes;
-use super::lookup::{cluster_wide, felix_setting, own_pools, pools};
-use crate::calico::Encapsulation;
+use crate::calico::bgp::pools::{FelixRoutes, PodPool};
 use crate::calico::document::Document;
-use crate::calico::kind::{CALICO_API, Kind};
+use crate::calico::kind::Kind;
+use crate::calico::lookup::{cluster_wide, own_pools};
 use crate::calico::operator::Installation;
 use crate::calico::project::Project;
 use crate::checks::check::{Check, Reporter};
@@ -17,7 +16,6 @@ pub(super) const CHECKS: &[Check] = &[
     Check::project(&codes::BGP_IS_DISABLED, bgp_is_disabled),
     Check::project(&codes::IP_POOL_NEEDS_BGP, ip_pool_needs_bgp),
     Check::project(&codes::DUPLICATE_PEERING, duplicate_peering),
-    Check::project(&codes::REFLECTOR_WITHOUT_CLUSTER_ID, reflector_without_cluster_id),
 ];
 
 fn mesh_off_without_peers(project: &Project, report: &mut Reporter) {
@@ -36,40 +34,7 @@ fn mesh_off_without_peers(project: &Project, report: &mut Reporter) {
 }
 
 fn pods_rely_on_bgp(project: &Project) -> bool {
-    if installation_without_bgp(project).is_some() {
-        return false;
-    }
-    let routes = FelixRoutes::of(project);
-    let mut pools = pools(project);
-    pools.retain(|pool| pool.serves("Workload"));
-    pools.is_empty() || !pools.iter().all(|pool| pool.encapsulation.is_some_and(|kind| routes.cover(kind)))
-}
-
-/// The pools whose routes between the nodes Felix programs, besides those with VXLAN. The others need BGP.
-struct FelixRoutes {
-    ipip: bool,
-    unencapsulated: bool,
-}
-
-impl FelixRoutes {
-    fn of(project: &Project) -> Self {
-        let imposed = Installation::in_force(project).and_then(|installation| imposed_routes(&installation));
-        let written = felix_setting(project, "programClusterRoutes").and_then(|field| field.as_str());
-        let default = if project.release() >= Release::V3_33 { "EnabledIPIPOnly" } else { "Disabled" };
-        let setting = imposed.or(written).unwrap_or(default);
-        Self {
-            ipip: matches!(setting, "Enabled" | "EnabledIPIPOnly"),
-            unencapsulated: matches!(setting, "Enabled" | "EnabledNoEncapOnly"),
-        }
-    }
-
-    fn cover(&self, encapsulation: Encapsulation) -> bool {
-        match encapsulation {
-            Encapsulation::None => self.unencapsulated,
-            Encapsulation::Ipip | Encapsulation::IpipCrossSubnet => self.ipip,
-            Encapsulation::Vxlan | Encapsulation::VxlanCrossSubnet => true,
-        }
-    }
+    installation_without_bgp(project).is_none() && PodPool::all(project).iter().any(|pool| pool.needs_bgp)
 }
 
 /// The Installation in force, if it runs no BGP daemon.
@@ -122,24 +87,6 @@ fn duplicate_peering(project: &Project, report: &mut Reporter) {
             report
                 .add(peer, "spec.peerIP", format!("{} joins the same nodes to this address already", first.resource()))
                 .label(first.place("spec.peerIP"), "the other peering");
-        }
-    }
-}
-
-fn reflector_without_cluster_id(project: &Project, report: &mut Reporter) {
-    let is_node = |document: &&Document| document.kind_name() == "Node" && document.api_version() == CALICO_API;
-    for node in project.documents.iter().filter(is_node) {
-        let mut labels = node.metadata().get("labels").entries();
-        let is_reflector = labels.any(|(key, value)| key.ends_with("route-reflector") && !value.is("false"));
-        let cluster_id = node.spec().dig("bgp.routeReflectorClusterID");
-        if is_reflector && !cluster_id.is_set() {
-            report
-                .add(
-                    node,
-                    cluster_id,
-                    "this node is labelled as a route reflector, and reflects nothing without a cluster ID",
-                )
-                .help("set `bgp.routeReflectorClusterID` to an unused IPv4 address, such as 244.0.0.1");
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::lookup::cluster_wide;
 use crate::calico::document::Document;
 use crate::calico::failsafe::{self, FailsafePort};
 use crate::calico::kind::Kind;
+use crate::calico::lookup::cluster_wide;
 use crate::calico::node::Nodes;
 use crate::calico::project::Project;
 use crate::calico::{

@@ -3,9 +3,10 @@
 use crate::codes::{Release, hosts as codes};
 use serde_json::Value;
 
-use super::lookup::{cluster_wide, pools};
+use crate::calico::bgp::pools::{ROUTING_MODE, imposed_routes};
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
+use crate::calico::lookup::{cluster_wide, pools};
 use crate::calico::net::Family;
 use crate::calico::operator::Installation;
 use crate::calico::project::Project;
@@ -20,7 +21,6 @@ pub(super) const CHECKS: &[Check] = &[
 ];
 
 const IPV6_DETECTION: &str = "calicoNetwork.nodeAddressAutodetectionV6";
-const ROUTING_MODE: &str = "calicoNetwork.clusterRoutingMode";
 
 fn bpf_against_installation(project: &Project, report: &mut Reporter) {
     if let Some(felix) = cluster_wide(project, Kind::FelixConfiguration)
@@ -95,16 +95,6 @@ fn written_back(installation: &Installation<'_>) -> Vec<Imposed> {
     let dataplane = chosen.map(|(key, value)| imposed(key, value, "calicoNetwork.linuxDataplane"));
     let routes = imposed_routes(installation).map(|routes| imposed("programClusterRoutes", routes, ROUTING_MODE));
     dataplane.into_iter().chain(routes).collect()
-}
-
-/// The `programClusterRoutes` that the operator gives Felix. It leaves the field alone unless a mode is written.
-pub(super) fn imposed_routes(installation: &Installation<'_>) -> Option<&'static str> {
-    match installation.text_or(ROUTING_MODE, || "") {
-        "Felix" => Some("Enabled"),
-        "FelixIPIPOnly" => Some("EnabledIPIPOnly"),
-        "BIRD" => Some("Disabled"),
-        _ => None,
-    }
 }
 
 fn setting_overridden(project: &Project, report: &mut Reporter) {

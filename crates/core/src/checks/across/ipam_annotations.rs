@@ -1,8 +1,8 @@
 //! The annotations by which pods, namespaces and Services ask for pools and addresses.
 
-use super::lookup::pools;
 use crate::calico::document::Document;
 use crate::calico::field::Field;
+use crate::calico::lookup::pools;
 use crate::calico::net::{Cidr, Family, parse_address};
 use crate::calico::project::Project;
 use crate::calico::{Pool, PoolSource};

@@ -10,7 +10,6 @@ mod failsafes;
 mod felix;
 mod hosts;
 mod ipam_annotations;
-mod lookup;
 mod mtu;
 mod namespace_labels;
 mod pool_clashes;

@@ -1,10 +1,10 @@
 //! The MTU against the headers that encapsulation adds.
 
-use super::lookup::{felix_setting, pools};
 use crate::calico::Pool;
 use crate::calico::document::Document;
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
+use crate::calico::lookup::{felix_setting, pools};
 use crate::calico::net::Family;
 use crate::calico::operator::Installation;
 use crate::calico::project::Project;

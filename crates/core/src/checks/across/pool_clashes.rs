@@ -3,7 +3,7 @@
 use crate::codes::{Layer, Severity, pools as codes};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::lookup::{own_pools, pools};
+use crate::calico::lookup::{own_pools, pools};
 use crate::calico::net::Cidr;
 use crate::calico::operator::Installation;
 use crate::calico::project::Project;

@@ -1,8 +1,8 @@
 //! Pools against the cluster's pod, Service and node ranges.
 
-use super::lookup::pools;
 use super::ranges::Ranges;
 use super::services;
+use crate::calico::lookup::pools;
 use crate::calico::net::Cidr;
 use crate::calico::operator::Installation;
 use crate::calico::project::Project;

@@ -1,9 +1,9 @@
 //! Whether the pools, taken together, give pods and nodes the addresses that they need.
 
-use super::lookup::pools;
 use super::ranges::Ranges;
 use crate::calico::Pool;
 use crate::calico::kind::Kind;
+use crate::calico::lookup::pools;
 use crate::calico::net::{Cidr, Family};
 use crate::calico::operator::Installation;
 use crate::calico::project::Project;

@@ -4,10 +4,10 @@ use crate::codes::policy_lints as codes;
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use super::lookup::policies;
 use crate::calico::document::Document;
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
+use crate::calico::lookup::policies;
 use crate::calico::project::Project;
 use crate::calico::tiers;
 use crate::checks::check::{Check, Reporter};

@@ -1,9 +1,9 @@
 //! The Service ranges against policies and BGP advertisements.
 
-use super::lookup::{cluster_wide, felix_setting, policies, pools};
 use super::ranges::Ranges;
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
+use crate::calico::lookup::{cluster_wide, felix_setting, policies, pools};
 use crate::calico::net::Cidr;
 use crate::calico::operator::Installation;
 use crate::calico::project::Project;

@@ -3,8 +3,8 @@
 use crate::codes::pools as codes;
 use std::net::IpAddr;
 
-use super::lookup::pools;
 use crate::calico::kind::Kind;
+use crate::calico::lookup::pools;
 use crate::calico::net::Cidr;
 use crate::calico::operator::Installation;
 use crate::calico::project::Project;

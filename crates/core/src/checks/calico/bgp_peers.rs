@@ -1,14 +1,14 @@
 //! BGPPeer.
 
 use crate::codes::{Layer, Release, bgp as codes};
-use std::net::IpAddr;
 
 use super::addresses::not_an_address;
 use super::clash::clash;
 use crate::calico::Resource;
+use crate::calico::bgp::{PeerFault, parse_peer};
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
-use crate::calico::net::{AddressError, Family, Port, parse_address};
+use crate::calico::net::{Family, parse_address};
 use crate::checks::check::{Check, Reporter};
 use crate::text::wording::quoted;
 
@@ -23,23 +23,6 @@ pub(super) const CHECKS: &[Check] = &[
 const PEERS: &[Kind] = &[Kind::BGPPeer];
 /// The fields that name the remote peer.
 const REMOTE_ENDS: [&str; 3] = ["peerIP", "peerSelector", "localWorkloadSelector"];
-
-enum PeerFault {
-    Address(AddressError),
-    Port,
-}
-
-/// The address in `ADDRESS`, `IPV4:PORT` or `[IPV6]:PORT`.
-fn parse_peer(text: &str) -> Result<IpAddr, PeerFault> {
-    let bracketed = text.strip_prefix('[').and_then(|rest| rest.split_once("]:"));
-    let with_port =
-        bracketed.or_else(|| text.split_once(':').filter(|(host, port)| host.contains('.') && !port.contains(':')));
-    let address = parse_address(with_port.map_or(text, |(host, _)| host)).map_err(PeerFault::Address)?;
-    match with_port.map(|(_, port)| Port::parse(port)) {
-        None | Some(Ok(Port::Number(1..))) => Ok(address),
-        Some(_) => Err(PeerFault::Port),
-    }
-}
 
 fn has_as_number(peer: &Resource) -> bool {
     let number = peer.spec.get("asNumber");
@@ -97,7 +80,7 @@ fn peer_gateway(peer: &Resource, report: &mut Reporter) {
             .layer(peer.crd_since(Release::V3_33));
     }
     if let Some(Ok(via)) = gateway.as_str().map(parse_address)
-        && let Some(Ok(to)) = address.as_str().map(parse_peer)
+        && let Some(Ok((to, _))) = address.as_str().map(parse_peer)
         && Family::of(via) != Family::of(to)
     {
         report

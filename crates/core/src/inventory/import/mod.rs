@@ -1,6 +1,9 @@
 //! Turns manifests into the shortest inventory that renders them.
 
+mod nodes;
 mod shorthands;
+
+pub use nodes::add_nodes;
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! Finds the resources that several checks compare.
+//! Finds the resources that several checks and models compare.
 
 use crate::calico::Pool;
 use crate::calico::document::Document;
@@ -8,7 +8,7 @@ use crate::calico::operator::Installation;
 use crate::calico::project::Project;
 
 /// The pools of the Installation in force, then the IPPools, without those whose range does not parse.
-pub(super) fn pools(project: &Project) -> Vec<Pool<'_>> {
+pub(crate) fn pools(project: &Project) -> Vec<Pool<'_>> {
     let mut pools = Installation::in_force(project).map(|installation| installation.pools()).unwrap_or_default();
     let has_listed_pools = !pools.is_empty();
     let ip_pools = project.of_kind(Kind::IPPool).filter(|document| !(has_listed_pools && is_operators(document)));
@@ -18,26 +18,26 @@ pub(super) fn pools(project: &Project) -> Vec<Pool<'_>> {
 }
 
 /// The IPPools that someone other than the operator made.
-pub(super) fn own_pools(project: &Project) -> impl Iterator<Item = Pool<'_>> {
+pub(crate) fn own_pools(project: &Project) -> impl Iterator<Item = Pool<'_>> {
     project.of_kind(Kind::IPPool).filter(|document| !is_operators(document)).map(Pool::of_ip_pool)
 }
 
 /// Whether the operator made this object. In a cluster's dump such an IPPool repeats a pool of the Installation.
-pub(super) fn is_operators(document: &Document) -> bool {
+pub(crate) fn is_operators(document: &Document) -> bool {
     document.metadata().get("labels").get("app.kubernetes.io/managed-by").is("tigera-operator")
 }
 
 /// The FelixConfiguration or BGPConfiguration that holds for the whole cluster.
-pub(super) fn cluster_wide(project: &Project, kind: Kind) -> Option<&Document> {
+pub(crate) fn cluster_wide(project: &Project, kind: Kind) -> Option<&Document> {
     project.of_kind(kind).find(|document| document.name() == "default")
 }
 
 /// A field of the FelixConfiguration that holds for the whole cluster, if the input has that.
-pub(super) fn felix_setting<'a>(project: &'a Project, key: &'a str) -> Option<Field<'a>> {
+pub(crate) fn felix_setting<'a>(project: &'a Project, key: &'a str) -> Option<Field<'a>> {
     cluster_wide(project, Kind::FelixConfiguration).map(|felix| felix.spec().get(key))
 }
 
 /// Calico's own policies, enforced or staged.
-pub(super) fn policies(project: &Project) -> impl Iterator<Item = &Document> {
+pub(crate) fn policies(project: &Project) -> impl Iterator<Item = &Document> {
     project.documents.iter().filter(|document| document.calico_kind().is_some_and(Kind::is_policy))
 }
