@@ -40,7 +40,6 @@ def test_what_the_operator_and_calico_say(calicogen, case):
 
 REPORTS = [*load("field.jsonl"), *load("field-2.jsonl")]
 FAULTS = [case for case in REPORTS if case["expect"] != "none"]
-FAULTS = [case for case in FAULTS if case["name"] != "policy-names-the-node-port"]
 FALSE_ALARMS = [case for case in REPORTS if case["expect"] == "none"]
 
 

@@ -74,9 +74,12 @@ impl Cluster {
 pub(crate) async fn list_live(api: &Api, calico: Option<CalicoApi>, kinds: &[(&str, &str)]) -> Result<Vec<Value>> {
     let mut routes = Vec::new();
     for (api_version, kind) in kinds {
-        routes.extend(Route::to(api, calico, api_version, kind).await?);
+        // Verdicts do without these, so an account that may read pods and policies is enough.
+        let is_optional = matches!(*kind, "Service" | "Node" | "KubeControllersConfiguration");
+        let absent: &[u16] = if is_optional { &[403, 404] } else { &[404] };
+        routes.extend(Route::to(api, calico, api_version, kind).await?.into_iter().map(|route| (route, absent)));
     }
-    let list = async |route: &Route| unless(&[404], route.list(api, Filter::default()).await);
+    let list = async |(route, absent): &(Route, &[u16])| unless(absent, route.list(api, Filter::default()).await);
     let objects = stream::iter(&routes).map(list).buffered(CONCURRENCY).try_concat().await?;
     Ok(objects.into_iter().map(Live::into_view).filter_map(as_enforced).collect())
 }

@@ -69,7 +69,7 @@ fn read(entry: &Origin, report: &mut Report) -> Option<(Question, Verdict)> {
         return None;
     }
     // Every key is read before the first `?`, so that all faults show in one run.
-    let from = required(entry, "from", report, Target::from_str);
+    let from = required(entry, "from", report, Target::parse_source);
     let to = required(entry, "to", report, Target::from_str);
     let port = required(entry, "port", report, str::parse);
     let verdict = required(entry, "verdict", report, verdict);

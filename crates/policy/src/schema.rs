@@ -32,6 +32,8 @@ fn workloads() -> Value {
                     "items": {"type": "string"},
                     "maxItems": 2
                 },
+                "node": {"description": "The name of the node that the pod runs on.", "type": "string"},
+                "host_network": {"description": "Whether the pod uses its node's network.", "type": "boolean"},
                 "namespace": {"description": "The namespace, where the key has none.", "type": "string"},
                 "namespace_labels": labels("Labels of the pod's namespace.")
             }
@@ -49,7 +51,7 @@ fn expect() -> Value {
             "required": ["from", "to", "port", "verdict"],
             "properties": {
                 "from": {"description": "NAMESPACE/NAME or an address.", "type": "string"},
-                "to": {"description": "NAMESPACE/NAME or an address.", "type": "string"},
+                "to": {"description": "NAMESPACE/NAME, svc/NAMESPACE/NAME or an address.", "type": "string"},
                 "port": {"description": "Such as tcp/80, udp/53 or icmp/8.", "type": ["string", "integer"]},
                 "verdict": {"enum": ["allow", "deny", "Allow", "Deny"]},
                 "source_port": {"type": "integer", "minimum": 1, "maximum": 65535},

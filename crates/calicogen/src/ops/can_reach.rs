@@ -6,8 +6,7 @@ use super::common::fields::parsed;
 use super::common::{Context, Error, PolicySource, Result};
 use crate::net::Family;
 use crate::policy::Model;
-pub use crate::policy::reach::Answer;
-use crate::policy::reach::{Oracle, Question, Target};
+use crate::policy::reach::{Oracle, Question, Target, Trace};
 use crate::policy::sets::Traffic;
 
 #[derive(Debug, Deserialize)]
@@ -25,15 +24,18 @@ pub struct Request {
     pub ip_version: Option<i64>,
 }
 
+pub type Answer = Trace;
+
 pub fn run(
     Request { source, from, to, port, source_port, ip_version }: Request,
     context: &mut Context,
 ) -> Result<Answer> {
     let unknown = || Error::Usage("the request's `ip_version` is neither 4 nor 6".to_owned());
     let family = ip_version.map(|version| Family::from_version(version).ok_or_else(unknown)).transpose()?;
+    Target::parse_source(&from.to_string()).map_err(|error| Error::Usage(error.to_string()))?;
     let state = source.state(context)?;
     context.stage("resolving selectors");
-    let answer = Oracle::new(&Model::new(&state)).ask(&Question { from, to, port, source_port, family });
+    let answer = Oracle::new(&Model::new(&state)).trace(&Question { from, to, port, source_port, family });
     context.retained.push(Box::new(state));
     Ok(answer?)
 }

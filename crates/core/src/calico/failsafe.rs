@@ -15,7 +15,7 @@ const MORE_INBOUND: [(Protocol, u16); 2] = [(Protocol::TCP, 22), (Protocol::UDP,
 const MORE_OUTBOUND: [(Protocol, u16); 2] = [(Protocol::UDP, 53), (Protocol::UDP, 67)];
 
 /// One entry of a failsafe list.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct FailsafePort {
     /// TCP or UDP.
     pub protocol: Protocol,

@@ -148,7 +148,7 @@ kinds! {
     KubeControllersConfiguration {
         class: Class::Configuration, scope: Cluster, plural: "kubecontrollersconfigurations",
         suffix: "kubecontrollersconfiguration",
-        section: Single("kube_controllers"), stage: Stage::HostEndpoints, affects_verdicts: false,
+        section: Single("kube_controllers"), stage: Stage::HostEndpoints, affects_verdicts: true,
         selectors: &[], sets: &["interfaceCIDRs"],
     }
     IPAMConfiguration {

@@ -4,6 +4,7 @@
 //! The checks, the verdicts and `diff` all take their answers from here.
 
 pub(crate) mod annotations;
+mod automatic_endpoints;
 pub mod bgp;
 mod defaults;
 mod directions;
@@ -36,6 +37,7 @@ pub mod selector;
 mod selector_field;
 pub mod tiers;
 
+pub use automatic_endpoints::AutomaticEndpoints;
 pub use defaults::{DEFAULT_NODE_SELECTOR, DEFAULT_POOL_USES, default_block_size, fill_client_defaults};
 pub use directions::{Direction, Directions};
 pub use encapsulation::Encapsulation;

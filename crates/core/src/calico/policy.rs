@@ -4,10 +4,12 @@ use serde_json::Value;
 
 use super::directions::{Direction, Directions};
 use super::field::{Field, lookup};
+use super::kind::CALICO_API;
 use super::policy_rule::PolicyRule;
 use super::selector::Selector;
 use super::selector_field::ParsedSelector;
 use super::tiers::tier_of;
+use crate::codes::Release;
 
 /// The settings of a policy, from a document or from a cluster.
 #[derive(Debug, Clone, Copy)]
@@ -64,6 +66,22 @@ impl<'a> Policy<'a> {
     /// Whether it leaves `types` to whoever stores it. A staged deletion has none.
     pub fn lacks_types(self) -> bool {
         self.setting("types").as_array().is_none_or(Vec::is_empty) && !self.is_staged_deletion()
+    }
+
+    /// The directions that it governs through one way into a cluster and not through the other. For a policy without
+    /// `types`, calicoctl and the API server look for rules, and the native CRDs of 3.32 for the keys `ingress` and
+    /// `egress`. See api/admission/networkpolicy.mutatingadmissionpolicy.yaml.
+    pub fn ambiguous_directions(self, release: Release) -> Directions {
+        let is_left_open = self.setting("types").is_null()
+            && release >= Release::V3_32
+            && !self.is_staged_deletion()
+            && lookup(self.object, "apiVersion").is_some_and(|version| version == CALICO_API);
+        let [has_ingress, has_egress] = ["ingress", "egress"].map(|key| self.setting(key).is_array());
+        let by_rules = self.directions();
+        Directions {
+            ingress: is_left_open && by_rules.ingress != (has_ingress || !has_egress),
+            egress: is_left_open && by_rules.egress != has_egress,
+        }
     }
 
     /// `preDNAT` or `doNotTrack`, if one is on.

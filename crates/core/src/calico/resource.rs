@@ -75,6 +75,26 @@ impl<'a> Resource<'a> {
         self.spec_selectors.iter().chain(self.rules.iter().flat_map(|rule| &rule.selectors))
     }
 
+    /// A policy's `selector` of nothing but spaces that Calico joins with another. It puts the text in brackets, where
+    /// it no longer parses, and Felix ignores the whole policy. See libcalico-go/lib/backend/syncersv1/updateprocessors.
+    pub fn fatal_blank_selector(&self) -> Option<&Field<'a>> {
+        let is_set = |selector: &&ParsedSelector<'a>| !selector.text.is_empty();
+        let is_blank = |selector: &&ParsedSelector<'a>| {
+            selector.field.name() == "selector" && is_set(selector) && selector.text.trim().is_empty()
+        };
+        let of_spec = self.spec_selectors.iter().find(is_blank);
+        let of_spec =
+            of_spec.filter(|_| self.kind.is_namespaced() || self.spec_selectors.iter().filter(is_set).count() > 1);
+        let of_rules = self.rules.iter().flat_map(|rule| {
+            rule.selectors.iter().filter(is_blank).filter(move |selector| {
+                let Owner::Rule(side) = selector.owner else { return false };
+                let is_joined = |key| rule.side(side).get(key).is_set();
+                self.kind.is_namespaced() || is_joined("namespaceSelector") || is_joined("serviceAccounts")
+            })
+        });
+        of_spec.into_iter().chain(of_rules).next().map(|selector| &selector.field)
+    }
+
     /// Who objects first to a fault that the CRD has checked since `first`, and Calico's validator before that.
     pub fn crd_since(&self, first: Release) -> Layer {
         if self.release >= first && self.spec.is_present() { Layer::Crd } else { Layer::Calico }

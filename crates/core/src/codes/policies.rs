@@ -199,7 +199,7 @@ rules!(
         explanation: "A Service already says which addresses are meant, and as a destination also which ports. Only a \
                       source may have ports beside it.",
         fires: ingress!("action: Allow", "source: {services: {name: web}, selector: has(public)}"),
-        passes: ingress!("action: Allow", "source: {services: {name: web}}"),
+        passes: ingress!("action: Allow", "source: {services: {name: web, namespace: shop}}"),
         check: &[upstream::POLICY_RULE_CRD],
         ..CRD_ERROR
     };
@@ -210,14 +210,14 @@ rules!(
         explanation: "That side is the policy's own endpoints, which its `selector` picks. `services` names the other \
                       end.",
         fires: ingress!("action: Allow", "destination: {services: {name: api}}"),
-        passes: ingress!("action: Allow", "source: {services: {name: web}}"),
+        passes: ingress!("action: Allow", "source: {services: {name: web, namespace: shop}}"),
         ..CALICO_ERROR
     };
 
     pub const SERVICE_WITHOUT_NAMESPACE: Rule = Rule {
         code: "service-without-namespace",
         summary: "A global policy names a Service without its namespace.",
-        explanation: "A NetworkPolicy looks for the Service in its own namespace. A global policy has none.",
+        explanation: "Calico refuses it in a global policy. In a NetworkPolicy it is accepted, and matches nothing.",
         fires: manifest!(
             "GlobalNetworkPolicy",
             "web",

@@ -38,6 +38,48 @@ rules!(
         ..LINT
     };
 
+    pub const BLANK_SELECTOR: Rule = Rule {
+        code: "blank-selector",
+        summary: "A `selector` holds only spaces, so Felix ignores the whole policy.",
+        explanation: "Calico accepts the selector, and then puts it in brackets to join it with the policy's \
+                      namespace or another selector. That text does not parse, so Felix drops the policy with all \
+                      its rules, and the pods that it should protect stay open.",
+        fires: manifest!("NetworkPolicy", "api", "selector: ' '", "types: [Ingress]"),
+        passes: manifest!("NetworkPolicy", "api", "selector: all()", "types: [Ingress]"),
+        ..LINT
+    };
+
+    pub const AMBIGUOUS_TYPES: Rule = Rule {
+        code: "ambiguous-types",
+        summary: "A policy has an empty `ingress` or `egress` and no `types`, so its effect depends on how it is applied.",
+        explanation: "calicoctl, Calico's API server and `calicogen apply` derive `types` from the directions that \
+                      have rules. The native CRDs of 3.32 and later derive it from the keys that are present, so there \
+                      `egress: []` shuts all egress. Verdicts that depend on it are undecided.",
+        fires: manifest!("NetworkPolicy", "api", "selector: app == 'api'", "ingress: [{action: Allow}]", "egress: []"),
+        passes: manifest!(
+            "NetworkPolicy",
+            "api",
+            "selector: app == 'api'",
+            "types: [Ingress]",
+            "ingress: [{action: Allow}]"
+        ),
+        ..LINT
+    };
+
+    pub const SERVICE_IN_NO_NAMESPACE: Rule = Rule {
+        code: "service-in-no-namespace",
+        summary: "A NetworkPolicy names a Service without its namespace, so the rule matches nothing.",
+        explanation: "Calico's reference says that the policy's own namespace is used. Calico accepts the rule, but \
+                      Felix looks for the Service in no namespace at all and finds no backend.",
+        fires: manifest!("NetworkPolicy", "api", "ingress: [{action: Allow, source: {services: {name: web}}}]"),
+        passes: manifest!(
+            "NetworkPolicy",
+            "api",
+            "ingress: [{action: Allow, source: {services: {name: web, namespace: shop}}}]"
+        ),
+        ..LINT
+    };
+
     pub const RULE_NEVER_MATCHES: Rule = Rule {
         code: "rule-never-matches",
         summary: "The conditions of one rule contradict each other.",

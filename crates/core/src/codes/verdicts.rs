@@ -12,6 +12,27 @@ expect:
   - {from: 203.0.113.9, to: shop/api, port: tcp/80, verdict: deny}
 ";
 
+/// A policy that allows one port to pods whose Service translates 80 to 8080.
+macro_rules! behind_a_service {
+    ($port:literal) => {
+        concat!(
+            "\
+workloads:
+  shop/web: {labels: {app: web}}
+network_policies:
+  shop/web: {selector: {app: web}, ingress: [{action: Allow, ports: [",
+            $port,
+            "]}]}
+---
+apiVersion: v1
+kind: Service
+metadata: {name: web, namespace: shop}
+spec: {selector: {app: web}, ports: [{port: 80, targetPort: 8080}]}
+"
+        )
+    };
+}
+
 rules!(
     pub const INVALID_KUBERNETES_POLICY: Rule = Rule {
         code: "invalid-kubernetes-policy",
@@ -40,7 +61,7 @@ spec:
 
     pub const UNKNOWN_WORKLOAD: Rule = Rule {
         code: "unknown-workload",
-        summary: "An entry of `expect` names a pod or workload that the input does not have.",
+        summary: "An entry of `expect` names a pod, workload or Service that the input does not have.",
         explanation: "Without its labels there is no telling which policies select it. List it under `workloads`, or \
                       add its Pod, Deployment, StatefulSet or DaemonSet to the input.",
         fires: "\
@@ -62,7 +83,7 @@ expect:
         code: "expectation-failed",
         summary: "The policies give a connection another verdict than `expect` asks for.",
         explanation: "The finding names the tier, policy and rule that decided. `calicogen policy can-reach` shows \
-                      every step at both ends.",
+                      every hop of the way.",
         fires: "\
 workloads:
   shop/api: {labels: {app: api}}
@@ -79,8 +100,8 @@ expect:
         code: "expectation-undecided",
         summary: "The input does not decide a connection that `expect` asks about.",
         explanation: "The verdict depends on something that the input does not show: an HTTP request, a Service's \
-                      backends, the address that a pod will get, a source port, or a tier defined elsewhere. Add the \
-                      EndpointSlices, the workload's `addresses`, the entry's `source_port` or the tier.",
+                      backends, a pod's node or address, a source port, or a tier defined elsewhere. The finding says \
+                      what to add.",
         fires: "\
 workloads:
   shop/api: {labels: {app: api}}
@@ -245,6 +266,18 @@ network_policies:
     selector: {app: api}
     ingress: [{action: Log}, {action: Allow}]
 ",
+        ..LINT
+    };
+
+    pub const SERVICE_PORT_IN_POLICY: Rule = Rule {
+        code: "service-port-in-policy",
+        summary: "A rule names a Service's port, node port or port name, and the Service's pods listen on another.",
+        explanation: "kube-proxy translates a connection before policy sees it, at the client and at the server. A \
+                      rule must therefore name the `targetPort`, by its number or by the name that the container gives \
+                      it. Only a host endpoint's `preDNAT` and `doNotTrack` policies see a node port. The lint needs \
+                      the Service and its workload in the input.",
+        fires: behind_a_service!("80"),
+        passes: behind_a_service!("8080"),
         ..LINT
     };
 

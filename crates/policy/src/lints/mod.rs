@@ -9,6 +9,7 @@ mod requirements;
 mod rule_index;
 mod run;
 mod scope;
+mod service_ports;
 mod shadowing;
 mod subjects;
 mod system_pods_cut_off;

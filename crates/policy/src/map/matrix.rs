@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use super::error::{MapError, check_namespaces};
 use super::layout::{Layout, Pairs};
 use super::parties::{self, Party, PartyKind, Rows};
-use crate::model::{End, Model, Numbered, Packets, Plan, ReplicaGrouper, Walk};
+use super::paths::{Passage, Paths};
+use crate::model::{End, Model, Numbered, Packets, Plan, ReplicaGrouper, Router, Walk};
 use crate::objects::{Direction, Side};
 use crate::sets::{Addresses, Traffic};
 
@@ -111,9 +112,11 @@ impl<'m> Map<'m> {
     ) -> Result<Self, MapError> {
         let (families, sources, walks, accesses) = Default::default();
         let mut map = Self { model, families, walks, accesses, namespaces: namespaces.to_vec(), sources };
+        let router = model.state.has_hosts().then(|| Router::new(model));
         for Rows { family, parties, ends, outside, layout } in parties::by_family(model, namespaces, grouper, pairs)? {
             let cells = map.fill(family, &ends, layout);
             map.families.push(FamilyMap { family, parties, ends, outside, layout, cells });
+            router.iter().for_each(|router| map.follow_paths(router));
         }
         Ok(map)
     }
@@ -143,6 +146,23 @@ impl<'m> Map<'m> {
         let access_number = family_map.cell(from, to)?.access as usize;
         let (from, to) = (&family_map.parties[from], &family_map.parties[to]);
         Some(Connection { family: family_map.family, from, to, access: &self.accesses[access_number], access_number })
+    }
+
+    /// Redoes the cells of the last family that nodes have a say in.
+    fn follow_paths(&mut self, router: &Router<'m>) {
+        let Some(FamilyMap { family, parties, ends, layout, cells, .. }) = self.families.last_mut() else { return };
+        let paths = Paths::new((self.model, router), *family, parties, ends);
+        let mut known = FxHashMap::default();
+        for ((from, to), cell) in layout.all().zip(cells) {
+            let Some(key) = paths.key(from, to) else { continue };
+            *cell = *known.entry((key, cell.egress, cell.ingress)).or_insert_with(|| {
+                let Passage { egress, ingress, maybe_allowed, maybe_denied } = paths.passage(from, to);
+                let allowed = maybe_allowed.without(&maybe_denied);
+                let access = Access { undecided: maybe_allowed.without(&allowed), allowed };
+                let [egress, ingress] = [egress, ingress].map(|walk| self.walks.insert_full(walk).0 as u32);
+                Cell { egress, ingress, access: self.accesses.insert_full(access).0 as u32 }
+            });
+        }
     }
 
     fn fill(&mut self, family: Family, ends: &[End], layout: Layout) -> Vec<Cell> {

@@ -10,6 +10,7 @@ mod layout;
 mod matrix;
 mod output;
 mod parties;
+mod paths;
 
 pub use diff::{Difference, Shift};
 pub(crate) use error::check_known;

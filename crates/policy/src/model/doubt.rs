@@ -10,13 +10,13 @@ use serde::Serialize;
 pub enum Doubt {
     /// The rule matches HTTP requests.
     Http,
-    /// The rule names a Service whose EndpointSlices are not in the input.
+    /// The rule names a Service whose backends are not in the input.
     Service,
-    /// The rule matches addresses, and the workload has none yet.
+    /// The rule matches addresses, and the input lacks that of a pod, a node or a tunnel.
     Address,
     /// The rule matches source ports.
     SourcePort,
-    /// The rule could not be read.
+    /// The rule could not be read, or the policy leaves open which directions it governs.
     Unreadable,
     /// The tier is not defined in the input.
     Tier,
@@ -28,12 +28,24 @@ impl fmt::Display for Doubt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Http => "it depends on the HTTP request, which only a proxy sees",
-            Self::Service => "it depends on a Service whose EndpointSlices are not in the input",
-            Self::Address => "it depends on a pod's address, which is not in the input",
+            Self::Service => "it depends on a Service whose backends are not in the input",
+            Self::Address => "it depends on the address of a pod or node, which is not in the input",
             Self::SourcePort => "it depends on the source port",
             Self::Unreadable => "the rule has a field that cannot be evaluated",
             Self::Tier => "the tier's order and default action are not in the input",
             Self::Profile => "the host's profile is not in the input",
         })
+    }
+}
+
+impl Doubt {
+    /// What to add to the input; `None` if that depends on the case, or nothing would help.
+    pub(crate) fn remedy(self) -> Option<&'static str> {
+        match self {
+            Self::Service => Some("add the Service with the workloads that it selects, or its EndpointSlices"),
+            Self::SourcePort => Some("give the source port, unless a node masquerades the connection"),
+            Self::Tier => Some("add the Tier"),
+            Self::Address | Self::Http | Self::Unreadable | Self::Profile => None,
+        }
     }
 }

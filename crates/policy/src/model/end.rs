@@ -2,13 +2,14 @@
 
 use std::net::IpAddr;
 
-use calicogen_core::net::Family;
+use calicogen_core::net::{Cidr, Family, Protocol};
 use compact_str::CompactString;
+use ipnet::IpNet;
 
 use super::doubt::Doubt;
 use super::resolved::Model;
 use super::selectable::Selectable;
-use crate::objects::{Name, Selection, Settings, Side};
+use crate::objects::{Name, Selection, Service, Settings, Side, State};
 use crate::sets::{Addresses, Traffic};
 
 /// The IPv4 ranges that are not routed on the internet, and so can hold pods.
@@ -42,6 +43,30 @@ pub(crate) struct End {
     addresses: Addresses,
     /// A selector stands for addresses, so it matches if it selects any of these.
     selectables: Vec<(usize, Matches)>,
+    pub(crate) holder: Holder,
+}
+
+/// What has an end's address.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Holder {
+    Endpoint,
+    /// A node, and with it the pods on its network.
+    Node,
+    Tunnel,
+    Service,
+    Outside,
+}
+
+impl Holder {
+    /// How to give its address.
+    pub(crate) fn remedy(self) -> &'static str {
+        match self {
+            Self::Endpoint | Self::Outside => "give the workload's `addresses`, or add the IP pools",
+            Self::Node => "add the Nodes, or give `address` under `nodes`, or `cluster.node_cidrs`",
+            Self::Tunnel => "add the cluster's Nodes, whose annotations have their tunnel addresses",
+            Self::Service => "give the Service's `clusterIP`, or `cluster.service_cidrs`",
+        }
+    }
 }
 
 impl End {
@@ -50,7 +75,25 @@ impl End {
         self.selectables.iter().map(|&(object, _)| object)
     }
 
-    fn is_in(&self, addresses: &Addresses) -> Matches {
+    /// `None` if the input does not show which address it has.
+    pub(crate) fn address(&self) -> Option<IpAddr> {
+        match *self.addresses.ranges() {
+            [(first, last)] if first == last => Some(first),
+            _ => None,
+        }
+    }
+
+    /// Whether the two have the same address, or lack one in the same way.
+    pub(super) fn is_at(&self, other: &Self) -> bool {
+        self.addresses == other.addresses
+    }
+
+    /// Whether its address may be one of these.
+    pub(crate) fn overlaps(&self, addresses: &Addresses) -> bool {
+        addresses.overlaps(&self.addresses)
+    }
+
+    pub(super) fn is_in(&self, addresses: &Addresses) -> Matches {
         if !addresses.overlaps(&self.addresses) {
             Matches::No
         } else if addresses.covers(&self.addresses) {
@@ -69,12 +112,18 @@ pub(crate) struct SideMatch {
     pub(super) ports: Option<Traffic>,
 }
 
+/// The ranges that are not routed on the internet.
+pub(super) fn private_ranges(family: Family) -> Addresses {
+    let nets: &[&str] = if family == Family::V4 { &PRIVATE_RANGES } else { &["fc00::/7"] };
+    Addresses::of_nets(nets.iter().filter_map(|net| net.parse().ok()))
+}
+
 /// Where a pod's address may lie: in the pools or, if the input has none, in a private range.
 fn pod_space(settings: &Settings, family: Family) -> Addresses {
     let pools = settings.pod_ranges.in_family(family);
     match family {
         _ if !pools.is_empty() => pools,
-        Family::V4 => Addresses::of_nets(PRIVATE_RANGES.iter().filter_map(|net| net.parse().ok())),
+        Family::V4 => private_ranges(family),
         Family::V6 => Addresses::of_family(family),
     }
 }
@@ -96,15 +145,61 @@ impl Model<'_> {
         Some(End { endpoint: Some(endpoint), ..self.end_at(address) })
     }
 
-    /// Some node, for a pod that will use its node's network.
-    pub(crate) fn end_on_a_node(&self, family: Family) -> End {
-        let nodes = self.state.settings.node_ranges.in_family(family);
-        self.end(None, if nodes.is_empty() { Addresses::of_family(family) } else { nodes }, &[])
+    /// A node, at an address or else at any that a node may have.
+    pub(super) fn end_on_a_node(&self, address: Option<IpAddr>, family: Family) -> End {
+        let likely =
+            || self.likely_node_range(family).map_or(Addresses::of_family(family), |net| Addresses::of_nets([net]));
+        let unknown = || self.end_within(&self.state.settings.node_ranges, likely(), family);
+        End { holder: Holder::Node, ..address.map_or_else(unknown, |address| self.end_at(address)) }
+    }
+
+    /// Where the input has no node ranges: the smallest net that holds the subnets of the nodes that it shows.
+    pub(super) fn likely_node_range(&self, family: Family) -> Option<IpNet> {
+        let State { settings, network, hosts, pods, .. } = self.state;
+        let of_family = |family: Family| {
+            let addresses = (network.nodes.iter().filter_map(|node| node.address(family)))
+                .chain(hosts.values().flat_map(|host| host.addresses.iter().copied()))
+                .chain(pods.values().flat_map(|pod| pod.node_addresses.iter().copied()))
+                .filter(|&address| Family::of(address) == family && !settings.pod_ranges.contains(address));
+            let usual_length = if family == Family::V4 { 24 } else { 64 };
+            let subnets = addresses.filter_map(|address| Cidr::new(address, usual_length));
+            let subnets = subnets.chain(network.nodes.iter().filter_map(|node| node.settings.address(family)));
+            let widen =
+                |net: IpNet, other| std::iter::successors(Some(net), IpNet::supernet).find(|it| it.contains(&other));
+            let all = subnets.map(|subnet| subnet.masked().net()).reduce(|net, other| widen(net, other).unwrap_or(net));
+            all.filter(|_| !settings.node_ranges.families().contains(family))
+        };
+        self.likely_node_ranges.get_or_init(|| [Family::V4, Family::V6].map(of_family))
+            [usize::from(family == Family::V6)]
+    }
+
+    /// A Service's cluster address that is not in the input.
+    pub(super) fn end_of_a_service(&self, family: Family) -> End {
+        let end = self.end_within(&self.state.network.service_ranges, private_ranges(family), family);
+        End { holder: Holder::Service, ..end }
+    }
+
+    /// A tunnel's address that is not in the input.
+    pub(super) fn end_in_pools(&self, family: Family) -> End {
+        let pools = self.state.network.pools.iter().map(|pool| pool.cidr.net());
+        let space = Some(Addresses::of_nets(pools).in_family(family)).filter(|space| !space.is_empty());
+        let space = space.unwrap_or_else(|| pod_space(&self.state.settings, family));
+        End { holder: Holder::Tunnel, ..self.end(None, space, &[]) }
+    }
+
+    /// Somewhere in `known` or, if that lacks the family, in `otherwise` and outside the pools.
+    fn end_within(&self, known: &Addresses, otherwise: Addresses, family: Family) -> End {
+        let known = Some(known.in_family(family)).filter(|known| !known.is_empty());
+        self.end(None, known.unwrap_or_else(|| otherwise.without(&self.state.settings.pod_ranges)), &[])
     }
 
     fn end(&self, endpoint: Option<usize>, addresses: Addresses, endpoints: &[usize]) -> End {
-        let mut end =
-            End { endpoint, addresses, selectables: endpoints.iter().map(|&own| (own, Matches::Yes)).collect() };
+        let mut end = End {
+            endpoint,
+            addresses,
+            selectables: endpoints.iter().map(|&own| (own, Matches::Yes)).collect(),
+            holder: if endpoint.is_some() { Holder::Endpoint } else { Holder::Outside },
+        };
         for (number, selectable) in self.selectables.iter().enumerate().rev() {
             let Selectable::Set(set) = selectable else { break };
             let holds = end.is_in(&set.addresses);
@@ -133,12 +228,41 @@ impl Model<'_> {
 
     /// How an end meets a rule's `services`. The ports are those that it serves.
     pub(crate) fn match_service(&self, service: &Name, end: &End) -> SideMatch {
-        let Some(slices) = self.backends(service) else {
-            return SideMatch { holds: Matches::Maybe(Doubt::Service), ports: None };
+        let is_pod = |&endpoint: &usize| matches!(self.selectables[endpoint], Selectable::Pod(_));
+        let pod = end.endpoint.filter(is_pod);
+        let Some(backends) = self.backends(service) else {
+            // The API server is never a pod on the cluster's own network, and speaks only TCP.
+            let is_api_server = *service == Service::of_api_server();
+            let holds = if is_api_server && pod.is_some() { Matches::No } else { Matches::Maybe(Doubt::Service) };
+            return SideMatch { holds, ports: is_api_server.then(|| Traffic::protocol(Protocol::TCP)) };
         };
-        let holds = slices.iter().map(|slice| end.is_in(&slice.addresses)).max().unwrap_or(Matches::No);
-        let holding = slices.iter().filter(|slice| end.is_in(&slice.addresses) != Matches::No);
-        SideMatch { holds, ports: Some(holding.map(|slice| slice.ports.clone()).collect()) }
+        let mut found: Vec<(Matches, Traffic)> = Vec::new();
+        // The selector settles whether a pod that has no address yet will be listed.
+        if pod.is_none() || end.address().is_some() || backends.selector().is_none() {
+            found.extend(backends.slices.iter().map(|slice| (end.is_in(&slice.addresses), slice.ports.clone())));
+        }
+        let selected = pod.and_then(|pod| backends.selected.binary_search_by_key(&pod, |&(number, _)| number).ok());
+        found.extend(selected.map(|index| (Matches::Yes, backends.ports_of(backends.selected[index].1))));
+        let may_be_a_node = || {
+            let is_private = |address| private_ranges(Family::of(address)).contains(address);
+            end.holder == Holder::Outside && !self.state.network.has_all_nodes && end.address().is_some_and(is_private)
+        };
+        for pod in &backends.on_nodes {
+            let scheduling = self.state.network.scheduling.get(&pod.name);
+            let holds = match pod.addresses.as_slice() {
+                [] if may_be_a_node() => Matches::Maybe(Doubt::Service),
+                [] if end.holder != Holder::Node => Matches::No,
+                [] if scheduling.is_some_and(|it| it.on_every_node && it.node_selector.iter().next().is_none()) => {
+                    Matches::Yes
+                }
+                [] => Matches::Maybe(Doubt::Service),
+                addresses => end.is_in(&addresses.iter().copied().collect()),
+            };
+            found.push((holds, backends.ports_of(pod)));
+        }
+        found.retain(|(holds, _)| *holds != Matches::No);
+        let holds = found.iter().map(|&(holds, _)| holds).max().unwrap_or(Matches::No);
+        SideMatch { holds, ports: Some(found.into_iter().map(|(_, ports)| ports).collect()) }
     }
 
     fn is_selected(&self, selection: &Selection, end: &End) -> Matches {

@@ -3,20 +3,17 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use calicogen_core::calico::tiers::{BUILT_IN, DEFAULT_ORDER, OF_THE_OPERATOR};
+use calicogen_core::calico::tiers::{BUILT_IN, BuiltIn, DEFAULT_ORDER, OF_THE_OPERATOR};
 use calicogen_core::net::Protocol;
 use calicogen_core::{Origin, Release};
 use compact_str::CompactString;
 
 use crate::objects::{
-    Action, Name, Policy, PolicyKey, PolicyKind, Rule, Selection, Settings, Stage, State, Tier, keys, selector_has,
+    Action, Name, Policy, PolicyKey, PolicyKind, Rule, Selection, Settings, State, Tier, keys, selector_has,
 };
 use crate::sets::Traffic;
 
-/// The TCP ports among Felix's default failsafe ports, but for inbound SSH.
-const FAILSAFE_TCP: [u16; 7] = [179, 2379, 2380, 5473, 6443, 6666, 6667];
-
-const IPIP: Protocol = Protocol::from_number(4);
+pub(super) const IPIP: Protocol = Protocol::from_number(4);
 
 /// What becomes of a packet that reaches the end of a tier.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -59,8 +56,7 @@ impl Order {
         ordered.sort_by(|(a, a_name), (b, b_name)| {
             a.tier.cmp(&b.tier).then(a.policy.order.total_cmp(&b.policy.order)).then_with(|| a_name.cmp(b_name))
         });
-        let built_in = [failsafe_ports(), encapsulation_guard(&state.settings)];
-        let built_in = built_in.map(|policy| OrderedPolicy { policy: Arc::new(policy), tier: Self::BUILT_IN });
+        let built_in = [OrderedPolicy { policy: Arc::new(encapsulation_guard(&state.settings)), tier: Self::BUILT_IN }];
         Self { policies: built_in.into_iter().chain(ordered.into_iter().map(|(ordered, _)| ordered)).collect(), tiers }
     }
 
@@ -84,8 +80,12 @@ fn tiers(state: &State, policies: &[&Arc<Policy>]) -> Vec<(CompactString, TierEn
     let order = |tier: &Tier| if tier.order.is_finite() { tier.order } else { DEFAULT_ORDER };
     let defined = state.tiers.values().map(|tier| (tier.name.as_str(), order(tier), end(tier.passes)));
     // Up to 3.31 these can get another default action, so a definition in the input goes after them, and wins.
-    let calicos_own =
-        BUILT_IN.iter().chain(OF_THE_OPERATOR).map(|tier| (tier.name, tier.order, end(tier.default_action == "Pass")));
+    let exists = |tier: &&BuiltIn| !state.names_release || tier.releases.contains(state.settings.release);
+    let calicos_own = BUILT_IN
+        .iter()
+        .chain(OF_THE_OPERATOR)
+        .filter(exists)
+        .map(|tier| (tier.name, tier.order, end(tier.default_action == "Pass")));
     let mut by_name = BTreeMap::new();
     for (name, order, end) in named.chain(calicos_own).chain(defined) {
         by_name.insert(name, (order, end));
@@ -120,21 +120,6 @@ fn encapsulation_guard(settings: &Settings) -> Policy {
     let traffic = settings.blocked_egress();
     let egress = (!traffic.is_empty()).then(|| vec![Rule { traffic, ..Rule::new(Action::Deny, 0) }]);
     Policy { subject, egress, ..built_in("no-encapsulation") }
-}
-
-/// Felix keeps these ports of a host open, whatever its policy.
-fn failsafe_ports() -> Policy {
-    let rules = |more: [(Protocol, u16); 2]| {
-        let ports = FAILSAFE_TCP.map(|port| (Protocol::TCP, port)).into_iter().chain(more);
-        let traffic = ports.map(|(protocol, port)| Traffic::port(protocol, port)).collect();
-        Some(vec![Rule { traffic, ..Rule::new(Action::Allow, 0) }])
-    };
-    Policy {
-        stage: Stage::Untracked,
-        ingress: rules([(Protocol::TCP, 22), (Protocol::UDP, 68)]),
-        egress: rules([(Protocol::UDP, 53), (Protocol::UDP, 67)]),
-        ..built_in("failsafe-ports")
-    }
 }
 
 impl Settings {

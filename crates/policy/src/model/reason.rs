@@ -10,7 +10,7 @@ use super::doubt::Doubt;
 use super::order::{Order, TierEnd};
 use super::resolved::Model;
 use super::walk::{Cause, Step};
-use crate::objects::{PolicyKind, Profiles, Stage, rule_path};
+use crate::objects::{PolicyKind, Profiles, rule_path};
 use crate::text::escaped;
 
 /// How many of the policies behind the end of a tier are named in its text.
@@ -74,7 +74,9 @@ impl Model<'_> {
         if let Some(tier) = &tier {
             text = format!("tier {tier}: {text}");
         }
-        if let Some(doubt) = step.doubt {
+        let is_explained = step.cause == Cause::UnseenEndpoint
+            || matches!(&step.cause, Cause::EndOfTier(in_tier) if in_tier.is_ambiguous);
+        if let Some(doubt) = step.doubt.filter(|_| !is_explained) {
             text = format!("{text}; {doubt}");
         }
         Reason { action: step.action.as_str(), tier, sources, doubt: step.doubt, text: escaped(text) }
@@ -92,13 +94,11 @@ impl Model<'_> {
     fn wording(&self, cause: &Cause, sources: &[Source]) -> String {
         let sources = first_few(sources.iter().map(Source::to_string), POLICIES_NAMED);
         let fixed = match cause {
-            &Cause::Rule { policy, .. } => match self.order.policy(policy) {
-                written if written.key.kind != PolicyKind::BuiltIn => return sources,
-                guard if guard.stage == Stage::Normal => {
-                    "Calico drops VXLAN and IP-in-IP from pods, ahead of all policy"
-                }
-                _ => "Calico keeps a host's failsafe ports open, ahead of all policy",
-            },
+            &Cause::Rule { policy, .. } if self.order.policy(policy).key.kind != PolicyKind::BuiltIn => return sources,
+            Cause::Rule { .. } => "Calico drops VXLAN and IP-in-IP from pods, ahead of all policy",
+            Cause::EndOfTier(in_tier) if in_tier.is_ambiguous => {
+                return format!("{sources} may govern this direction, depending on how it is applied; give it `types`");
+            }
             Cause::EndOfTier(in_tier) if in_tier.end == TierEnd::Pass => {
                 return format!("no rule decides, and the tier passes; selected by {sources}");
             }
@@ -110,6 +110,24 @@ impl Model<'_> {
             Cause::NoEndpoint => "this end is no Calico endpoint, so no policy applies",
             Cause::OwnNode => "traffic between a node and its own pod does not meet this end's policy",
             Cause::OwnAddress => "traffic to a pod's own address never leaves the pod",
+            Cause::Loopback => "a node's traffic to itself meets only a host endpoint for `*` or `lo`",
+            Cause::GoesOn => "no rule decides here, so the packet goes on",
+            Cause::UnseenEndpoint => {
+                "policies may select the node's automatic host endpoint; add the Node, or list it under `nodes`"
+            }
+            Cause::AlreadyAccepted => "an earlier policy has accepted it on this node",
+            Cause::Failsafe => "Calico keeps a host's failsafe ports open, ahead of all policy",
+            Cause::TunnelOfNodes => "Calico lets its nodes' tunnel packets through, ahead of this policy",
+            Cause::ForeignTunnel => "Calico drops tunnel packets that come from none of its nodes",
+            Cause::NeighbourDiscovery => "a pod may always send neighbour discovery to its node",
+            Cause::NoConnection => "this ICMP message opens no connection, so alone it is dropped as invalid",
+            Cause::UnknownToConntrack => "on nftables, what a node sends outside any connection meets no normal policy",
+            Cause::Untranslated => "an untracked packet is not translated, so it never reaches a backend",
+            Cause::NoSuchPort => "the Service has no such port",
+            Cause::NoBackend => "the Service has no ready backend for this port",
+            Cause::NoLocalBackend => "the Service's traffic policy is Local, and this node has no backend",
+            Cause::UnknownBackends => "there is no telling where the connection goes",
+            Cause::SourceRanges => "the source is not in the Service's `loadBalancerSourceRanges`",
         };
         fixed.to_owned()
     }

@@ -2,12 +2,15 @@
 
 use std::net::IpAddr;
 
+use calicogen_core::calico::failsafe;
+use calicogen_core::net::Cidr;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::classes::Classes;
 use super::resolved::Model;
-use crate::objects::{Direction, Name, NamedPort, Pod, Selection};
+use super::services::Backends;
+use crate::objects::{Direction, Labels, Name, NamedPort, Pod, Selection};
 use crate::sets::Addresses;
 
 /// Knows the labels and address ranges that the policies of some models look at. Only those tell replicas apart.
@@ -47,8 +50,9 @@ impl<'m> ReplicaGrouper<'m> {
                 });
             }
         };
-        let (mut lists, mut nets) = (Vec::new(), Vec::new());
+        let (mut lists, mut selectors, mut nets) = (Vec::new(), Vec::new(), Vec::new());
         for model in models {
+            nets.extend(model.failsafe_nets());
             lists.extend(model.state.network_sets.values().map(|set| &set.addresses));
             for policy in model.order.policies.iter().map(|ordered| &*ordered.policy) {
                 note_keys(&policy.subject);
@@ -65,12 +69,21 @@ impl<'m> ReplicaGrouper<'m> {
                 for side in rules.flat_map(|rule| rule.sides()) {
                     side.selection.iter().chain(side.not_selection.as_deref()).for_each(&mut note_keys);
                     let backends = side.service.as_ref().and_then(|service| model.backends(service));
-                    lists.extend(backends.unwrap_or_default().iter().map(|slice| &slice.addresses));
+                    lists.extend(backends.iter().flat_map(|it| &it.slices).map(|slice| &slice.addresses));
+                    selectors.extend(backends.and_then(Backends::selector));
+                    let on_nodes = backends.iter().flat_map(|it| &it.on_nodes).flat_map(|pod| &pod.addresses);
+                    nets.extend(on_nodes.map(|&address| Addresses::between(address, address)));
                 }
             }
         }
+        keys.extend(selectors.into_iter().flat_map(Labels::iter).map(|(key, _)| key));
         lists.extend(&nets);
         Self { keys, classes: Classes::new(&lists) }
+    }
+
+    /// The labels that some selector looks at.
+    pub(super) fn labels_that_matter<'s>(&self, labels: &'s Labels) -> Vec<(&'s str, &'s str)> {
+        labels.iter().filter(|(key, _)| self.keys.contains(key)).collect()
     }
 
     /// Groups some of a model's pods. The groups are sorted by name.
@@ -106,10 +119,21 @@ impl<'m> ReplicaGrouper<'m> {
         };
         ReplicaKey {
             workload: (&pod.name.namespace, &pod.workload),
-            labels: pod.labels.iter().filter(|(key, _)| self.keys.contains(key)).collect(),
+            labels: self.labels_that_matter(&pod.labels),
             account: &pod.service_account,
             ports: &pod.ports,
             addresses: pod.addresses.iter().map(address).collect(),
         }
+    }
+}
+
+impl<'s> Model<'s> {
+    /// The nets that failsafe ports are kept to.
+    pub(crate) fn failsafe_nets(&self) -> impl Iterator<Item = Addresses> + use<'s> {
+        let configurations = self.state.network.felix_configurations.iter();
+        let lists =
+            configurations.flat_map(|it| Direction::BOTH.map(|direction| it.spec().get(failsafe::key(direction))));
+        let nets = lists.flat_map(|list| list.items()).filter_map(|entry| entry.get("net").as_str());
+        nets.filter_map(|net| Some(Addresses::of_nets([Cidr::parse_or_address(net).ok()?.net()])))
     }
 }

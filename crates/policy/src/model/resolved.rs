@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 use std::sync::OnceLock;
 
+use ipnet::IpNet;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -10,7 +11,8 @@ use super::index::{Index, Numbered};
 use super::order::Order;
 use super::policy_lists::PolicyLists;
 use super::selectable::{Selectable, selectables};
-use crate::objects::{EndpointSlice, Identity, Name, Pod, Selection, State};
+use super::services::{Backends, backends};
+use crate::objects::{Identity, Name, Pod, Selection, State};
 
 /// A [`State`], resolved so that questions about it are cheap.
 #[derive(Debug)]
@@ -26,7 +28,8 @@ pub struct Model<'s> {
     /// It can grow as the product of pods and policies, and neither lints nor expectations that hold need it.
     policy_lists: OnceLock<PolicyLists>,
     endpoints_at: FxHashMap<IpAddr, SmallVec<[usize; 1]>>,
-    services: FxHashMap<Name, Vec<&'s EndpointSlice>>,
+    services: FxHashMap<Name, Backends<'s>>,
+    pub(super) likely_node_ranges: OnceLock<[Option<IpNet>; 2]>,
 }
 
 impl<'s> Model<'s> {
@@ -50,13 +53,23 @@ impl<'s> Model<'s> {
                 endpoints_at.entry(address).or_default().push(number);
             }
         }
-        let mut services: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for slice in state.slices.values() {
-            services.entry(Name::new(&slice.name.namespace, &slice.service)).or_default().push(slice);
-        }
         let (order, index) = (Order::new(state), Index::new(identities));
-        let policy_lists = OnceLock::new();
-        Self { state, order, selectables, index, identity_of, selectables_of, policy_lists, endpoints_at, services }
+        let select = |selection: &Selection| {
+            index.select(selection).into_iter().flat_map(|it| &selectables_of[it]).copied().collect()
+        };
+        let (services, policy_lists) = (backends(state, &selectables, select), OnceLock::new());
+        Self {
+            state,
+            order,
+            selectables,
+            index,
+            identity_of,
+            selectables_of,
+            policy_lists,
+            endpoints_at,
+            services,
+            likely_node_ranges: OnceLock::new(),
+        }
     }
 
     /// The pods that are endpoints, each with its number among the selectables.
@@ -83,9 +96,9 @@ impl<'s> Model<'s> {
         identities.flat_map(|identity| &self.selectables_of[identity]).map(|&selectable| self.selectables[selectable])
     }
 
-    /// `None` if the input does not show the Service's backends.
-    pub(crate) fn backends(&self, service: &Name) -> Option<&[&'s EndpointSlice]> {
-        self.services.get(service).map(Vec::as_slice)
+    /// `None` if the input does not show the Service's backends. One without a namespace has none.
+    pub(crate) fn backends(&self, service: &Name) -> Option<&Backends<'s>> {
+        self.services.get(service.namespace().map_or(&Name::default(), |_| service))
     }
 
     pub(crate) fn endpoints_at(&self, address: IpAddr) -> &[usize] {

@@ -34,9 +34,15 @@ impl<'m> Shortlist<'m> {
         let mut broad: BTreeMap<_, BroadPolicies<'m>> = BTreeMap::new();
         for (number, ordered) in model.order.policies.iter().enumerate() {
             let policy = &*ordered.policy;
-            let is_listed = |&direction: &Direction| policy.governs(direction) && !is_narrow(&policy.subject);
+            let is_listed = |&direction: &Direction| {
+                (policy.governs(direction) || policy.ambiguous.contains(direction)) && !is_narrow(&policy.subject)
+            };
             for direction in Direction::BOTH.into_iter().filter(is_listed) {
                 let policies = broad.entry((direction, policy.stage, ordered.tier)).or_default();
+                if policy.ambiguous.contains(direction) {
+                    policies.by_peer.entry(None).or_default().push(number);
+                    continue;
+                }
                 policies.all.push(number);
                 for rule in policy.rules(direction) {
                     let label = rule.peer(direction).selection.as_ref().and_then(required_label);

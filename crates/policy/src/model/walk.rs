@@ -11,7 +11,7 @@ use super::end::{End, Matches};
 use super::order::{Order, TierEnd};
 use super::resolved::Model;
 use super::selectable::Selectable;
-use crate::objects::{Action, Direction, Profiles, Rule, Stage};
+use crate::objects::{Action, Direction, Policy, Profiles, Rule, Stage};
 use crate::sets::Traffic;
 
 /// The policies of one tier that select an endpoint.
@@ -20,6 +20,31 @@ pub(crate) struct TierPolicies {
     pub(crate) tier: usize,
     pub(crate) policies: Arc<[usize]>,
     pub(crate) end: TierEnd,
+    /// Whether it drops the rest only if its policies, which have no `types`, turn out to govern this direction.
+    pub(super) is_ambiguous: bool,
+}
+
+/// One of the lists of policies that Felix gives a host endpoint. A pod has only the normal one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Chain {
+    Untracked,
+    PreDnat,
+    /// The normal policies that have `applyOnForward`.
+    Forward,
+    Normal,
+}
+
+impl Chain {
+    /// Whether a policy that selects an endpoint is in this chain of it.
+    pub(super) fn holds(self, policy: &Policy, direction: Direction) -> bool {
+        let is_of_stage = match self {
+            Self::Untracked => policy.stage == Stage::Untracked,
+            Self::PreDnat => policy.stage == Stage::PreDnat,
+            Self::Forward => policy.stage == Stage::Normal && policy.applies_on_forward,
+            Self::Normal => policy.stage == Stage::Normal,
+        };
+        is_of_stage && (policy.governs(direction) || policy.ambiguous.contains(direction))
+    }
 }
 
 /// All that one endpoint's packets meet in one direction.
@@ -57,6 +82,23 @@ pub(crate) enum Cause {
     NoEndpoint,
     OwnNode,
     OwnAddress,
+    Loopback,
+    /// The end of a host endpoint's untracked, pre-DNAT or forward policies.
+    GoesOn,
+    UnseenEndpoint,
+    AlreadyAccepted,
+    Failsafe,
+    TunnelOfNodes,
+    ForeignTunnel,
+    NeighbourDiscovery,
+    NoConnection,
+    UnknownToConntrack,
+    Untranslated,
+    NoSuchPort,
+    NoBackend,
+    NoLocalBackend,
+    UnknownBackends,
+    SourceRanges,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -83,7 +125,15 @@ impl Walk {
         walk
     }
 
-    fn record(&mut self, cause: Cause, action: Action, traffic: Traffic, doubt: Option<Doubt>) {
+    /// Makes the walk of one packet that of the `traffic` which it carries or was translated from.
+    pub(super) fn stand_for(&mut self, traffic: &Traffic) {
+        let of_steps = self.steps.iter_mut().map(|step| &mut step.traffic);
+        for part in of_steps.chain([&mut self.maybe_allowed, &mut self.maybe_denied]).filter(|part| !part.is_empty()) {
+            *part = traffic.clone();
+        }
+    }
+
+    pub(super) fn record(&mut self, cause: Cause, action: Action, traffic: Traffic, doubt: Option<Doubt>) {
         match action {
             _ if traffic.is_empty() => return,
             Action::Allow => self.maybe_allowed = self.maybe_allowed.union(&traffic),
@@ -108,28 +158,39 @@ impl Model<'_> {
 
     /// The plan of an endpoint that `policies` select. They are in the order of evaluation.
     pub(super) fn plan_through(&self, endpoint: usize, direction: Direction, policies: &[usize]) -> Plan {
-        if let Selectable::Host(host) = self.selectables[endpoint] {
-            let stages = [Stage::Untracked, Stage::PreDnat, Stage::Normal];
-            let tiers = stages.into_iter().flat_map(|stage| self.tiers(policies, direction, stage)).collect();
-            return Plan { direction, tiers, last: Cause::HostProfiles(host.profiles) };
-        }
-        let tiers = self.tiers(policies, direction, Stage::Normal);
-        let selected = tiers.iter().any(|in_tier| in_tier.tier != Order::BUILT_IN);
-        Plan { direction, tiers, last: if selected { Cause::PassedEveryTier } else { Cause::Unselected } }
+        self.plan_of_chain(endpoint, Chain::Normal, direction, policies)
     }
 
-    fn tiers(&self, policies: &[usize], direction: Direction, stage: Stage) -> Vec<TierPolicies> {
-        let applies = |&number: &usize| {
-            let policy = self.order.policy(number);
-            policy.stage == stage && policy.governs(direction)
+    /// The same for any chain of a host endpoint.
+    pub(super) fn plan_of_chain(
+        &self,
+        endpoint: usize,
+        chain: Chain,
+        direction: Direction,
+        policies: &[usize],
+    ) -> Plan {
+        let tiers = self.tiers(policies, direction, chain);
+        let last = match self.selectables[endpoint] {
+            _ if chain != Chain::Normal => Cause::GoesOn,
+            Selectable::Host(host) => Cause::HostProfiles(host.profiles),
+            _ if tiers.iter().any(|in_tier| in_tier.tier != Order::BUILT_IN) => Cause::PassedEveryTier,
+            _ => Cause::Unselected,
         };
+        Plan { direction, tiers, last }
+    }
+
+    fn tiers(&self, policies: &[usize], direction: Direction, chain: Chain) -> Vec<TierPolicies> {
+        let applies = |&number: &usize| chain.holds(self.order.policy(number), direction);
         let policies: Vec<usize> = policies.iter().copied().filter(applies).collect();
         let tier_of = |policy: usize| self.order.policies[policy].tier;
         let in_tier = |policies: &[usize]| {
-            let tier = tier_of(policies[0]);
-            // A host's earlier passes have no end-of-tier Deny.
-            let end = if stage == Stage::Normal { self.order.tiers[tier].1 } else { TierEnd::Pass };
-            TierPolicies { tier, policies: policies.into(), end }
+            let (tier, each) = (tier_of(policies[0]), || policies.iter().map(|&policy| self.order.policy(policy)));
+            // A host's earlier chains have no end-of-tier Deny.
+            let has_end = matches!(chain, Chain::Normal | Chain::Forward) && self.order.tiers[tier].1 != TierEnd::Pass;
+            let is_closed = has_end && each().any(|policy| policy.governs(direction));
+            let is_ambiguous = has_end && each().all(|policy| policy.ambiguous.contains(direction));
+            let end = if is_closed { self.order.tiers[tier].1 } else { TierEnd::Pass };
+            TierPolicies { tier, policies: policies.into(), end, is_ambiguous }
         };
         policies.chunk_by(|&a, &b| tier_of(a) == tier_of(b)).map(in_tier).collect()
     }
@@ -141,7 +202,11 @@ impl Model<'_> {
     }
 
     pub(crate) fn walk(&self, plan: &Plan, packets: &Packets<'_>) -> Walk {
-        let mut walk = Walk::default();
+        self.walk_after(Walk::default(), plan, packets)
+    }
+
+    /// Goes on with a `walk` that has left these packets open.
+    pub(super) fn walk_after(&self, mut walk: Walk, plan: &Plan, packets: &Packets<'_>) -> Walk {
         let mut remaining = packets.traffic.clone();
         let mut at_first_tier = remaining.clone();
         for in_tier in &plan.tiers {
@@ -189,6 +254,7 @@ impl Model<'_> {
         }
         let cause = Cause::EndOfTier(in_tier.clone());
         match in_tier.end {
+            _ if in_tier.is_ambiguous => walk.record(cause, Action::Deny, open.clone(), Some(Doubt::Unreadable)),
             TierEnd::Deny => walk.record(cause, Action::Deny, std::mem::take(&mut open), None),
             TierEnd::Unknown => walk.record(cause, Action::Deny, open.clone(), Some(Doubt::Tier)),
             TierEnd::Pass if in_tier.tier == Order::BUILT_IN => {}

@@ -2,6 +2,7 @@
 
 mod endpoint;
 mod labels;
+mod network;
 mod policy;
 mod selection;
 mod state;
@@ -10,6 +11,7 @@ pub use calicogen_core::calico::{Action, Direction};
 pub use endpoint::{EndpointSlice, Host, Labelled, Name, NamedPort, NetworkSet, Pod, PodNetwork, Profiles};
 pub use labels::Labels;
 pub(crate) use labels::{Identity, Label, LabelKey, keys, label_key};
+pub(crate) use network::{IpPool, Network, ReadyBackends, Scheduling, Service, ServicePort, TargetPort};
 pub use policy::{Policy, PolicyKey, PolicyKind, Tier};
 pub(crate) use policy::{Ports, Rule, Side, Stage, rule_path};
 pub(crate) use selection::{Conjuncts, Selection, Term, conjuncts, selector_has};

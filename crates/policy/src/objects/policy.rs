@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use calicogen_core::calico::{Action, Direction};
+use calicogen_core::calico::{Action, Direction, Directions};
 use calicogen_core::{Origin, Path, Place, Release, Releases};
 use compact_str::CompactString;
 
@@ -110,6 +110,8 @@ pub struct Policy {
     /// The rules of each direction that the policy governs.
     pub(crate) ingress: Option<Vec<Rule>>,
     pub(crate) egress: Option<Vec<Rule>>,
+    /// The directions that it governs or not, depending on how it gets into the cluster. They have no rules.
+    pub(crate) ambiguous: Directions,
     pub(crate) origin: Origin,
     /// Its place among a project's documents.
     pub(crate) document: Option<usize>,
@@ -128,6 +130,7 @@ impl Policy {
             deletes_twin: false,
             ingress: None,
             egress: None,
+            ambiguous: Directions { ingress: false, egress: false },
             origin,
             document: None,
         }

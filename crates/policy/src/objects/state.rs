@@ -8,6 +8,7 @@ use compact_str::CompactString;
 
 use super::endpoint::{EndpointSlice, Host, Labelled, Name, NetworkSet, Pod};
 use super::labels::{Identity, Labels};
+use super::network::Network;
 use super::policy::{Policy, PolicyKey, Tier};
 use crate::sets::Addresses;
 
@@ -107,6 +108,9 @@ pub struct State {
     pub(crate) namespaces: BTreeMap<CompactString, Labels>,
     pub(crate) accounts: BTreeMap<Name, Labels>,
     pub(crate) slices: BTreeMap<Name, EndpointSlice>,
+    pub(crate) network: Network,
+    /// Whether the input names the release. If not, the built-in tiers of all releases count.
+    pub(crate) names_release: bool,
 }
 
 impl State {
@@ -145,18 +149,27 @@ impl State {
         !self.pods.is_empty() || !self.templates.is_empty()
     }
 
+    /// Whether any node has a host endpoint, in the input or not.
+    pub(crate) fn has_hosts(&self) -> bool {
+        !self.hosts.is_empty() || self.network.has_automatic_endpoints
+    }
+
     /// The namespaces that are in the input or hold a workload.
     pub(crate) fn known_namespaces(&self) -> BTreeSet<&str> {
         let of_workloads = self.pods.keys().chain(self.templates.keys()).map(|name| &name.namespace);
         of_workloads.chain(self.namespaces.keys()).map(CompactString::as_str).collect()
     }
 
-    /// If there is no workload here, takes those of `other`, with the namespaces and accounts that are missing.
+    /// If there is no workload here, takes those of `other`, with the namespaces, accounts and Services that are
+    /// missing.
     pub fn adopt_workloads(&mut self, other: &Self) {
         if self.has_workloads() {
             return;
         }
         (self.pods, self.templates) = (other.pods.clone(), other.templates.clone());
+        self.network.scheduling = other.network.scheduling.clone();
+        let services = std::mem::take(&mut self.network.services);
+        self.network.services = other.network.services.clone().into_iter().chain(services).collect();
         self.namespaces = other.namespaces.clone().into_iter().chain(std::mem::take(&mut self.namespaces)).collect();
         self.accounts = other.accounts.clone().into_iter().chain(std::mem::take(&mut self.accounts)).collect();
     }

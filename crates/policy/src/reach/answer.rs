@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::model::{Model, Reason, Walk};
+use crate::model::{Reason, Walk};
+use crate::sets::Traffic;
 use crate::text::escaped;
 
 /// What becomes of a connection. The order makes the lower of two ends' verdicts that of the connection.
@@ -21,7 +22,11 @@ pub enum Verdict {
 
 impl Verdict {
     pub(super) fn of(walk: &Walk) -> Self {
-        match (walk.maybe_allowed.is_empty(), walk.maybe_denied.is_empty()) {
+        Self::of_sets(&walk.maybe_allowed, &walk.maybe_denied)
+    }
+
+    pub(super) fn of_sets(maybe_allowed: &Traffic, maybe_denied: &Traffic) -> Self {
+        match (maybe_allowed.is_empty(), maybe_denied.is_empty()) {
             (true, _) => Self::Deny,
             (false, true) => Self::Allow,
             (false, false) => Self::Undecided,
@@ -49,10 +54,6 @@ pub struct Side {
 }
 
 impl Side {
-    pub(super) fn new(model: &Model<'_>, walk: &Walk) -> Self {
-        Self { verdict: Verdict::of(walk), reasons: walk.steps.iter().map(|step| model.reason(step)).collect() }
-    }
-
     /// The reason that settled the verdict, or the first that left it open.
     pub fn deciding_reason(&self) -> Option<&Reason> {
         let doubtful = self.reasons.iter().find(|reason| reason.doubt.is_some());
@@ -73,9 +74,9 @@ pub struct Answer {
     pub port: String,
     /// 4 or 6.
     pub ip_version: u8,
-    /// What happens as the connection leaves its source.
+    /// What happens until the connection has left its source and the source's node.
     pub egress: Side,
-    /// What happens as it reaches its destination.
+    /// What happens from there on.
     pub ingress: Side,
     /// What else the verdict rests on.
     pub notes: Vec<String>,
@@ -93,15 +94,28 @@ impl fmt::Display for Answer {
         writeln!(f, "{}", self.headline())?;
         for (title, name, side) in [("egress from", &self.from, &self.egress), ("ingress to", &self.to, &self.ingress)]
         {
-            writeln!(f, "\n{title} {}: {}", escaped(name), side.verdict)?;
-            for reason in &side.reasons {
-                let action = format!("{}{}", reason.action, if reason.doubt.is_some() { "?" } else { "" });
-                writeln!(f, "  {action:<6} {}", reason.text)?;
-            }
+            write_reasons(f, &format!("{title} {}", escaped(name)), side.verdict, &side.reasons)?;
         }
-        if !self.notes.is_empty() {
-            writeln!(f)?;
-        }
-        self.notes.iter().try_for_each(|note| writeln!(f, "note: {}", escaped(note)))
+        write_notes(f, &self.notes)
     }
+}
+
+pub(super) fn write_reasons(
+    f: &mut fmt::Formatter<'_>,
+    title: &str,
+    verdict: Verdict,
+    reasons: &[Reason],
+) -> fmt::Result {
+    writeln!(f, "\n{title}: {verdict}")?;
+    reasons.iter().try_for_each(|reason| {
+        let action = format!("{}{}", reason.action, if reason.doubt.is_some() { "?" } else { "" });
+        writeln!(f, "  {action:<6} {}", reason.text)
+    })
+}
+
+pub(super) fn write_notes(f: &mut fmt::Formatter<'_>, notes: &[String]) -> fmt::Result {
+    if !notes.is_empty() {
+        writeln!(f)?;
+    }
+    notes.iter().try_for_each(|note| writeln!(f, "note: {}", escaped(note)))
 }

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use calicogen_core::calico::AutomaticEndpoints;
 use calicogen_core::net::Family;
 use serde::Serialize;
 
-use crate::model::{Model, Packets, Selectable};
-use crate::objects::{Direction, Rule, Selection};
+use crate::model::{Event, Holder, Model, Route, Selectable};
+use crate::objects::{Direction, Rule, Selection, Service};
+use crate::sets::Traffic;
 
 /// Something about a pod that policies may look at.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -29,12 +31,21 @@ impl<'m> Assumptions<'m> {
     }
 
     /// One sentence for each assumption that the policies at either end may depend on.
-    pub(super) fn notes(&self, packets: &Packets<'_>) -> Vec<String> {
-        let (ends, family) = ([packets.source.endpoint, packets.destination.endpoint], packets.family);
+    pub(super) fn notes(&self, route: &Route, family: Family) -> Vec<String> {
+        let ends = [route.source.endpoint, route.destination.endpoint];
         let read = [self.read_at(ends[0], Direction::Egress), self.read_at(ends[1], Direction::Ingress)].concat();
         let made = ends.into_iter().flat_map(|endpoint| self.made_about(endpoint, family));
-        let notes: BTreeSet<String> = made.filter(|(fact, _)| read.contains(fact)).map(|(_, note)| note).collect();
-        notes.into_iter().collect()
+        let notes = made.filter(|(fact, _)| read.contains(fact)).map(|(_, note)| note);
+        let of_hosts = route.legs.iter().filter_map(|leg| self.made_about_host(&leg.event));
+        notes.chain(of_hosts).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    fn made_about_host(&self, event: &Event) -> Option<String> {
+        let &Event::Host { endpoint, .. } = event else { return None };
+        let Selectable::Host(host) = self.model.selectables[endpoint?] else { return None };
+        let node = self.model.state.network.nodes.named(&host.node)?;
+        let lacks_labels = host.labels.get(AutomaticEndpoints::LABEL.0).is_some() && !node.has_all_labels;
+        lacks_labels.then(|| format!("{} has only the labels that the input gives {}", host.name, host.node))
     }
 
     /// What the policies of one end may look at, of itself or of its peer.
@@ -64,5 +75,31 @@ impl<'m> Assumptions<'m> {
             made.push((Fact::Address, note.to_owned()));
         }
         made
+    }
+
+    /// A note for a question about a pod's own address, where clients are likelier to go through its Service and that
+    /// can change the verdict: from outside the cluster, and from the pod itself.
+    pub(super) fn other_way(&self, route: &Route, port: &Traffic) -> Option<String> {
+        let Selectable::Pod(pod) = self.model.selectables[route.destination.endpoint?] else { return None };
+        let is_from_outside = route.source.holder == Holder::Outside;
+        let is_itself = route.source.endpoint == route.destination.endpoint && !pod.is_template;
+        if route.backend.is_some() || !(is_from_outside || is_itself) {
+            return None;
+        }
+        let selects = |service: &&Service| {
+            service.name.namespace == pod.name.namespace
+                && service.selector.as_ref().is_some_and(|selector| pod.labels.includes(selector))
+        };
+        self.model.state.network.services.values().filter(selects).find_map(|service| {
+            let own = service.ports.iter().find(|own| own.on(pod).as_ref() == Some(port))?;
+            let (to, number) = match own.node_port {
+                _ if is_itself => (format!("svc/{}", service.name), own.port),
+                node_port => ("a node's address".to_owned(), node_port?),
+            };
+            let dialled = Traffic::port(own.protocol, number);
+            Some(format!(
+                "this is about the pod's own address; for the way through its Service, ask for {to} on {dialled}"
+            ))
+        })
     }
 }

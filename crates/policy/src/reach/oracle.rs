@@ -1,66 +1,101 @@
-//! Evaluates a question at both ends of its connection.
+//! Evaluates a question along every way that its connection may take.
 
 use std::cell::OnceCell;
 
 use calicogen_core::net::{Family, Protocol};
+use calicogen_core::wording::listed;
 
-use super::answer::{Answer, Side, Verdict};
+use super::answer::{Answer, Verdict};
 use super::assumptions::Assumptions;
-use super::parties::{Party, PodsByName};
+use super::parties::PodsByName;
 use super::question::{Question, ReachError, Target};
-use crate::model::{Cause, End, Model, Packets, Plan, Shortlist, Walk};
+use super::trace::{Narrator, Trace};
+use crate::model::{End, Model, Plan, Query, Route, Router, Shortlist};
 use crate::objects::Direction;
+
+/// How many routes are tried for one question. If there are more, it is undecided.
+const MOST_ROUTES: usize = 20_000;
 
 /// Answers any number of questions about one model.
 #[derive(Debug)]
 pub struct Oracle<'m> {
     model: &'m Model<'m>,
+    router: Router<'m>,
     pods: PodsByName<'m>,
     assumptions: Assumptions<'m>,
     shortlist: OnceCell<Shortlist<'m>>,
 }
 
-/// One pair of the parties that a question's two ends stand for.
-struct Pair<'a> {
-    from: &'a Party<'a>,
-    to: &'a Party<'a>,
-    packets: Packets<'a>,
+/// One route between one pair of the parties that a question's two ends stand for.
+struct Case {
+    /// The names of the two parties.
+    pair: [String; 2],
+    family: Family,
+    route: Route,
+    verdict: Verdict,
+}
+
+/// The first case of a question, and how the others compare with it.
+struct Finding {
+    case: Case,
+    rest: Rest,
+}
+
+enum Rest {
+    /// There are none, or the first is undecided by itself.
+    Nothing,
+    Agree,
+    Differs(Box<Case>),
+    TooMany,
+}
+
+impl Finding {
+    fn verdict(&self) -> Verdict {
+        if matches!(self.rest, Rest::Nothing | Rest::Agree) { self.case.verdict } else { Verdict::Undecided }
+    }
 }
 
 impl<'m> Oracle<'m> {
     /// Prepares for questions.
     pub fn new(model: &'m Model<'m>) -> Self {
-        Self { model, pods: PodsByName::new(model), assumptions: Assumptions::new(model), shortlist: OnceCell::new() }
+        let (router, pods, assumptions) = (Router::new(model), PodsByName::new(model), Assumptions::new(model));
+        Self { model, router, pods, assumptions, shortlist: OnceCell::new() }
     }
 
     /// The verdict and its reasons. A workload's is that of all its replicas, and undecided if they differ.
     pub fn ask(&self, question: &Question) -> Result<Answer, ReachError> {
-        let answers = self.each_pair(question, |pair| self.answer(pair), |answer| answer.verdict);
-        let (mut answer, differing) = answers.map_err(|error| self.with_suggestion(error))?;
-        if let Some(other) = differing {
-            let note = format!("the replicas differ: {}, but {}", answer.headline(), other.headline());
-            answer.notes.push(note);
-            answer.verdict = Verdict::Undecided;
+        self.trace(question).map(|trace| trace.answer)
+    }
+
+    /// What [`Oracle::ask`] answers, with each hop of the way.
+    pub fn trace(&self, question: &Question) -> Result<Trace, ReachError> {
+        let plan = |own: &End, direction, _: &End| self.model.plan(own.endpoint, direction);
+        let finding = self.evaluate(question, &plan).map_err(|error| self.with_suggestion(error))?;
+        let (case, from, to) = (&finding.case, question.from.to_string(), question.to.to_string());
+        let narrator = Narrator { model: self.model, router: &self.router, route: &case.route, from: &from, to: &to };
+        let hops = narrator.hops();
+        let [ingress, egress] = Direction::BOTH.map(|side| narrator.side(&hops, side));
+        let mut notes = self.assumptions.notes(&case.route, case.family);
+        notes.extend(self.assumptions.other_way(&case.route, &question.port));
+        notes.extend(case.route.notes.iter().cloned());
+        if case.verdict == Verdict::Undecided {
+            notes.extend(narrator.remedies().into_iter().map(|remedy| format!("to decide it, {remedy}")));
         }
-        (answer.from, answer.to) = (question.from.to_string(), question.to.to_string());
-        Ok(answer)
+        notes.extend(comparison(&finding, question));
+        let (verdict, port, ip_version) = (finding.verdict(), question.port.to_string(), case.family.version());
+        Ok(Trace { answer: Answer { verdict, from, to, port, ip_version, egress, ingress, notes }, hops })
     }
 
     /// The verdict that [`Oracle::ask`] gives, at a small part of the cost. An error has no suggestion.
     pub(crate) fn verdict(&self, question: &Question) -> Result<Verdict, ReachError> {
         let shortlist = self.shortlist.get_or_init(|| Shortlist::new(self.model));
-        let of_pair = |pair: &Pair<'_>| {
-            let [ingress, egress] =
-                self.walks(pair, |own, direction, peer| shortlist.plan(own.endpoint, direction, peer));
-            Verdict::of(&ingress).min(Verdict::of(&egress))
-        };
-        let (verdict, differing) = self.each_pair(question, of_pair, |&verdict| verdict)?;
-        Ok(if differing.is_some() { Verdict::Undecided } else { verdict })
+        let plan = |own: &End, direction, peer: &End| shortlist.plan(own.endpoint, direction, peer);
+        self.evaluate(question, &plan).map(|finding| finding.verdict())
     }
 
     /// Checks that a question can be asked about `target`. An error has no suggestion.
     pub(crate) fn find(&self, target: &Target) -> Result<(), ReachError> {
-        self.pods.parties(target).map(drop)
+        self.pods.parties(target, &self.router).map(drop)
     }
 
     /// Adds the nearest known name to the error about an unknown one. That compares it with every workload's.
@@ -71,28 +106,37 @@ impl<'m> Oracle<'m> {
         }
     }
 
-    /// Evaluates the pairs in the likeliest family that has any. Gives the first result, and one with another verdict.
-    fn each_pair<T>(
+    /// Goes through the cases in the likeliest family that has any, until one has another verdict.
+    fn evaluate(
         &self,
         question: &Question,
-        evaluate: impl Fn(&Pair<'_>) -> T,
-        verdict: impl Fn(&T) -> Verdict,
-    ) -> Result<(T, Option<T>), ReachError> {
-        let (sources, destinations) = (self.pods.parties(&question.from)?, self.pods.parties(&question.to)?);
+        plan: &dyn Fn(&End, Direction, &End) -> Plan,
+    ) -> Result<Finding, ReachError> {
+        let sources = self.pods.parties(&question.from, &self.router)?;
+        let destinations = self.pods.parties(&question.to, &self.router)?;
+        let (traffic, source_port) = (&question.port, question.source_port);
         for family in self.families(question) {
-            let pairs = sources.iter().flat_map(|from| destinations.iter().map(move |to| (from, to)));
-            let mut results = pairs.filter_map(|(from, to)| {
-                let (source, destination) = (&from.end(self.model, family)?, &to.end(self.model, family)?);
-                let (traffic, source_port) = (&question.port, question.source_port);
-                Some(evaluate(&Pair {
-                    from,
-                    to,
-                    packets: Packets { source, destination, family, traffic, source_port },
-                }))
-            });
-            if let Some(first) = results.next() {
-                let differing = results.find(|other| verdict(other) != verdict(&first));
-                return Ok((first, differing));
+            let (mut found, mut count) = (None::<Finding>, 0);
+            for (from, to) in sources.iter().flat_map(|from| destinations.iter().map(move |to| (from, to))) {
+                let query = Query { from: &from.terminal, to: &to.terminal, family, traffic, source_port, plan };
+                for route in self.router.routes(&query) {
+                    let (maybe_allowed, maybe_denied) = route.outcome(traffic);
+                    let verdict = Verdict::of_sets(&maybe_allowed, &maybe_denied);
+                    count += usize::from(route.differs_by.is_some());
+                    let case = || Case { pair: [from.name.clone(), to.name.clone()], family, route, verdict };
+                    found = Some(match found {
+                        _ if verdict == Verdict::Undecided => return Ok(Finding { case: case(), rest: Rest::Nothing }),
+                        None => Finding { case: case(), rest: Rest::Nothing },
+                        Some(first) if first.case.verdict != verdict => {
+                            return Ok(Finding { rest: Rest::Differs(Box::new(case())), ..first });
+                        }
+                        Some(first) if count > MOST_ROUTES => return Ok(Finding { rest: Rest::TooMany, ..first }),
+                        Some(first) => Finding { rest: Rest::Agree, ..first },
+                    });
+                }
+            }
+            if let Some(found) = found {
+                return Ok(found);
             }
         }
         Err(ReachError::NoCommonFamily)
@@ -111,38 +155,30 @@ impl<'m> Oracle<'m> {
         families.retain(|&family| [implied, question.family].into_iter().flatten().all(|asked| asked == family));
         families
     }
+}
 
-    /// What happens on ingress and on egress. `plan` is given an end, its direction and its peer.
-    fn walks(&self, pair: &Pair<'_>, plan: impl Fn(&End, Direction, &End) -> Plan) -> [Walk; 2] {
-        let Pair { from, to, packets } = pair;
-        Direction::BOTH.map(|direction| {
-            let (own, peer) = direction.own_and_peer(packets.source, packets.destination);
-            let (own_party, peer_party) = direction.own_and_peer(from, to);
-            // A node's packets skip its pods' ingress, and those between the two skip the node's host endpoint.
-            let on_own_node = own_party.is_node_of(peer_party)
-                || (direction == Direction::Ingress && peer_party.is_node_of(own_party));
-            if from.is_same_pod(to) {
-                Walk::exempt(Cause::OwnAddress, packets.traffic)
-            } else if on_own_node && own.endpoint.is_some() {
-                Walk::exempt(Cause::OwnNode, packets.traffic)
-            } else {
-                self.model.walk(&plan(own, direction, peer), packets)
-            }
-        })
-    }
-
-    fn answer(&self, pair: &Pair<'_>) -> Answer {
-        let walks = self.walks(pair, |own, direction, _| self.model.plan(own.endpoint, direction));
-        let [ingress, egress] = walks.map(|walk| Side::new(self.model, &walk));
-        Answer {
-            verdict: egress.verdict.min(ingress.verdict),
-            from: pair.from.name.clone(),
-            to: pair.to.name.clone(),
-            port: pair.packets.traffic.to_string(),
-            ip_version: pair.packets.family.version(),
-            egress,
-            ingress,
-            notes: self.assumptions.notes(&pair.packets),
-        }
+/// Says which case is shown, and what sets apart one that has another verdict.
+fn comparison(Finding { case, rest }: &Finding, question: &Question) -> Option<String> {
+    let with = |case: &Case| listed(&case.route.suppositions, "and");
+    let outcome = |case: &Case| if case.verdict == Verdict::Allow { "allowed" } else { "denied" };
+    let headline = |Case { pair: [from, to], verdict, family, .. }: &Case| {
+        let family = if *family == Family::V6 { " over IPv6" } else { "" };
+        format!("{verdict}: {from} -> {to} on {}{family}", question.port)
+    };
+    match rest {
+        Rest::Differs(other) => Some(match other.route.differs_by {
+            Some(unknown) => format!(
+                "it is {} with {}, but {} with {}. It depends on {unknown}",
+                outcome(case),
+                with(case),
+                outcome(other),
+                with(other)
+            ),
+            None => format!("the replicas differ: {}, but {}", headline(case), headline(other)),
+        }),
+        Rest::TooMany => Some(format!("the packet may take more than {MOST_ROUTES} ways; name one pod at each end")),
+        _ if case.route.suppositions.is_empty() => None,
+        Rest::Agree => Some(format!("the hops are those with {}; every other way has the same verdict", with(case))),
+        Rest::Nothing => Some(format!("the hops are those with {}", with(case))),
     }
 }

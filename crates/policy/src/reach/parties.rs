@@ -1,14 +1,10 @@
-//! Finds the pods, hosts or addresses that a question is about.
+//! Finds the pods, Services or addresses that a question is about.
 
-use std::cell::OnceCell;
-use std::net::IpAddr;
-
-use calicogen_core::net::Family;
 use calicogen_core::wording::nearest;
 use rustc_hash::FxHashMap;
 
 use super::question::{ReachError, Target};
-use crate::model::{End, Model, ReplicaGrouper, Selectable};
+use crate::model::{Model, Router, Terminal};
 use crate::objects::{Name, Pod, PodNetwork};
 
 /// A namespace and a name.
@@ -22,7 +18,6 @@ pub(super) struct PodsByName<'m> {
     endpoints: FxHashMap<Key<'m>, Vec<(usize, &'m Pod)>>,
     /// Those that use their node's network or have finished.
     others: FxHashMap<Key<'m>, Vec<&'m Pod>>,
-    grouper: OnceCell<ReplicaGrouper<'m>>,
 }
 
 fn names(pod: &Pod) -> impl Iterator<Item = Key<'_>> {
@@ -33,51 +28,7 @@ fn names(pod: &Pod) -> impl Iterator<Item = Key<'_>> {
 /// One of the ends that a [`Target`] stands for.
 pub(super) struct Party<'m> {
     pub(super) name: String,
-    /// The endpoint, and its number among the selectables.
-    endpoint: Option<(usize, Selectable<'m>)>,
-    /// The addresses that were asked for, or those of a pod on its node's network.
-    addresses: Vec<IpAddr>,
-    /// It stands for more than one pod, so a connection to itself may be one between replicas.
-    is_several: bool,
-}
-
-impl<'m> Party<'m> {
-    fn at(model: &Model<'m>, name: String, addresses: Vec<IpAddr>) -> Self {
-        let selectable = addresses.iter().find_map(|&address| model.endpoints_at(address).first());
-        Self {
-            name,
-            endpoint: selectable.map(|&selectable| (selectable, model.selectables[selectable])),
-            addresses,
-            is_several: false,
-        }
-    }
-
-    pub(super) fn end(&self, model: &Model<'_>, family: Family) -> Option<End> {
-        match (self.endpoint, self.addresses.as_slice()) {
-            (Some((endpoint, _)), []) => model.end_of(endpoint, family),
-            (None, []) => Some(model.end_on_a_node(family)),
-            (_, addresses) => {
-                addresses.iter().find(|&&address| Family::of(address) == family).map(|&at| model.end_at(at))
-            }
-        }
-    }
-
-    fn pod(&self) -> Option<&'m Pod> {
-        match self.endpoint {
-            Some((_, Selectable::Pod(pod))) if !self.is_several => Some(pod),
-            _ => None,
-        }
-    }
-
-    pub(super) fn is_same_pod(&self, other: &Self) -> bool {
-        self.pod().zip(other.pod()).is_some_and(|(a, b)| std::ptr::eq(a, b) && !a.is_template)
-    }
-
-    pub(super) fn is_node_of(&self, other: &Self) -> bool {
-        let Some(pod) = other.pod() else { return false };
-        let by_name = matches!(self.endpoint, Some((_, Selectable::Host(host))) if !host.node.is_empty() && host.node == pod.node);
-        by_name || (self.pod().is_none() && self.addresses.iter().any(|address| pod.node_addresses.contains(address)))
-    }
+    pub(super) terminal: Terminal<'m>,
 }
 
 impl<'m> PodsByName<'m> {
@@ -90,52 +41,56 @@ impl<'m> PodsByName<'m> {
         for pod in all.filter(|pod| pod.network != PodNetwork::Own) {
             names(pod).for_each(|key| others.entry(key).or_default().push(pod));
         }
-        Self { model, endpoints, others, grouper: OnceCell::new() }
+        Self { model, endpoints, others }
     }
 
     /// One party for each group of replicas that policies can tell apart.
-    pub(super) fn parties(&self, target: &Target) -> Result<Vec<Party<'m>>, ReachError> {
+    pub(super) fn parties(&self, target: &Target, router: &Router<'m>) -> Result<Vec<Party<'m>>, ReachError> {
         let model = self.model;
+        let single = |terminal| Ok(vec![Party { name: target.to_string(), terminal }]);
         let name = match target {
-            Target::Address(address) => return Ok(vec![Party::at(model, target.to_string(), vec![*address])]),
+            &Target::Address(address) => return single(Terminal::Address(address)),
             Target::Workload(name) => name,
         };
-        let party = |selectable: usize, is_several| {
-            let endpoint = model.selectables[selectable];
-            Party {
-                name: endpoint.name().to_string(),
-                endpoint: Some((selectable, endpoint)),
-                addresses: Vec::new(),
-                is_several,
-            }
+        if let Some(service) = target.as_service() {
+            let unknown = || ReachError::Unknown { name: name.clone(), nearest: None };
+            return single(Terminal::Service(model.state.network.services.get(&service).ok_or_else(unknown)?));
+        }
+        let party = |pods: Vec<usize>| Party {
+            name: model.selectables[pods[0]].name().to_string(),
+            terminal: Terminal::Pods(pods),
         };
         match self.endpoints.get(&(name.namespace.as_str(), name.name.as_str())).map(Vec::as_slice) {
-            None => self.non_endpoint(name).map(|party| vec![party]),
-            Some(&[(selectable, _)]) => Ok(vec![party(selectable, false)]),
-            Some(pods) => {
-                let groups =
-                    self.grouper.get_or_init(|| ReplicaGrouper::new(&[model])).group(model, pods.iter().copied());
-                Ok(groups.iter().map(|group| party(group.pods[0], group.pods.len() > 1)).collect())
-            }
+            None => single(self.on_nodes(name)?),
+            Some(&[(selectable, _)]) => Ok(vec![party(vec![selectable])]),
+            Some(pods) => Ok(router
+                .grouper()
+                .group(model, pods.iter().copied())
+                .into_iter()
+                .map(|group| party(group.pods))
+                .collect()),
         }
     }
 
-    /// A pod on its node's network stands for the node's address.
-    fn non_endpoint(&self, name: &Name) -> Result<Party<'m>, ReachError> {
+    /// The pods of this name that use their node's network. Their template counts only while there are none.
+    fn on_nodes(&self, name: &Name) -> Result<Terminal<'m>, ReachError> {
         let Some(pods) = self.others.get(&(name.namespace.as_str(), name.name.as_str())) else {
             return Err(ReachError::Unknown { name: name.clone(), nearest: None });
         };
-        let on_a_node = pods.iter().find(|pod| pod.network == PodNetwork::Host);
-        let pod = on_a_node.ok_or_else(|| ReachError::Finished(name.clone()))?;
-        let addresses = if pod.name == *name { pod.addresses.clone() } else { Vec::new() };
-        Ok(Party::at(self.model, name.to_string(), addresses))
+        let mut pods: Vec<&Pod> = pods.iter().copied().filter(|pod| pod.network == PodNetwork::Host).collect();
+        if pods.iter().any(|pod| !pod.is_template) {
+            pods.retain(|pod| !pod.is_template);
+        }
+        if pods.is_empty() { Err(ReachError::Finished(name.clone())) } else { Ok(Terminal::OnNodes(pods)) }
     }
 
-    /// The workload that an unknown name most likely stands for.
+    /// The workload or Service that an unknown name most likely stands for.
     pub(super) fn nearest(&self, name: &Name) -> Option<String> {
-        let all = self.model.state.pods.values().chain(self.model.state.templates.values());
+        let state = self.model.state;
+        let all = state.pods.values().chain(state.templates.values());
         let mut known: Vec<String> = all.map(|pod| format!("{}/{}", pod.name.namespace, pod.workload)).collect();
         known.dedup();
+        known.extend(state.network.services.keys().map(|service| Target::service(service).to_string()));
         nearest(&name.to_string(), known.iter().map(String::as_str)).map(str::to_owned)
     }
 }

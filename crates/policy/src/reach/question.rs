@@ -13,22 +13,54 @@ use crate::sets::Traffic;
 /// One end of a [`Question`].
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Target {
-    /// A pod, or every replica of a workload.
+    /// A pod, or every replica of a workload. [`Target::service`] makes one that is a Service.
     Workload(Name),
     /// An address. If a pod or a host endpoint holds it, it is that endpoint.
     Address(IpAddr),
 }
 
+/// What the name of a Service starts with. No namespace has a slash, so it can go in front of that.
+const SERVICE_PREFIX: &str = "svc/";
+
+impl Target {
+    /// A Service's cluster address, written `svc/NAMESPACE/NAME`. It can only be a destination.
+    pub fn service(name: &Name) -> Self {
+        Self::Workload(Name::new(&format!("{SERVICE_PREFIX}{}", name.namespace), &name.name))
+    }
+
+    /// The name of the Service, if it is one.
+    pub fn as_service(&self) -> Option<Name> {
+        let Self::Workload(name) = self else { return None };
+        Some(Name::new(name.namespace.strip_prefix(SERVICE_PREFIX)?, &name.name))
+    }
+
+    /// Reads the end that connects, which no Service can be.
+    pub fn parse_source(text: &str) -> Result<Self, TargetError> {
+        text.parse()
+            .ok()
+            .filter(|target: &Self| target.as_service().is_none())
+            .ok_or_else(|| TargetError(text.to_owned()))
+    }
+}
+
 /// Why a text names neither a workload nor an address.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{} is neither NAMESPACE/NAME nor a single IP address", quoted(.0))]
+#[error("{} is neither NAMESPACE/NAME nor a single IP address{}", quoted(.0), service_hint(.0))]
 pub struct TargetError(String);
+
+fn service_hint(text: &str) -> &'static str {
+    if text.matches('/').count() > 1 { "; a destination can also be svc/NAMESPACE/NAME" } else { "" }
+}
 
 impl FromStr for Target {
     type Err = TargetError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let is_name = |part: &str| !part.is_empty() && !part.contains('/');
+        let service = text.strip_prefix(SERVICE_PREFIX).and_then(|rest| rest.split_once('/'));
+        if let Some((namespace, name)) = service.filter(|(namespace, name)| is_name(namespace) && is_name(name)) {
+            return Ok(Self::service(&Name::new(namespace, name)));
+        }
         match text.split_once('/') {
             None => parse_address(text).ok().map(Self::Address),
             Some((namespace, _)) if parse_address(namespace).is_ok() => None,
@@ -68,7 +100,7 @@ pub struct Question {
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum ReachError {
     /// The input has nothing of that name.
-    #[error("there is no pod or workload {}", quoted(&name.to_string()))]
+    #[error("there is no {} {}", if is_service(name) { "Service" } else { "pod or workload" }, quoted(&name.to_string()))]
     Unknown {
         /// The name that was asked for.
         name: Name,
@@ -83,11 +115,16 @@ pub enum ReachError {
     NoCommonFamily,
 }
 
+fn is_service(name: &Name) -> bool {
+    name.namespace.starts_with(SERVICE_PREFIX)
+}
+
 impl ReachError {
     /// The likely fix, if one is known.
     pub fn help(&self) -> Option<String> {
         match self {
             Self::Unknown { nearest: Some(nearest), .. } => Some(format!("did you mean {}?", quoted(nearest))),
+            Self::Unknown { name, .. } if is_service(name) => Some("add its manifest to the input".to_owned()),
             Self::Unknown { .. } => {
                 Some("list it under `workloads`, or add its Pod, Deployment, StatefulSet or DaemonSet".to_owned())
             }

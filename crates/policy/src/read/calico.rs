@@ -64,7 +64,7 @@ fn order(written: Option<f64>) -> f64 {
 
 fn policy(resource: &Resource<'_>, name: Name, terms: &mut Terms) -> Option<Policy> {
     let (written, namespace) = (resource.policy(), name.namespace());
-    let subject = subject(resource, namespace, terms)?;
+    let subject = subject(resource, namespace, terms).filter(|_| resource.fatal_blank_selector().is_none())?;
     let directions = written.directions();
     let [ingress, egress] = Direction::BOTH.map(|direction| {
         let listed = resource.rules.iter().filter(|rule| rule.direction == direction);
@@ -85,6 +85,7 @@ fn policy(resource: &Resource<'_>, name: Name, terms: &mut Terms) -> Option<Poli
         deletes_twin: written.is_staged_deletion(),
         ingress,
         egress,
+        ambiguous: written.ambiguous_directions(resource.release),
         origin: resource.document.origin.clone(),
         document: None,
     })
@@ -104,7 +105,23 @@ fn subject(resource: &Resource<'_>, namespace: Option<&str>, terms: &mut Terms) 
             }
         }
     }
+    // Beside either of the other two, Calico rewrites each `all()` to a test that only pods pass. Most of those
+    // selectors keep hosts out by themselves.
+    let scopes = || [&subject.scope, &subject.rest].into_iter().flatten();
+    if scopes().next().is_some() && scopes().all(|scope| scope.matches(&|_| None)) {
+        subject.labels = subject.labels.take().map(|term| Arc::new(all_as_pods(&term)));
+    }
     (!resource.has_malformed_selector).then_some(subject)
+}
+
+fn all_as_pods(selector: &Selector) -> Selector {
+    match selector {
+        Selector::All => Selector::Has(keys::NAMESPACE.into()),
+        Selector::Not(inner) => Selector::Not(Box::new(all_as_pods(inner))),
+        Selector::And(parts) => Selector::And(parts.iter().map(all_as_pods).collect()),
+        Selector::Or(parts) => Selector::Or(parts.iter().map(all_as_pods).collect()),
+        test => test.clone(),
+    }
 }
 
 fn rules<'r, 'a: 'r>(
@@ -180,7 +197,7 @@ struct WrittenSide {
 }
 
 impl WrittenSide {
-    /// `None` if a selector, a net or a port is invalid, or a Service lacks its name or namespace.
+    /// `None` if a selector, a net or a port is invalid, or a Service lacks its name.
     fn of(
         rule: &PolicyRule<'_>,
         side: calico::Side,
@@ -219,7 +236,8 @@ impl WrittenSide {
             }
         }
         if let Some((own_namespace, name)) = rule.service(side) {
-            this.service = Some(Name::new(own_namespace.or(namespace)?, name?));
+            // Calico does not fill in the policy's namespace, so without one the rule matches nothing.
+            this.service = Some(Name::new(own_namespace.unwrap_or_default(), name?));
         }
         Some(this)
     }

@@ -7,10 +7,11 @@ use calicogen_core::net::{Family, check_port_name, parse_address};
 use calicogen_core::wording::{did_you_mean, listed, quoted};
 use calicogen_core::{Origin, Path, Report};
 
-use crate::objects::{Labelled, Labels, Name, NamedPort, Object, Pod, State};
+use crate::objects::{Labelled, Labels, Name, NamedPort, Object, Pod, PodNetwork, State};
 use crate::sets::Traffic;
 
-const WORKLOAD_KEYS: Keys = Keys(&["labels", "ports", "service_account", "addresses", "namespace", "namespace_labels"]);
+const WORKLOAD_KEYS: Keys =
+    Keys(&["labels", "ports", "service_account", "addresses", "namespace", "namespace_labels", "node", "host_network"]);
 
 /// The keys that a map of the inventory may have.
 pub(crate) struct Keys(pub(crate) &'static [&'static str]);
@@ -72,6 +73,19 @@ fn workload(name: Name, origin: &Origin, report: &mut Report) -> Pod {
     }
     if let Some(list) = origin.get("addresses") {
         pod.addresses = addresses(&list, report);
+    }
+    if let Some(node) = origin.get("node").and_then(|node| text_of(&node, report)) {
+        pod.node = node.into();
+    }
+    if let Some(flag) = origin.get("host_network") {
+        match flag.node().as_bool() {
+            Some(true) => pod.network = PodNetwork::Host,
+            Some(false) => {}
+            None => {
+                let message = format!("expected true or false, found {}", flag.node().describe());
+                report.raise_at(&INVALID_VALUE, &flag, Path::root(), message);
+            }
+        }
     }
     pod
 }

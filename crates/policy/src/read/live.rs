@@ -8,6 +8,8 @@ const KUBERNETES_KINDS: &[(&str, &str)] = &[
     ("v1", "Namespace"),
     ("v1", "ServiceAccount"),
     ("v1", "Pod"),
+    ("v1", "Service"),
+    ("v1", "Node"),
     ("discovery.k8s.io/v1", "EndpointSlice"),
     (KUBERNETES_POLICY_API, "NetworkPolicy"),
     ("policy.networking.k8s.io/v1alpha2", "ClusterNetworkPolicy"),

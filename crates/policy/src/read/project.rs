@@ -1,12 +1,12 @@
 //! Reads all of a project, on top of a live cluster's objects.
 
-use calicogen_core::calico::Resource;
+use calicogen_core::calico::{AutomaticEndpoints, Resource};
 use calicogen_core::codes::verdicts::{INVALID_KUBERNETES_POLICY, UNENFORCED_POLICY};
 use calicogen_core::{Document, Kind, Layer, Project, Release, Report, Severity, checks};
 
 use super::kubernetes::cluster_policy_kind;
 use super::reader::{Fault, Reader};
-use super::{calico, inventory, settings};
+use super::{automatic, calico, inventory, settings};
 use crate::objects::{Object, PolicyKind, State};
 
 impl State {
@@ -16,7 +16,7 @@ impl State {
     pub fn read(project: &Project, live: &[Document], report: &mut Report) -> Self {
         let mut builder = StateBuilder::new(project, live);
         Resource::all(project).for_each(|(index, resource)| builder.add_resource(index, &resource));
-        builder.finish(project, report)
+        builder.finish(project, live, report)
     }
 
     /// Runs the checks up to the layer `last`, and then does as [`State::read`]. Each resource is parsed once for both.
@@ -24,7 +24,7 @@ impl State {
     pub fn check_and_read(project: &Project, last: Layer, live: &[Document], report: &mut Report) -> Self {
         let mut builder = StateBuilder::new(project, live);
         checks::run_sharing(project, last, report, |index, resource| builder.add_resource(index, resource));
-        builder.finish(project, report)
+        builder.finish(project, live, report)
     }
 }
 
@@ -35,7 +35,9 @@ struct StateBuilder {
 
 impl StateBuilder {
     fn new(project: &Project, live: &[Document]) -> Self {
-        let mut state = State { settings: settings::read(project, live), ..State::default() };
+        let (settings, network) = settings::read(project, live);
+        let mut state =
+            State { settings, network, names_release: project.settings.version.is_some(), ..State::default() };
         let mut reader = Reader::default();
         let enforced = live.iter().filter(|document| unenforced_kind(project, document).is_none());
         enforced.filter_map(|document| reader.read(document)).for_each(|object| state.put(object));
@@ -56,7 +58,7 @@ impl StateBuilder {
     }
 
     /// Adds what is written in Kubernetes' terms, and the inventory's `workloads`.
-    fn finish(mut self, project: &Project, report: &mut Report) -> State {
+    fn finish(mut self, project: &Project, live: &[Document], report: &mut Report) -> State {
         for (index, document) in project.documents.iter().enumerate() {
             if document.calico_kind().is_some_and(|kind| kind != Kind::StagedKubernetesNetworkPolicy) {
                 continue;
@@ -70,6 +72,9 @@ impl StateBuilder {
         }
         if let Some(workloads) = project.section("workloads") {
             inventory::read_workloads(&workloads, &mut self.state, report);
+        }
+        if let Some(settings) = AutomaticEndpoints::among(live.iter().chain(&project.documents)) {
+            automatic::sync(&settings, &mut self.state);
         }
         self.state
     }

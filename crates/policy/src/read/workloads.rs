@@ -46,7 +46,6 @@ fn pod(document: &Document) -> Pod {
     if matches!(status.get("phase").as_str(), Some("Succeeded" | "Failed")) {
         pod.network = PodNetwork::Finished;
     }
-    pod.node = document.spec().get("nodeName").as_str().unwrap_or_default().into();
     pod.node_addresses = addresses(&status, "hostIPs", "hostIP");
     pod.addresses = addresses(&status, "podIPs", "podIP");
     if pod.addresses.is_empty() {
@@ -66,14 +65,30 @@ fn described(document: &Document, top: &Field<'_>) -> Pod {
     if let Some(account) = accounts.into_iter().flatten().find(|name| !name.is_empty()) {
         pod.service_account = account.into();
     }
+    pod.node = spec.get("nodeName").as_str().unwrap_or_default().into();
     if spec.get("hostNetwork").is_true() {
         pod.network = PodNetwork::Host;
     }
-    for container in spec.get("containers").items().chain(spec.get("initContainers").items()) {
+    for container in containers(&spec) {
         pod.ports.extend(container.get("ports").items().filter_map(|port| named_port(&port)));
     }
     pod.ports.sort();
     pod
+}
+
+/// The name of a pod or template, and every port that its containers declare.
+pub(crate) fn container_ports(document: &Document) -> Option<(Name, Traffic)> {
+    let top = match (document.api_version(), document.kind_name()) {
+        ("v1", "Pod") => document.root(),
+        _ => document.spec().dig(template_path(document)?),
+    };
+    let ports = containers(&top.get("spec")).flat_map(|container| container.get("ports").items());
+    let ports = ports.filter_map(|port| Some(Traffic::port(protocol(&port)?, number(&port.get("containerPort"))?)));
+    Some((namespaced_name(document), ports.collect()))
+}
+
+fn containers<'a>(spec: &Field<'a>) -> impl Iterator<Item = Field<'a>> + use<'a> {
+    spec.get("containers").items().chain(spec.get("initContainers").items())
 }
 
 fn named_port(port: &Field<'_>) -> Option<NamedPort> {
@@ -81,7 +96,7 @@ fn named_port(port: &Field<'_>) -> Option<NamedPort> {
     Some(NamedPort { name, protocol: protocol(port)?, port: number(&port.get("containerPort"))? })
 }
 
-fn protocol(port: &Field<'_>) -> Option<Protocol> {
+pub(super) fn protocol(port: &Field<'_>) -> Option<Protocol> {
     port.get("protocol").as_str().map_or(Some(Protocol::TCP), |name| Protocol::parse_any_case(name).ok())
 }
 
@@ -97,7 +112,7 @@ fn workload<'a>(metadata: &Field<'a>, labels: &Labels) -> Option<&'a str> {
     Some(deployment.unwrap_or(name))
 }
 
-fn address(field: &Field<'_>) -> Option<IpAddr> {
+pub(super) fn address(field: &Field<'_>) -> Option<IpAddr> {
     parse_address(field.as_str()?).ok()
 }
 

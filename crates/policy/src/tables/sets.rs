@@ -78,17 +78,22 @@ impl<'m> Sets<'m> {
 
     /// A Service as a source; `None` if the input does not show its backends.
     pub(super) fn backends(&mut self, service: &Name) -> Option<Id> {
-        let slices = self.model.backends(service)?;
-        Some(self.define(format!("backends of the Service {service}"), false, |_, members| {
-            slices.iter().for_each(|slice| members.add_ranges(Traffic::everything(), &slice.addresses));
-        }))
+        self.of_service(service, format!("backends of the Service {service}"), false)
     }
 
     /// A Service as a destination, where the ports that it serves count too.
     pub(super) fn served_ports(&mut self, service: &Name) -> Option<Id> {
-        let slices = self.model.backends(service)?;
-        Some(self.define(format!("ports of the Service {service}"), true, |_, members| {
-            slices.iter().for_each(|slice| members.add_ranges(slice.ports.clone(), &slice.addresses));
+        self.of_service(service, format!("ports of the Service {service}"), true)
+    }
+
+    fn of_service(&mut self, service: &Name, description: String, has_ports: bool) -> Option<Id> {
+        let backends = self.model.backends(service)?;
+        let ports = |own: Traffic| if has_ports { own } else { Traffic::everything() };
+        Some(self.define(description, has_ports, |_, members| {
+            backends.slices.iter().for_each(|slice| members.add_ranges(ports(slice.ports.clone()), &slice.addresses));
+            for pod in backends.selected.iter().map(|&(_, pod)| pod).chain(backends.on_nodes.iter().copied()) {
+                members.add(ports(backends.ports_of(pod)), Selectable::Pod(pod));
+            }
         }))
     }
 

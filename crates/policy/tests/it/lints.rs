@@ -199,16 +199,64 @@ fn both_ends_of_an_expectation_may_be_unknown() {
     finds("expect: [{from: shop/web, to: shop/api, port: 80, verdict: allow}]", &expected);
 }
 
+/// A Deployment that listens on 8080 as `main` and on 9100, behind a Service with `ports`.
+fn behind_a_service(ports: &str) -> String {
+    let container = "{name: c, ports: [{name: main, containerPort: 8080}, {containerPort: 9100}]}";
+    format!(
+        "---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {{name: web, namespace: shop}}
+spec: {{template: {{metadata: {{labels: {{app: web}}}}, spec: {{containers: [{container}]}}}}}}
+---
+{{apiVersion: v1, kind: Service, metadata: {{name: web, namespace: shop}}, spec: {{selector: {{app: web}}, ports: [{ports}]}}}}
+"
+    )
+}
+
+const SERVICE_PORT: &str = "{name: http, port: 80, targetPort: main, nodePort: 30080}";
+const HOST: &str = "host_endpoints: {w1: {labels: {role: node}, node: w1, interface_name: '*'}}\n";
+
+#[test]
+fn a_rule_names_a_port_of_the_service() {
+    let (service, code) = (behind_a_service(SERVICE_PORT), "service-port-in-policy");
+    for port in ["80", "30080", "http"] {
+        let rule = format!("shop/web: {{ingress: [{{action: Allow, ports: [443, {port}]}}]}}");
+        finds(&(policies(&[&rule]) + &service), &[(code, "ports[1]")]);
+        let spec = format!("{{podSelector: {{}}, ingress: [{{ports: [{{port: {port}}}]}}]}}");
+        finds(&(kubernetes(&spec) + &service), &[(code, "spec.ingress[0].ports[0].port")]);
+    }
+    let client = format!("egress: [{DNS}, {{action: Deny, destination: {{selector: {{app: web}}}}, ports: [80]}}]");
+    finds(&(policies(&[&format!("shop/client: {{{client}}}")]) + &service), &[(code, "egress[1].ports[0]")]);
+    let at_a_host = global("selector: {role: node}, ingress: [{action: Deny, ports: [80, 30080]}]");
+    finds(&(at_a_host + HOST + &service), &[(code, "ports[1]")]);
+}
+
+#[test]
+fn a_port_of_a_service_may_be_meant() {
+    let service = behind_a_service(SERVICE_PORT);
+    for ports in ["8080", "main", "80, 8080", "80, main", "80/UDP", "'30000:32767'"] {
+        finds(&(policies(&[&format!("shop/web: {{ingress: [{{action: Allow, ports: [{ports}]}}]}}")]) + &service), &[]);
+    }
+    let allows = |port| policies(&[&format!("shop/web: {{ingress: [{{action: Allow, ports: [{port}]}}]}}")]);
+    finds(&(allows(9100) + &behind_a_service("{port: 9100, targetPort: 8080}")), &[]);
+    finds(&(allows(80) + "workloads: {shop/other: {}}\n" + &service), &[]);
+    finds(&(policies(&[&format!("shop/client: {{egress: [{DNS}, {{action: Allow, ports: [80]}}]}}")]) + &service), &[]);
+    let early = "selector: {role: node}, pre_dnat: true, apply_on_forward: true";
+    finds(&(global(&format!("{early}, ingress: [{{action: Deny, ports: [30080]}}]")) + HOST + &service), &[]);
+}
+
 #[test]
 fn switching_one_rule_off_leaves_the_others_as_they_are() {
     let inputs = "
 version: '3.31'
-workloads: {shop/api: {}, http/api: {}}
+workloads: {shop/api: {}, http/api: {}, port/api: {labels: {a: b}}}
 global_network_policies: {closed: {namespace_selector: \"projectcalico.org/name == 'kube-system'\", types: [Ingress]}}
 network_policies:
   dns/p: {egress: [{action: Allow, ports: [80]}]}
   http/p: {ingress: [{action: Allow, http: {methods: [GET]}}, {action: Deny}, {action: Allow}]}
   log/p: {ingress: [{action: Log}]}
+  port/p: {ingress: [{action: Allow, ports: [80]}]}
   never/p: {selector: 'has(a) && !has(a)'}
   scope/p: {ingress: [{action: Allow, source: {selector: {k8s-app: kube-dns}}}]}
 expect:
@@ -217,6 +265,11 @@ expect:
   - {from: 192.0.2.1, to: no/api, port: 80, verdict: deny}
 ---
 {apiVersion: policy.networking.k8s.io/v1alpha2, kind: ClusterNetworkPolicy, metadata: {name: c}, spec: {}}
+---
+apiVersion: v1
+kind: Service
+metadata: {name: api, namespace: port}
+spec: {selector: {a: b}, ports: [{port: 80, targetPort: 8080}]}
 ";
     let codes = |checks: &str| {
         let found = crate::findings(&format!("checks: {{{checks}}}{inputs}"));

@@ -123,6 +123,10 @@ impl Random {
         for direction in ["ingress", "egress"] {
             spec[direction] = self.several(0, 4, |random| random.calico_rule(direction));
         }
+        // Without `types`, what an empty direction means depends on the way into the cluster.
+        if spec.get("types").is_none() {
+            spec.as_object_mut().unwrap().retain(|_, value| *value != json!([]));
+        }
         if is_global {
             self.maybe(3, &mut spec, "namespaceSelector", |random| random.pick(&NAMESPACE_SELECTORS).into());
             return object("projectcalico.org/v3", "GlobalNetworkPolicy", None, name, json!({}), spec);

@@ -26,13 +26,13 @@ fn a_doubt_counts_only_where_it_could_change_the_verdict() {
         (http, "tcp/80", Undecided),
         (http, "tcp/81", Deny),
         (&format!("{http}, {{action: Allow}}"), "tcp/80", Allow),
-        ("{action: Allow, source: {services: {name: web}}}", "tcp/80", Undecided),
-        ("{action: Deny, source: {services: {name: web}}}", "tcp/80", Deny),
-        ("{action: Pass, source: {services: {name: web}}}, {action: Allow}", "tcp/80", Allow),
+        ("{action: Allow, source: {services: {name: web, namespace: shop}}}", "tcp/80", Undecided),
+        ("{action: Deny, source: {services: {name: web, namespace: shop}}}", "tcp/80", Deny),
+        ("{action: Pass, source: {services: {name: web, namespace: shop}}}, {action: Allow}", "tcp/80", Allow),
         ("{action: Allow, protocol: TCP, source: {ports: ['1024:65535']}}", "tcp/80", Undecided),
         ("{action: Allow, protocol: TCP, source: {ports: ['1:65535']}}", "tcp/80", Allow),
-        ("{action: Allow, protocol: ICMP, icmp: {type: 3, code: 4}}", "icmp/3", Undecided),
-        ("{action: Allow, protocol: ICMP, icmp: {type: 3, code: 4}}", "icmp/3/4", Allow),
+        ("{action: Allow, protocol: ICMP, icmp: {type: 13, code: 4}}", "icmp/13", Undecided),
+        ("{action: Allow, protocol: ICMP, icmp: {type: 13, code: 4}}", "icmp/13/4", Allow),
         ("{action: Allow, protocol: ICMP, icmp: {type: 8, code: 0}}", "icmp/8", Allow),
         ("{action: Allow, source: {selector: 'app = web'}}", "tcp/80", Undecided),
     ] {
@@ -59,7 +59,7 @@ fn a_workload_without_an_address_is_somewhere_in_the_pools() {
 #[test]
 fn endpoint_slices_decide_a_service() {
     let state = crate::state(&format!(
-        "{WORKLOADS}network_policies: {{shop/p: {{egress: [{{action: Allow, destination: {{services: {{name: db}}}}}}]}}}}
+        "{WORKLOADS}network_policies: {{shop/p: {{egress: [{{action: Allow, destination: {{services: {{name: db, namespace: shop}}}}}}]}}}}
 ---
 apiVersion: discovery.k8s.io/v1
 kind: EndpointSlice

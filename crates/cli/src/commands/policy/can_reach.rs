@@ -15,7 +15,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "A")]
     from: Target,
 
-    /// To whom: NAMESPACE/NAME of a pod or workload, or an address
+    /// To whom: NAMESPACE/NAME of a pod or workload, svc/NAMESPACE/NAME of a Service, or an address
     #[arg(long, value_name = "B")]
     to: Target,
 
@@ -46,7 +46,7 @@ pub(super) fn run(Args { from, to, port, source_port, ipv6, output, source }: Ar
         TextOrJson::Text => terminal::print(&answer.to_string())?,
         TextOrJson::Json => terminal::print_json(&answer)?,
     }
-    Ok(match answer.verdict {
+    Ok(match answer.answer.verdict {
         Verdict::Allow => Status::Clean,
         Verdict::Deny => Status::Findings,
         Verdict::Undecided => Status::Failed,

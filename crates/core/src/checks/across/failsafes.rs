@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use crate::calico::document::Document;
 use crate::calico::failsafe::{self, FailsafePort};
 use crate::calico::kind::Kind;
-use crate::calico::lookup::cluster_wide;
 use crate::calico::node::Nodes;
 use crate::calico::project::Project;
 use crate::calico::{
-    Action, Direction, FelixConfigurations, FelixSettings, HostEndpoint, PolicyRule, Resource, Side, pod_scope,
+    Action, AutomaticEndpoints, Direction, FelixConfigurations, FelixSettings, HostEndpoint, PolicyRule, Resource,
+    Side, pod_scope,
 };
 use crate::checks::check::{Check, Reporter};
 use crate::codes::hosts as codes;
@@ -33,7 +33,9 @@ fn deny_of_failsafe_port(project: &Project, report: &mut Reporter) {
         return;
     }
     let (configurations, nodes) = (FelixConfigurations::among(&project.documents), Nodes::of(project));
-    let hosts = hosts(project, &nodes, &configurations);
+    let automatic = AutomaticEndpoints::among(&project.documents);
+    let automatic: Vec<_> = automatic.iter().flat_map(|it| nodes.iter().flat_map(|node| it.of(node))).collect();
+    let hosts = hosts(project.of_kind(Kind::HostEndpoint).chain(&automatic), &nodes, &configurations);
     for document in policies {
         let resource = Resource::new(document, Kind::GlobalNetworkPolicy, project.release());
         let selector = resource.spec_selectors.iter().find(|selector| selector.field.name() == "selector");
@@ -55,28 +57,18 @@ fn deny_of_failsafe_port(project: &Project, report: &mut Reporter) {
     }
 }
 
-/// The HostEndpoints, and the known nodes if they get one automatically.
-fn hosts<'a>(project: &'a Project, nodes: &'a Nodes, configurations: &FelixConfigurations<'a>) -> Vec<Host<'a>> {
-    let on_node = |name: &str| {
-        configurations.on_node(name, &|key| nodes.named(name)?.settings.labels.get(key).map(String::as_str))
-    };
-    let written = project.of_kind(Kind::HostEndpoint).map(|endpoint| {
+fn hosts<'a>(
+    endpoints: impl Iterator<Item = &'a Document>,
+    nodes: &'a Nodes,
+    configurations: &FelixConfigurations<'a>,
+) -> Vec<Host<'a>> {
+    let on_node = |name: &str| configurations.on_node(name, &|key| nodes.named(name)?.label(key));
+    let host = |endpoint: &'a Document| {
         let labels =
             endpoint.metadata().get("labels").entries().filter_map(|(key, value)| Some((key, value.as_str()?)));
         (labels.collect(), on_node(HostEndpoint::of(endpoint).node()))
-    });
-    let controllers = cluster_wide(project, Kind::KubeControllersConfiguration);
-    let is_automatic =
-        controllers.is_some_and(|own| own.spec().dig("controllers.node.hostEndpoint.autoCreate").is("Enabled"));
-    let automatic = nodes.iter().filter(|_| is_automatic).map(|node| {
-        let own = node.settings.labels.iter().map(|(key, value)| (key.as_str(), value.as_str()));
-        let added = [
-            ("kubernetes.io/hostname", node.name.as_str()),
-            ("projectcalico.org/created-by", "calico-kube-controllers"),
-        ];
-        (own.chain(added).collect(), on_node(&node.name))
-    });
-    written.chain(automatic).collect()
+    };
+    endpoints.map(host).collect()
 }
 
 fn check_rule(document: &Document, rule: &PolicyRule<'_>, settings: FelixSettings<'_>, report: &mut Reporter) {

@@ -6,13 +6,15 @@ use crate::calico::field::Field;
 use crate::calico::kind::Kind;
 use crate::calico::net::{Port, Protocol};
 use crate::calico::project::Project;
-use crate::calico::{Action, PolicyRule, Resource, Side, pod_scope};
+use crate::calico::{Action, Direction, PolicyRule, Resource, Side, pod_scope};
 use crate::checks::check::{Check, Reporter};
 use crate::codes::policy_lints as codes;
 
 pub(super) const CHECKS: &[Check] = &[
     Check::project(&codes::TYPES_OMIT_RULES, types_omit_rules),
     Check::resource(&codes::BLANK_MATCH, Kind::POLICIES, blank_match),
+    Check::resource(&codes::BLANK_SELECTOR, Kind::POLICIES, blank_selector),
+    Check::resource(&codes::AMBIGUOUS_TYPES, Kind::POLICIES, ambiguous_types),
     Check::resource(&codes::RULE_NEVER_MATCHES, Kind::POLICIES, rule_never_matches),
     Check::resource(&codes::SOURCE_PORTS_ONLY, Kind::POLICIES, source_ports_only),
     Check::resource(&codes::HOST_OPTION_ON_PODS, Kind::GLOBAL_POLICIES, host_option_on_pods),
@@ -52,6 +54,26 @@ fn check_types(policy: &Document, types: &Field<'_>, report: &mut Reporter) {
                 .label(policy.origin.key_place(&rules.path()), "these rules have no effect")
                 .help(format!("add `{direction}`, or remove the rules"));
         }
+    }
+}
+
+fn ambiguous_types(resource: &Resource, report: &mut Reporter) {
+    let policy = resource.policy();
+    let ambiguous = policy.ambiguous_directions(resource.release);
+    let direction = [Direction::Egress, Direction::Ingress].into_iter().find(|&it| ambiguous.contains(it));
+    if let Some(direction) = direction {
+        let message = format!("without `types`, the empty `{direction}` shuts that direction only with native CRDs");
+        let help =
+            format!("give `types`; as it is, calicoctl and `calicogen apply` write {}", policy.directions().to_value());
+        report.add(resource.document, resource.spec.get(direction.key()), message).help(help);
+    }
+}
+
+fn blank_selector(resource: &Resource, report: &mut Reporter) {
+    if let Some(field) = resource.fatal_blank_selector() {
+        report
+            .add(resource.document, field, "a selector of only spaces makes Felix ignore the whole policy")
+            .help("write `all()`, or leave the field out");
     }
 }
 

@@ -5,13 +5,14 @@ use crate::calico::field::Field;
 use crate::calico::kind::Kind;
 use crate::calico::{Direction, PolicyRule, Resource, Side};
 use crate::checks::check::{Check, Reporter};
-use crate::codes::{Release, policies as codes};
+use crate::codes::{Release, policies as codes, policy_lints};
 
 pub(super) const CHECKS: &[Check] = &[
     Check::resource(&codes::SERVICE_WITHOUT_NAME, Kind::POLICIES, service_without_name),
     Check::resource(&codes::SERVICE_WITH_OTHER_MATCH, Kind::POLICIES, service_with_other_match),
     Check::resource(&codes::SERVICE_ON_WRONG_SIDE, Kind::POLICIES, service_on_wrong_side),
     Check::resource(&codes::SERVICE_WITHOUT_NAMESPACE, Kind::GLOBAL_POLICIES, service_without_namespace),
+    Check::resource(&policy_lints::SERVICE_IN_NO_NAMESPACE, Kind::POLICIES, service_in_no_namespace),
 ];
 
 /// Each `services` of the policy, with its rule and side.
@@ -68,5 +69,20 @@ fn service_without_namespace(resource: &Resource, report: &mut Reporter) {
         if !namespace.is_set() {
             report.add(resource.document, &namespace, "a global policy must give the Service's `namespace`");
         }
+    }
+}
+
+fn service_in_no_namespace(resource: &Resource, report: &mut Reporter) {
+    let of_peers =
+        services(resource).filter(|&(rule, side, _)| resource.kind.is_namespaced() && side == far_side(rule));
+    for (.., services) in of_peers.filter(|(.., it)| it.get("name").is_set() && !it.get("namespace").is_set()) {
+        let own = resource.document.namespace().unwrap_or("default");
+        report
+            .add(
+                resource.document,
+                &services,
+                "without a `namespace`, Felix finds no Service and the rule matches nothing",
+            )
+            .help(format!("add `namespace: {own}`"));
     }
 }

@@ -4,7 +4,7 @@ use calicogen_core::net::Protocol;
 use calicogen_core::{Document, Field};
 
 use super::rules::{PortEntry, combine, peers_key};
-use crate::objects::{Action, Direction, Name, Policy, PolicyKey, PolicyKind, Ports, Rule, Selection, Side};
+use crate::objects::{Action, Direction, Name, Policy, PolicyKey, PolicyKind, Rule, Selection, Side};
 use crate::read::reader::Reader;
 use crate::sets::Traffic;
 
@@ -105,11 +105,7 @@ impl Reader {
         let Ok(protocol) = Protocol::parse_any_case(field.name()) else {
             return Some((Traffic::everything(), self.port_name(&field)?));
         };
-        self.map(&field, &["destinationPort"])?;
-        let port = field.get("destinationPort");
-        if !port.is_set() {
-            return Some((Traffic::protocol(protocol), Ports::any_of(Traffic::protocol(protocol), Vec::new())));
-        }
+        let port = self.only_key(&field, &["destinationPort"])?;
         let port = self.only_key(&port, &["number", "range"])?;
         let ports = match port.name() {
             "number" => self.port_range(protocol, &port, &port)?,

@@ -1,0 +1,22 @@
+//! The whole path of a first packet: its source, the source's node, a Service's translation, tunnel or NAT, the other
+//! node, and its destination.
+//!
+//! The path depends on facts that an input may lack, such as a pod's node. Each is a choice, and a question has one
+//! [`Route`] for each way to make the choices. Its verdict is certain if they all agree.
+//!
+//! The order of the steps is that of netfilter under Felix and kube-proxy. See felix/rules/static.go and Kubernetes'
+//! pkg/proxy/iptables/proxier.go.
+
+mod chains;
+mod choices;
+mod felix;
+mod journey;
+mod nodes;
+mod placing;
+mod proxy;
+mod route;
+mod router;
+mod routes;
+
+pub(crate) use route::{Event, Leg, Rewrite, Route};
+pub(crate) use router::{Query, Router, Terminal};
