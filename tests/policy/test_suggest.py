@@ -195,7 +195,7 @@ def test_protocols_without_a_reported_port(suggest):
     ports = ["icmp/2048", "sctp/0", "47/0", "icmp6/0"]
     policies, notes = suggest(*(flow(WEB, API, port) for port in ports))
     assert [(rule["protocol"], rule.get("icmp")) for rule in policies["shop/api"]["ingress"]] == [
-        ("ICMP", {"type": 8, "code": 0}),
+        ("ICMP", {"type": 8}),
         (47, None),
         ("ICMPv6", None),
         ("SCTP", None),

@@ -44,7 +44,9 @@ impl Parts {
         let families = if shown.is_empty() { Family::V4.into() } else { shown };
         let selectables = models.iter().flat_map(|model| &model.selectables);
         let held: Addresses = selectables.flat_map(|selectable| selectable.own_addresses()).copied().collect();
-        let taken = held.union(&nets(&NEVER_ROUTED));
+        // Flows show a connection to a Service with its backend.
+        let of_services: Addresses = models.iter().map(|model| model.state.network.service_ranges.clone()).collect();
+        let taken = held.union(&of_services).union(&nets(&NEVER_ROUTED));
         let free = [Network::Public, Network::Private].map(|network| network.addresses().without(&taken));
 
         let classes = ReplicaGrouper::new(&models).classes;

@@ -11,6 +11,7 @@ use compact_str::CompactString;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
 use serde_json::error::Category;
 
 use super::ends::Written;
@@ -136,7 +137,7 @@ struct Fields {
     action: Option<Action>,
     reporter: Option<Reporter>,
     protocol: Option<CompactString>,
-    port: Option<i64>,
+    port: Value,
     packets: u64,
     bytes: u64,
 }
@@ -150,10 +151,11 @@ impl Fields {
             }
         }
         let protocol = protocol(self.protocol.as_ref().ok_or_else(|| missing("protocol"))?)?;
-        let number = match self.port {
-            _ if !protocol.has_ports() => self.port.and_then(|port| port.try_into().ok()).unwrap_or(0),
-            Some(port) => port.try_into().map_err(|_| format!("{port} is not a port"))?,
-            None => return Err(missing("dest_port")),
+        let number = match self.port.as_u64().and_then(|port| port.try_into().ok()) {
+            Some(number) => number,
+            None if !protocol.has_ports() => 0,
+            None if self.port.is_null() => return Err(missing("dest_port")),
+            None => return Err(format!("{} is not a port number", quoted(&self.port.to_string()))),
         };
         Ok(Flow {
             source: &self.source,
@@ -210,6 +212,12 @@ impl<'de> Visitor<'de> for &mut Reader {
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         let mut fields = Fields::default();
         let text = |map: &mut A| map.next_value::<Option<String>>().map(Option::unwrap_or_default);
+        let count = |map: &mut A| match map.next_value()? {
+            Value::Null => Ok(0),
+            value => {
+                value.as_u64().ok_or_else(|| Error::custom(format!("{} is not a count", quoted(&value.to_string()))))
+            }
+        };
         while let Some(key) = map.next_key()? {
             match key {
                 Key::Items => fields.has_items = map.next_value_seed(&mut *self).map(|()| true)?,
@@ -226,8 +234,8 @@ impl<'de> Visitor<'de> for &mut Reader {
                 Key::DestLabels => fields.destination.labels = text(&mut map)?,
                 Key::Protocol => fields.protocol = Some(text(&mut map)?.into()),
                 Key::DestPort => fields.port = map.next_value()?,
-                Key::PacketsIn | Key::PacketsOut => fields.packets = fields.packets.saturating_add(map.next_value()?),
-                Key::BytesIn | Key::BytesOut => fields.bytes = fields.bytes.saturating_add(map.next_value()?),
+                Key::PacketsIn | Key::PacketsOut => fields.packets = fields.packets.saturating_add(count(&mut map)?),
+                Key::BytesIn | Key::BytesOut => fields.bytes = fields.bytes.saturating_add(count(&mut map)?),
                 Key::Other => drop(map.next_value::<IgnoredAny>()?),
             }
         }

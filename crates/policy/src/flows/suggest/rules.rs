@@ -124,8 +124,7 @@ pub(super) fn rules(action: &str, direction: Direction, peer: &Value, traffic: &
             matches.push(json!({"protocol": name}));
         } else if protocol.is_icmp() {
             let messages = traffic.details(protocol).flat_map(|(first, last)| first..=last).map(u16::to_be_bytes);
-            matches
-                .extend(messages.map(|[kind, code]| json!({"protocol": name, "icmp": {"type": kind, "code": code}})));
+            matches.extend(messages.map(|message| json!({"protocol": name, "icmp": icmp(message)})));
         } else {
             ports.extend(traffic.details(protocol).flat_map(|range| port_texts(protocol, range)));
         }
@@ -138,6 +137,14 @@ pub(super) fn rules(action: &str, direction: Direction, peer: &Value, traffic: &
         Value::Object(rule)
     };
     (!ports.is_empty()).then(|| json!({"ports": ports})).into_iter().chain(matches).map(rule).collect()
+}
+
+/// An echo request has no other code than 0. With a code, Felix writes a rule that nft 1.0.6 refuses.
+fn icmp(message: [u8; 2]) -> Value {
+    match message {
+        [8, 0] => json!({"type": 8}),
+        [kind, code] => json!({"type": kind, "code": code}),
+    }
 }
 
 /// Two neighbours read better as two ports than as a range.
