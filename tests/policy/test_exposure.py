@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from support.machine import ROOT
 
 MIX = Path(__file__).parent / "inputs" / "mix.yml"
@@ -55,6 +57,41 @@ def test_private_ranges_and_the_clusters_own_are_not_the_internet(calicogen):
     assert result["from_internet"] == [
         {"workload": "a/b", "ports": ["tcp/22", "tcp/443"], "limited": limited}
     ]
+
+
+@pytest.mark.parametrize(
+    ("service", "expected"),
+    [
+        ({"type": "LoadBalancer"}, True),
+        (
+            {"type": "NodePort", "ports": [{"port": 80, "targetPort": 8080, "nodePort": 30080}]},
+            True,
+        ),
+        ({"externalIPs": ["192.0.2.80"]}, True),
+        ({"type": "LoadBalancer", "externalTrafficPolicy": "Local"}, False),
+        ({}, False),
+    ],
+)
+def test_a_service_lets_the_internet_in_under_a_nodes_address(calicogen, service, expected):
+    spec = {"selector": {"app": "web"}, "ports": [{"port": 80, "targetPort": 8080}], **service}
+    manifest = {
+        "apiVersion": "v1",
+        "kind": "Service",
+        "metadata": {"name": "web", "namespace": "a"},
+        "spec": spec,
+    }
+    rule = {"action": "Allow", "source": {"nets": ["10.0.0.0/8"]}}
+    inventory = {
+        "workloads": {"a/web": {"labels": {"app": "web"}}},
+        "network_policies": {"a/web": {"ingress": [rule]}},
+        "nodes": {f"n{number}": {"address": f"10.1.0.{number}/24"} for number in (1, 2)},
+    }
+    result = calicogen.call("policy_exposure", inventory=[inventory, manifest])["result"]
+    through = [{"service": "a/web", "ports": ["tcp/8080"]}]
+    assert (
+        result["from_internet"]
+        == [{"workload": "a/web", "ports": ["tcp/8080"], "through_services": through}] * expected
+    )
 
 
 def test_an_input_without_pods_is_not_called_safe(calicogen):

@@ -135,6 +135,15 @@ def test_a_workload_lists_its_callers_and_what_it_calls(show):
     assert page.texts("#lists > h2") == ["shop/db"]
 
 
+def test_outside_ranges_share_a_row_where_a_workload_treats_them_alike(show):
+    page = show(SHOP, "#workload=edge/gateway")
+    assert [name for name in rows(page, "calls") if "/" not in name or name[0].isdigit()] == [
+        "other IPv4"
+    ]
+    assert "and 198.51.100.16/28" in page.texts("#calls li")[0]
+    assert rows(show(SHOP, "#workload=shop/api"), "calls")["198.51.100.16/28"] == "tcp/443"
+
+
 @pytest.mark.parametrize(
     ("text", "heading"),
     [
@@ -231,6 +240,7 @@ def test_the_view_is_in_the_address(show):
         ("mix.yml", "a/naked", "a/mixed", "icmp/3"),
         ("mix.yml", "a/naked", "a/mixed", "icmp/3/4"),
         ("mix.yml", "a/naked", "a/mixed", "ip/47"),
+        ("mix.yml", "host:n1-eth0", "a/locked", "tcp/80"),
         ("mix.yml", "a/naked", "a/mixed", "80"),
         ("mix.yml", "a/naked", "a/public", "53/UDP"),
     ],
@@ -251,8 +261,12 @@ def test_a_cell_says_what_can_reach_says(calicogen, show, file, source, destinat
     words = {"allow": "Allowed", "deny": "Denied", "undecided": "Undecided"}
     assert page.texts("#why .verdict b") == [words[answer["verdict"]]]
     (said,) = page.texts("#why")
-    for side in ("egress", "ingress"):
-        assert answer[side]["reasons"][-1]["text"] in said
+    deciding = [
+        side
+        for side in (answer["egress"], answer["ingress"])
+        if side["verdict"] == answer["verdict"]
+    ]
+    assert deciding[-1]["reasons"][-1]["text"] in said
     assert [note for note in answer["notes"] if note not in said and "the hops" not in note] == []
 
 
@@ -260,7 +274,12 @@ def test_a_denial_that_hides_an_exception_names_it(show):
     assert (
         "Calico drops VXLAN" in show(INPUTS / "tiers.yml", cell("a/one", "b/vtep")).texts("#why")[0]
     )
-    (note,) = show(INPUTS / "mix.yml", cell("host:n1-eth0", "a/locked")).texts("#why .note")
+    without_host = "---".join(
+        it
+        for it in (INPUTS / "mix.yml").read_text().split("---")
+        if "HostEndpoint" not in it and "10.0.0.0/8" not in it
+    )
+    (note,) = show("-", cell("0.0.0.0/0", "a/locked"), stdin=without_host).texts("#why .note")
     assert "a node always reaches its own pods" in note
 
 
@@ -292,7 +311,7 @@ def test_the_port_field_takes_what_the_command_takes(calicogen, show):
 
 def test_long_names_are_shown_whole(show):
     page = show(INPUTS / "long.yml", ALL_CELLS)
-    cut = "(it) => it.scrollWidth > it.clientWidth || it.scrollHeight > it.clientHeight"
+    cut = "(it) => [...it.children].some((part) => part.scrollWidth > part.clientWidth || part.scrollHeight > part.clientHeight)"
     assert (
         page.evaluate(f"[...document.querySelectorAll('#rows a, #columns a')].map({cut})")
         == [False] * 18
@@ -380,6 +399,7 @@ def test_the_keyboard_crosses_a_thousand_workloads(show, large, size):
         return names
 
     page = show(large / "map.html", ALL_CELLS, size=size)
+    assert page.evaluate("innerHeight - byId('scroller').getBoundingClientRect().top") >= 100
     page.tab_to("scroller")
     assert page.evaluate("byId('scroller').clientHeight") >= 150
     page.press("ArrowDown")

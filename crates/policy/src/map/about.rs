@@ -36,6 +36,13 @@ pub(super) fn left_out(map: &Map<'_>) -> Value {
         ("Pods that have finished", finished.map(|pod| escaped(&pod.name)).collect()),
     ];
     let named = lists.into_iter().filter(|(_, items)| !items.is_empty());
-    let always = "Whether a route or a Service leads to a pod, and whether anything listens there";
-    named.chain([(always, BTreeSet::new())]).map(|(text, items)| json!({"text": text, "items": items})).collect()
+    let always = [
+        "Whether a route leads to a pod, and whether anything listens there",
+        "The addresses and ports of Services: each pair is a connection straight to a pod",
+        "Nodes without a host endpoint, which count as outside addresses although each reaches its own pods",
+    ];
+    named
+        .chain(always.map(|text| (text, BTreeSet::new())))
+        .map(|(text, items)| json!({"text": text, "items": items}))
+        .collect()
 }

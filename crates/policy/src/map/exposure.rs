@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::net::IpAddr;
 
 use calicogen_core::wording::first_few;
 use serde_json::{Value, json};
@@ -11,8 +12,9 @@ use super::labels::without_gaps;
 use super::layout::Pairs;
 use super::matrix::{FamilyMap, Map};
 use super::parties::is_governed;
+use super::published;
 use crate::model::{Model, ReplicaGrouper};
-use crate::objects::Direction;
+use crate::objects::{Direction, Name};
 use crate::sets::{Addresses, Traffic};
 use crate::text::escaped;
 
@@ -44,14 +46,16 @@ pub struct Exposed {
     pub anywhere: Traffic,
     /// What else is allowed, and with which addresses.
     pub limited: BTreeMap<Traffic, Addresses>,
-    /// What else may be.
+    /// What else gets in through a Service, by its name, because a node replaces the client's address.
+    pub through_services: BTreeMap<String, Traffic>,
+    /// What else may be allowed.
     pub undecided: Traffic,
 }
 
 impl Exposed {
     /// What is allowed with any address of the internet.
     pub fn ports(&self) -> Traffic {
-        self.limited.keys().chain([&self.anywhere]).cloned().collect()
+        self.limited.keys().chain(self.through_services.values()).chain([&self.anywhere]).cloned().collect()
     }
 
     /// The ports, in words.
@@ -63,7 +67,8 @@ impl Exposed {
             .iter()
             .map(|(ports, addresses)| format!("{ports} only {word} {}", first_few(addresses.texts(), RANGES_NAMED)));
         let undecided = (!self.undecided.is_empty()).then(|| format!("undecided: {}", self.undecided));
-        anywhere.into_iter().chain(limited).chain(undecided).collect::<Vec<_>>().join("; ")
+        let through = self.through_services.iter().map(|(service, ports)| format!("{ports} through svc/{service}"));
+        anywhere.into_iter().chain(limited).chain(through).chain(undecided).collect::<Vec<_>>().join("; ")
     }
 
     fn to_json(&self) -> Value {
@@ -74,6 +79,10 @@ impl Exposed {
         let mut value = json!({"workload": self.workload, "ports": self.ports().list()});
         if !self.limited.is_empty() {
             value["limited"] = self.limited.iter().map(limited).collect();
+        }
+        if !self.through_services.is_empty() {
+            let through = |(service, ports): (&String, &Traffic)| json!({"service": service, "ports": ports.list()});
+            value["through_services"] = self.through_services.iter().map(through).collect();
         }
         if !self.undecided.is_empty() {
             value["undecided"] = self.undecided.list().into();
@@ -205,10 +214,34 @@ fn exposed(map: &Map<'_>, direction: Direction) -> Vec<Exposed> {
                 *known = addresses.into_iter().chain([known.clone()]).collect();
             }
         }
+        let client = internet.first().and_then(|(_, addresses)| addresses.ranges().first());
+        if let Some(&(client, _)) = client.filter(|_| direction == Direction::Ingress) {
+            add_services(map.model, family_map, client, &mut found);
+        }
     }
     let named = |(name, exposed): (&str, Exposed)| {
         let undecided = without_gaps(&exposed.undecided, &blocked).without(&exposed.ports());
         Exposed { workload: name.to_owned(), undecided, ..exposed }
     };
     found.into_iter().map(named).filter(|it| !it.ports().is_empty() || !it.undecided.is_empty()).collect()
+}
+
+fn add_services(model: &Model<'_>, family_map: &FamilyMap, client: IpAddr, found: &mut BTreeMap<&str, Exposed>) {
+    let rows = family_map.parties.iter().zip(&family_map.ends).filter(|(party, _)| party.namespace.is_some());
+    let mut row_of: BTreeMap<Name, &str> = BTreeMap::new();
+    for (party, first) in rows.filter_map(|(party, end)| Some((party, model.selectables[end.endpoint?].name()))) {
+        let names = party.pods.iter().map(|pod| Name::new(&first.namespace, pod)).chain([first.clone()]);
+        row_of.extend(names.map(|name| (name, party.name.as_str())));
+    }
+    for ((pod, service), access) in published::reached(model, client) {
+        let Some(exposed) = row_of.get(model.selectables[pod].name()).and_then(|row| found.get_mut(*row)) else {
+            continue;
+        };
+        exposed.undecided = exposed.undecided.union(&access.undecided);
+        let more = access.allowed.without(&exposed.anywhere);
+        if !more.is_empty() {
+            let known = exposed.through_services.entry(service.to_string()).or_default();
+            *known = known.union(&more);
+        }
+    }
 }

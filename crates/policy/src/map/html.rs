@@ -13,7 +13,7 @@ use super::exposure::{Exposed, Exposure, Unprotected};
 use super::labels::label;
 use super::matrix::{Access, Cell, FamilyMap, Map};
 use super::parties::{Party, is_governed};
-use crate::model::{Cause, End, Numbered, POLICIES_NAMED, Selectable, Step, Walk};
+use crate::model::{Cause, Doubt, End, Numbered, POLICIES_NAMED, Selectable, Step, Walk, invalid_messages};
 use crate::objects::{Action, Direction, Name};
 use crate::reach::Assumptions;
 use crate::text::escaped;
@@ -52,11 +52,13 @@ fn data(map: &Map<'_>) -> Value {
             "guard": reason.tier.is_none() && step.action == Action::Deny && blocked.covers(&step.traffic),
             "written": matches!(step.cause, Cause::Rule { .. }) || reason.doubt.is_some(),
             "more": Value::from_iter(reason.sources.iter().skip(POLICIES_NAMED).map(escaped)),
+            "remedy": reason.doubt.and_then(Doubt::remedy),
             "text": reason.text,
             "traffic": label(&step.traffic, &blocked),
             "ranges": step.traffic.ranges(),
         })
     };
+    let invalid = Step { traffic: invalid_messages(), action: Action::Deny, cause: Cause::NoConnection, doubt: None };
     let access = |(access, text): (&Access, String)| {
         let is_all = access.allowed.union(&blocked).is_everything();
         json!({"text": text, "all": is_all, "allowed": access.allowed.ranges(), "undecided": access.undecided.ranges()})
@@ -68,6 +70,7 @@ fn data(map: &Map<'_>) -> Value {
         "planes": Value::from_iter(map.families.iter().map(|it| family_map(map, it))),
         "accesses": Value::from_iter(map.accesses.iter().zip(map.labels()).map(access)),
         "walks": walks,
+        "invalid": step(&&invalid),
         "steps": Value::from_iter(steps.iter().map(step)),
     })
 }

@@ -11,6 +11,7 @@ mod matrix;
 mod output;
 mod parties;
 mod paths;
+mod published;
 
 pub use diff::{Difference, Shift};
 pub(crate) use error::check_known;

@@ -19,7 +19,7 @@ pub use doubt::Doubt;
 pub(crate) use end::{End, Holder};
 pub(crate) use index::{Index, Numbered};
 pub(crate) use order::{Order, TierEnd};
-pub(crate) use path::{Event, Leg, Query, Rewrite, Route, Router, Terminal};
+pub(crate) use path::{Event, Leg, Query, Rewrite, Route, Router, Terminal, invalid_messages};
 pub(crate) use reason::POLICIES_NAMED;
 pub use reason::{Reason, Source};
 pub(crate) use replicas::{Group, ReplicaGrouper};

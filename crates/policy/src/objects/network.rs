@@ -63,6 +63,8 @@ pub(crate) struct Service {
     pub(crate) cluster_ips: Vec<IpAddr>,
     /// Its name resolves to the backends' own addresses, so nothing is translated.
     pub(crate) is_headless: bool,
+    /// Its type is NodePort or LoadBalancer.
+    pub(crate) is_published: bool,
     /// Its `externalIPs`.
     pub(crate) external_ips: Vec<IpAddr>,
     pub(crate) load_balancer_ips: Vec<IpAddr>,

@@ -82,6 +82,7 @@ fn service(document: &Document) -> Service {
         selector: has_selector.then(|| labels(&spec.get("selector"))),
         cluster_ips: address(&spec.get("clusterIP")).into_iter().chain(addresses("clusterIPs")).collect(),
         is_headless: spec.get("clusterIP").is("None") || spec.get("clusterIPs").item(0).is("None"),
+        is_published: matches!(spec.get("type").as_str(), Some("NodePort" | "LoadBalancer")),
         external_ips: addresses("externalIPs").collect(),
         load_balancer_ips: balancers.filter_map(|balancer| address(&balancer.get("ip"))).collect(),
         load_balancer_sources: Addresses::of_nets(sources.map(Cidr::net)),

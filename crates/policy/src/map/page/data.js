@@ -48,9 +48,19 @@ class Plane {
     return map.accesses[this.accessNumber(from, to) - 1];
   }
 
+  // Equal for pairs whose packets meet the same steps.
+  signature(from, to) {
+    return `${this.accessNumber(from, to)} ${this.cell("egress", from, to)} ${this.cell("ingress", to, from)}`;
+  }
+
+  hasPod(from, to) {
+    return this.parties[from].namespace !== null || this.parties[to].namespace !== null;
+  }
+
   // What happens to a pair's packets at each end.
-  legs(from, to) {
+  legs(from, to, port) {
     const steps = (walk) => map.walks[walk].map((number) => map.steps[number]);
+    if (isInvalid(port) && this.hasPod(from, to)) return [{ title: "Before any policy", steps: [map.invalid] }];
     return [
       { title: `Leaving ${this.parties[from].name}`, steps: steps(this.cell("egress", from, to)) },
       { title: `Arriving at ${this.parties[to].name}`, steps: steps(this.cell("ingress", to, from)) },
@@ -64,7 +74,7 @@ class Plane {
     const notes = [...source.assumed, ...destination.assumed].filter(([fact]) => read.includes(fact)).map(([, note]) => note);
     const isSource = (text, address = parseAddress(text)) =>
       address?.version === this.version && source.addresses.some((range) => rangeHolds(range, address));
-    const nodes = source.namespace === null ? destination.nodeAddresses.filter((text) => isSource(text)) : [];
+    const nodes = source.kind === "outside" ? destination.nodeAddresses.filter((text) => isSource(text)) : [];
     if (nodes.length) notes.push(`a node always reaches its own pods, and ${destination.name} runs on the node at ${nodes.slice(0, 3).join(" or ")}`);
     return [...new Set(notes)];
   }
@@ -72,8 +82,10 @@ class Plane {
   // A function from a pair to how it is coloured, for all traffic or for one port; null where policy has no say.
   shader(port) {
     const shades = [null, ...map.accesses.map((access) => shadeOf(access, port))];
+    const isDropped = isInvalid(port);
     return (from, to) => {
       const shade = shades[this.accessNumber(from, to)];
+      if (isDropped && shade && this.hasPod(from, to)) return "closed";
       const isUnguarded = shade === "all" && !this.parties[from].egress && !this.parties[to].ingress;
       return isUnguarded ? "unguarded" : shade;
     };
@@ -110,6 +122,8 @@ function shadeOf(access, port) {
 // A packet is a number: the protocol in bits 16 to 23, then the port, or ICMP's type and code. A set is a list of ranges.
 const covers = (ranges, port) => ranges.some(([first, last]) => first <= port.first && port.last <= last);
 const overlaps = (ranges, port) => ranges.some(([first, last]) => first <= port.last && port.first <= last);
+
+const isInvalid = (port) => Boolean(port) && covers(map.invalid.ranges, port);
 
 const PROTOCOLS = new Map(Object.entries({ icmp: 1, tcp: 6, udp: 17, icmpv6: 58, sctp: 132, udplite: 136 }));
 const ECHO_TYPES = [0, 8, 128, 129];

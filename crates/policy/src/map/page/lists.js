@@ -15,13 +15,15 @@ function overview(view) {
     section(id, "h2", title, entries.length, quiet(about), entries.length ? rowList(entries, makeRow, 12) : element("p", "", "Nothing."));
   const isUnprotected = (direction) => new Set(exposure.unprotected.filter((it) => it.directions.includes(direction)).map((it) => it.name));
   const exposed = (id, title, about, direction) => {
-    const unprotected = isUnprotected(direction);
+    const bare = isUnprotected(direction);
     const row = ({ name, text }) =>
-      element("li", "", line(view.link(name), element("span", "", text, unprotected.has(name) ? element("span", "warn", " (no policy)") : [])));
-    const entries = exposure[direction].filter(({ ranges }) => !view.port || overlaps(ranges, view.port));
+      element("li", "", line(view.link(name), element("span", "", text, bare.has(name) ? element("span", "warn", " (no policy)") : [])));
+    const entries = exposure[direction].filter(({ ranges }) => !view.port || (overlaps(ranges, view.port) && !isInvalid(view.port)));
     return list(id, view.port ? `${title} on ${view.port.text}` : title, about, entries, row);
   };
   const unprotectedRow = ({ name, directions }) => element("li", "", line(view.link(name), element("span", "", directions.join(", "))));
+  const isOpenToCallers = ({ directions }) => directions.includes("ingress");
+  const unprotected = exposure.unprotected.toSorted((a, b) => isOpenToCallers(b) - isOpenToCallers(a));
   const endpoints = new Set(planes.flatMap((plane) => plane.parties.slice(0, plane.endpoints).map(({ name }) => name)));
   const omissions = leftOut.map(({ text, items }) => element("li", "", text, items.length ? [": ", ...firstFew(items)] : []));
   const about = section("left-out", "h2", "What this map leaves out", null, quiet(describeSource()), element("ul", "rows", omissions));
@@ -29,7 +31,7 @@ function overview(view) {
   return [
     sections(
       exposed("from-internet", "The internet may reach", "Policy lets these in, where a route or a Service leads to them.", "ingress"),
-      list("unprotected", "No policy protects", "No policy selects these, so all their traffic is allowed.", exposure.unprotected, unprotectedRow),
+      list("unprotected", "No policy protects", "No policy selects these in this direction.", unprotected, unprotectedRow),
       exposed("to-internet", "May reach the internet", "Policy lets these out to public addresses.", "egress"),
     ),
     sections(
@@ -63,10 +65,22 @@ function searchResults(view) {
 // The pairs that a party makes in one direction. Those that some policy allows come before those that none looks at.
 function peers(view, party, direction) {
   const pair = (peer) => (direction === "ingress" ? { peer, from: peer, to: party } : { peer, from: party, to: peer });
-  const pairs = [...view.plane.parties.keys()].map(pair).map((it) => ({ ...it, shade: view.shade(it.from, it.to) }));
+  const all = [...view.plane.parties.keys()].map(pair).map((it) => ({ ...it, shade: view.shade(it.from, it.to), alike: [] }));
+  const pairs = [...all.slice(0, view.plane.endpoints), ...folded(view, all.slice(view.plane.endpoints))];
   const rank = ({ peer, shade }) => (peer >= view.plane.endpoints ? 0 : shade === "unguarded" ? 2 : 1);
   const open = pairs.filter(({ shade }) => isOpen(shade)).sort((a, b) => rank(a) - rank(b));
   return { open, closed: pairs.filter(({ shade }) => shade === "closed") };
+}
+
+// Most outside ranges are set apart by other workloads' rules. Those that this one treats alike share the last one's row.
+function folded(view, pairs) {
+  const rows = new Map();
+  for (const pair of pairs.toReversed()) {
+    const signature = view.plane.signature(pair.from, pair.to);
+    if (rows.has(signature)) rows.get(signature).alike.unshift(view.name(pair.peer));
+    else rows.set(signature, pair);
+  }
+  return [...rows.values()];
 }
 
 function describeParty({ kind, pods, addresses, node }) {
@@ -79,13 +93,14 @@ function describeParty({ kind, pods, addresses, node }) {
 // One party: its callers and what it calls, with ports and reasons.
 function workload(view, party) {
   const { name } = view.plane.parties[party];
-  const row = ({ peer, from, to }) => {
+  const row = ({ peer, from, to, alike }) => {
     const [tone, verdict, ports] = verdictOf(view, from, to);
     const result = element("span", "ports", tone === "allow" ? [] : [element("b", tone, verdict), " "], ports);
+    const others = alike.length ? quiet("and ", firstFew(alike, 2)) : [];
     const notes = notesOn(view, from, to);
     const summary = notes.length ? `Every step, and ${counted(notes.length, "note")}` : "Every step";
     const steps = disclosure("", summary, () => [...notes, explanation(view, from, to)]);
-    return element("li", "", line(view.link(view.name(peer)), result), shortReasons(view, from, to), steps);
+    return element("li", "", line(view.link(view.name(peer)), result), others, shortReasons(view, from, to), steps);
   };
   const side = (id, title, direction) => {
     const { open, closed } = peers(view, party, direction);

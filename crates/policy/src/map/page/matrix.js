@@ -2,9 +2,6 @@
 // Below this many pixels a cell has no room for a name, and the edges name namespaces instead.
 const SMALLEST_NAMED_CELL = 13;
 
-// The room for a name, in pixels. Kubernetes' longest need nearly twice as much, but few come near it.
-const LONGEST_LABEL = 480;
-
 // Draws only the cells that are in view, so a million of them scroll as a hundred do.
 class Matrix {
   constructor() {
@@ -24,7 +21,7 @@ class Matrix {
     pen.font = `12px ${getComputedStyle(document.body).fontFamily}`;
     for (const [edge, parties] of Object.entries({ row: rows, column: columns })) {
       const longest = parties.reduce((most, party) => Math.max(most, pen.measureText(view.name(party)).width), 50);
-      byId("matrix").style.setProperty(`--${edge}-label`, `${Math.min(Math.ceil(longest) + 14, LONGEST_LABEL)}px`);
+      byId("matrix").style.setProperty(`--${edge}-label`, `min(${Math.ceil(longest) + 14}px, var(--most-${edge}-label))`);
     }
   }
 
@@ -189,6 +186,6 @@ class Matrix {
 // The keyboard reaches a workload through the chosen cell's heading, so these are no tab stops.
 function partyLabel(view, { name, namespace }) {
   const prefix = namespace === null ? "" : `${namespace}/`;
-  const label = element("a", prefix ? "" : "outside", element("span", "namespace", prefix), name.slice(prefix.length));
+  const label = element("a", prefix ? "" : "outside", element("span", "namespace", prefix), element("span", "", name.slice(prefix.length)));
   return Object.assign(label, { title: name, tabIndex: -1, href: view.elsewhere({ workload: name }) });
 }

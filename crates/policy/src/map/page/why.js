@@ -28,7 +28,11 @@ function reasonOf({ text, more }) {
 }
 
 function notesOn(view, from, to) {
-  const notes = view.plane.access(from, to) ? view.plane.notes(from, to) : [];
+  if (!view.plane.access(from, to)) return [];
+  const legs = view.shade(from, to) === "closed" ? [] : relevantLegs(view, view.plane.legs(from, to, view.port));
+  const remedies = view.plane.access(from, to).undecided.length ? legs.flatMap(({ steps }) => steps.map(({ remedy }) => remedy)) : [];
+  const notes = [...view.plane.notes(from, to), ...new Set(remedies.filter(Boolean).map((remedy) => `to decide it, ${remedy}`))];
+  if (isInvalid(view.port) && !view.plane.hasPod(from, to)) notes.push(`unless it is untracked, ${map.invalid.text}`);
   return notes.map((note) => element("p", "note warn", `Note: ${note}`));
 }
 
@@ -44,7 +48,7 @@ function explanation(view, from, to) {
     return element("li", tone, action, ` ${view.port?.text ?? step.traffic}`, element("p", "quiet", reasonOf(step)));
   };
   const leg = ({ title, steps }) => (steps.length ? [element("h4", "", title), element("ol", "", steps.map(item))] : []);
-  return element("div", "why", relevantLegs(view, view.plane.legs(from, to)).flatMap(leg));
+  return element("div", "why", relevantLegs(view, view.plane.legs(from, to, view.port)).flatMap(leg));
 }
 
 // The rules that let a pair's packets through, or else those that stop them, in a few lines.
@@ -53,11 +57,11 @@ function shortReasons(view, from, to) {
   if (shade === "unguarded") return [element("p", "quiet", "no policy applies at either end")];
   const { allowed, undecided } = view.plane.access(from, to);
   const isMet = ({ ranges }) => ranges.some(([first, last]) => overlaps([...allowed, ...undecided], { first, last }));
-  const legs = relevantLegs(view, view.plane.legs(from, to));
+  const legs = relevantLegs(view, view.plane.legs(from, to, view.port));
   const stops = ({ steps }) => !steps.some(({ action }) => action === "allow");
   const deciding =
     shade === "closed"
       ? (legs.some(stops) ? legs.filter(stops) : legs).flatMap(({ steps }) => steps).filter(({ action }) => action === "deny")
       : legs.flatMap(({ steps }) => steps).filter((step) => step.written && (step.action === "allow" || step.doubtful) && isMet(step));
-  return [...new Set(deciding)].slice(0, 4).map((step) => element("p", "quiet", reasonOf(step)));
+  return [...new Map(deciding.map((step) => [step.text, step])).values()].slice(0, 4).map((step) => element("p", "quiet", reasonOf(step)));
 }

@@ -36,6 +36,12 @@ fn is_invalid(traffic: &Traffic) -> bool {
     })
 }
 
+/// All the ICMP messages that are dropped as a first packet, whatever a pod's policies say.
+pub(crate) fn invalid_messages() -> Traffic {
+    let of_protocol = |(protocol, _)| (0..=u8::MAX).map(move |kind| Traffic::icmp(protocol, kind, None));
+    REQUESTS.into_iter().flat_map(of_protocol).filter(is_invalid).collect()
+}
+
 /// The packets that an untracked or pre-DNAT policy has accepted on this node.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Accepted {

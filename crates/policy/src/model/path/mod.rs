@@ -18,5 +18,6 @@ mod route;
 mod router;
 mod routes;
 
+pub(crate) use chains::invalid_messages;
 pub(crate) use route::{Event, Leg, Rewrite, Route};
 pub(crate) use router::{Query, Router, Terminal};

@@ -131,6 +131,12 @@ impl<'m> Router<'m> {
         }
     }
 
+    /// For each class of nodes, the address of one of them.
+    pub(crate) fn one_address_of_each_class(&self, family: Family) -> Vec<IpAddr> {
+        let address = |node| Some((self.class_of(node), self.topology.node(node).address(family)?));
+        (0..self.topology.count()).filter_map(address).collect::<FxHashMap<_, _>>().into_values().collect()
+    }
+
     /// A number that nodes share if no policy, setting or subnet tells them apart.
     pub(crate) fn class_of(&self, node: usize) -> usize {
         let classes = self.classes.get_or_init(|| {

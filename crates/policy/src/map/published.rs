@@ -1,0 +1,54 @@
+//! What the internet reaches through Services. A node may put its own address on such a connection, and a pod's policy
+//! then takes it for one from inside the cluster.
+
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+
+use calicogen_core::net::Family;
+
+use super::matrix::Access;
+use crate::model::{End, Model, Query, Router, Terminal};
+use crate::objects::{Name, Service, ServicePort};
+use crate::sets::Traffic;
+
+/// For a pod, by its number, and a Service: the pod's ports that `client` gets to on some route. It is the client who
+/// picks the node, and it can try until it gets the backend.
+pub(super) fn reached<'m>(model: &'m Model<'m>, client: IpAddr) -> BTreeMap<(usize, &'m Name), Access> {
+    let services = model.state.network.services.values();
+    let services: Vec<_> = services.filter(|it| it.is_published || !it.external_ips.is_empty()).collect();
+    let mut reached: BTreeMap<_, Access> = BTreeMap::new();
+    if services.is_empty() {
+        return reached;
+    }
+    let (router, family, from) = (Router::new(model), Family::of(client), &Terminal::Outside(client));
+    let nodes = router.one_address_of_each_class(family);
+    let plan = &|own: &End, direction, _: &End| model.plan(own.endpoint, direction);
+    for service in services {
+        for (to, traffic) in service.ports.iter().flat_map(|port| frontends(service, port, &nodes)) {
+            let query = Query { from, to: &to, family, traffic: &traffic, source_port: None, plan };
+            for route in router.routes(&query) {
+                let (maybe_allowed, maybe_denied) = route.outcome(&traffic);
+                let Some((pod, last)) = route.destination.endpoint.zip(route.legs.last()) else { continue };
+                if !maybe_allowed.is_empty() && route.backend.is_some() {
+                    let access = reached.entry((pod, &service.name)).or_default();
+                    let ports = if maybe_denied.is_empty() { &mut access.allowed } else { &mut access.undecided };
+                    *ports = ports.union(&last.traffic);
+                }
+            }
+        }
+    }
+    reached
+}
+
+/// Where a client outside connects for one port of a Service.
+fn frontends<'m>(service: &'m Service, port: &ServicePort, nodes: &[IpAddr]) -> Vec<(Terminal<'m>, Traffic)> {
+    let at = |address: &IpAddr, number| (Terminal::Address(*address), Traffic::port(port.protocol, number));
+    let own = service.external_ips.iter().chain(&service.load_balancer_ips).map(|address| at(address, port.port));
+    let on_nodes = port.node_port.into_iter().flat_map(|number| nodes.iter().map(move |node| at(node, number)));
+    let known: Vec<_> = own.chain(on_nodes).collect();
+    // In a manifest these are yet to be assigned. From outside, the cluster address is masqueraded as they will be.
+    if known.is_empty() && !service.is_externally_local {
+        return vec![(Terminal::Service(service), Traffic::port(port.protocol, port.port))];
+    }
+    known
+}
