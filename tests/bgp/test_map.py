@@ -54,6 +54,16 @@ def test_no_route_is_missing_that_felix_programs(calicogen, release, pool, felix
     assert bgp_map(calicogen, site, "--release", release)["missing_routes"] == both * is_missing
 
 
+@pytest.mark.parametrize(("backend", "count"), [("bird", 2), ("vxlan", 0)])
+def test_a_manifest_install_has_sessions_only_with_bird(calicogen, upstream, backend, count):
+    manifest = (upstream / "calico-3.33" / "calico.yaml").read_bytes()
+    install = [each for each in documents(manifest) if each["kind"] in ("ConfigMap", "DaemonSet")]
+    install[0]["data"]["calico_backend"] = backend
+    stream = "\n---\n".join(map(json.dumps, [*install, TWO]))
+    answer = json.loads(calicogen("bgp", "map", "-", "-o", "json", stdin=stream).stdout)
+    assert (len(answer["sessions"]), answer["missing_routes"]) == (count, [])
+
+
 def test_only_a_node_without_an_outside_peer_lacks_routes(calicogen):
     router = {"node": "a", "peer_ip": "192.0.2.1", "as_number": 64601}
     site = TWO | {"bgp_configurations": MESH_OFF, "bgp_peers": {"router": router}}

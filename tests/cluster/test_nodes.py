@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -9,7 +10,7 @@ import pytest
 from bgp import example
 from bgp.example import ADDRESS, ADDRESSES, AS_NUMBER, CLUSTER_ID, marks, node
 from cluster.live_objects import emptied_afterwards
-from site_under_test import V3
+from site_under_test import EXAMPLE, V3
 from support import snapshot
 from support.cases import documents
 from support.machine import ROOT
@@ -90,6 +91,9 @@ def test_an_unknown_name_stops_the_run_and_no_node_is_made(site):
     lenient = inventory | {"checks": {"node-not-joined": "warning"}}
     assert list(site.changes("apply", lenient)) == ["Node/w1"]
     assert site.server.get("v1", "Node", "rr11") is None
+    flags = ("-", "--kubeconfig", site.server.kubeconfig)
+    mapped = site.calicogen("bgp", "map", *flags, stdin=json.dumps(inventory))
+    assert "the map leaves out `rr11`" in mapped.stderr
 
 
 def test_a_node_has_one_inventory(site):
@@ -316,3 +320,25 @@ def test_the_mesh_turned_off_towards_no_reflector(site):
     reflector = {"labels": {"route-reflector": "true"}, "route_reflector_cluster_id": "244.0.0.1"}
     assert site.run("apply", broken | {"name": "site", "nodes": {"rr1": reflector}}).stderr == ""
     assert bgp_map(site)["missing_routes"] == []
+
+
+def test_a_site_whose_reflectors_and_passwords_nobody_has_made(with_crds):
+    def codes(inventory):
+        said = with_crds.run("install", inventory, "--dry-run", status=None).stderr
+        return set(re.findall(r"^\w+\[(.+?)\]", said, re.M))
+
+    (broken,) = documents((CASES / "reflectors.yml").read_bytes())
+    nodes = {name: {"labels": {"rack": f"r{1 + at // 3}"}} for at, name in enumerate(ADDRESSES)}
+    reflector = {"labels": {"route-reflector": "true"}, "route_reflector_cluster_id": "244.0.0.1"}
+    (complete,) = documents(EXAMPLE.read_bytes())
+    manifests = [each for each in complete["manifests"] if "bgp" in each["metadata"]["name"]]
+    manifests[0]["stringData"] = {"r1": "one", "r2": "two"}
+    nodes_of_twin = nodes | {
+        "reflectors": {"selector": {"kubernetes.io/hostname": "rr1"}, **reflector}
+    }
+    example.join(with_crds.server)
+    try:
+        assert codes(broken | {"nodes": nodes}) == {"no-node-selected", "missing-bgp-password"}
+        assert codes(broken | {"nodes": nodes_of_twin, "manifests": manifests}) == set()
+    finally:
+        with_crds.server.request("DELETE", with_crds.server.path("v1", "Node")).json()

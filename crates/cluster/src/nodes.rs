@@ -6,17 +6,16 @@ use calicogen_core::calico::bgp::KINDS;
 use calicogen_core::calico::node::{ANNOTATIONS, NodeEntry, NodeSettings, is_kubernetes_label};
 use calicogen_core::selector::Selector;
 use calicogen_core::wording::listed;
-use calicogen_core::{Document, Field, Kind, OPERATOR_API, Origin};
-use serde_json::{Value, json};
+use calicogen_core::{Document, Field, Kind, Origin};
+use serde_json::Value;
 
 use crate::client::{Cluster, Filter, MANAGER, Resource};
 use crate::error::{Error, Result};
-use crate::install::workload;
 use crate::labels::INVENTORY_LABEL;
 use crate::lister::Lister;
-use crate::object::{Object, bare};
+use crate::object::Object;
 use crate::ownership;
-use crate::survey::{Mode, Survey};
+use crate::survey::Survey;
 
 impl Cluster {
     /// The Nodes, and the objects that their sessions and routes depend on.
@@ -24,8 +23,7 @@ impl Cluster {
         let lister = Lister::new(&self.api, survey.api);
         let read = async { Ok::<_, Error>(lister.nodes().await?.zip(bgp_objects(&lister, survey).await?)) };
         let forbidden = || Error::MayNotList(listed(lister.forbidden(), "and"));
-        let (nodes, mut objects) = self.runtime.block_on(read)?.ok_or_else(forbidden)?;
-        objects.extend(installation_without_bird(survey, survey.config.as_ref()));
+        let (nodes, objects) = self.runtime.block_on(read)?.ok_or_else(forbidden)?;
         Ok(nodes.into_iter().chain(objects).map(Document::unwritten).collect())
     }
 
@@ -40,26 +38,14 @@ impl Cluster {
     }
 }
 
-/// The objects of [`KINDS`], unless one of those may not be listed.
+/// The objects of [`KINDS`] and of a manifest install, unless one of those kinds may not be listed.
 pub(crate) async fn bgp_objects(lister: &Lister<'_>, survey: &Survey) -> Result<Option<Vec<Value>>> {
-    let mut objects = Some(Vec::from_iter([&survey.installation, &survey.overlay].into_iter().flatten().cloned()));
+    let surveyed = [&survey.installation, &survey.overlay, &survey.node, &survey.config];
+    let mut objects = Some(Vec::from_iter(surveyed.into_iter().flatten().cloned()));
     for kind in KINDS.into_iter().filter(|&kind| kind != Kind::Installation) {
         objects = objects.zip(lister.of_kind(kind).await?).map(|(objects, more)| [objects, more].concat());
     }
     Ok(objects)
-}
-
-/// For a Calico without an operator whose ConfigMap `config` leaves BIRD off, an Installation that says so.
-pub(crate) fn installation_without_bird(survey: &Survey, config: Option<&Value>) -> Option<Value> {
-    let node = survey.node.as_ref().filter(|_| survey.mode == Some(Mode::Manifest))?;
-    let backend = workload::resolved(
-        workload::main_container(node),
-        "CALICO_NETWORKING_BACKEND",
-        config.unwrap_or(&Value::Null),
-    )?;
-    let mut installation = bare(OPERATOR_API, Kind::Installation.name(), "default");
-    installation["spec"] = json!({"calicoNetwork": {"bgp": "Disabled", "ipPools": []}});
-    matches!(backend, "vxlan" | "none").then_some(installation)
 }
 
 /// Adds the keys that the selectors of nodes in `value` ask for.

@@ -3,13 +3,16 @@
 use std::io::{self, Write};
 
 use calicogen_core::calico::bgp::Topology;
-use calicogen_core::calico::node::Nodes;
+use calicogen_core::calico::node::{NodeEntries, Nodes};
+use calicogen_core::codes::{adjusted_severity, cluster::NODE_NOT_JOINED};
+use calicogen_core::wording::{first_few, quoted};
 use calicogen_core::{Report, checks};
 use serde::ser::Error as _;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::common::{Checks, Context, Error, Result, Used, written};
-use crate::{Checked, Document, Layer, Project, Version, bgp, rules};
+use crate::load::Purpose;
+use crate::{Checked, Diagnostic, Document, Layer, Project, Severity, Version, bgp, rules};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -63,7 +66,8 @@ impl Serialize for Answer {
     }
 }
 
-pub fn run(request: Request, context: &mut Context) -> Result<Answer> {
+pub fn run(mut request: Request, context: &mut Context) -> Result<Answer> {
+    request.checks.purpose = Purpose::Check;
     let live = live(&request, context)?;
     if live.is_none() {
         request.checks.require()?;
@@ -91,7 +95,17 @@ pub fn run(request: Request, context: &mut Context) -> Result<Answer> {
     let mut report = Report::default();
     checks::run_on_nodes(&project, &nodes, &mut report);
     context.diagnostics.extend(report.finish(&project.settings.checks));
+    context.diagnostics.extend(live.and_then(|_| left_out(&checked.project, &nodes)));
     Ok(Answer { project, nodes, format: request.format.unwrap_or(Format::Json) })
+}
+
+/// A warning about the nodes that only the inputs name.
+fn left_out(project: &Project, live: &Nodes) -> Option<Diagnostic> {
+    let names = NodeEntries::of(project).named.into_keys().filter(|name| live.named(name).is_none());
+    let names = first_few(names.map(|name| quoted(&name)), 6);
+    let severity = adjusted_severity(NODE_NOT_JOINED.code, Severity::Warning, &project.settings.checks)?;
+    let message = format!("the map leaves out {names}, which the cluster does not have");
+    (!names.is_empty()).then(|| Diagnostic { severity, ..Diagnostic::new(&NODE_NOT_JOINED, message) })
 }
 
 /// The objects of the cluster and its version, if one is named.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use calicogen_core::calico::bgp::{self, KINDS, Topology};
-use calicogen_core::calico::node::{Node, Nodes, SECTION};
+use calicogen_core::calico::node::{Node, NodeForm, Nodes, SECTION};
 use calicogen_core::wording::{first_few, listed};
 use calicogen_core::{Document, Kind, Project, Report, Settings, Version, checks};
 use serde_json::Value;
@@ -13,7 +13,7 @@ use super::planner::Planner;
 use super::reporter::{Reporter, Subject};
 use crate::error::Result;
 use crate::lister::{Lister, as_nodes};
-use crate::nodes::{bgp_objects, installation_without_bird};
+use crate::nodes::bgp_objects;
 use crate::object::Object;
 use crate::{ownership, rules};
 
@@ -24,10 +24,10 @@ const BGP_KINDS: [Kind; 3] = [Kind::BGPConfiguration, Kind::BGPPeer, Kind::BGPFi
 impl Planner<'_, '_> {
     pub(super) async fn check_bgp(&self, changes: &[Change<'_>], reporter: &mut Reporter<'_>) -> Result<()> {
         let Self { job, survey, .. } = *self;
-        let is_config =
-            |change: &Change<'_>| survey.config.as_ref().is_some_and(|config| config.title() == change.title);
-        let matters =
-            |change: &&Change<'_>| is_bgp(change.object()) || is_of(change.object(), &KINDS) || is_config(change);
+        let of_manifest: Vec<String> =
+            [&survey.node, &survey.config].into_iter().flatten().map(Object::title).collect();
+        let is_modelled = |change: &Change<'_>| is_of(change.object(), &KINDS) || of_manifest.contains(&change.title);
+        let matters = |change: &&Change<'_>| is_modelled(change) || ownership::is_node(change.object());
         let changes: Vec<&Change<'_>> = changes.iter().filter(matters).collect();
         let has_bgp = || self.desired_state.objects.iter().any(|desired| is_bgp(&desired.value));
         let describes_bgp = !job.absent && (job.project.section(SECTION).is_some() || has_bgp());
@@ -61,11 +61,9 @@ impl Planner<'_, '_> {
         let nodes: Nodes = live_nodes.iter().cloned().chain(written).collect();
         let mut objects: HashMap<String, Option<&Value>> =
             live.iter().map(|object| (object.title(), Some(object))).collect();
-        let of_objects = changes.iter().filter(|change| is_of(change.object(), &KINDS));
+        let of_objects = changes.iter().filter(|change| is_modelled(change));
         objects.extend(of_objects.map(|change| (change.title.clone(), change.after.as_ref())));
-        let config = changes.iter().find(|change| is_config(change));
-        let config = config.map_or(survey.config.as_ref(), |change| change.after.as_ref());
-        let after = self.as_project(objects.into_values().flatten().cloned(), config, self.desired_state.version);
+        let after = self.as_project(objects.into_values().flatten().cloned(), self.desired_state.version);
         if describes_bgp {
             let mut report = Report::default();
             checks::run_on_nodes(&after, &nodes, &mut report);
@@ -74,7 +72,7 @@ impl Planner<'_, '_> {
 
         if let Some(change) = blamed.filter(|_| survey.api.is_some() && !self.brings_calico) {
             let version = survey.version.unwrap_or(self.desired_state.version);
-            let before = self.as_project(live.into_iter(), survey.config.as_ref(), version);
+            let before = self.as_project(live.into_iter(), version);
             // A node that Calico has no address for has no session. Where none has one yet, all are about to.
             let (running, others): (Vec<_>, Vec<_>) =
                 live_nodes.into_iter().partition(|node| node.settings.ipv4.or(node.settings.ipv6).is_some());
@@ -88,17 +86,17 @@ impl Planner<'_, '_> {
         Ok(())
     }
 
-    /// A cluster with these objects, and the plain manifest's ConfigMap. Objects that the input has are placed there.
-    fn as_project(&self, objects: impl Iterator<Item = Value>, config: Option<&Value>, version: Version) -> Project {
+    /// A cluster with these objects. Those that the input has are placed there.
+    fn as_project(&self, objects: impl Iterator<Item = Value>, version: Version) -> Project {
         let Project { documents: input, settings, inventory, .. } = bgp::laid_over(self.job.project, &[]);
-        let (nodes, input): (Vec<_>, Vec<_>) = input.into_iter().partition(|document| document.calico_kind().is_none());
+        let (nodes, input): (Vec<_>, Vec<_>) =
+            input.into_iter().partition(|document| NodeForm::of(&document.value).is_some());
         let input: HashMap<String, Document> =
             input.into_iter().map(|document| (document.resource(), document)).collect();
         let placed = |object: Value| match input.get(&object.title()) {
             Some(written) => Document::new(object, written.origin.clone(), written.provenance),
             None => Document::unwritten(object),
         };
-        let objects = objects.chain(installation_without_bird(self.survey, config));
         let mut documents: Vec<Document> = objects.map(placed).chain(nodes).collect();
         documents.sort_by(|one, other| one.name().cmp(other.name()));
         Project {

@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::calico::encapsulation::Encapsulation;
 use crate::calico::lookup::{felix_setting, pools};
+use crate::calico::manifest_install::CalicoNode;
 use crate::calico::net::{Cidr, Family};
 use crate::calico::operator::Installation;
 use crate::calico::pool::Pool;
@@ -42,8 +43,11 @@ impl<'a> PodPool<'a> {
         };
         let mut found: Vec<Self> = pools(project).into_iter().filter_map(known).collect();
         if found.is_empty() {
-            let has_bgp = installation.is_none_or(|installation| installation.bgp() != "Disabled");
-            found.push(Self { pool: None, family: Family::V4, needs_bgp: has_bgp && needs_bgp(Family::V4, None) });
+            found.push(Self {
+                pool: None,
+                family: Family::V4,
+                needs_bgp: runs_bird(project) && needs_bgp(Family::V4, None),
+            });
         }
         found
     }
@@ -67,6 +71,16 @@ impl fmt::Display for PodPool<'_> {
             None => f.write_str("the pods' pool"),
         }
     }
+}
+
+/// False if the Installation, or else the plain manifest's calico-node, leaves BIRD off.
+pub(super) fn runs_bird(project: &Project) -> bool {
+    if let Some(installation) = Installation::in_force(project) {
+        return installation.bgp() != "Disabled";
+    }
+    let is_off = |node: &CalicoNode<'_>| matches!(node.text("CALICO_NETWORKING_BACKEND"), Some("vxlan" | "none"));
+    let daemons = CalicoNode::all(&project.documents);
+    daemons.is_empty() || !daemons.iter().all(is_off)
 }
 
 /// The pools whose routes between the nodes Felix programs, besides those with VXLAN. The others need BGP.

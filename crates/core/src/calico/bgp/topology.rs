@@ -6,14 +6,13 @@ use smallvec::SmallVec;
 
 use super::group::{End, Group, Traits};
 use super::peering::{Peering, Remote, Router};
-use super::pools::PodPool;
+use super::pools::{PodPool, runs_bird};
 use super::selection::Selection;
 use crate::calico::document::Document;
 use crate::calico::kind::Kind;
 use crate::calico::lookup::cluster_wide;
 use crate::calico::net::Family;
 use crate::calico::node::{Node, Nodes, parse_as_number};
-use crate::calico::operator::Installation;
 use crate::calico::project::Project;
 use crate::codes::Release;
 
@@ -32,7 +31,7 @@ pub struct Topology<'a> {
     pub peerings: Vec<Peering<'a>>,
     /// The pods' pools.
     pub pools: Vec<PodPool<'a>>,
-    /// False if the Installation has BGP off, so that there is no session at all.
+    /// False if BGP is off, so that there is no session at all.
     pub runs_bgp: bool,
     /// The groups in the node-to-node mesh. Reflectors never are.
     pub mesh: Vec<usize>,
@@ -76,7 +75,7 @@ impl<'a> Topology<'a> {
         let (selection, pools) = (Selection::new(nodes), PodPool::all(project));
         let configuration = cluster_wide(project, Kind::BGPConfiguration);
         let setting = |key| configuration.and_then(|configuration| configuration.spec().get(key).value());
-        let runs_bgp = Installation::in_force(project).is_none_or(|installation| installation.bgp() != "Disabled");
+        let runs_bgp = runs_bird(project);
 
         let configurations = by_name(project, Kind::BGPConfiguration);
         let of_node = |node: &Node| Traits {
