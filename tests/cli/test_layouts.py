@@ -82,7 +82,7 @@ def test_the_sections_of_values_are_checked_against_each_other(calicogen):
 
 def test_a_misplaced_value_is_a_warning(calicogen):
     assert places(calicogen, "operator-values-passed-over") == [
-        ("warning", "unknown-field", "./values.yaml", 6)
+        ("warning", "unused-chart-value", "./values.yaml", 6)
     ]
 
 

@@ -20,6 +20,7 @@ PAGES = [
             "architecture",
             "migrating",
             "checking",
+            "repositories",
             "policy",
             "flows",
             "nodes",

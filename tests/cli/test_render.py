@@ -67,7 +67,8 @@ def test_exit_status(calicogen, tmp_path):
     assert "wrong-type" in calicogen("validate", "-", "--ignore", "wrong-typ", status=2).stderr
     calicogen("validate", "-", stdin="whisker: true")
     calicogen("validate", "-", "--deny-warnings", stdin="whisker: true", status=1)
-    calicogen("validate", "-", "--release", "3.2", status=2)
+    calicogen("validate", "-", "--release", "2.6", status=2)
+    assert "no-input" in calicogen("validate", "-", "--release", "3.26", status=1).stderr
 
 
 def test_flags_override_the_inventory(calicogen):

@@ -13,6 +13,7 @@ use glob::{MatchOptions, Pattern, PatternError};
 use walkdir::{DirEntry, WalkDir};
 
 const EXTENSIONS: [&str; 3] = ["yml", "yaml", "json"];
+const TEMPLATE_EXTENSIONS: [&str; 9] = ["j2", "jinja", "erb", "epp", "tpl", "tmpl", "tftpl", "gotmpl", "template"];
 
 /// An input that could not be opened or read.
 #[derive(Debug, thiserror::Error)]
@@ -177,7 +178,11 @@ impl Skipped {
                 (category, "its name does not end in .yml, .yaml or .json")
             }
         };
-        PassedOver::file(&name_of(path), category, reason)
+        let entry = PassedOver::file(&name_of(path), category, reason);
+        let is_template = category == Category::Foreign
+            && path.extension().is_some_and(|found| TEMPLATE_EXTENSIONS.iter().any(|known| found == *known))
+            && ["calico", "tigera"].iter().any(|word| entry.file.contains(word));
+        if is_template { entry.to_be_filled_in("template") } else { entry }
     }
 }
 

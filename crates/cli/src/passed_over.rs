@@ -1,11 +1,11 @@
 //! Says which files and documents have no part in a result, so that nothing is left out in silence.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use calicogen::Diagnostic;
 use calicogen::load::{Advice, Category, PassedOver};
 use calicogen::ops::common::Omitted;
-use calicogen::wording::{counted, listed};
+use calicogen::wording::{counted, first_few, listed};
 use clap::ValueEnum;
 use serde_json::json;
 
@@ -82,17 +82,26 @@ fn summarise(omitted: &Omitted, diagnostics: &[Diagnostic]) {
     advise(unfinished.into_iter().filter_map(|entry| entry.advice.as_ref()));
 }
 
-/// One note for each folder of templates, patches or placeholders, with the way to check them.
+/// One note for each way to check templates, patches or placeholders, with the folders that it is for.
 fn advise<'a>(all: impl Iterator<Item = &'a Advice>) {
-    let mut counts: BTreeMap<&Advice, usize> = BTreeMap::new();
-    all.for_each(|advice| *counts.entry(advice).or_default() += 1);
-    for (Advice { folder, noun, how, .. }, &count) in counts.iter().take(MOST_NAMED) {
-        let them = if count == 1 { "it" } else { "them" };
-        terminal::note(format_args!("passed over {} in {folder}; to check {them}, {how}", counted(count, noun)));
+    let mut by_way: BTreeMap<(&str, &str), Vec<&Advice>> = BTreeMap::new();
+    all.for_each(|advice| by_way.entry((advice.noun, &advice.how)).or_default().push(advice));
+    let mut groups = Vec::from_iter(by_way);
+    // The first of each kind comes before the second of any, so that many charts do not hide a patch.
+    let mut earlier: BTreeMap<(bool, &str), usize> = BTreeMap::new();
+    groups.sort_by_cached_key(|&((noun, _), ref same)| {
+        let is_unrelated = same.iter().all(|advice| advice.is_unrelated);
+        (is_unrelated, *earlier.entry((is_unrelated, noun)).and_modify(|count| *count += 1).or_default())
+    });
+    let (named, rest) = groups.split_at(groups.len().min(MOST_NAMED));
+    for ((noun, how), same) in named {
+        let folders: BTreeSet<&str> = same.iter().map(|advice| advice.folder.as_str()).collect();
+        let (count, them) = (counted(same.len(), noun), if same.len() == 1 { "it" } else { "them" });
+        terminal::note(format_args!("passed over {count} in {}; to check {them}, {how}", first_few(folders, 3)));
     }
-    if counts.len() > MOST_NAMED {
-        let folders = counted(counts.len() - MOST_NAMED, "more folder");
-        terminal::note(format_args!("passed over the like in {folders}; `--passed-over list` names all"));
+    if !rest.is_empty() {
+        let count: usize = rest.iter().map(|(_, same)| same.len()).sum();
+        terminal::note(format_args!("passed over {count} more of the like; `--passed-over list` names all"));
     }
 }
 

@@ -35,6 +35,7 @@ pub struct Summary {
     /// Whether anything that was checked is Calico's business: not just workloads and namespaces.
     pub has_calico: bool,
     pub has_findings: bool,
+    pub has_errors: bool,
     /// The files that were read as values of the operator's chart, or that hold some.
     pub values_files: BTreeSet<String>,
     /// How many files of Hiera data or Ansible variables were checked each by itself.
@@ -109,6 +110,7 @@ impl Summary {
             release: checked.project.release(),
             has_calico: alone.files > 0 || inventory.is_some() || documents.iter().any(is_calicos),
             has_findings: !checked.diagnostics.is_empty(),
+            has_errors: checked.has_errors(),
             values_files: of_chart.filter_map(|document| document.place("").file).collect(),
             data_files: alone.files,
         }

@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
+use calicogen::load::Purpose;
 use calicogen::rules::{self, Rule};
-use calicogen::{Checked, Layer, Overrides, Release, explain, report};
+use calicogen::{Checked, Inputs, Layer, Overrides, Release, explain, report};
 
 use crate::check_files;
 
@@ -15,7 +16,9 @@ fn with_examples() -> impl Iterator<Item = &'static Rule> {
 fn run(rule: &Rule, example: &str) -> Checked {
     let names_version = example.lines().any(|line| line.starts_with("version:"));
     let version = (!names_version && rule.releases.last != Release::NEWEST).then(|| rule.releases.last.into());
-    check_files(&[("example.yml", example)], &Overrides { version, ..Overrides::default() })
+    let mut inputs = Inputs::read_for(Purpose::Check);
+    inputs.add_file("example.yml", example.into());
+    calicogen::check(inputs, &Overrides { version, ..Overrides::default() })
 }
 
 fn assert_none(failures: impl Iterator<Item = String>) {

@@ -82,12 +82,10 @@ fn sum_up(summary: &Summary, output: Output, against: &str) {
         let (files, flags) = (counted(summary.data_files, "data file"), "--hiera or --ansible-inventory");
         terminal::note(format_args!("{of}checked {files} in isolation; {flags} checks all that a node gets"));
     }
-    match (summary.has_findings, summary.has_calico) {
-        (false, false) => terminal::note(format_args!("{of}nothing of Calico's was found, so nothing was checked")),
-        (false, true) if is_text => {
-            let resources = counted(summary.resources, "resource");
-            terminal::note(format_args!("{of}no findings in {resources} for {against} {}", summary.release));
-        }
-        _ => {}
+    if !summary.has_calico && !summary.has_errors {
+        terminal::note(format_args!("{of}nothing was checked: no document that was read configures Calico"));
+    } else if is_text && !summary.has_findings {
+        let resources = counted(summary.resources, "resource");
+        terminal::note(format_args!("{of}no findings in {resources} for {against} {}", summary.release));
     }
 }

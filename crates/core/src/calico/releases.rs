@@ -69,6 +69,9 @@ static ROWS: [Row; (Release::NEWEST.minor() - Release::OLDEST.minor() + 1) as us
     },
 ];
 
+/// The minor numbers of the operator and of its Calico, from before the two rose in step.
+const IRREGULAR_OPERATORS: [(u32, u32); 7] = [(15, 18), (17, 19), (20, 20), (23, 21), (25, 22), (27, 23), (28, 24)];
+
 /// The operators of a version's release; none for a release that is not supported.
 fn operators(version: Version) -> &'static [&'static str] {
     ROWS.iter().find(|row| row.release.minor() == version.minor).map_or(&[], |row| row.operators)
@@ -90,6 +93,9 @@ pub fn operator_version(version: Version) -> Option<&'static str> {
 pub fn version_of_operator(tag: &str) -> Option<Version> {
     let minor_of = |tag: &str| tag.trim_start_matches('v').strip_prefix("1.")?.split('.').next()?.parse::<u32>().ok();
     let operator_minor = minor_of(tag)?;
+    if let Some(&(_, minor)) = IRREGULAR_OPERATORS.iter().find(|(last, _)| operator_minor <= *last) {
+        return Some(Version { minor, patch: None });
+    }
     let first_operator = |row: &Row| minor_of(row.operators.first()?);
     let row = ROWS.iter().rfind(|row| first_operator(row) <= Some(operator_minor)).unwrap_or(&ROWS[0]);
     let patch = row.operators.iter().position(|known| *known == tag).and_then(|patch| patch.try_into().ok());

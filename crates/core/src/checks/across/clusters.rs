@@ -8,7 +8,7 @@ use crate::text::path::Path;
 use crate::text::wording::shell_word;
 
 /// At most this many paths are spelt out in a command.
-const MOST_PATHS: usize = 8;
+const MOST_PATHS: usize = 40;
 
 /// For two documents in different files: the files or folders, side by side, that each lies in.
 pub(super) fn branches(first: &Document, second: &Document) -> Option<[PathBuf; 2]> {

@@ -34,37 +34,58 @@ fn identity(document: &Document, release: Release) -> Option<Identity<'_>> {
 }
 
 fn duplicate_resource(project: &Project, report: &mut Reporter) {
-    let mut first_of = FxHashMap::with_capacity_and_hasher(project.documents.len(), Default::default());
-    let mut pairs = Vec::new();
+    // For each object, its first definition and its latest.
+    let mut seen = FxHashMap::with_capacity_and_hasher(project.documents.len(), Default::default());
+    let (mut pairs, mut apart) = (Vec::new(), Vec::new());
     for document in &project.documents {
         let Some(identity) = identity(document, project.release()) else { continue };
-        match first_of.entry(identity) {
-            Entry::Vacant(free) => drop(free.insert(document)),
-            Entry::Occupied(first) => pairs.push((*first.get(), document)),
+        let (first, latest) = match seen.entry(identity) {
+            Entry::Vacant(free) => {
+                free.insert((document, document));
+                continue;
+            }
+            Entry::Occupied(known) => known.into_mut(),
+        };
+        if are_alternatives(latest, document) {
+            apart.push((*latest, document));
+            *first = document;
+        } else {
+            pairs.push((*first, document));
         }
+        *latest = document;
     }
-    let (apart, mut pairs): (Vec<_>, Vec<_>) =
-        pairs.into_iter().partition(|(first, second)| !may_differ(first, second) && clusters::lie_apart(first, second));
-    match apart.iter().find(|(first, second)| first.value != second.value) {
-        Some(&(first, second)) => {
-            let paths = clusters::paths(apart.iter().copied());
-            let more = counted(apart.len() - 1, "more such pair");
-            let more = if apart.len() > 1 { format!(" ({more})") } else { String::new() };
-            let help =
-                format!("if they are for different clusters, check each by itself: {}", clusters::command(&paths));
-            report
-                .add(
-                    second,
-                    "metadata.name",
-                    format!("{} is defined twice, in different folders{more}", second.resource()),
-                )
-                .label(first.place("metadata.name"), "defined here first")
-                .help(help);
-            report.report.keep_apart(paths);
-        }
-        None => pairs.extend(apart),
+    if let Some(&(first, second)) = apart.iter().find(|(first, second)| first.value != second.value) {
+        let paths = clusters::paths(apart.iter().copied());
+        let more =
+            if apart.len() > 1 { format!(" ({})", counted(apart.len() - 1, "more such pair")) } else { String::new() };
+        let places = if clusters::lie_apart(first, second) { "folders" } else { "files" };
+        let help = format!("if they are for different clusters, check each by itself: {}", clusters::command(&paths));
+        report
+            .add(
+                second,
+                "metadata.name",
+                format!("{} is defined twice, in different {places}{more}", second.resource()),
+            )
+            .label(first.place("metadata.name"), "defined here first")
+            .help(help);
+        report.report.keep_apart(paths, Some(&codes::DUPLICATE_RESOURCE));
+    } else {
+        pairs.extend(apart);
+        // Values in several folders are for several clusters or are laid over each other, and neither is a fault.
+        let charts: Vec<&Document> = project.of_kind(Kind::Installation).filter(|it| it.is_made_by_chart()).collect();
+        let neighbours = charts.windows(2).map(|pair| (pair[0], pair[1]));
+        let paths = clusters::paths(neighbours.filter(|(first, second)| clusters::lie_apart(first, second)));
+        report.report.keep_apart(paths, None);
     }
     pairs.into_iter().for_each(|(first, second)| report_pair(first, second, report));
+}
+
+/// Whether two definitions may each be for a cluster of its own: in different folders, or in different files of a
+/// repository for a kind that a cluster has once.
+fn are_alternatives(first: &Document, second: &Document) -> bool {
+    let is_single = second.role == Role::InRepository && second.calico_kind().is_some_and(Kind::has_single_section);
+    !may_differ(first, second)
+        && (clusters::lie_apart(first, second) || (is_single && clusters::branches(first, second).is_some()))
 }
 
 /// kustomize, Helm or `kubectl -n` may yet give a manifest another namespace.

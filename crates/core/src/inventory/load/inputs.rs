@@ -7,8 +7,8 @@ use super::loader::{Loaded, Loader};
 use super::passed_over::{Category, PassedOver, PassedOverLog};
 use super::purpose::Purpose;
 use super::settings::{self, Overrides};
-use super::skim::Skimmer;
-use super::{ambiguous, chart, manifest_install, parallel, resemblance};
+use super::skim::{Skimmed, Skimmer};
+use super::{ambiguous, chart, installed, manifest_install, parallel, resemblance};
 use crate::calico::node::NodeEntries;
 use crate::calico::project::Project;
 use crate::codes::{Rule, inventory};
@@ -70,12 +70,19 @@ impl Inputs {
 
     /// Adds a file that was found inside a folder. It is passed over if it holds nothing of ours.
     pub fn add_found_file(&mut self, name: &str, bytes: Vec<u8>) {
-        match self.skimmer.as_mut().and_then(|skimmer| skimmer.dismiss(name, &bytes)) {
-            Some(entry) => {
+        match &mut self.skimmer {
+            Some(skimmer) => skimmer.take(name, bytes).into_iter().for_each(|skimmed| self.add_skimmed(skimmed)),
+            None => self.add_text(name, bytes, true),
+        }
+    }
+
+    fn add_skimmed(&mut self, skimmed: Skimmed) {
+        match skimmed {
+            Skimmed::Needed(name, bytes) => self.add_text(&name, bytes, true),
+            Skimmed::Dismissed(entry) => {
                 self.pass_over(entry);
                 self.items.push(Item::NotOurs);
             }
-            None => self.add_text(name, bytes, true),
         }
     }
 
@@ -157,6 +164,8 @@ impl Inputs {
             self.pass_over(entry);
             self.items.push(error.map_or(Item::NotOurs, |error| Item::Unreadable(error.into())));
         }
+        let held_back = self.skimmer.take().map(|skimmer| skimmer.finish(&self.sources));
+        held_back.into_iter().flatten().for_each(|skimmed| self.add_skimmed(skimmed));
         let was_given_input = !self.items.is_empty();
         let earlier = report.count();
         let sources: Arc<[Source]> = self.sources.into();
@@ -167,16 +176,15 @@ impl Inputs {
         let Loaded { merged, mut manifests, chart, mut passed_over, ambiguous, unused_files, found_any } =
             loader.finish();
         passed_over.extend(self.passed_over.into_iter().chain(chart.passed_over));
-        // A note tells how to check what is not finished, so that is no empty input.
-        let found_any =
-            found_any || (self.purpose == Purpose::Check && passed_over.iter().any(|entry| entry.advice.is_some()));
+        // A finding says more than that the input is empty, as does a note on how to check what is not finished.
+        let found_any = found_any
+            || report.count() > earlier
+            || (self.purpose == Purpose::Check && passed_over.iter().any(|entry| entry.advice.is_some()));
 
         let (is_kapitan, has_parameters) = (merged.is_kapitan(), merged.has_parameters());
         let (mut inventory, parameters) = merged.into_origins(&sources);
-        let is_import = self.purpose == Purpose::Import;
         // Beside an inventory, a chart's version would make a check differ from a rendering.
-        let installed = chart::newest_version(&chart.values)
-            .or_else(|| is_import.then(|| manifest_install::version(&manifests)).flatten())
+        let installed = installed::version(&chart.values, &manifests, self.purpose)
             .filter(|_| inventory.is_none() && overrides.version.is_none());
         let is_version_named = installed.is_none();
         let settings = settings::read(inventory.as_ref(), overrides, installed, rules, report);
@@ -192,7 +200,7 @@ impl Inputs {
         let mut documents = Vec::new();
         if let Some(inventory) = &mut inventory {
             documents = render::render(inventory, defaults, report);
-        } else if !found_any && was_given_input && report.count() == earlier {
+        } else if !found_any && was_given_input {
             let mut diagnostic = Diagnostic::new(&inventory::NO_INPUT, "the input holds no inventory and no manifest");
             if has_parameters {
                 diagnostic =
@@ -210,7 +218,7 @@ impl Inputs {
         let version_for =
             |own| settings.version.filter(|_| is_version_named).or(own).unwrap_or_else(|| settings.version_or_newest());
         chart::add_resources(chart.values, self.purpose, version_for, &mut documents, &mut passed_over, report);
-        if is_import {
+        if self.purpose == Purpose::Import {
             manifest_install::import(&mut documents, &settings.cluster, &mut passed_over);
         }
         self.log.record(passed_over);
@@ -227,13 +235,13 @@ fn read(items: Vec<Item>, sources: &[Source], loader: &mut Loader<'_>) {
     parallel::map_in_order(
         &texts,
         is_much,
-        |&(index, source)| (source, Parsed::of(source, index)),
+        |&(index, source)| (index, source, Parsed::of(source, index)),
         |parsed| {
             for item in items {
                 match item {
                     Item::Text { in_folder } => {
-                        let Some((source, parsed)) = parsed.next() else { return };
-                        if loader.text(source, parsed, in_folder).is_break() {
+                        let Some((index, source, parsed)) = parsed.next() else { return };
+                        if loader.text(index, source, parsed, in_folder).is_break() {
                             return;
                         }
                     }

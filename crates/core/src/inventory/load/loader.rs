@@ -97,9 +97,14 @@ impl<'a> Loader<'a> {
         self.end_input(DATA, used);
     }
 
-    /// Takes in the documents of one source. It breaks off once the files together are past a limit.
-    pub(super) fn text(&mut self, source: &Source, parsed: Parsed, in_folder: bool) -> ControlFlow<()> {
+    /// Takes in the documents of the source at `index`. It breaks off once the files together are past a limit.
+    pub(super) fn text(&mut self, index: u32, source: &Source, parsed: Parsed, in_folder: bool) -> ControlFlow<()> {
+        let may_hold_values = self.purpose != Purpose::Write && chart::may_hold_values(source.text());
+        let mut context = Context { may_hold_values, ..Context::new(source.name(), source.text(), self.codes) };
         if let Some(entry) = in_folder.then(|| self.tools.claim(source, self.purpose)).flatten() {
+            if source.text().contains("{{") {
+                self.loaded.chart.take_template(&self.sources, index, context);
+            }
             self.loaded.passed_over.push(entry);
             self.loaded.unused_files += 1;
             return ControlFlow::Continue(());
@@ -117,9 +122,9 @@ impl<'a> Loader<'a> {
         if template.is_some() {
             // What stands before the first action is read, unless it is only the start of something.
             trees.retain(|tree| tree.root.get("kind").is_some());
+            self.loaded.chart.take_template(&self.sources, index, context);
+            context.may_hold_values = false;
         }
-        let may_hold_values = self.purpose != Purpose::Write && chart::may_hold_values(source.text());
-        let mut context = Context { may_hold_values, ..Context::new(source.name(), source.text(), self.codes) };
         let is_inventory =
             |tree: &Tree| matches!(classify::classify(&tree.root, false, Some(context)), Class::Inventory);
         context.beside_inventory = in_folder && (trees.len() > 1 || stop.is_some()) && trees.iter().any(is_inventory);
@@ -153,6 +158,9 @@ impl<'a> Loader<'a> {
                 used = true;
                 self.report.push(*stop);
             }
+        }
+        if self.purpose == Purpose::Check && self.current.ours == 0 {
+            self.loaded.passed_over.extend(unfinished::embedded_manifest(source));
         }
         self.loaded.unused_files += usize::from(in_folder && !used);
         self.end_input(source.name(), used);
@@ -200,7 +208,7 @@ impl<'a> Loader<'a> {
         let faults = take_faults(faults, at);
         let class = classify::classify(&node, within.list.is_some(), within.in_folder.then_some(within.context));
         if matches!(class, Class::Inventory | Class::Foreign) && self.chart_values(&node, &faults, &class, within) {
-            return true;
+            return self.purpose != Purpose::Write;
         }
         match class {
             Class::Several { key } => return self.several(node, key, faults, within),

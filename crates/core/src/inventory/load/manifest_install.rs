@@ -8,8 +8,6 @@ use crate::calico::kind::{Kind, OPERATOR_API};
 use crate::calico::manifest_install::{self, CalicoNode, detection_of, image_fields, switch, tunnel_mode};
 use crate::calico::net::Family;
 use crate::calico::project::ClusterFacts;
-use crate::codes::Version;
-use crate::text::diagnostic::Place;
 use crate::text::path::Path;
 
 /// The only calico-node of the input, unless the operator is in charge.
@@ -18,12 +16,6 @@ fn node(documents: &[Document]) -> Option<CalicoNode<'_>> {
     let mut nodes = CalicoNode::all(documents);
     nodes.retain(CalicoNode::is_whole);
     nodes.pop().filter(|_| nodes.is_empty() && !has_installation)
-}
-
-/// The version of its image.
-pub(super) fn version(documents: &[Document]) -> Option<(Version, Place)> {
-    let node = node(documents)?;
-    Some((node.version()?, node.document.place(node.container.get("image"))))
 }
 
 /// Adds the Installation, and makes the endpoint's ConfigMap a part of the inventory.

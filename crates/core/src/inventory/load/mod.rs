@@ -7,6 +7,7 @@ mod data_file;
 mod emptiness;
 mod faults;
 mod inputs;
+mod installed;
 mod loader;
 mod manifest_install;
 mod merge;

@@ -50,15 +50,17 @@ pub struct PassedOver {
 }
 
 /// How to check something that another tool must finish first. Entries with the same advice share one note.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Advice {
-    /// The folder that it lies in.
-    pub folder: String,
+    /// Whether it shows no sign of Calico or of a policy. Such advice is named last.
+    pub is_unrelated: bool,
     /// What it is, such as "template".
     pub noun: &'static str,
     /// What to do, such as to run a command.
     pub how: String,
+    /// The folder or the file that it lies in.
+    pub folder: String,
 }
 
 impl PassedOver {
@@ -78,7 +80,15 @@ impl PassedOver {
 
     pub(super) fn advise(self, noun: &'static str, folder: String, how: String) -> Self {
         let reason = format!("{}; to check it, {how}", self.reason);
-        Self { reason, advice: Some(Advice { folder, noun, how }), ..self }
+        Self { reason, advice: Some(Advice { is_unrelated: false, noun, how, folder }), ..self }
+    }
+
+    /// Adds the advice for something that an unknown tool fills in, such as a "template".
+    #[must_use]
+    #[doc(hidden)]
+    pub fn to_be_filled_in(self, noun: &'static str) -> Self {
+        let folder = folder_name(std::path::Path::new(&self.file).parent());
+        self.advise(noun, folder, "pipe the filled-in text into `calicogen validate -`".to_owned())
     }
 
     /// A manifest of a kind that the command has no use for.
@@ -122,4 +132,11 @@ impl PassedOverLog {
         entries.dedup();
         self.0.get_or_init(|| entries);
     }
+}
+
+/// A folder as advice names it.
+pub(super) fn folder_name(folder: Option<&std::path::Path>) -> String {
+    folder
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .map_or_else(|| ".".to_owned(), |folder| folder.display().to_string())
 }

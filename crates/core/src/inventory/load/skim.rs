@@ -1,58 +1,105 @@
 //! Tells from a file's words and top-level keys that no check needs it. In a large repository that is true of nearly
 //! all, and costs a small part of parsing them.
 
-use std::path::Path as FilePath;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::passed_over::{Category, PassedOver};
 use super::settings::{SETTING_KEYS, inventory_keys};
 use super::{resemblance, stray, unfinished};
 use crate::calico::kind::Kind;
+use crate::text::source::Source;
 use crate::text::wording::nearest;
 
 /// The first files are all parsed, which gives each manifest its own line and name among what is passed over.
 const PARSED_ANYWAY: usize = 200;
 
-/// The kinds of Kubernetes that checks look things up in.
+/// With more files of workloads than this, only those are parsed that a file of ours may refer to.
+const MOST_WORKLOAD_FILES: usize = 1000;
+
+/// The kinds of Kubernetes that hold for a whole cluster, and that checks look things up in.
+const CLUSTER_KINDS: [&str; 3] = ["Namespace", "Node", "ClusterRole"];
+
+/// The kinds that checks only look up by a name, a namespace or a label.
 #[rustfmt::skip]
-const READ_KINDS: [&str; 17] = [
-    "Namespace", "ServiceAccount", "Service", "Endpoints", "EndpointSlice", "Node", "Secret", "Role", "ClusterRole",
-    "Pod", "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job", "CronJob", "ReplicationController",
+const WORKLOAD_KINDS: [&str; 14] = [
+    "ServiceAccount", "Service", "Endpoints", "EndpointSlice", "Secret", "Role", "Pod", "Deployment", "StatefulSet",
+    "DaemonSet", "ReplicaSet", "Job", "CronJob", "ReplicationController",
 ];
 
-static TELLING_WORDS: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new("[Cc]alico|CALICO|tigera|NetworkPolicy|services?-endpoint|patches").ok());
+static TELLING_WORDS: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new("[Cc]alico|CALICO|tigera|NetworkPolicy|services?-endpoint|patches|externalIPs|loadBalancerIP|podSubnet")
+        .ok()
+});
+
+const UNMENTIONED: &str = "it is one of very many with workloads, and no file of Calico's has its names or namespace";
 
 #[derive(Debug, Default)]
 pub(super) struct Skimmer {
     files: usize,
     /// For each top-level key so far, whether it is or resembles one of ours.
     is_telling: FxHashMap<String, bool>,
+    /// The name and text of each file of workloads. Whether they are needed shows only at the end.
+    workloads: Vec<(String, Vec<u8>)>,
+}
+
+pub(super) enum Skimmed {
+    /// The file's name and content.
+    Needed(String, Vec<u8>),
+    Dismissed(PassedOver),
 }
 
 impl Skimmer {
-    /// Why a file needs no parsing. `None` in any doubt.
-    pub(super) fn dismiss(&mut self, name: &str, bytes: &[u8]) -> Option<PassedOver> {
+    /// Judges a file, or holds it back until [`Self::finish`]. In any doubt it is needed.
+    pub(super) fn take(&mut self, name: &str, bytes: Vec<u8>) -> Option<Skimmed> {
         self.files += 1;
-        let text =
-            str::from_utf8(bytes).ok().filter(|_| self.files > PARSED_ANYWAY && !name.ends_with("Chart.yaml"))?;
-        if TELLING_WORDS.as_ref()?.is_match(text) {
-            return None;
+        let is_candidate = |text: &&str| {
+            self.files > PARSED_ANYWAY
+                && !name.ends_with("Chart.yaml")
+                && TELLING_WORDS.as_ref().is_some_and(|words| !words.is_match(text))
+        };
+        let Some(text) = str::from_utf8(&bytes).ok().filter(is_candidate) else {
+            return Some(Skimmed::Needed(name.to_owned(), bytes));
+        };
+        if let Some(entry) = unfinished::chart_template(name, text, false, |_| false) {
+            return Some(Skimmed::Dismissed(entry));
         }
-        let (category, reason) = if text.contains("{{") && unfinished::templates_folder(FilePath::new(name)).is_some() {
-            (Category::Unread, unfinished::TEMPLATE)
-        } else {
-            match self.skim(text) {
-                Content::MayBeOurs => return None,
-                Content::OtherKinds => (Category::OtherKind, "its manifests are of other kinds"),
-                Content::NoMaps if !resemblance::has_only_foreign_keys(text) => return None,
-                Content::NoMaps | Content::OtherKeys => (Category::Foreign, stray::NOTHING_OF_OURS),
+        let (category, reason) = match self.skim(text) {
+            Content::Workloads => {
+                self.workloads.push((name.to_owned(), bytes));
+                return None;
+            }
+            Content::OtherKinds => (Category::OtherKind, "its manifests are of other kinds"),
+            Content::OtherKeys => (Category::Foreign, stray::NOTHING_OF_OURS),
+            Content::NoMaps if resemblance::has_only_foreign_keys(text) => (Category::Foreign, stray::NOTHING_OF_OURS),
+            Content::NoMaps | Content::MayBeOurs => return Some(Skimmed::Needed(name.to_owned(), bytes)),
+        };
+        Some(Skimmed::Dismissed(PassedOver::file(name, category, reason)))
+    }
+
+    /// Judges the files that were held back, by the `sources` that are needed.
+    pub(super) fn finish(self, sources: &[Source]) -> Vec<Skimmed> {
+        // An expectation may be about any address.
+        let are_all_needed = self.workloads.len() <= MOST_WORKLOAD_FILES
+            || sources.iter().any(|source| source.text().contains("expect:"));
+        let ours =
+            sources.iter().map(Source::text).filter(|text| !are_all_needed && resemblance::text_is_like_ours(text));
+        let is_in_name = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '.';
+        let words = ours.flat_map(|text| text.split(|c| !is_in_name(c))).filter(|word| !word.is_empty());
+        // The checks know the cluster's DNS without being told.
+        let words: FxHashSet<&str> = words.chain(["kube-system"]).collect();
+        let judge = |(name, bytes): (String, Vec<u8>)| {
+            let mut names = names_in(str::from_utf8(&bytes).unwrap_or_default()).peekable();
+            if are_all_needed || names.peek().is_none() || names.any(|name| words.contains(name)) {
+                drop(names);
+                Skimmed::Needed(name, bytes)
+            } else {
+                Skimmed::Dismissed(PassedOver::file(&name, Category::OtherKind, UNMENTIONED))
             }
         };
-        Some(PassedOver::file(name, category, reason))
+        self.workloads.into_iter().map(judge).collect()
     }
 
     fn skim(&mut self, text: &str) -> Content {
@@ -77,10 +124,12 @@ impl Skimmer {
             };
             if key == "kind" {
                 let kind = value.split('#').next().unwrap_or_default().trim().trim_matches(['"', '\'']);
-                if !is_word(kind) || kind.is_empty() || READ_KINDS.contains(&kind) || Kind::from_name(kind).is_some() {
+                if !is_word(kind) || kind.is_empty() || CLUSTER_KINDS.contains(&kind) || Kind::from_name(kind).is_some()
+                {
                     return Content::MayBeOurs;
                 }
-                content = Content::OtherKinds;
+                content =
+                    content.max(if WORKLOAD_KINDS.contains(&kind) { Content::Workloads } else { Content::OtherKinds });
             } else if self.is_telling(key) {
                 return Content::MayBeOurs;
             }
@@ -101,10 +150,25 @@ impl Skimmer {
     }
 }
 
+/// The names and namespaces of the objects in a text, and the labels that name their application.
+fn names_in(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter_map(|line| {
+        let pair = line.trim_ascii_start();
+        let is_outer = line.len() - pair.len() <= 4;
+        let is_name =
+            (is_outer && pair.starts_with("name")) || (pair.starts_with("app") && !pair.starts_with("appProtocol"));
+        let (_, value) = is_name.then(|| pair.split_once(':')).flatten()?;
+        Some(value.split('#').next()?.trim().trim_matches(['"', '\'']))
+    })
+}
+
+/// What a file holds. Of its documents, the one that comes last here counts.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Content {
-    MayBeOurs,
-    OtherKinds,
     OtherKeys,
+    OtherKinds,
+    Workloads,
     /// It is a list, JSON, or anything else whose keys do not start its lines.
     NoMaps,
+    MayBeOurs,
 }

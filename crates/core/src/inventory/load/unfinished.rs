@@ -1,10 +1,12 @@
 //! Files in a folder that another tool must finish first: templates, kustomize's patches, and placeholders.
 
 use std::path::{Component, Path as FilePath, PathBuf};
+use std::sync::LazyLock;
 
+use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::passed_over::{Category, PassedOver};
+use super::passed_over::{Category, PassedOver, folder_name};
 use super::purpose::Purpose;
 use super::resemblance;
 use crate::calico::document::Document;
@@ -20,7 +22,7 @@ use crate::text::source::Source;
 use crate::text::wording::shell_word;
 use crate::text::yaml::Parsed;
 
-pub(super) const TEMPLATE: &str = "it is a template";
+const TEMPLATE: &str = "it is a template";
 
 /// The charts and kustomizations among the inputs.
 #[derive(Default)]
@@ -52,8 +54,15 @@ impl Tools {
             return;
         }
         let file = FilePath::new(source.name());
-        let Some(tree) = Parsed::of(source, 0).trees.into_iter().next() else { return };
-        let items = |key| tree.root.get(key).and_then(Node::as_list).unwrap_or_default();
+        // A patch that is commented out is still no whole manifest.
+        let uncommented = Source::new("", source.text().replace("\n# -", "\n  -").replace(" # - ", " - "));
+        for source in [&uncommented, source] {
+            Parsed::of(source, 0).trees.iter().for_each(|tree| self.add_patches(file, &tree.root));
+        }
+    }
+
+    fn add_patches(&mut self, file: &FilePath, kustomization: &Node) {
+        let items = |key| kustomization.get(key).and_then(Node::as_list).unwrap_or_default();
         let is_remote = |text: &str| text.contains("://") || text.starts_with("github.com/");
         let mut bases = ["resources", "bases"].into_iter().flat_map(items).filter_map(Node::as_str);
         let mut is_about_calico = bases.any(|base| is_remote(base) && mentions_calico(base));
@@ -63,7 +72,8 @@ impl Tools {
             }
             let names_ours = |entry: &Entry| {
                 let text = entry.value.as_str().unwrap_or_default();
-                mentions_calico(text) || (entry.key == "kind" && Kind::from_name(text).is_some())
+                let is_only_ours = Kind::from_name(text).is_some_and(|kind| kind != Kind::NetworkPolicy);
+                mentions_calico(text) || (entry.key == "kind" && is_only_ours)
             };
             is_about_calico |= resemblance::find_pair(patch, &names_ours).is_some();
         }
@@ -76,13 +86,8 @@ impl Tools {
     pub(super) fn claim(&self, source: &Source, purpose: Purpose) -> Option<PassedOver> {
         let (name, text) = (source.name(), source.text());
         let file = FilePath::new(name);
-        if let Some(templates) = templates_folder(file).filter(|_| text.contains("{{")) {
-            let chart = folder_of(templates);
-            if self.charts.contains(chart) || [".Values", ".Release", ".Chart"].iter().any(|name| text.contains(name)) {
-                let entry = PassedOver::file(name, Category::Unread, TEMPLATE);
-                let how = piped("helm template", chart);
-                return Some(if is_relevant(text) { entry.advise("template", shown(templates), how) } else { entry });
-            }
+        if let Some(entry) = chart_template(name, text, is_relevant(text), |chart| self.charts.contains(chart)) {
+            return Some(entry);
         }
         // A patch among what is written is a duplicate or lacks fields, and rightly stops the run.
         if purpose == Purpose::Write {
@@ -98,11 +103,37 @@ impl Tools {
             return Some(advised(PassedOver::file(name, Category::Foreign, "it is a kustomization"), folder_of(file)));
         }
         // A patch of a HelmRelease is one more layer of values.
-        let folder = self.patches.get(&normalised(file)).filter(|_| !text.contains(" installation:"))?;
+        if text.contains(" installation:") {
+            return None;
+        }
         let entry = PassedOver::file(name, Category::Foreign, "it is a patch");
+        let Some(folder) = self.patches.get(&normalised(file)) else {
+            let how = "pipe the patched object into `calicogen validate -`";
+            return (purpose == Purpose::Check && is_loose_patch(file, text))
+                .then(|| entry.advise("patch file", shown(folder_of(file)), how.to_owned()));
+        };
         let is_for_ours = is_relevant(text) || self.about_calico.iter().any(|other| folder_of(other) == folder);
         Some(if is_for_ours { advised(entry, folder) } else { entry })
     }
+}
+
+/// The entry for a template in a chart's folder `templates`. `is_chart` is asked where its text does not show that.
+pub(super) fn chart_template(
+    name: &str,
+    text: &str,
+    is_relevant: bool,
+    is_chart: impl Fn(&FilePath) -> bool,
+) -> Option<PassedOver> {
+    let mut folders = FilePath::new(name).ancestors().skip(1).filter(|_| name.contains("templates"));
+    let templates = folders.find(|folder| folder.ends_with("templates")).filter(|_| text.contains("{{"))?;
+    let chart = folder_of(templates);
+    if !is_chart(chart) && ![".Values", ".Release", ".Chart"].iter().any(|name| text.contains(name)) {
+        return None;
+    }
+    let entry = PassedOver::file(name, Category::Unread, TEMPLATE);
+    let mut entry = entry.advise("template", shown(templates), piped("helm template", chart));
+    entry.advice.iter_mut().for_each(|advice| advice.is_unrelated = !is_relevant);
+    Some(entry)
 }
 
 /// The entry for a file that the reader stopped in because it is a template, unless that is an error for `purpose`.
@@ -116,13 +147,21 @@ pub(super) fn template(source: &Source, stop: &Diagnostic, purpose: Purpose) -> 
         return None;
     }
     let entry = PassedOver::file(source.name(), Category::Unread, TEMPLATE);
-    Some(if is_relevant(text) { to_be_filled_in(entry, "template") } else { entry })
+    Some(if is_relevant(text) { entry.to_be_filled_in("template") } else { entry })
 }
 
-/// Adds the advice for something that an unknown tool fills in.
-pub(super) fn to_be_filled_in(entry: PassedOver, noun: &'static str) -> PassedOver {
-    let folder = shown(folder_of(FilePath::new(&entry.file)));
-    entry.advise(noun, folder, "pipe the filled-in text into `calicogen validate -`".to_owned())
+/// The entry for the first of Calico's manifests that stands inside another tool's document, as in an Ansible task.
+pub(super) fn embedded_manifest(source: &Source) -> Option<PassedOver> {
+    static MANIFEST: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        let group = r#"apiVersion: ["']?((crd\.)?projectcalico\.org|operator\.tigera\.io)/"#;
+        Regex::new(&format!(r"(?m)^ [ -]*{group}.*\n( +kind: .*\n)? +metadata:")).ok()
+    });
+    let start = MANIFEST.as_ref()?.find(source.text())?.start();
+    let line = u32::try_from(source.text()[..start].matches('\n').count() + 1).ok();
+    let entry =
+        PassedOver::file(source.name(), Category::Foreign, "a manifest of Calico's stands inside this document");
+    let how = "pipe the manifest by itself into `calicogen validate -`";
+    Some(PassedOver { line, ..entry }.advise("embedded manifest", source.name().to_owned(), how.to_owned()))
 }
 
 /// Says nothing of the values of a document that are placeholders, and records each as passed over.
@@ -131,7 +170,7 @@ pub(super) fn tolerate_placeholders(document: &Document, passed_over: &mut Vec<P
     for place in placeholders(document).into_iter().map(|path| document.place(path)) {
         let reason = format!("`{}` is a placeholder", place.path);
         let entry = PassedOver::file(&place.file.unwrap_or_default(), Category::Unread, reason);
-        passed_over.push(to_be_filled_in(PassedOver { line: place.line, ..entry }, "placeholder"));
+        passed_over.push(PassedOver { line: place.line, ..entry }.to_be_filled_in("placeholder"));
     }
 }
 
@@ -148,9 +187,13 @@ pub(super) fn placeholders(document: &Document) -> Vec<Path> {
     found
 }
 
-/// The folder `templates` that a file lies in or below.
-pub(super) fn templates_folder(file: &FilePath) -> Option<&FilePath> {
-    file.ancestors().skip(1).find(|folder| folder.file_name().is_some_and(|name| name == "templates"))
+/// Whether a manifest of Calico's is called a patch, as for `kubectl patch`. A policy may be about a patch server.
+fn is_loose_patch(file: &FilePath, text: &str) -> bool {
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    stem.split(['-', '_', '.']).any(|word| word == "patch")
+        && ["projectcalico.org/", "tigera.io/"].iter().any(|group| text.contains(group))
+        && ["NetworkPolicy", "NetworkSet", "manifests:"].iter().all(|word| !text.contains(word))
+        && text.lines().any(|line| line.starts_with("kind:"))
 }
 
 fn mentions_calico(text: &str) -> bool {
@@ -167,7 +210,7 @@ fn folder_of(file: &FilePath) -> &FilePath {
 }
 
 fn shown(folder: &FilePath) -> String {
-    if folder.as_os_str().is_empty() { ".".to_owned() } else { folder.display().to_string() }
+    folder_name(Some(folder))
 }
 
 fn piped(command: &str, folder: &FilePath) -> String {

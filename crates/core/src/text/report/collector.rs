@@ -25,6 +25,8 @@ pub struct Report {
     partial: FxHashSet<u64>,
     /// The files and folders that seem to describe a cluster each.
     clusters: Vec<PathBuf>,
+    /// The code of the error that says so, if there is one.
+    clusters_code: Option<&'static str>,
 }
 
 impl Report {
@@ -78,9 +80,10 @@ impl Report {
         self.partial.insert(document.origin().id());
     }
 
-    /// Drops the findings that set one of these paths against another, while an error says to check them apart.
-    pub(crate) fn keep_apart(&mut self, clusters: Vec<PathBuf>) {
-        self.clusters = clusters;
+    /// Drops the findings that set one of these paths against another. If an error of `rule` says to check them
+    /// apart, that holds only while the user has not overruled it.
+    pub(crate) fn keep_apart(&mut self, clusters: Vec<PathBuf>, rule: Option<&Rule>) {
+        (self.clusters, self.clusters_code) = (clusters, rule.map(|rule| rule.code));
     }
 
     /// How many findings there are so far.
@@ -105,7 +108,9 @@ impl Report {
         let mut failed = Failed::default();
         let mut seen = FxHashSet::default();
         let mut diagnostics = Vec::new();
-        let are_apart = adjusted_severity(DUPLICATE_RESOURCE.code, Severity::Error, checks) == Some(Severity::Error);
+        let are_apart = self
+            .clusters_code
+            .is_none_or(|code| adjusted_severity(code, Severity::Error, checks) == Some(Severity::Error));
         for (index, mut finding) in self.findings.into_iter().enumerate() {
             let (code, layer, origin) = (finding.diagnostic.code, finding.diagnostic.layer, finding.origin.id());
             let is_settled = self.settled.get(&(origin, layer)).is_some_and(|&count| index >= count);

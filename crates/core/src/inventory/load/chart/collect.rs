@@ -1,18 +1,21 @@
 //! Decides for each document whether it is, or holds, values of the chart.
 
+use std::sync::Arc;
+
 use super::find::Finder;
 use super::keys::{Evidence, evidence};
+use super::text::without_actions;
 use super::values::Values;
 use crate::codes::{Severity, input};
 use crate::inventory::load::passed_over::{Category, PassedOver};
 use crate::inventory::load::purpose::Purpose;
 use crate::inventory::load::stray::Context;
-use crate::inventory::load::unfinished;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::origin::Origin;
 use crate::text::path::Path;
 use crate::text::report::Report;
-use crate::text::yaml::Fault;
+use crate::text::source::Source;
+use crate::text::yaml::{Fault, Parsed};
 
 const LEFT_TO_HELM: &str = "these are values of the operator's Helm chart";
 const WAY_OUT: &str = "`calicogen validate` checks them, and `calicogen import` turns them into an inventory";
@@ -76,10 +79,34 @@ impl Collector {
         report_faults(in_document.chain(in_texts), report);
         self.passed_over.extend(templates.into_iter().map(|line| {
             let entry = PassedOver::file(context.file, Category::Unread, "these values are a template");
-            unfinished::to_be_filled_in(PassedOver { line: Some(line), ..entry }, "template")
+            PassedOver { line: Some(line), ..entry }.to_be_filled_in("template")
         }));
         self.values.extend(values);
         is_found
+    }
+
+    /// Takes the values in a file that is a template, as far as they show without its data.
+    pub(in crate::inventory::load) fn take_template(
+        &mut self,
+        sources: &Arc<[Source]>,
+        index: u32,
+        context: Context<'_>,
+    ) {
+        if self.purpose != Purpose::Check || !context.may_hold_values {
+            return;
+        }
+        let outline = Parsed::of(&Source::new("", without_actions(context.text)), index);
+        // What seems to be wrong with the text may be the doing of an action that is left out.
+        let (mut found, ignored) = (Self { purpose: self.purpose, ..Self::default() }, &mut Report::default());
+        for tree in outline.trees {
+            let origin = Origin::new(sources.clone(), tree.root);
+            if evidence(origin.node(), context.file) == Evidence::Certain {
+                found.values.push(Values::file(origin));
+            } else {
+                found.take_inside(&origin, &[], context, ignored);
+            }
+        }
+        self.values.extend(found.values.into_iter().map(|values| Values { is_partial: true, ..values }));
     }
 }
 

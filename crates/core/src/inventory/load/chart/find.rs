@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::keys::{Evidence, evidence, has_installation_field};
-use super::text;
 use super::values::{Chart, Values};
+use super::{set, text};
 use crate::codes::Version;
 use crate::codes::input::{INVALID_VALUE, UNRENDERED_TEMPLATE};
 use crate::inventory::load::merge;
@@ -34,15 +34,14 @@ const VALUES_KEYS: [&str; 6] =
     ["values", "valuesObject", "valuesContent", "valuesTemplate", "valuesInline", "release_values"];
 
 /// The keys beside them that bring further values.
-const MORE_VALUES_KEYS: [&str; 9] = [
+const MORE_VALUES_KEYS: [&str; 8] = [
     "valuesFrom",
     "valueFiles",
     "valuesFile",
     "valuesFiles",
     "values_files",
     "valuesSecrets",
-    "parameters",
-    "set",
+    "fileParameters",
     "postRenderers",
 ];
 
@@ -90,6 +89,7 @@ impl Finder {
         let Some(entries) = node.as_map() else { return };
         let named = if around.is_none() { self.chart_named_in(node, path) } else { None };
         let (chart, earlier) = (around.or(named.as_ref()), self.values.len() + self.templates.len());
+        let first_own = self.values.len();
         let has_more = |node: &Node| MORE_VALUES_KEYS.iter().any(|key| node.get(key).is_some());
         // A chart's values.schema.json has `properties`, and Puppet's and Ansible's data have inventories.
         let is_searched = |key: &str| !["metadata", "properties"].contains(&key) && !key.starts_with("calicogen");
@@ -98,6 +98,9 @@ impl Finder {
             let is_values_key = VALUES_KEYS.contains(&key.as_str()) || (key.contains("values") && key.ends_with("ml"));
             if key == "values" && node.get("valuesObject").is_some() {
                 // Argo CD reads only the object.
+            } else if key == "templateValues" && chart.is_some() {
+                // Fleet has a template of its own kind for each key.
+                self.templates.extend(self.origin_at(path).key_place(&Path::root()).line);
             } else if is_values_key {
                 self.take(self.origin_at(path), chart, has_more(node) || chart.is_none());
             } else if (CHARTS.contains(&key.as_str()) || value.get("installation").is_some_and(has_installation_field))
@@ -111,12 +114,29 @@ impl Finder {
             }
             path.pop();
         }
+        let settings = chart.map(|_| set::settings(node)).unwrap_or_default();
+        if !settings.is_empty() {
+            if self.values.len() == first_own {
+                let is_partial = has_more(node) || self.values.len() + self.templates.len() > earlier;
+                self.add_empty(path, chart.cloned(), is_partial);
+            }
+            if let Some(values) = self.values.last_mut() {
+                values.is_partial |= settings.iter().any(Option::is_none);
+                let all =
+                    settings.iter().flatten().fold(values.origin.node().clone(), |all, setting| setting.over(&all));
+                values.origin = values.origin.with_node(all);
+            }
+        }
         if named.is_some() && self.values.len() + self.templates.len() == earlier {
             let is_partial =
                 !RELEASE_KINDS.contains(&self.kind()) || has_more(node) || node.get("helm").is_some_and(has_more);
-            let origin = self.origin_at(path).with_node(Data::Map(Arc::default()).into());
-            self.values.push(Values { origin, chart: named, is_partial, is_file: false });
+            self.add_empty(path, named, is_partial);
         }
+    }
+
+    fn add_empty(&mut self, path: &Path, chart: Option<Chart>, is_partial: bool) {
+        let origin = self.origin_at(path).with_node(Data::Map(Arc::default()).into());
+        self.values.push(Values { origin, chart, is_partial, is_file: false });
     }
 
     /// Takes what stands under a key for values: a map, a text, or helmfile's list of maps and file names.

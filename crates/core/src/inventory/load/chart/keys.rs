@@ -81,7 +81,8 @@ pub(super) fn evidence(node: &Node, file: &str) -> Evidence {
     let keys = || entries(node).map(|entry| entry.key.as_str());
     let is_only_an_inventorys = |key: &str| {
         (key.contains('_') && is_inventory_key(key))
-            || ["tiers", "imageset", "manifests", "workloads", "expect", "parameters"].contains(&key)
+            || ["tiers", "imageset", "manifests", "workloads", "expect", "parameters", "checks", "allow"].contains(&key)
+            || (key == "version" && !keys().any(|key| TELLING.contains(&key)))
     };
     let is_installation = |entry: &&Entry| strsim::osa_distance(&entry.key.to_lowercase(), "installation") <= 2;
     let installation = entries(node).find(is_installation).map(|entry| &entry.value);
@@ -112,6 +113,11 @@ pub(super) fn evidence(node: &Node, file: &str) -> Evidence {
         || (has_own_key && (installation.is_some() || (is_called_values && is_about_calico)) && has_nothing_else());
     let found = [(is_certain, Evidence::Certain), (is_switched, Evidence::Switch), (is_spelt_so, Evidence::Spelling)];
     found.into_iter().find(|(holds, _)| *holds).map_or(Evidence::None, |(_, evidence)| evidence)
+}
+
+/// Whether a key under `installation` is one of the chart's own, and so is indented too far.
+pub(super) fn belongs_at_top(key: &str) -> bool {
+    all_keys().any(|known| known == key) && installation_spec().property(key).is_none()
 }
 
 /// Whether the chart of `release` reads a top-level key.

@@ -4,10 +4,11 @@ mod collect;
 mod find;
 mod keys;
 mod resources;
+mod set;
 mod text;
 mod values;
 
 pub(super) use collect::Collector;
 pub(super) use find::may_hold_values;
 pub(super) use resources::add_resources;
-pub(super) use values::newest_version;
+pub(super) use values::Values;

@@ -1,5 +1,7 @@
 //! Makes of values the resources that the chart's templates would, each field with its place in the values.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use super::keys::{self, KUBELET_PATH, OF_THE_OPERATOR};
@@ -44,7 +46,7 @@ pub(in crate::inventory::load) fn add_resources(
     let is_in_input = |kind| documents.iter().any(|document| document.calico_kind() == Some(kind));
     let in_input: Vec<Kind> = SECTIONS.iter().map(|&(_, kind)| kind).filter(|&kind| is_in_input(kind)).collect();
     for values in layered(all, purpose).into_iter().filter(|values| !values.are_elsewhere()) {
-        let version = version_for(values.version().map(|(version, _)| *version));
+        let version = version_for(values.version().map(|(version, _)| version));
         keys::report_unused(&values, version.release(), report);
         let mut chart = Rendering { values: &values, version, in_input: &in_input, report };
         let made: Vec<Document> = chart.sections().into_iter().chain(chart.endpoint()).collect();
@@ -78,7 +80,11 @@ fn layered(all: Vec<Values>, purpose: Purpose) -> Vec<Values> {
         files = vec![Values::file(last.origin.with_node(merged.unwrap_or_default()))];
     }
     let are_several = files.len() > 1;
-    files.into_iter().map(|values| Values { is_partial: are_several, ..values }).chain(others).collect()
+    files
+        .into_iter()
+        .map(|values| Values { is_partial: values.is_partial || are_several, ..values })
+        .chain(others)
+        .collect()
 }
 
 /// What an inventory made of these values lacks.
@@ -117,9 +123,10 @@ impl Rendering<'_> {
         sections.filter_map(|(key, kind)| self.section(key, kind)).collect()
     }
 
-    /// The chart's own values for a section, without those that only repeat the operator's defaults.
+    /// The chart's own values for a section, without those that the operator would fill in or overrides.
     fn defaults(&self, key: &str) -> Value {
         match (key, self.values.is_rke2()) {
+            ("installation", false) if self.version.release() <= Release::V3_30 => json!({"enabled": true}),
             ("installation", false) => json!({"enabled": true, KUBELET_PATH: "None"}),
             ("installation", true) => json!({
                 "enabled": true, KUBELET_PATH: "None", "calicoNetwork": {"bgp": "Disabled"},
@@ -128,7 +135,7 @@ impl Rendering<'_> {
             }),
             ("felixConfiguration", _) => json!({
                 "enabled": true, "featureDetectOverride": "ChecksumOffloadBroken=true", "healthPort": 9099,
-                "defaultEndpointToHostAction": "Drop", "logSeveritySys": "Info", "wireguardEnabled": false,
+                "logSeveritySys": "Info", "wireguardEnabled": false,
                 "xdpEnabled": true,
             }),
             (_, is_rke2) => json!({"enabled": !is_rke2 && key != "defaultFelixConfiguration"}),
@@ -194,8 +201,10 @@ impl Rendering<'_> {
 
     fn complete_installation(&mut self, spec: &mut Value, written: Option<&Origin>, moves: &mut Vec<(&str, &str)>) {
         let origin = &self.values.origin;
-        if keys::is_read(KUBELET_PATH, self.version.release()) {
-            let at_top = origin.get(KUBELET_PATH).map_or_else(|| "None".into(), |path| path.node().to_value());
+        // The key came to the top of the values in 3.27.
+        if keys::is_read(KUBELET_PATH, self.version.release()) && self.version.minor >= 27 {
+            let default = if self.values.is_rke2() { "None" } else { "/var/lib/kubelet" };
+            let at_top = origin.node().get(KUBELET_PATH).map_or_else(|| default.into(), Node::to_value);
             let inner = written.and_then(|written| written.get(KUBELET_PATH));
             if let Some(inner) = inner.filter(|inner| inner.node().to_value() != at_top) {
                 let message = format!("the chart of Calico {} overwrites this", self.version.release());
@@ -205,8 +214,16 @@ impl Rendering<'_> {
             spec[KUBELET_PATH] = at_top;
             moves.push(("spec.kubeletVolumePluginPath", KUBELET_PATH));
         }
+        for (key, inner) in
+            written.iter().flat_map(|written| written.entries()).filter(|(key, _)| keys::belongs_at_top(key))
+        {
+            let message =
+                format!("the chart does not read {} here, and an Installation has no such field", quoted(key));
+            keys::unused(&inner, message, Some("it belongs at the top of the values".to_owned()), self.report);
+            spec.as_object_mut().and_then(|fields| fields.shift_remove(key));
+        }
         let secrets = origin.get("imagePullSecrets");
-        for (name, _) in secrets.iter().flat_map(Origin::entries) {
+        for name in BTreeSet::from_iter(secrets.iter().flat_map(Origin::entries).map(|(name, _)| name)) {
             match &mut spec["imagePullSecrets"] {
                 Value::Array(listed) => listed.push(json!({"name": name})),
                 absent @ Value::Null => *absent = json!([{"name": name}]),

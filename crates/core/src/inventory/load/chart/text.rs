@@ -40,26 +40,27 @@ pub(super) fn read(origin: &Origin) -> Text {
 /// One way in which a template of Go or Jinja may come out, with every character in its place.
 ///
 /// Each loop runs once and each first branch is taken. What an action prints becomes a placeholder that YAML can read.
-fn without_actions(text: &str) -> String {
+pub(super) fn without_actions(text: &str) -> String {
     let blanked = |text: &str| text.chars().map(|c| if c == '\n' { c } else { ' ' }).collect::<String>();
     let (mut plain, mut rest) = (String::with_capacity(text.len()), text);
     // How many blocks are open, and how many were when the branch began that is being left out.
     let (mut depth, mut skipping_from) = (0_usize, None);
     while let Some((before, action, after)) = next_action(rest) {
         plain += &if skipping_from.is_some() { blanked(before) } else { before.to_owned() };
-        let body = action[2..].trim_start_matches(['-', ' ']);
+        let body = action[2..].trim_start_matches(['-', ' ', '\n']);
         let mut prints = false;
         match body.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default() {
-            "if" | "range" | "with" | "for" => depth += 1,
+            "if" | "range" | "with" | "for" | "define" | "block" => depth += 1,
             "else" | "elif" => skipping_from = skipping_from.or(Some(depth)),
-            "end" | "endif" | "endfor" => {
+            "end" | "endif" | "endfor" | "endblock" => {
                 skipping_from = skipping_from.filter(|&from| from != depth);
                 depth = depth.saturating_sub(1);
             }
             _ => prints = action.starts_with("{{") && !body.starts_with("/*") && !body.contains(":="),
         }
         plain += &if prints && skipping_from.is_none() {
-            format!("<%{}%>", "_".repeat(action.chars().count() - 4))
+            let (first_line, others) = action.split_at(action.find('\n').unwrap_or(action.len()));
+            format!("<%{}%>{}", "_".repeat(first_line.chars().count().saturating_sub(4)), blanked(others))
         } else {
             blanked(action)
         };

@@ -3,6 +3,7 @@
 use crate::codes::Version;
 use crate::text::diagnostic::Place;
 use crate::text::origin::Origin;
+use crate::text::path::Path;
 
 #[derive(Clone)]
 pub(in crate::inventory::load) struct Values {
@@ -33,8 +34,13 @@ impl Values {
         self.is_partial && self.origin.entries().next().is_none()
     }
 
-    pub(super) fn version(&self) -> Option<&(Version, Place)> {
-        self.chart.as_ref()?.version.as_ref()
+    /// The chart's version. A copy of the chart's own values has it in calicoctl's tag.
+    pub(in crate::inventory::load) fn version(&self) -> Option<(Version, Place)> {
+        let in_tag = || {
+            let tag = self.origin.get("calicoctl")?.get("tag")?;
+            Some((Version::parse_any(tag.node().as_str()?).ok()?, tag.place(&Path::root())))
+        };
+        self.chart.as_ref().map_or_else(in_tag, |chart| chart.version.clone())
     }
 
     pub(super) fn is_rke2(&self) -> bool {
@@ -45,9 +51,4 @@ impl Values {
             || node.get("installation").is_some_and(|installation| installation.get("backend").is_some());
         self.chart.as_ref().map_or(has_its_keys, |chart| chart.is_rke2)
     }
-}
-
-/// The newest chart version that any of them names.
-pub(in crate::inventory::load) fn newest_version(all: &[Values]) -> Option<(Version, Place)> {
-    all.iter().filter_map(Values::version).max_by_key(|(version, _)| *version).cloned()
 }
