@@ -252,6 +252,18 @@ def test_the_live_objects_meet_every_check(site):
     assert found["host-endpoint-without-node"]["help"] == "did you mean `n1`?"
 
 
+def test_the_bgp_checks_see_the_live_nodes(site):
+    server = site.server
+    put(server, pool(server, "routed", "10.49.0.0/24", vxlanMode="Never"))
+    put(server, calico(server, "BGPConfiguration", "default", nodeToNodeMeshEnabled=False))
+    put(server, calico(server, "BGPPeer", "reflectors", peerSelector="has(reflector)"))
+    assert list(findings(site)) == ["warning no-node-selected"]
+    annotations = {"projectcalico.org/RouteReflectorClusterID": "244.0.0.1"}
+    reflector = {"metadata": {"labels": {"reflector": "yes"}, "annotations": annotations}}
+    server.patch(node("n1", ""), reflector)
+    assert findings(site) == {}
+
+
 def test_the_example_as_installed_has_no_findings(example):
     assert findings(example) == {}
 

@@ -4,8 +4,7 @@ use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use calicogen_core::codes::health::MISSING_PASSWORD;
-use calicogen_core::{Diagnostic, Kind, Release, Severity};
+use calicogen_core::{Diagnostic, Kind, Release};
 use futures::{StreamExt, stream};
 use serde_json::Value;
 
@@ -138,11 +137,6 @@ impl<'a> Run<'a> {
         let Plan { mut changes, desired_count, release, diagnostics, afterwards, mut index } = plan;
         (self.desired_count, self.release, self.diagnostics, self.afterwards) =
             (desired_count, release, diagnostics, afterwards);
-        if !self.done.is_empty() {
-            // It was a warning before this run installed Calico, and must not stop the install halfway.
-            let missing = self.diagnostics.iter_mut().filter(|found| found.code == MISSING_PASSWORD.code);
-            missing.for_each(|found| found.severity = Severity::Warning);
-        }
         if self.job.dry_run {
             self.done = changes.iter().map(|change| ObjectChange::new(change, release, &self.mask)).collect();
         }

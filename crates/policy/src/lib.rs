@@ -15,6 +15,8 @@ pub mod configurator;
 pub mod expect;
 pub mod flows;
 mod lints;
+#[doc(hidden)]
+pub mod lockout;
 pub mod map;
 mod model;
 pub mod objects;

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use calicogen_core::calico::bgp::Topology;
 use calicogen_core::calico::node::{Node, Nodes};
 use calicogen_core::codes::{adjusted_severity, health as rules};
 use calicogen_core::operator::Installation;
 use calicogen_core::wording::listed;
-use calicogen_core::{Diagnostic, Document, Kind, Release, Severity};
+use calicogen_core::{Diagnostic, Document, Kind, Project, Release, Severity};
 use serde_json::Value;
 
 use super::blocks::{self, Block, Limits};
@@ -65,7 +66,9 @@ async fn examine(api: &Api, fail_above: Option<f64>, checks: &BTreeMap<String, O
         Some((nodes, pods)) => nodes::check_calico_node(nodes, pods, findings),
         None => findings.skip("calico-node on each node, which takes the nodes and the pods"),
     }
-    nodes::check_sessions(lister, nodes.unwrap_or(&Nodes::default()), pods.unwrap_or_default(), findings).await?;
+    if runs_bgp(&survey) {
+        nodes::check_sessions(lister, nodes.unwrap_or(&Nodes::default()), pods.unwrap_or_default(), findings).await?;
+    }
     let mut pools = Vec::new();
     match blocks.zip(ip_pools(lister).await?) {
         Some((blocks, ip_pools)) => {
@@ -157,6 +160,12 @@ async fn services(lister: &Lister<'_>) -> Result<Option<Vec<Value>>> {
         Some(service)
     };
     lister.list(&Resource::known("v1", "Service", "services", true), Filter::default(), trimmed).await
+}
+
+fn runs_bgp(survey: &Survey) -> bool {
+    let objects = [&survey.installation, &survey.overlay, &survey.node, &survey.config].into_iter().flatten();
+    let project = Project { documents: objects.cloned().map(Document::unwritten).collect(), ..Project::default() };
+    Topology::new(&project, &Nodes::default()).runs_bgp
 }
 
 fn has_calico_ipam(survey: &Survey) -> bool {

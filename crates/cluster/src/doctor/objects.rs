@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use calicogen_core::calico::node::Nodes;
+use calicogen_core::checks::{depends_on_nodes, run_on_nodes};
 use calicogen_core::codes::pools::OUTSIDE_POD_RANGE;
 use calicogen_core::{Diagnostic, Document, Kind, Layer, Project, Release, Report, Settings, Severity};
 use calicogen_policy::LIVE_KINDS;
@@ -48,11 +50,20 @@ pub(super) async fn check(
     };
     let documents = live.into_iter().filter_map(checkable).chain(already_read);
     let settings = Settings { version: survey.version, cluster: survey.facts.clone(), ..Settings::default() };
-    let project = Project { documents: documents.map(Document::unwritten).collect(), settings, ..Project::default() };
+    let mut project =
+        Project { documents: documents.map(Document::unwritten).collect(), settings, ..Project::default() };
     let mut report = Report::default();
     calicogen_policy::check_all(&project, &mut report);
 
     let mut found = report.finish(checks);
+    if survey.node.is_some() {
+        // The plain manifest's calico-node says whether BIRD runs. It is Calico's own, so only these checks see it.
+        let (nodes, mut report) = (Nodes::of(&project), Report::default());
+        project.documents.extend(survey.node.iter().chain(&survey.config).cloned().map(Document::unwritten));
+        run_on_nodes(&project, &nodes, &mut report);
+        found.retain(|finding| !depends_on_nodes(finding.code));
+        found.extend(report.finish(checks));
+    }
     found.retain(|finding| finding.resource.as_ref().is_none_or(|resource| !calicos.contains(resource)));
     if !is_complete {
         found.retain(|finding| finding.layer != Layer::Lint);

@@ -9,6 +9,7 @@ mod dataplane_guard;
 mod desired;
 mod ebpf;
 mod guards;
+mod host_guard;
 mod indexing;
 mod install_guards;
 mod migration;

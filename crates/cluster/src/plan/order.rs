@@ -2,7 +2,7 @@
 
 pub(crate) use calicogen_core::calico::ApplyStage as Stage;
 use calicogen_core::calico::node::NodeSettings;
-use calicogen_core::calico::{Action, Direction, Policy, PolicyRule, Side};
+use calicogen_core::calico::{Action, Direction, Policy, PolicyRule, Side, failsafe};
 use calicogen_core::net::Port;
 use calicogen_core::{Field, Kind};
 use serde_json::Value;
@@ -50,6 +50,12 @@ pub(crate) fn node_stage(before: &Value, after: &Value) -> (Stage, bool) {
     both.overlay(&new);
     let stage = if both.cluster_id.is_some() { Stage::Reflectors } else { Stage::NodeSettings };
     (stage, (both == old && old != new) || both.cluster_id != new.cluster_id)
+}
+
+/// Whether a change only takes failsafe ports away. That waits for the policies that take their place.
+pub(crate) fn closes_failsafe_ports(before: &Value, after: &Value) -> bool {
+    after.calico_kind() == Some(Kind::FelixConfiguration)
+        && failsafe::only_closes(&Field::root(&before["spec"]), &Field::root(&after["spec"]))
 }
 
 fn other_stage(object: &Value, purpose: Purpose) -> Stage {

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::change::Change;
 use super::desired::{DesiredObject, DesiredState, Purpose, is_namespace};
-use super::order::{self, StageContext};
+use super::order::{self, Stage, StageContext};
 use super::predict::{Prediction, Predictor};
 use super::reporter::{Reporter, Subject};
 use super::snapshot::Snapshot;
@@ -49,6 +49,7 @@ impl<'a> Planner<'a, '_> {
         dataplane_guard::check(survey, changes, reporter);
         pool_guards::check(api, survey, desired_state, changes, reporter).await?;
         self.check_bgp(changes, reporter).await?;
+        self.check_hosts(changes, reporter).await?;
         admission::check_tiers_exist(desired_state, snapshot, changes, reporter);
         admission::check_tiers_are_empty(snapshot, changes, reporter);
         admission::check_overlaps(survey, changes, reporter);
@@ -56,7 +57,7 @@ impl<'a> Planner<'a, '_> {
             operator_pools::check(api, survey, desired_state, changes, reporter).await?;
             admission::check_as_the_client(survey, desired_state, snapshot, changes, reporter);
             admission::check_nodes_exist(api, changes, reporter).await?;
-            prerequisites::check(lister, survey, desired_state, changes, reporter).await?;
+            prerequisites::check(lister, survey, desired_state, changes, self.brings_calico, reporter).await?;
             ebpf::check(lister, survey, desired_state, changes, reporter).await?;
             admission::report_foreign_fields(desired_state, snapshot, reporter);
             reporter.diagnostics.extend(self.recheck(changes).await?);
@@ -64,15 +65,24 @@ impl<'a> Planner<'a, '_> {
         Ok(())
     }
 
+    /// Every live object of a kind as Calico enforces it, if the snapshot has them all.
+    pub(super) fn enforced(&self, kind: Kind) -> Option<impl Iterator<Item = Value>> {
+        Some(
+            self.snapshot
+                .complete_listing(kind)?
+                .objects
+                .iter()
+                .filter_map(|live| read::as_enforced(live.view().clone())),
+        )
+    }
+
     /// Runs the job's `recheck` on the objects that the cluster would hold after the changes.
     async fn recheck(&self, changes: &[Change<'_>]) -> Result<Vec<Diagnostic>> {
         let Some(recheck) = self.job.recheck else { return Ok(Vec::new()) };
         let (mut objects, mut unread) = (Vec::new(), Vec::new());
         for &(api_version, kind) in recheck.kinds {
-            match Kind::of(api_version, kind).and_then(|kind| self.snapshot.complete_listing(kind)) {
-                Some(listing) => {
-                    objects.extend(listing.objects.iter().filter_map(|live| read::as_enforced(live.view().clone())))
-                }
+            match Kind::of(api_version, kind).and_then(|kind| self.enforced(kind)) {
+                Some(listed) => objects.extend(listed),
                 None => unread.push((api_version, kind)),
             }
         }
@@ -128,6 +138,7 @@ impl<'a> Planner<'a, '_> {
         }
         let (stage, is_removal) = match &before {
             Some(before) if ownership::is_node(before) => order::node_stage(before, &after),
+            Some(before) if order::closes_failsafe_ports(before, &after) => (Stage::HostEndpoints, false),
             _ => (order::stage(&desired.value, desired.purpose, self.stage_context), false),
         };
         Ok(Change {

@@ -18,6 +18,7 @@ pub(super) async fn check(
     survey: &Survey,
     desired_state: &DesiredState<'_>,
     changes: &[Change<'_>],
+    brings_calico: bool,
     reporter: &mut Reporter<'_>,
 ) -> Result<()> {
     let is_secret = |object: &Value| (object.api_version(), object.kind()) == ("v1", "Secret");
@@ -49,7 +50,9 @@ pub(super) async fn check(
         let may_make_it = |object: &Value| {
             object.kind().ends_with("Secret") && !is_secret(object) && name.is_some_and(|name| name == object.name())
         };
-        let may_come = survey.mode.is_none() || desired_state.objects.iter().any(|desired| may_make_it(&desired.value));
+        let may_come = brings_calico
+            || survey.mode.is_none()
+            || desired_state.objects.iter().any(|desired| may_make_it(&desired.value));
         let rule = Rule { severity: if may_come { Severity::Warning } else { broken.rule.severity }, ..*broken.rule };
         reporter.add(&rule, &affected[broken.object].subject().field(&broken.field), broken.message, broken.help);
     }

@@ -75,6 +75,16 @@ rules!(
         ..INPUT_ERROR
     };
 
+    pub const HOST_LOCKOUT: Rule = Rule {
+        code: "guard-host-lockout",
+        summary: "A run would shut a node's SSH, kubelet, API server, etcd, BGP, Typha or tunnel traffic.",
+        explanation: "Each of these connections is tried on the live nodes, host endpoints, policies and failsafe ports, \
+                      before and after the change. Automatic host endpoints count. Only a connection that is sure to be \
+                      dropped is refused, and not one that was dropped before. A node that cannot reach the API server \
+                      never learns of the change that would mend it. Only `allow: [host-lockout]` lifts this guard.",
+        ..INPUT_ERROR
+    };
+
     pub const INSTALL_MODE: Rule = Rule {
         code: "guard-install-mode",
         summary: "A run would move a cluster between the operator and the plain manifest.",

@@ -11,7 +11,7 @@ pub(super) fn sync(settings: &AutomaticEndpoints<'_>, state: &mut State) {
     // The cluster's own endpoints stay where the input cannot say what takes their place.
     let stays = |host: &Host| match interfaces.get(&host.name).map_or("", |name| name.as_str()) {
         "*" | "" => settings.is_enabled() && state.network.nodes.named(&host.node).is_none(),
-        _ => settings.has_patterns(),
+        _ => settings.has_patterns() && state.network.nodes.named(&host.node).is_none_or(|it| it.interfaces.is_empty()),
     };
     state.hosts.retain(|_, host| host.labels.get(key) != Some(value) || stays(host));
     let documents: Vec<_> = state.network.nodes.iter().flat_map(|node| settings.of(node)).collect();

@@ -265,7 +265,8 @@ impl<'a> Topology<'a> {
         })
     }
 
-    fn port(&self, group: usize) -> Option<u16> {
+    /// The port that a group's members listen on, if it is not the default.
+    pub fn port(&self, group: usize) -> Option<u16> {
         self.groups[group].traits.listen_port.or(self.listen_port)
     }
 }

@@ -16,6 +16,9 @@ use crate::text::origin::Origin;
 /// Where a Kubernetes Node keeps the labels that were set with calicoctl.
 const CALICO_LABELS: &str = "projectcalico.org/labels";
 
+/// Where calico-node lists the node's interfaces, since 3.31.
+const INTERFACES: &str = "projectcalico.org/Interfaces";
+
 /// Each tunnel address: its annotation on a Kubernetes Node, and its field in calicoctl's.
 const TUNNELS: [(Tunnel, &str, &str); 5] = [
     (Tunnel::Ipip, "projectcalico.org/IPv4IPIPTunnelAddr", "spec.bgp.ipv4IPIPTunnelAddr"),
@@ -70,6 +73,8 @@ pub struct Node {
     pub external_ips: Vec<IpAddr>,
     /// The addresses of its tunnel devices.
     pub tunnel_addresses: Vec<(Tunnel, IpAddr)>,
+    /// The name and addresses of each interface, if calico-node reports them.
+    pub interfaces: Vec<(String, Vec<IpAddr>)>,
     /// Its entry in `nodes`, or else its manifest. A live node that the inputs do not name was written nowhere.
     pub origin: Origin,
     /// Whether all its labels are known. An entry in `nodes` alone does not show those that the kubelet adds.
@@ -85,6 +90,7 @@ impl Node {
             internal_ips: Vec::new(),
             external_ips: Vec::new(),
             tunnel_addresses: Vec::new(),
+            interfaces: Vec::new(),
             origin,
             has_all_labels: false,
         }
@@ -117,7 +123,18 @@ impl Node {
             let field = if form == NodeForm::Kubernetes { annotations.get(annotation) } else { root.dig(path) };
             Some((tunnel, address(field)?))
         };
+        let interfaces = |list: Field<'_>| {
+            let interface = |item: Field<'_>| {
+                let addresses = item.get("addresses").items().filter_map(|it| parse_address(it.as_str()?).ok());
+                Some((item.get("name").as_str()?.to_owned(), addresses.collect()))
+            };
+            list.items().filter_map(interface).collect()
+        };
         Some(Self {
+            interfaces: match annotations.get(INTERFACES).as_str() {
+                Some(text) => interfaces(Field::root(&serde_json::from_str(text).unwrap_or_default())),
+                None => interfaces(root.dig("spec.interfaces")),
+            },
             name: metadata.get("name").as_str()?.to_owned(),
             has_all_labels: metadata.get("uid").is_set() || settings.labels.contains_key("kubernetes.io/hostname"),
             settings,

@@ -207,6 +207,10 @@ impl<'s> Topology<'s> {
         self.nodes.get(number).unwrap_or(&self.unseen)
     }
 
+    pub(super) fn named(&self, name: &str) -> Option<&Node<'s>> {
+        self.nodes.get(*self.by_name.get(name)?)
+    }
+
     pub(super) fn at(&self, address: IpAddr) -> Option<usize> {
         self.by_address.get(&address).copied()
     }

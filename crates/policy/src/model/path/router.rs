@@ -4,6 +4,8 @@ use std::cell::{OnceCell, RefCell};
 use std::net::IpAddr;
 use std::sync::Arc;
 
+use calicogen_core::calico::Encapsulation;
+use calicogen_core::calico::node::Tunnel;
 use calicogen_core::net::Family;
 use rustc_hash::FxHashMap;
 
@@ -14,7 +16,7 @@ use crate::model::replicas::ReplicaGrouper;
 use crate::model::resolved::Model;
 use crate::model::selectable::Selectable;
 use crate::model::walk::{Chain, Plan};
-use crate::objects::{Direction, Pod, Policy, PolicyKind, Service, ServicePort, Stage};
+use crate::objects::{Direction, IpPool, Pod, Policy, PolicyKind, Service, ServicePort, Stage};
 use crate::sets::Traffic;
 
 /// One end of a question.
@@ -112,6 +114,22 @@ impl<'m> Router<'m> {
     /// The node that has an address.
     pub(crate) fn node_at(&self, address: IpAddr) -> Option<usize> {
         self.topology.at(address)
+    }
+
+    /// The outer packets of a tunnel, if the one node is sure to use it for the other's pods.
+    pub(crate) fn tunnel_between(&self, names: [&str; 2], tunnel: Tunnel, family: Family) -> Option<Traffic> {
+        let [node, peer] = names.map(|name| self.topology.named(name));
+        let (node, peer) = node.zip(peer)?;
+        let is_apart = node.subnet(family).zip(peer.address(family)).is_some_and(|(net, at)| !net.contains_address(at));
+        let uses_it = |pool: &IpPool| match (pool.encapsulation, tunnel) {
+            (Encapsulation::Ipip, Tunnel::Ipip) | (Encapsulation::Vxlan, Tunnel::Vxlan) => true,
+            (Encapsulation::IpipCrossSubnet, Tunnel::Ipip) | (Encapsulation::VxlanCrossSubnet, Tunnel::Vxlan) => {
+                is_apart
+            }
+            _ => tunnel == Tunnel::Wireguard,
+        };
+        let is_used = self.model.state.network.pools.iter().any(|pool| pool.cidr.family() == family && uses_it(pool));
+        node.felix.tunnel(tunnel, family).and(peer.felix.tunnel(tunnel, family)).filter(|_| is_used)
     }
 
     /// Which of its node's addresses this is.
