@@ -46,7 +46,7 @@ def crowded(tmp_path):
         "a.yml": ("api_server: true", None),
         "deny.yml.bak": ("tiers: [", "foreign"),
         "empty.yml": ("", "unread"),
-        "service.yml": ("{apiVersion: v1, kind: Service, metadata: {name: a}}", "other-kind"),
+        "config.yml": ("{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}", "other-kind"),
         "README.md": ("", "not-an-input"),
     }
     for name, (text, _) in files.items():
