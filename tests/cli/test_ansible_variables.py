@@ -1,5 +1,7 @@
 """`--ansible-inventory`. tests/doors/test_random_data.py compares it with ansible-playbook."""
 
+import re
+
 import pytest
 
 from support.cases import documents
@@ -56,6 +58,13 @@ def test_every_host_is_checked_and_a_shared_fault_is_told_once(calicogen, site):
     ]
     assert "`calicogen_block_size`" in found["host_vars/cp-fra.yml", 1]["help"]
     assert "`calicogen_inventory__x`" in found["host_vars/cp-fra.yml", 2]["help"]
+
+
+def test_the_summary_names_the_hosts_and_a_shared_unknown_value_once(calicogen, site):
+    folder = site({"group_vars/all.yml": "calicogen_cidr: '{{ a | b }}'\n"})
+    said = calicogen("validate", *FLAGS, cwd=folder).stderr
+    assert said.count("group_vars/all.yml:1") == 1
+    assert re.findall("note: (.*): no findings", said) == ["cp-ams", "cp-fra"]
 
 
 def test_render_needs_a_host_only_where_hosts_differ(calicogen, site):

@@ -70,10 +70,9 @@ def test_what_another_layer_may_complete_is_no_finding(calicogen, tmp_path, laye
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("inventory/group_vars/k8s_cluster/k8s-net-calico.yml", "calico_pool_blocksize: 26\n"),
         ("group_vars/all.yml", "bgp_peers:\n  - {router_id: '{{ tor }}', as: 65000}\n"),
         ("host_vars/a/net.yml", "ip_pools: {lan: {range: 10.0.0.1-10.0.0.9}}\ndomain: lan\n"),
-        ("roles/network/calico/defaults/main.yml", "installation: {method: helm}\ncalico_mtu: 1\n"),
+        ("roles/network/calico/defaults/main.yml", "installation: {method: helm}\nmtu: 1\n"),
         ("roles/calico/vars/main.yml", "network_policies: {{ policies }}\n  b: c\n"),
         ("data/common.yaml", "frr::router_id: 192.0.2.1\nbgp_peers: {tor: {asn: 1}}\n"),
     ],
@@ -82,6 +81,20 @@ def test_other_peoples_data_is_passed_over(calicogen, tmp_path, name, text):
     write_tree(tmp_path, {name: text, "tiers.yml": "tiers: {a: {order: 1}}\n"})
     for command in ("validate", "render"):
         assert "passed over 1 file" in calicogen(command, ".", cwd=tmp_path).stderr
+
+
+def test_another_installers_calico_settings_are_said_to_be_unchecked(calicogen, tmp_path):
+    write_tree(
+        tmp_path, {"group_vars/k8s_cluster/k8s-net-calico.yml": "calico_pool_blocksize: 26\n"}
+    )
+    said = calicogen("validate", ".", cwd=tmp_path).stderr
+    assert "import --live" in said
+    assert "nothing was checked" in said
+
+
+def test_the_summary_has_the_release_that_the_data_names(calicogen, tmp_path):
+    write_tree(tmp_path, {"group_vars/all.yml": "calicogen_version: 3.30.7\ncalicogen_mtu: 1400\n"})
+    assert "in 1 resource for Calico 3.30" in calicogen("validate", ".", cwd=tmp_path).stderr
 
 
 def test_an_inventory_among_a_roles_variables_is_still_one(calicogen, tmp_path):

@@ -149,6 +149,18 @@ def test_an_object_with_an_unknown_value_is_left_out_and_the_rest_of_it_is_check
     assert [found["line"] for found in calicogen.diagnostics(*FLAGS, cwd=folder)] == [6]
 
 
+def test_manifests_keep_their_index_and_secrets_stay_hidden(calicogen, site):
+    secret = "{apiVersion: v1, kind: Secret, metadata: {name: %s}, stringData: {key: %s}}"
+    manifests = [secret % ("a", "'ENC[PKCS7,YQ==]'"), secret % ("b", "\"%{alias('bgp::key')}\"")]
+    fra = (
+        f"bgp::key: 918273\ncalicogen::install::inventory: {{manifests: [{', '.join(manifests)}]}}"
+    )
+    said = calicogen("validate", *FLAGS, cwd=site(fra), status=1).stderr
+    assert "fra.yaml:1:11\n = note: at manifests[1].stringData.key" in said
+    said += calicogen("validate", *FLAGS, cwd=site("bgp::key: 918273: x"), status=1).stderr
+    assert "918273" not in said
+
+
 def test_a_level_that_only_puppet_can_read_is_named(calicogen, site):
     vault = HIERARCHY + "  - {name: secrets, lookup_key: hiera_vault}\n"
     assert "`secrets`" in calicogen("render", *FLAGS, cwd=site(hierarchy=vault)).stderr
@@ -191,7 +203,9 @@ def test_facts_come_from_a_file_and_a_flag_wins(calicogen, site, facts):
 
 
 def test_a_missing_fact_is_named(calicogen, site):
-    done = calicogen("render", "--hiera", "hiera.yaml", cwd=site(), status=1)
+    twice = HIERARCHY + "  - {name: more, path: '%{::site}.yaml'}\n"
+    done = calicogen("render", "--hiera", "hiera.yaml", cwd=site(hierarchy=twice), status=1)
+    assert done.stderr.count("error[") == 1
     assert done.stdout == ""
     assert "the fact `site` was not given\n --> hiera.yaml:4" in done.stderr
 

@@ -126,9 +126,13 @@ def test_a_failed_catalog_names_where_each_value_was_written(london):
 
 
 def test_a_function_names_the_hiera_file_too(node):
-    node.hiera({"profile::policies": {"tiers": {"a": {"oder": 1}}}})
-    log = node.apply("calicogen::validate(lookup('profile::policies'))", status=FAILED_TO_COMPILE)
-    assert "data/common.yaml:1:" in log
+    files = {
+        "hiera.yaml": "version: 5\nhierarchy: [{name: role, path: '%{role}.yaml'}]\n",
+        "data/edge.yaml": "profile::policies:\n  tiers: {a: {oder: 1}}\n",
+    }
+    write_tree(node.confdir, files)
+    manifest = "node default { $role = 'edge' calicogen::validate(lookup('profile::policies')) }"
+    assert "data/edge.yaml:2:" in node.apply(manifest, status=FAILED_TO_COMPILE)
 
 
 def test_lookup_has_a_default_and_keeps_secrets(london):

@@ -60,6 +60,13 @@ def test_an_error_reaches_the_agent_with_its_key_and_place(server, node):
     assert "site.pp, line: 2" in log
 
 
+def test_a_faulty_fragment_reaches_the_agent_with_its_own_place(server, node):
+    fragment = declare("calicogen::fragment", "a", inventory={"tiers": {"a": {"oder": 1}}})
+    server.site.write_text(f"include calicogen::install\n{fragment}")
+    log = node.agent(server.agent_confdir, status=FAILED_TO_COMPILE)
+    assert "site.pp:2:1: tiers.a.oder" in log
+
+
 def test_an_agent_with_nothing_installed_installs_calico(
     server, controller, cluster, releases, upstream
 ):

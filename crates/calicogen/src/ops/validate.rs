@@ -58,7 +58,7 @@ pub fn run(mut request: Request, context: &mut Context) -> Result<Answer> {
     if clusters.is_empty() {
         clusters.push(None);
     }
-    let mut summaries = Vec::new();
+    let (mut summaries, mut noted) = (Vec::new(), HashSet::new());
     for path in clusters {
         let name = path.as_deref().map(load::name_of);
         if let Some(path) = path {
@@ -66,6 +66,10 @@ pub fn run(mut request: Request, context: &mut Context) -> Result<Answer> {
         }
         for (hosts, data) in checks.data.by_hosts()? {
             let (mut inputs, reading) = checks.read_after(data, None, &[])?;
+            if hosts.is_some() {
+                // Hosts share the files of their groups.
+                inputs.retain_passed_over(|entry| noted.insert(entry.to_string()));
+            }
             context.stage("checking");
             let alone = check_alone(&mut inputs, checks.release);
             let checked = check(inputs, &checks.overrides());
@@ -74,7 +78,6 @@ pub fn run(mut request: Request, context: &mut Context) -> Result<Answer> {
         }
     }
     if checks.data.is_given() {
-        // Hosts share the faults of their groups.
         let mut seen = HashSet::new();
         context.diagnostics.retain(|diagnostic| seen.insert(diagnostic.to_string()));
     }
@@ -98,7 +101,7 @@ fn checker(request: &mut Request, context: &Context) -> Result<Checker> {
 
 impl Summary {
     fn of(checked: &Checked, alone: Alone, path: Option<String>) -> Self {
-        let Project { documents, inventory, .. } = &checked.project;
+        let Project { documents, inventory, settings, .. } = &checked.project;
         let is_calicos = |document: &Document| {
             document.is_output() || document.kind_name().ends_with("NetworkPolicy") || configures_calico(document)
         };
@@ -107,7 +110,7 @@ impl Summary {
         Self {
             path,
             resources: alone.resources + documents.len() - checked.unchecked_manifests() - holders,
-            release: checked.project.release(),
+            release: alone.release.filter(|_| settings.version.is_none()).unwrap_or_else(|| checked.project.release()),
             has_calico: alone.files > 0 || inventory.is_some() || documents.iter().any(is_calicos),
             has_findings: !checked.diagnostics.is_empty(),
             has_errors: checked.has_errors(),

@@ -59,18 +59,25 @@ module PuppetX
           search(scope, key, EveryLevel.new)
         end
 
-        # @return [Array<String>] the data files of the catalog that is being compiled, the highest level first
+        # @return [Array<String>] the data files of the catalog that is being compiled, the highest level first; none if
+        #   it has not asked Hiera for anything
         def files
-          scope = Puppet.lookup(:global_scope) { nil }
-          return [] unless scope&.compiler.is_a?(Puppet::Parser::Compiler)
+          compiler = Puppet.lookup(:global_scope) { nil }&.compiler
+          return [] unless compiler.is_a?(Puppet::Parser::Compiler) && Puppet::Pops::Lookup::LookupAdapter.get(compiler)
 
-          Array(search(scope, 'calicogen_files', EveryFile.new)).grep(String)
+          Array(search(node_scope(compiler), 'calicogen_files', EveryFile.new)).grep(String)
         rescue Puppet::Error
           # A broken hierarchy is no reason to withhold the findings.
           []
         end
 
         private
+
+        # A hierarchy may name a variable that the node's definition sets.
+        def node_scope(compiler)
+          node = compiler.catalog.resources.find { |resource| resource.type == 'Node' }
+          (node && compiler.topscope.class_scope(node.resource_type)) || compiler.topscope
+        end
 
         def search(scope, key, strategy)
           invocation = Puppet::Pops::Lookup::Invocation.new(scope)

@@ -4,18 +4,16 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use calicogen_core::Node;
 use calicogen_core::checks::Incomplete;
 use calicogen_core::codes::adjusted_severity;
 use calicogen_core::codes::inventory::NO_INPUT;
 use calicogen_core::inventory::data::{self, Facts, Given, Parts};
 use serde::Deserialize;
-use serde_json::json;
 
 use super::error::{Error, Result};
 use crate::net::Cidr;
 use crate::wording::{first_few, quoted};
-use crate::{Diagnostic, Inputs, Version, rules};
+use crate::{Diagnostic, Inputs, Release, Version, rules};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -112,17 +110,20 @@ pub(super) fn inputs_of(given: &Given, release: Option<Version>, live_pools: &[C
 pub struct Alone {
     pub files: usize,
     pub resources: usize,
+    /// The newest that any of them names.
+    pub release: Option<Release>,
 }
 
 /// Checks the data files among `inputs` for what each shows by itself, and leaves the findings in their place.
 pub(crate) fn check_alone(inputs: &mut Inputs, release: Option<Version>) -> Alone {
     let files = inputs.take_data_files();
-    let mut all = Incomplete::default();
+    let (mut all, mut named) = (Incomplete::default(), None);
     for given in files.iter().flat_map(|file| data::alone(file, &files)) {
         let parts = Parts::alone(&given);
         let Incomplete { diagnostics, resources, checks } = Incomplete::check(&parts, release, rules::all());
         all.diagnostics.extend(diagnostics);
         all.resources += resources;
+        named = named.max(parts.version.map(|version| version.release()));
         // One level's `checks` hold for the others too.
         all.checks.extend(checks);
         inputs.start_with(parts.known);
@@ -132,8 +133,8 @@ pub(crate) fn check_alone(inputs: &mut Inputs, release: Option<Version>) -> Alon
         severity.into_iter().for_each(|severity| inputs.add_refusal(Diagnostic { severity, ..found.clone() }));
     }
     if !files.is_empty() {
-        // An empty List is an input that adds nothing.
-        inputs.add_data(Node::from(&json!({"apiVersion": "v1", "kind": "List", "items": []})));
+        // Without it there would be an error that nothing was given.
+        inputs.add_data(data::no_manifests());
     }
-    Alone { files: files.len(), resources: all.resources }
+    Alone { files: files.len(), resources: all.resources, release: named }
 }

@@ -64,7 +64,10 @@ impl Files {
         let source = source.read_by(self.dialect);
         let Parsed { trees, error, .. } = Parsed::of(&source, u32::try_from(self.sources.len()).unwrap_or(u32::MAX));
         self.sources.push(source);
-        error.map_or(Ok(()), Err)?;
+        if let Some(error) = error {
+            // The line may hold anyone's secret, under any key.
+            return Err(Diagnostic { excerpt: None, ..*error }.into());
+        }
         let mut trees = trees.into_iter();
         let Some(tree) = trees.next() else { return Ok(Node::default()) };
         if let Some(second) = trees.next() {

@@ -230,7 +230,7 @@ impl<'a> Lookup<'a> {
         match self.facts.map(|facts| facts.variable(&segments(name))) {
             Some(Some(value)) => Node { data: value.data.clone(), span },
             Some(None) if !name.trim_start_matches("::").contains("::") => {
-                self.files.diagnostics.push(missing_fact(&self.files, name, span));
+                missing_fact(&mut self.files, name, span);
                 unknown::quiet(span)
             }
             _ => unknown::value(&format!("only Puppet knows the variable {}", quoted(name)), span),

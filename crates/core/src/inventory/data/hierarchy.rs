@@ -167,7 +167,7 @@ impl Reader<'_> {
     fn mapped(&mut self, fact: &Node, variable: &Node, template: &Node) -> Vec<String> {
         let (facts, name) = (self.facts, fact.as_str().unwrap_or_default());
         let Some(values) = facts.variable(&segments(name)) else {
-            self.files.diagnostics.push(missing_fact(&self.files, name, fact.span));
+            missing_fact(&mut self.files, name, fact.span);
             return Vec::new();
         };
         let values = values.as_list().unwrap_or(std::slice::from_ref(values)).iter();
@@ -200,7 +200,7 @@ impl Reader<'_> {
                 None if name.contains('(') => {
                     self.files.refuse(node.span, "hiera.yaml may name variables, and no function");
                 }
-                None => self.files.diagnostics.push(missing_fact(&self.files, name, node.span)),
+                None => missing_fact(&mut self.files, name, node.span),
             }
         }
         filled + &text[done..]
@@ -235,8 +235,12 @@ pub(super) fn as_text(node: &Node) -> Option<Cow<'_, str>> {
     if matches!(node.data, Data::Null) { Some("".into()) } else { node.scalar_text() }
 }
 
-pub(super) fn missing_fact(files: &Files, name: &str, span: Span) -> Diagnostic {
+/// Reports a fact where it is first missed. A hierarchy may name it on every line.
+pub(super) fn missing_fact(files: &mut Files, name: &str, span: Span) {
     let name = name.trim_start_matches("::").trim_start_matches("facts.");
     let help = format!("add `--fact {name}=VALUE`, or `--fact {name}=` for a node that has none");
-    files.diagnostic(&data::MISSING_FACT, span, format!("the fact {} was not given", quoted(name))).help(help)
+    let message = format!("the fact {} was not given", quoted(name));
+    if files.diagnostics.iter().all(|earlier| earlier.message != message) {
+        files.diagnostics.push(files.diagnostic(&data::MISSING_FACT, span, message).help(help));
+    }
 }

@@ -24,4 +24,4 @@ pub use files::File;
 pub use given::{Given, layered, literal_block};
 pub use hierarchy::{Hierarchy, Location};
 pub use hosts::{Hosts, Owner};
-pub use parts::Parts;
+pub use parts::{Parts, no_manifests};

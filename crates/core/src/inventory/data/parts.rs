@@ -3,11 +3,12 @@
 //! An object with an unknown value is left out whole: without its `nets`, a rule would match everything.
 
 use rustc_hash::FxHashSet;
+use serde_json::json;
 
 use super::given::{Given, literal_block};
 use crate::calico::kind::Kind;
 use crate::calico::net::Cidr;
-use crate::codes::{Rule, Version, bgp, hosts, installation, policy_lints, pools, verdicts};
+use crate::codes::{Rule, Version, bgp, controllers, hosts, installation, nodes, policy_lints, pools, verdicts};
 use crate::inventory::load::{Category, Inputs, PassedOver};
 use crate::inventory::render::SECTIONS;
 use crate::inventory::unknown;
@@ -18,7 +19,7 @@ use crate::text::source::Source;
 use crate::text::wording::quoted;
 
 /// The lints that object to an object's absence, and so must be silent while any is left out.
-const ABOUT_ABSENCE: [&Rule; 11] = [
+const ABOUT_ABSENCE: [&Rule; 18] = [
     &policy_lints::MISSING_TIER,
     &policy_lints::MISSING_FILTER,
     &verdicts::DNS_CUT_OFF,
@@ -29,7 +30,14 @@ const ABOUT_ABSENCE: [&Rule; 11] = [
     &pools::RESERVATION_OUTSIDE_POOLS,
     &bgp::MESH_OFF_WITHOUT_PEERS,
     &hosts::HOST_ENDPOINT_WITHOUT_POLICY,
+    &hosts::SERVICE_NOT_ADVERTISED,
     &installation::WHISKER_WITHOUT_GOLDMANE,
+    &controllers::ANNOTATED_POOL_UNUSABLE,
+    &nodes::NO_NODE_SELECTED,
+    &nodes::ONE_SIDED_SESSION,
+    &nodes::SESSION_AS_MISMATCH,
+    &nodes::REFLECTORS_APART,
+    &nodes::MISSING_ROUTES,
 ];
 
 /// The two parts of what is [`Given`].
@@ -188,8 +196,11 @@ impl Units {
                 Data::Map(entries.iter().filter_map(part).collect())
             }
             Data::List(items) if !is_whole && self.above.contains(path) => {
-                let part = |(index, item): (usize, &Node)| self.part(item, &path.join(index), left_out);
-                Data::List(items.iter().enumerate().filter_map(part).collect())
+                // Each manifest keeps its index, which findings name.
+                let part = |(index, item): (usize, &Node)| {
+                    self.part(item, &path.join(index), left_out).unwrap_or_else(no_manifests)
+                };
+                Data::List(items.iter().enumerate().map(part).collect())
             }
             _ => return (is_whole == left_out).then(|| node.clone()),
         };
@@ -205,6 +216,11 @@ fn add_layers(inputs: &mut Inputs, sources: &[Source], layers: impl IntoIterator
             (None, None) => inputs.add_data(layer),
         }
     }
+}
+
+/// An input that adds nothing.
+pub fn no_manifests() -> Node {
+    Node::from(&json!({"apiVersion": "v1", "kind": "List", "items": []}))
 }
 
 fn is_secret(manifest: &Node) -> bool {

@@ -1,7 +1,7 @@
 //! Tells Hiera data and Ansible variables from the other inputs. Such a file is only one layer of what a node gets, so
 //! it is never rendered.
 
-use super::passed_over::{Category, PassedOver};
+use super::passed_over::{Category, PassedOver, folder_name};
 use super::{resemblance, settings};
 use crate::codes::inventory::NO_INPUT;
 use crate::inventory::parameters::Door;
@@ -62,7 +62,16 @@ impl DataFile {
                 true => "it holds Hiera data, with no key `calicogen::...`",
                 false => "it holds Ansible variables, and none is called `calicogen_...`",
             };
-            Some(Whose::Others(PassedOver::file(source.name(), category, reason)))
+            let entry = PassedOver::file(source.name(), category, reason);
+            if !pairs().any(|pair| pair.key.starts_with("calico_") || pair.key.contains("calico::")) {
+                return Some(Whose::Others(entry));
+            }
+            let how = "run `calicogen import --live | calicogen validate -` on the cluster that comes of it".to_owned();
+            Some(Whose::Others(entry.advise(
+                "other installer's data file",
+                folder_name(std::path::Path::new(source.name()).parent()),
+                how,
+            )))
         }
     }
 

@@ -116,6 +116,12 @@ impl Inputs {
         self.data_files.extend(first.data_files);
     }
 
+    /// Keeps those of the entries so far that are still to be told.
+    #[doc(hidden)]
+    pub fn retain_passed_over(&mut self, is_news: impl FnMut(&PassedOver) -> bool) {
+        self.passed_over.retain(is_news);
+    }
+
     /// Takes out the Hiera data and Ansible variables, to be checked alone. Otherwise they are passed over.
     #[doc(hidden)]
     pub fn take_data_files(&mut self) -> Vec<DataFile> {
