@@ -67,6 +67,22 @@ def test_the_summary_names_the_hosts_and_a_shared_unknown_value_once(calicogen, 
     assert re.findall("note: (.*): no findings", said) == ["cp-ams", "cp-fra"]
 
 
+def test_hosts_that_share_the_roles_variables_differ_in_what_those_name(calicogen, site):
+    files = {
+        "hosts": "a net=10.1.0.0/16\nb net=10.1.0.0/33\nc\nd\ne\n",
+        "group_vars/all.yml": "calicogen_version: 3.31.7\ncalicogen_cidr: '{{ net }}'\n",
+        "host_vars/c.yml": "net: 10.1.0.0/16\n",
+        "host_vars/d.yml": "net: 10.1.0.0/34\n",
+        "host_vars/e.yml": "net: 10.1.0.0/16\ncalicogen_inventory__e: {tiers: {a: {oder: 1}}}\n",
+    }
+    found = calicogen.diagnostics(*FLAGS, cwd=site(files))
+    assert [each["file"] for each in found] == [
+        "group_vars/all.yml",
+        "host_vars/d.yml",
+        "host_vars/e.yml",
+    ]
+
+
 def test_render_needs_a_host_only_where_hosts_differ(calicogen, site):
     assert "`cp-ams`, `cp-fra`" in calicogen("render", *FLAGS, cwd=site({}), status=2).stderr
     assert "mtu: 8980" in calicogen("render", *FLAGS, "--host", "cp-ams", cwd=site({})).stdout

@@ -1,5 +1,7 @@
 //! Reads one data file without its hierarchy or its inventory.
 
+use std::collections::BTreeSet;
+
 use super::files::Files;
 use super::given::Given;
 use super::variables::Variables;
@@ -35,9 +37,9 @@ pub fn alone(file: &DataFile, beside: &[DataFile]) -> Vec<Given> {
                 let misspelt = keys::misspelt_variable(&files, pair, beside.iter().map(|file| file.source.text()));
                 files.diagnostics.extend(misspelt);
             }
-            let (layers, defaults) = (std::slice::from_ref(scope), &Node::default());
+            let (layers, defaults, asked) = (std::slice::from_ref(scope), &Node::default(), &mut BTreeSet::new());
             let (parameters, inventories) =
-                Variables { files: &mut files, layers, defaults, merges_maps: &|| false }.of_role();
+                Variables { files: &mut files, layers, defaults, merges_maps: &|| false, asked }.of_role();
             all.push(Given::new(Door::Ansible, &mut files, parameters, inventories));
         }
         if !files.diagnostics.is_empty() {

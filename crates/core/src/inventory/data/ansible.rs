@@ -1,5 +1,7 @@
 //! Gathers the variables of Ansible hosts in Ansible's order of precedence, for the role `install`.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value, json};
 
@@ -54,35 +56,91 @@ pub fn given<'a>(
         scope.names_role || has_version(scope) || scope.of_role().any(|pair| !covered.contains(&pair.key_span))
     });
 
-    let defaults = parameters::role_defaults();
-    let mut found: Vec<(Vec<&str>, Given)> = Vec::new();
-    let mut positions: FxHashMap<String, usize> = FxHashMap::default();
+    let mut outcomes = Outcomes { defaults: parameters::role_defaults(), ..Outcomes::default() };
+    let mut misspelt: FxHashMap<(Span, String), Option<Diagnostic>> = FxHashMap::default();
     for Scope { host, layers, unread, broken, .. } in scopes {
-        if !broken.is_empty() {
-            found.push((vec![host], Given::refused(broken)));
-            continue;
-        }
         let files = &mut site.files;
-        files.added = 0;
-        for pair in layers.iter().filter_map(Node::as_map).flatten() {
-            let misspelt = keys::misspelt_variable(files, pair, files.sources.iter().map(Source::text));
-            files.diagnostics.extend(misspelt);
+        let (names, given) = outcomes.of(&layers, broken, files, merges_maps);
+        names.push(host);
+        for pair in layers.iter().filter_map(Node::as_map).flatten().filter(|pair| keys::is_nearly_ours(&pair.key)) {
+            let judge = || keys::misspelt_variable(files, pair, files.sources.iter().map(Source::text));
+            let found = misspelt.entry((pair.key_span, pair.key.to_string())).or_insert_with(judge);
+            add_new(&mut given.diagnostics, found.clone());
         }
+        add_new(&mut given.unread, unread);
+    }
+    outcomes.found
+}
+
+fn add_new<T: PartialEq>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) {
+    for item in items {
+        if !list.contains(&item) {
+            list.push(item);
+        }
+    }
+}
+
+/// What the role gets on the hosts so far. Thousands may share a large inventory, which is evaluated once for all.
+#[derive(Default)]
+struct Outcomes<'a> {
+    defaults: Node,
+    found: Vec<(Vec<&'a str>, Given)>,
+    /// The position in `found`, by the names that an evaluation has asked for and then by where those were set.
+    by_origins: BTreeMap<BTreeSet<String>, FxHashMap<String, usize>>,
+    by_values: FxHashMap<String, usize>,
+}
+
+impl<'a> Outcomes<'a> {
+    /// The entry for a host that has these `layers` of variables, unless some of its files are `broken`.
+    fn of(
+        &mut self,
+        layers: &[Node],
+        broken: Vec<Diagnostic>,
+        files: &mut Files,
+        merges_maps: &dyn Fn() -> bool,
+    ) -> &mut (Vec<&'a str>, Given) {
+        let mut earlier = self.by_origins.iter().filter_map(|(names, known)| known.get(&origins(layers, names)));
+        let position = if !broken.is_empty() {
+            self.position(format!("{broken:?}"), || Given::refused(broken))
+        } else if let Some(&position) = earlier.next() {
+            position
+        } else {
+            self.evaluate(layers, files, merges_maps)
+        };
+        &mut self.found[position]
+    }
+
+    fn evaluate(&mut self, layers: &[Node], files: &mut Files, merges_maps: &dyn Fn() -> bool) -> usize {
+        files.added = 0;
+        let mut asked = BTreeSet::new();
         let (parameters, inventories) =
-            Variables { files, layers: &layers, defaults: &defaults, merges_maps }.of_role();
+            Variables { files, layers, defaults: &self.defaults, merges_maps, asked: &mut asked }.of_role();
         // As text, because the order of an inventory's entries is that of its manifests.
         let named = parameters.iter().map(|(name, value)| json!([name, value.to_value()]));
         let values = named.chain(inventories.iter().map(Node::to_value)).collect::<Value>().to_string();
-        let position = *positions.entry(values).or_insert(found.len());
-        if position == found.len() {
-            found.push((Vec::new(), Given::new(Door::Ansible, files, parameters, inventories)));
-        }
-        let (names, given) = &mut found[position];
-        names.push(host);
-        given.diagnostics.append(&mut files.diagnostics);
-        given.unread.extend(unread);
+        let position = self.position(values, || Given::new(Door::Ansible, files, parameters, inventories));
+        add_new(&mut self.found[position].1.diagnostics, files.diagnostics.drain(..));
+        let origins = origins(layers, &asked);
+        self.by_origins.entry(asked).or_default().insert(origins, position);
+        position
     }
-    found
+
+    fn position(&mut self, values: String, given: impl FnOnce() -> Given) -> usize {
+        *self.by_values.entry(values).or_insert_with(|| {
+            self.found.push((Vec::new(), given()));
+            self.found.len() - 1
+        })
+    }
+}
+
+/// Tells apart hosts for which any of `names`, or any suffixed variable, is not set in the same places.
+fn origins(layers: &[Node], names: &BTreeSet<String>) -> String {
+    let pairs = layers.iter().filter_map(Node::as_map).flatten();
+    let counts = |pair: &&Entry| names.contains(pair.key.as_str()) || pair.key.starts_with(keys::SUFFIXED);
+    // What was never written in a file is told by its value.
+    let origin =
+        |pair: &'_ Entry| (pair.key.clone(), pair.key_span, (pair.key_span.line == 0).then(|| pair.value.to_value()));
+    format!("{:?}", pairs.filter(counts).map(origin).collect::<Vec<_>>())
 }
 
 /// The variables of one host.

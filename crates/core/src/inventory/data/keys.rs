@@ -79,7 +79,12 @@ impl Type {
 }
 
 fn is_nearly(word: &str, meant: &str) -> bool {
-    strsim::osa_distance(&word.to_lowercase(), meant) <= 1
+    word.len().abs_diff(meant.len()) <= 1 && strsim::osa_distance(&word.to_lowercase(), meant) <= 1
+}
+
+/// Whether a variable's name starts like those of the role, but for a typo.
+pub(super) fn is_nearly_ours(name: &str) -> bool {
+    name.split_once(['_', '-']).is_some_and(|(prefix, _)| is_nearly(prefix, "calicogen"))
 }
 
 /// A warning about a key of Hiera that was meant for the class, and does not reach it.
@@ -109,7 +114,7 @@ pub(super) fn misspelt_variable<'t>(
     pair: &Entry,
     mut texts: impl Iterator<Item = &'t str>,
 ) -> Option<Diagnostic> {
-    let (_, name) = pair.key.split_once(['_', '-']).filter(|(prefix, _)| is_nearly(prefix, "calicogen"))?;
+    let (_, name) = pair.key.split_once(['_', '-']).filter(|_| is_nearly_ours(&pair.key))?;
     let names = || ROLE.into_iter().chain(OTHER_VARIABLES);
     let is_known = pair.key.strip_prefix(ROLE_PREFIX).is_some_and(|name| names().any(|known| known == name));
     if is_known || pair.key.starts_with(SUFFIXED) {

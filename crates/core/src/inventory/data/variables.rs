@@ -1,5 +1,7 @@
 //! The variables of one Ansible host, with their plain references filled in.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexMap;
 
 use super::files::{Evaluator, Files, part_of};
@@ -21,6 +23,8 @@ pub(super) struct Variables<'a> {
     pub(super) defaults: &'a Node,
     /// Whether `hash_behaviour` is `merge`. It is asked only if that matters.
     pub(super) merges_maps: &'a dyn Fn() -> bool,
+    /// The names that have been asked for, and so all that the outcome depends on.
+    pub(super) asked: &'a mut BTreeSet<String>,
 }
 
 impl<'a> Variables<'a> {
@@ -44,7 +48,8 @@ impl<'a> Variables<'a> {
     }
 
     /// A variable as it is written.
-    fn written(&self, name: &str) -> Option<Node> {
+    fn written(&mut self, name: &str) -> Option<Node> {
+        self.asked.insert(name.to_owned());
         let values = self.layers.iter().filter_map(|layer| layer.entry(name)).map(|pair| pair.value.clone());
         values.reduce(|lower, higher| {
             let both = lower.as_map().and(higher.as_map()).is_some();
