@@ -6,4 +6,5 @@
   args: [.]
   pass_filenames: false
   language: system
-  types_or: [yaml, json]
+  # pre-commit leaves deleted files out of its list, and a deletion can break what remains.
+  always_run: true

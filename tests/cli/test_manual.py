@@ -69,10 +69,31 @@ def test_links_lead_somewhere(page):
     assert broken == []
 
 
-def test_the_pre_commit_hook_checks_a_folder(calicogen, tmp_path):
-    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
-    command = [*hook["entry"].split()[1:], *hook["args"]]
-    shutil.copy(ROOT / "examples" / "cluster.yml", tmp_path)
-    calicogen(*command, cwd=tmp_path)
-    (tmp_path / "tiers.yml").write_text("tiers: {a: {order: first}}")
-    assert "tiers.yml:1" in calicogen(*command, cwd=tmp_path, status=1).stderr
+def test_the_pre_commit_hook_checks_a_commit_that_only_deletes(calicogen, tmp_path):
+    hooks = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    site = tmp_path / "site"
+    site.mkdir()
+    (site / ".pre-commit-config.yaml").write_text(
+        yaml.dump({"repos": [{"repo": "local", "hooks": hooks}]})
+    )
+    for name in ("web", "db"):
+        (site / f"{name}.yml").write_text(f"workloads: {{shop/{name}: {{labels: {{app: a}}}}}}")
+    (site / "expect.yml").write_text(
+        "expect: [{from: shop/web, to: shop/db, port: 5432, verdict: allow}]"
+    )
+    path = f"{calicogen.path.parent}{os.pathsep}{os.environ['PATH']}"
+    options = {"cwd": site, "env": {"PATH": path, "PRE_COMMIT_HOME": str(tmp_path / "home")}}
+    commit = (
+        "git",
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example.com",
+        "commit",
+        "-m",
+        "x",
+    )
+    for command in (("git", "init"), ("pre-commit", "install"), ("git", "add", "."), commit):
+        run(*command, **options)
+    run("git", "rm", "db.yml", **options)
+    assert "expect.yml:1" in run(*commit, status=1, **options).stderr

@@ -120,3 +120,11 @@ def test_nomad_plan_and_render(calicogen, files, tmp_path):
         "nomad", "render", unpinned, "--host", "nomad01", "--out-dir", tmp_path / "root"
     )
     assert "0 changed" in again.stderr
+
+
+def test_a_finding_about_a_flag_has_a_location_in_sarif(calicogen, tmp_path):
+    (tmp_path / "site.yml").write_text("api_server: true\n")
+    done = calicogen("validate", "site.yml", "--release", "3.99", "-o", "sarif", cwd=tmp_path)
+    (result,) = json.loads(done.stdout)["runs"][0]["results"]
+    place = result["locations"][0]["physicalLocation"]
+    assert (place["artifactLocation"]["uri"], place["region"]["startLine"]) == ("site.yml", 1)

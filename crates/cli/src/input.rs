@@ -37,6 +37,13 @@ impl InputArgs {
     pub(crate) fn checks(&self) -> Checks {
         self.overrides.checks(&self.paths)
     }
+
+    /// The first path that the inputs come from.
+    pub(crate) fn first_name(&self) -> String {
+        let DataArgs { hiera, ansible_inventory, .. } = &self.overrides.data;
+        let first = self.paths.iter().chain(hiera).chain(ansible_inventory).next();
+        first.map(|path| path.display().to_string()).unwrap_or_default()
+    }
 }
 
 /// The flags that override an inventory's settings.

@@ -15,8 +15,8 @@ use crate::wording::quoted;
 /// Where calicoctl goes unless another place is named.
 pub const USUAL_PATH: &str = "/usr/local/bin/calicoctl";
 const RELEASES: &str = "https://github.com/projectcalico/calico/releases/download";
-const SUMS: &str = "SHA256SUMS";
-const MODE: u32 = 0o755;
+pub(super) const SUMS: &str = "SHA256SUMS";
+pub(super) const MODE: u32 = 0o755;
 
 /// A processor that calicoctl is installed for, as Calico's file names spell it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -74,6 +74,17 @@ pub enum Error {
     Write { path: PathBuf, cause: io::Error },
 }
 
+impl Error {
+    /// Whether the source has no such calicoctl, rather than that something failed.
+    pub(super) fn is_absence(&self) -> bool {
+        matches!(self, Self::NoSums(download::Error::NotInSource { .. }) | Self::NotListed(_))
+    }
+}
+
+impl Arch {
+    pub(super) const ALL: [Self; 2] = [Self("amd64"), Self("arm64")];
+}
+
 impl FromStr for Arch {
     type Err = Error;
 
@@ -92,13 +103,9 @@ pub fn install(options: &Options) -> Result<Installed, Error> {
     if version.patch.is_none() {
         return Err(Error::InexactVersion(*version));
     }
-    let Arch(arch) = options.arch.map_or_else(|| std::env::consts::ARCH.parse(), Ok)?;
-    let release = Release {
-        root: options.source.clone().map_or_else(|| Location::parse(RELEASES), Ok)?,
-        tag: format!("v{version}"),
-        file: format!("calicoctl-linux-{arch}"),
-        downloader: super::downloader(options.observer.clone()),
-    };
+    let arch = options.arch.map_or_else(|| std::env::consts::ARCH.parse(), Ok)?;
+    let downloader = super::downloader(options.observer.clone());
+    let release = Release::new(*version, arch, options.source.as_ref(), &downloader)?;
     let digest =
         options.sha256.or_else(|| release.remembered_digest()).map_or_else(|| release.published_digest(), Ok)?;
 
@@ -111,7 +118,7 @@ pub fn install(options: &Options) -> Result<Installed, Error> {
     if options.sha256.is_none() && !(changed && *dry_run) {
         release.remember(digest);
     }
-    let what = format!("calicoctl {version} for {arch}");
+    let what = format!("calicoctl {version} for {}", arch.0);
     let summary = match (changed, dry_run) {
         (false, _) => format!("no changes; {} is {what}", dest.display()),
         (true, true) => format!("would install {what} as {}", dest.display()),
@@ -121,16 +128,26 @@ pub fn install(options: &Options) -> Result<Installed, Error> {
 }
 
 /// The published files of one version.
-struct Release {
+pub(super) struct Release<'a> {
     root: Location,
     tag: String,
     /// The name of the binary.
-    file: String,
-    downloader: Downloader,
+    pub(super) file: String,
+    downloader: &'a Downloader,
 }
 
-impl Release {
-    fn fetch(&self, name: &str, digest: Option<&Sha256>) -> Result<Vec<u8>, download::Error> {
+impl<'a> Release<'a> {
+    pub(super) fn new(
+        version: Version,
+        Arch(arch): Arch,
+        source: Option<&Location>,
+        downloader: &'a Downloader,
+    ) -> Result<Self, download::Error> {
+        let root = source.cloned().map_or_else(|| Location::parse(RELEASES), Ok)?;
+        Ok(Self { root, tag: format!("v{version}"), file: format!("calicoctl-linux-{arch}"), downloader })
+    }
+
+    pub(super) fn fetch(&self, name: &str, digest: Option<&Sha256>) -> Result<Vec<u8>, download::Error> {
         let places = [self.root.join(&format!("{}/{name}", self.tag)), self.root.join(name)];
         for place in &places {
             match self.downloader.fetch(place, digest) {
@@ -144,9 +161,10 @@ impl Release {
         })
     }
 
-    fn published_digest(&self) -> Result<Sha256, Error> {
+    pub(super) fn published_digest(&self) -> Result<Sha256, Error> {
         let sums = self.fetch(SUMS, None).map_err(Error::NoSums)?;
-        digest_in(&String::from_utf8_lossy(&sums), &self.file).ok_or_else(|| Error::NotListed(self.file.clone()))
+        digest_in(&String::from_utf8_lossy(&sums), &self.tag, &self.file)
+            .ok_or_else(|| Error::NotListed(self.file.clone()))
     }
 
     /// A release never changes, so once a digest has proved right, later runs need no network to learn it.
@@ -170,9 +188,13 @@ impl Release {
 }
 
 /// The digest of `file` in the output of `sha256sum`, where a name may have a `*` or a folder before it.
-fn digest_in(sums: &str, file: &str) -> Option<Sha256> {
-    let mut lines = sums.lines().filter_map(|line| line.trim().split_once(' '));
-    lines.find(|(_, name)| name.rsplit([' ', '*', '/']).next() == Some(file))?.0.parse().ok()
+/// A mirror lists the files of other versions too, each in the folder of its tag.
+fn digest_in(sums: &str, tag: &str, file: &str) -> Option<Sha256> {
+    let is_meant = |path: &str| {
+        let mut parts = path.rsplit([' ', '*', '/']);
+        parts.next() == Some(file) && parts.all(|folder| folder == tag || !folder.starts_with("v3."))
+    };
+    sums.lines().filter_map(|line| line.trim().split_once(' ')).find(|(_, path)| is_meant(path))?.0.parse().ok()
 }
 
 #[cfg(unix)]
@@ -200,9 +222,10 @@ mod tests {
     fn finds_a_file_in_each_form_of_sha256sums() {
         let (right, wrong) = (Sha256::of(b"right"), Sha256::of(b"wrong"));
         for name in [" calicoctl-linux-amd64", "*calicoctl-linux-amd64", " ./bin/calicoctl-linux-amd64\r"] {
-            let sums = format!("{wrong}  calicoctl-linux-amd64.sig\n{right} {name}\n");
-            assert_eq!(digest_in(&sums, "calicoctl-linux-amd64"), Some(right), "{name}");
+            let sums =
+                format!("{wrong}  calicoctl-linux-amd64.sig\n{wrong}  v3.30.7/calicoctl-linux-amd64\n{right} {name}");
+            assert_eq!(digest_in(&sums, "v3.31.7", "calicoctl-linux-amd64"), Some(right), "{name}");
         }
-        assert_eq!(digest_in("<html>", "calicoctl-linux-amd64"), None);
+        assert_eq!(digest_in("<html>", "v3.31.7", "calicoctl-linux-amd64"), None);
     }
 }

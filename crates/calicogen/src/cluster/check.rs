@@ -58,7 +58,7 @@ fn other_version(project: &Project, running: Version) -> Option<Diagnostic> {
 }
 
 /// Places a note at the key `version`, with the severity that `checks:` gives it.
-pub(super) fn version_note(project: &Project, note: Diagnostic) -> Option<Diagnostic> {
+pub(crate) fn version_note(project: &Project, note: Diagnostic) -> Option<Diagnostic> {
     rules::adjusted(about(project, "version", note), &project.settings)
 }
 
@@ -83,12 +83,21 @@ fn invalid_settings(project: &Project, options: &Options) -> Vec<Diagnostic> {
         }
         _ => {}
     }
-    if options.install.is_some() && settings.version.is_none_or(|version| version.patch.is_none()) {
-        let example = upstream::suggested_version(settings.version);
-        let help = format!("set `version: \"{example}\"` in the inventory, or pass --release {example}");
-        errors.push(error("version", "installing needs an exact version".into(), help));
+    if options.install.is_some() {
+        errors.extend(require_exact_version(project).err().map(|refusal| *refusal));
     }
     errors
+}
+
+/// The version to install, which needs a patch number.
+pub(crate) fn require_exact_version(project: &Project) -> Result<Version, Box<Diagnostic>> {
+    let named = project.settings.version;
+    named.filter(|version| version.patch.is_some()).ok_or_else(|| {
+        let example = upstream::suggested_version(named);
+        let help = format!("set `version: \"{example}\"` in the inventory, or pass --release {example}");
+        about(project, "version", Diagnostic::new(&INVALID_VALUE, "installing needs an exact version").help(help))
+            .into()
+    })
 }
 
 /// Places a diagnostic at a top-level key of the inventory, if that was written.

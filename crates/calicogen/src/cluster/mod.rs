@@ -2,6 +2,8 @@
 
 pub mod calicoctl;
 mod check;
+#[doc(hidden)]
+pub mod mirror;
 mod options;
 mod progress;
 mod reconcile;
@@ -15,6 +17,7 @@ pub use calicogen_cluster::{
     Status, Survey, Target, rules::guards,
 };
 pub use check::is_guard;
+pub(crate) use check::{require_exact_version, version_note};
 pub use options::Options;
 pub use progress::{Observer, Step, connect, downloader};
 pub use reconcile::{Reconciled, Run, UndoableRun, converge, converge_undoably};

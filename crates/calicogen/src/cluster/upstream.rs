@@ -64,10 +64,37 @@ impl Digests {
         }
         Ok(())
     }
+
+    /// The file `name` of `version` with its digest, and a warning if it comes from a branch instead of a release.
+    ///
+    /// Only the main file must have a digest. The operator can bring its CRDs itself, so one digest is all that a newer
+    /// patch release needs.
+    pub(super) fn file(
+        &self,
+        version: Version,
+        name: &'static str,
+        is_main: bool,
+    ) -> Result<Option<(ReleaseFile, Option<Diagnostic>)>, Error> {
+        if let Some(digest) = self.by_file.get(name).copied().or(self.main.filter(|_| is_main)) {
+            return Ok(Some((ReleaseFile::pinned(&version.to_string(), name, digest), None)));
+        }
+        let file = match ReleaseFile::known(&version.to_string(), name) {
+            Ok(known) => known,
+            Err(unknown) if is_main => return Err(Error::NoDigest(unknown, name)),
+            Err(_) => return Ok(None),
+        };
+        let message = format!(
+            "Calico {version} was not tagged when this calicogen was built, so this is the manifest of its release \
+             branch, with the image tags that the release is to have"
+        );
+        let help = format!("for the tagged release, give the digest of its {name} with --sha256");
+        let note = (!file.is_tagged()).then(|| Diagnostic::new(&rules::VERSION_NOTE, message).help(help));
+        Ok(Some((file, note)))
+    }
 }
 
 /// Every file that an install may read.
-fn files() -> impl Iterator<Item = &'static str> {
+pub(super) fn files() -> impl Iterator<Item = &'static str> {
     Layout::PUBLISHED.iter().filter_map(|layout| layout.manifest()).chain([OPERATOR_CRDS])
 }
 
@@ -115,22 +142,8 @@ fn fetch_files(
     let (mut objects, mut note) = (Vec::new(), None);
     for &name in names {
         let is_main = Some(&name) == names.last();
-        let given = install.digests.by_file.get(name).copied().or(install.digests.main.filter(|_| is_main));
-        let file = match (given, ReleaseFile::known(&version.to_string(), name)) {
-            (Some(digest), _) => ReleaseFile::pinned(&version.to_string(), name, digest),
-            (None, Ok(known)) => known,
-            // The operator can bring its CRDs itself, so one digest is all that a newer patch release needs.
-            (None, Err(_)) if !is_main => continue,
-            (None, Err(unknown)) => return Err(Error::NoDigest(unknown, name)),
-        };
-        if !file.is_tagged() && given.is_none() {
-            let message = format!(
-                "Calico {version} was not tagged when this calicogen was built, so this is the manifest of its release \
-                 branch, with the image tags that the release is to have"
-            );
-            let help = format!("for the tagged release, give the digest of its {name} with --sha256");
-            note = Some(Diagnostic::new(&rules::VERSION_NOTE, message).help(help));
-        }
+        let Some((file, untagged)) = install.digests.file(version, name, is_main)? else { continue };
+        note = untagged.or(note);
         let bytes = downloader.fetch_release_file(&file, install.source.as_ref())?;
         let mut documents = yaml::read_values(name, bytes).map_err(|fault| Error::Unusable(name, fault.to_string()))?;
         documents.retain(|document| !document.is_null());

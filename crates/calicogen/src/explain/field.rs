@@ -87,9 +87,21 @@ fn page(kind: Kind, path: &Path, shape: &Shape, release: Release) -> String {
     if shape.list_type.as_deref() == Some("set") {
         facts.push(("repeats", "refused".to_owned()));
     }
+    facts.push(("reference", reference_url(kind)));
     let mut page = title(kind, path) + "\n\n";
     page.extend(facts.into_iter().map(|(label, fact)| format!("  {label:13}  {fact}\n")));
     page + &fields(kind, path, shape.items().unwrap_or(shape))
+}
+
+/// Calico's own page on a kind. The operator's kinds share one.
+fn reference_url(kind: Kind) -> String {
+    let name = kind.name().to_lowercase();
+    let page = if kind.is_operator() {
+        format!("installation/api#{name}")
+    } else {
+        format!("resources/{}", name.replace("configuration", "config"))
+    };
+    format!("https://docs.tigera.io/calico/latest/reference/{page}")
 }
 
 fn fields(kind: Kind, path: &Path, holder: &Shape) -> String {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer};
 
-use super::common::{Context, Error, Reconcile, Result};
+use super::common::{Checks, Context, Error, Reconcile, Result};
 use crate::cluster::{Digests, Install, Mode, Options, Reconciled};
 use crate::download::Location;
 
@@ -13,26 +13,36 @@ use crate::download::Location;
 pub struct Request {
     #[serde(rename = "..reconcile")]
     pub reconcile: Reconcile,
+    #[serde(rename = "..manifests")]
+    pub manifests: Manifests,
+    pub wait_for_node: Option<String>,
+}
+
+/// The fields that choose Calico's own manifests.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Manifests {
     pub mode: Option<Mode>,
     pub source: Option<String>,
     /// Each digest with the name of its file. One without a name is the main file's.
     #[serde(deserialize_with = "digests")]
     pub sha256: Vec<(Option<String>, String)>,
-    pub wait_for_node: Option<String>,
+}
+
+impl Manifests {
+    pub(super) fn install(&self, checks: &Checks) -> Result<Install> {
+        let mut digests = Digests::default();
+        self.sha256.iter().try_for_each(|(file, digest)| digests.add(file.as_deref(), digest)).map_err(Error::Usage)?;
+        let of_data = checks.uses_operator()?.map(|operator| if operator { Mode::Operator } else { Mode::Manifest });
+        let source = self.source.as_deref().map(Location::parse).transpose()?;
+        Ok(Install { mode: self.mode.or(of_data), source, digests, wait_for_node: None })
+    }
 }
 
 pub type Answer = Reconciled;
 
-pub fn run(
-    Request { reconcile, mode, source, sha256, wait_for_node }: Request,
-    context: &mut Context,
-) -> Result<Answer> {
-    let mut digests = Digests::default();
-    sha256.iter().try_for_each(|(file, digest)| digests.add(file.as_deref(), digest)).map_err(Error::Usage)?;
-    let of_data =
-        reconcile.checks.uses_operator()?.map(|operator| if operator { Mode::Operator } else { Mode::Manifest });
-    let mode = mode.or(of_data);
-    let install = Install { mode, source: source.as_deref().map(Location::parse).transpose()?, digests, wait_for_node };
+pub fn run(Request { reconcile, manifests, wait_for_node }: Request, context: &mut Context) -> Result<Answer> {
+    let install = Install { wait_for_node, ..manifests.install(&reconcile.checks)? };
     reconcile.run(Options { install: Some(install), ..Options::default() }, context)
 }
 

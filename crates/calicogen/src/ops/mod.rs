@@ -36,6 +36,8 @@ pub mod import_live;
 pub mod install;
 pub mod map;
 pub mod merge;
+#[cfg(feature = "cluster")]
+pub mod mirror;
 pub mod nomad_check;
 pub mod nomad_down;
 pub mod nomad_host;

@@ -48,6 +48,7 @@ pub(super) const OPERATIONS: &[Operation] = table! {
     #[cfg(feature = "cluster")] install,
     map,
     merge,
+    #[cfg(feature = "cluster")] mirror,
     nomad_check,
     nomad_down,
     nomad_host,

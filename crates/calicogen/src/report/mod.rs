@@ -5,7 +5,7 @@ mod sarif;
 mod text;
 
 pub use github::github;
-pub use sarif::sarif;
+pub use sarif::{sarif, sarif_of};
 pub use text::{tally, text};
 
 use crate::Diagnostic;

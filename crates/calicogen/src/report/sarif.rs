@@ -15,6 +15,12 @@ const UNSAFE_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').re
 
 /// One run, with the rules that fired and their explanations.
 pub fn sarif(diagnostics: &[Diagnostic]) -> String {
+    sarif_of(diagnostics, ".")
+}
+
+/// Like [`sarif`]. Code scanning refuses a result without a location, so one that is about no file, such as a finding
+/// about a flag, stands at the top of `input`.
+pub fn sarif_of(diagnostics: &[Diagnostic], input: &str) -> String {
     let codes: BTreeSet<&str> = diagnostics.iter().map(|diagnostic| diagnostic.code).collect();
     let rules: Vec<Value> = codes.into_iter().filter_map(rules::find).map(descriptor).collect();
     pretty_json(&json!({
@@ -23,7 +29,7 @@ pub fn sarif(diagnostics: &[Diagnostic]) -> String {
         "runs": [{
             "tool": {"driver": {"name": "calicogen", "version": VERSION, "rules": rules}},
             "columnKind": "unicodeCodePoints",
-            "results": diagnostics.iter().map(result).collect::<Vec<_>>(),
+            "results": diagnostics.iter().map(|diagnostic| result(diagnostic, input)).collect::<Vec<_>>(),
         }],
     }))
 }
@@ -38,8 +44,9 @@ fn descriptor(rule: &Rule) -> Value {
     })
 }
 
-fn result(diagnostic: &Diagnostic) -> Value {
-    let mut primary = location(diagnostic.file.as_deref(), diagnostic.line, diagnostic.column);
+fn result(diagnostic: &Diagnostic, input: &str) -> Value {
+    let file = diagnostic.file.as_deref().unwrap_or(input);
+    let mut primary = location(Some(file), diagnostic.line.or(Some(1)), diagnostic.column.or(Some(1)));
     if let Some(resource) = &diagnostic.resource {
         primary["logicalLocations"] = json!([{"fullyQualifiedName": resource, "kind": "resource"}]);
     }

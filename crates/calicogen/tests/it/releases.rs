@@ -51,6 +51,8 @@ fn explains_a_field_in_either_spelling() {
     assert!(page.contains("installation.calico_network.ip_pools[].encapsulation") && page.contains("VXLANCrossSubnet"));
     assert_eq!(explain::topic("installation.calico_network.ip_pools.encapsulation", Release::NEWEST).unwrap(), page);
     assert!(explain::topic("Installation.cni.binDir", Release::V3_30).unwrap().contains("not in 3.30"));
+    assert!(page.contains("/reference/installation/api#installation\n"), "{page}");
+    assert!(explain::topic("BGPConfiguration", Release::NEWEST).unwrap().contains("/reference/resources/bgpconfig\n"));
     let unknown = explain::topic("Tier.ordr", Release::NEWEST).unwrap_err();
     assert_eq!(unknown.to_string(), "Tier.spec has no field `ordr`; did you mean `order`?");
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use calicogen::ops::images::{self, Answer, Request};
+use calicogen::ops::images::{self, Answer, Listing, Request};
 use clap::{ValueEnum, ValueHint};
 
 use crate::input::OverrideArgs;
@@ -11,13 +11,20 @@ use crate::terminal;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// Inventories and manifests that say what is deployed and from where [default: every image, as published]
-    #[arg(value_name = "INPUT", value_hint = ValueHint::AnyPath)]
-    paths: Vec<PathBuf>,
-
     /// How to print the images
     #[arg(short, long, value_enum, value_name = "FORMAT", default_value_t = Output::Text)]
     output: Output,
+
+    #[command(flatten)]
+    listing: ListingArgs,
+}
+
+/// The flags that choose the images.
+#[derive(Debug, clap::Args)]
+pub(super) struct ListingArgs {
+    /// Inventories and manifests that say what is deployed and from where [default: every image, as published]
+    #[arg(value_name = "INPUT", value_hint = ValueHint::AnyPath)]
+    paths: Vec<PathBuf>,
 
     /// List every image of the release, also those that the input does not deploy
     #[arg(long)]
@@ -28,7 +35,14 @@ pub(crate) struct Args {
     operator_version: Option<String>,
 
     #[command(flatten)]
-    overrides: OverrideArgs,
+    pub(super) overrides: OverrideArgs,
+}
+
+impl ListingArgs {
+    pub(super) fn listing(&self) -> Listing {
+        let checks = self.overrides.checks(&self.paths);
+        Listing { checks, all: self.all, operator_version: self.operator_version.clone() }
+    }
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
@@ -41,10 +55,10 @@ enum Output {
     Json,
 }
 
-pub(super) fn run(Args { paths, output, all, operator_version, overrides }: Args) -> Outcome {
+pub(super) fn run(Args { output, listing }: Args) -> Outcome {
     let sources = !matches!(output, Output::Text);
-    let request = Request { checks: overrides.checks(&paths), all, operator_version, sources };
-    match (overrides.ask(images::run, request).answer_or(Status::Findings)?, output) {
+    let request = Request { listing: listing.listing(), sources };
+    match (listing.overrides.ask(images::run, request).answer_or(Status::Findings)?, output) {
         (answer, Output::Json) => terminal::print_json(&answer)?,
         (Answer::Images(images), _) => terminal::print_lines(images)?,
         (Answer::WithSources(pairs), _) => {

@@ -44,6 +44,8 @@ enum Command {
     Import(import::Args),
     /// List the images that a cluster needs, for a mirror
     Images(images::Args),
+    /// Fill a folder with what a site without the internet needs to install Calico
+    Mirror(cluster::mirror::Args),
     /// Lock, build, compare and apply bundles of CRDs
     #[command(subcommand)]
     Crds(crds::Command),
@@ -81,6 +83,7 @@ fn dispatch(command: Command) -> Outcome {
         Command::Render(args) => render::run(args),
         Command::Validate(args) => validate::run(args),
         Command::Images(args) => images::run(args),
+        Command::Mirror(args) => cluster::mirror::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Schema(args) => schema::run(args),
         Command::Import(args) => import::run(args),

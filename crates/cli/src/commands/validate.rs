@@ -62,7 +62,7 @@ pub(super) fn run(Args { input, output, crds, target, each, deny_warnings }: Arg
         Output::Text => {}
         Output::Json => terminal::print_json(&reply.json(&json!({ "diagnostics": diagnostics }))?)?,
         Output::Github => terminal::print_annotations(diagnostics)?,
-        Output::Sarif => terminal::print(&report::sarif(diagnostics))?,
+        Output::Sarif => terminal::print(&report::sarif_of(diagnostics, &input.first_name()))?,
     }
     if matches!(output, Output::Github | Output::Sarif) {
         reply.show_passed_over();

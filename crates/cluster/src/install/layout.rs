@@ -228,16 +228,30 @@ fn uses_etcd(node: &Value, config: &Value) -> bool {
     }
 }
 
+impl Mode {
+    /// The published files for a cluster without Calico, in order. The last is the main one.
+    ///
+    /// From 3.33 the CRDs are left to the operator: `operator-crds.yaml` would choose the aggregated server for it.
+    #[doc(hidden)]
+    pub fn files_of_first_install(self, version: Version) -> &'static [&'static str] {
+        match self {
+            Self::Operator if (Release::V3_30..=Release::V3_32).contains(&version.release()) => {
+                &["operator-crds.yaml", "tigera-operator.yaml"]
+            }
+            Self::Operator => Layout::Operator.files(),
+            Self::Manifest => Layout::Plain.files(),
+        }
+    }
+}
+
 impl Survey {
     /// The published files to apply for `version`, in order. The last is the main one.
     ///
     /// From 3.30 the operator keeps its own CRDs, so they are brought only to a cluster that is getting this version.
-    /// From 3.33 they are left to it altogether: `operator-crds.yaml` would choose the aggregated server for it.
     pub fn files_to_install(&self, mode: Mode, version: Version) -> &'static [&'static str] {
         let runs_it = self.operator.is_some() && self.version == Some(version) && self.api.is_some();
-        let has_own_file = (Release::V3_30..=Release::V3_32).contains(&version.release());
-        if mode == Mode::Operator && has_own_file && !runs_it && self.api != Some(CalicoApi::Native) {
-            return &["operator-crds.yaml", "tigera-operator.yaml"];
+        if mode == Mode::Operator && !runs_it && self.api != Some(CalicoApi::Native) {
+            return mode.files_of_first_install(version);
         }
         self.layout_to_install(mode).files()
     }

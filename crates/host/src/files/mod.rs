@@ -4,4 +4,7 @@ mod staging;
 mod write;
 
 pub use staging::Access;
-pub use write::{File, WriteError, check_paths, folder_of, replace, replace_together, write, write_all, write_private};
+pub use write::{
+    File, WriteError, check_paths, folder_of, holds, replace, replace_below, replace_together, write, write_all,
+    write_private,
+};

@@ -107,18 +107,31 @@ pub fn check_paths(files: &[File]) -> Result<(), WriteError> {
 /// No file is replaced until all are ready beside their targets. Other files in the folder are left alone.
 pub fn write_all(folder: &Path, files: &[File]) -> Result<usize, WriteError> {
     check_paths(files)?;
+    let access = |file: &File| if file.secret { Access::InheritedOrPrivate } else { Access::Inherited };
+    replace_below(folder, files.iter().map(|file| (Path::new(&file.path), file.content.as_bytes(), access(file))))
+}
+
+/// Whether `path` is a file with this content.
+pub fn holds(path: &Path, content: &[u8]) -> bool {
+    fs::read(path).is_ok_and(|present| present == content)
+}
+
+/// Like [`write_all`], for bytes at relative paths that no user chose.
+pub fn replace_below<'a>(
+    folder: &Path,
+    files: impl Iterator<Item = (&'a Path, &'a [u8], Access)> + Clone,
+) -> Result<usize, WriteError> {
     fs::create_dir_all(folder).map_err(at(folder))?;
     let targets: Vec<PathBuf> =
-        files.iter().map(|file| create_parents(folder, Path::new(&file.path))).collect::<Result<_, _>>()?;
+        files.clone().map(|(path, ..)| create_parents(folder, path)).collect::<Result<_, _>>()?;
     let folders: HashSet<&Path> = targets.iter().map(|target| folder_of(target)).chain([folder]).collect();
     let staging = Staging::begin_below(folder, folders);
     let mut staged: Vec<(TempPath, PathBuf)> = Vec::new();
-    for (file, target) in files.iter().zip(targets) {
-        if fs::read(&target).is_ok_and(|present| present == file.content.as_bytes()) {
+    for ((_, content, access), target) in files.zip(targets) {
+        if holds(&target, content) {
             continue;
         }
-        let access = if file.secret { Access::InheritedOrPrivate } else { Access::Inherited };
-        let ready = staging.stage(folder_of(&target), &target, file.content.as_bytes(), access).map_err(at(&target))?;
+        let ready = staging.stage(folder_of(&target), &target, content, access).map_err(at(&target))?;
         staged.push((ready.into_temp_path(), target));
     }
     let changed = staged.len();

@@ -56,6 +56,9 @@ pub enum Error {
     #[cfg(feature = "cluster")]
     #[error(transparent)]
     Calicoctl(#[from] crate::cluster::calicoctl::Error),
+    #[cfg(feature = "cluster")]
+    #[error(transparent)]
+    Mirror(#[from] crate::cluster::mirror::Error),
     /// The `error` of a [`crate::cluster::Run`], which may tell of a failed write and of its rollback together.
     #[cfg(feature = "cluster")]
     #[error("{0}")]

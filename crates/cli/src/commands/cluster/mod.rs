@@ -2,6 +2,8 @@
 
 pub(super) mod calicoctl;
 pub(super) mod doctor;
+mod manifests;
+pub(super) mod mirror;
 pub(super) mod reconcile;
 pub(super) mod rollback;
 pub(super) mod status;

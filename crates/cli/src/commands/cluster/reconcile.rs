@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
-use calicogen::cluster::{self, Changes, Mode, Reconciled};
+use calicogen::cluster::{self, Changes, Reconciled};
 use calicogen::ops::common::{Checks, Reconcile, Run};
 use calicogen::ops::{apply, diff, install};
 use clap::builder::PossibleValuesParser;
-use clap::{Args, ValueEnum, ValueHint};
+use clap::{Args, ValueHint};
 
+use super::manifests::ManifestArgs;
 use crate::input::{ConnectionArgs, InputArgs, TextOrJson};
 use crate::outcome::{Outcome, Status};
 use crate::reply::Reply;
@@ -89,17 +90,8 @@ pub(crate) struct ApplyArgs {
 
 #[derive(Debug, Args)]
 pub(crate) struct InstallArgs {
-    /// How to install [default: as the cluster runs, else operator]
-    #[arg(long, value_enum)]
-    mode: Option<ModeArg>,
-
-    /// A mirror or folder that holds Calico's manifests [default: the release's URL]
-    #[arg(long, value_name = "DIR|URL")]
-    source: Option<String>,
-
-    /// The digest of a manifest, for a version that has none built in; may be repeated
-    #[arg(long, value_name = "[FILE=]DIGEST")]
-    sha256: Vec<String>,
+    #[command(flatten)]
+    manifests: ManifestArgs,
 
     /// First wait until this node is registered
     #[arg(long, value_name = "NAME")]
@@ -113,12 +105,6 @@ pub(crate) struct InstallArgs {
 
     #[command(flatten)]
     shared: Shared,
-}
-
-#[derive(Debug, Clone, Copy, ValueEnum)]
-enum ModeArg {
-    Operator,
-    Manifest,
 }
 
 impl Shared {
@@ -160,19 +146,9 @@ pub(crate) fn apply(ApplyArgs { absent, writing, undoing, shared }: ApplyArgs) -
     print_changes(shared.ask(apply::run, writes(writing, undoing), request), output)
 }
 
-pub(crate) fn install(
-    InstallArgs { mode, source, sha256, wait_for_node, writing, undoing, shared }: InstallArgs,
-) -> Outcome {
-    let mode = mode.map(|mode| match mode {
-        ModeArg::Operator => Mode::Operator,
-        ModeArg::Manifest => Mode::Manifest,
-    });
-    let with_file = |given: String| match given.split_once('=') {
-        Some((file, digest)) => (Some(file.to_owned()), digest.to_owned()),
-        None => (None, given),
-    };
-    let (output, sha256) = (shared.output, sha256.into_iter().map(with_file).collect());
-    let request = |reconcile| install::Request { reconcile, mode, source, sha256, wait_for_node };
+pub(crate) fn install(InstallArgs { manifests, wait_for_node, writing, undoing, shared }: InstallArgs) -> Outcome {
+    let output = shared.output;
+    let request = |reconcile| install::Request { reconcile, manifests: manifests.into(), wait_for_node };
     print_changes(shared.ask(install::run, writes(writing, undoing), request), output)
 }
 

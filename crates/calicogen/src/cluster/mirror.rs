@@ -1,0 +1,149 @@
+//! Gathers in one folder what an install needs on a site without the internet, apart from the images' layers.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use calicogen_cluster::Mode;
+use calicogen_host::files::{self, Access, WriteError};
+use serde::Serialize;
+
+use super::calicoctl::{self, Arch, Release, SUMS};
+use super::upstream::{self, Install};
+use crate::download::{self, Downloader, Sha256};
+use crate::images::Reference;
+use crate::wording::counted;
+use crate::{Diagnostic, Version};
+
+/// Why no mirror was written. The folder is as it was.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct Error(#[from] Cause);
+
+#[derive(Debug, thiserror::Error)]
+enum Cause {
+    #[error(transparent)]
+    Manifest(#[from] upstream::Error),
+    #[error(transparent)]
+    Calicoctl(#[from] calicoctl::Error),
+    #[error(transparent)]
+    Download(#[from] download::Error),
+    #[error(transparent)]
+    Write(#[from] WriteError),
+}
+
+/// What a run put in the folder, or in a dry run would.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Mirrored {
+    /// Whether any file had other content before.
+    pub changed: bool,
+    /// Whether this was a dry run.
+    pub dry_run: bool,
+    /// All of this in one line.
+    pub summary: String,
+    /// The paths inside the folder.
+    pub files: Vec<String>,
+    /// The files that the source does not have, and that an install in the chosen mode can do without.
+    pub left_out: Vec<String>,
+}
+
+/// What to mirror.
+pub(crate) struct Options<'a> {
+    pub(crate) version: Version,
+    pub(crate) install: &'a Install,
+    /// Without any: each for which the source has calicoctl.
+    pub(crate) arches: &'a [Arch],
+    pub(crate) images: &'a [Reference],
+    pub(crate) downloader: &'a Downloader,
+}
+
+/// The files of a mirror, fetched and verified.
+pub(crate) struct Mirror {
+    version: Version,
+    files: BTreeMap<String, (Vec<u8>, Access)>,
+    left_out: Vec<String>,
+    /// A warning, if the manifests come from a branch instead of a release.
+    pub(crate) note: Option<Diagnostic>,
+}
+
+impl Mirror {
+    /// Fetches everything before anything is written.
+    pub(crate) fn fetch(options: &Options<'_>) -> Result<Self, Error> {
+        let mut mirror = Self { version: options.version, files: BTreeMap::new(), left_out: Vec::new(), note: None };
+        mirror.add_manifests(options)?;
+        mirror.add_calicoctl(options)?;
+        let lines = |line: fn(&Reference) -> String| options.images.iter().map(line).collect::<String>();
+        mirror.add("images.txt".to_owned(), lines(|each| format!("{}\n", each.image)));
+        mirror.add("image-pairs.txt".to_owned(), lines(|each| format!("{} {}\n", each.source, each.image)));
+        Ok(mirror)
+    }
+
+    fn add(&mut self, path: String, content: impl Into<Vec<u8>>) {
+        self.files.insert(path, (content.into(), Access::Inherited));
+    }
+
+    /// No cluster is at hand to tell its layout, so the file of every layout is taken.
+    fn add_manifests(&mut self, Options { version, install, downloader, .. }: &Options<'_>) -> Result<(), Cause> {
+        let needed = install.mode.unwrap_or(Mode::Operator).files_of_first_install(*version);
+        for name in upstream::files() {
+            let Some((file, note)) = install.digests.file(*version, name, needed.last() == Some(&name))? else {
+                continue;
+            };
+            match downloader.fetch_release_file(&file, install.source.as_ref()) {
+                Err(download::Error::NotInSource { .. }) if !needed.contains(&name) => self.left_out.push(name.into()),
+                fetched => self.add(format!("v{version}/manifests/{name}"), fetched?),
+            }
+            self.note = self.note.take().or(note);
+        }
+        Ok(())
+    }
+
+    fn add_calicoctl(&mut self, options: &Options<'_>) -> Result<(), Cause> {
+        let Options { version, install, arches, downloader, .. } = *options;
+        let mut sums = String::new();
+        for &arch in if arches.is_empty() { &Arch::ALL } else { arches } {
+            let release = Release::new(version, arch, install.source.as_ref(), downloader)?;
+            let digest = match release.published_digest() {
+                Err(error) if error.is_absence() && arches.is_empty() && install.source.is_some() => {
+                    self.left_out.push(release.file);
+                    continue;
+                }
+                published => published?,
+            };
+            let binary = release.fetch(&release.file, Some(&digest))?;
+            sums += &format!("{digest}  {}\n", release.file);
+            self.files.insert(format!("v{version}/{}", release.file), (binary, Access::Mode(calicoctl::MODE)));
+        }
+        // `calicoctl --source` looks here first, and so finds this version's digests among several.
+        if !sums.is_empty() {
+            self.add(format!("v{version}/{SUMS}"), sums);
+        }
+        Ok(())
+    }
+
+    /// Writes the files into `folder`. Those of other versions stay, and keep their lines in its `SHA256SUMS`.
+    pub(crate) fn write(mut self, folder: &Path, dry_run: bool) -> Result<Mirrored, Error> {
+        let mut digests = listed_in(folder);
+        digests.extend(self.files.iter().map(|(path, (content, _))| (path.clone(), Sha256::of(content).to_string())));
+        self.add(SUMS.to_owned(), digests.iter().map(|(path, sum)| format!("{sum}  {path}\n")).collect::<String>());
+
+        let contents = self.files.iter().map(|(path, (content, access))| (Path::new(path), &content[..], *access));
+        let changed = if dry_run {
+            contents.filter(|(path, content, _)| !files::holds(&folder.join(path), content)).count()
+        } else {
+            files::replace_below(folder, contents).map_err(Cause::Write)?
+        };
+        let (all, verb) = (counted(self.files.len(), "file"), if dry_run { "would change" } else { "changed" });
+        let summary = format!("Calico {} in {}: {all}, {changed} {verb}", self.version, folder.display());
+        let (files, left_out) = (self.files.into_keys().collect(), self.left_out);
+        Ok(Mirrored { changed: changed > 0, dry_run, summary, files, left_out })
+    }
+}
+
+/// The digests that the folder's `SHA256SUMS` has for files that are still there.
+fn listed_in(folder: &Path) -> BTreeMap<String, String> {
+    let sums = std::fs::read_to_string(folder.join(SUMS)).unwrap_or_default();
+    let lines = sums.lines().filter_map(|line| line.split_once("  "));
+    let is_there = |path: &str| path != SUMS && folder.join(path).is_file();
+    lines.filter(|(_, path)| is_there(path)).map(|(digest, path)| (path.to_owned(), digest.to_owned())).collect()
+}

@@ -1,0 +1,40 @@
+//! The flags that choose Calico's own manifests.
+
+use calicogen::cluster::Mode;
+use calicogen::ops::install::Manifests;
+use clap::{Args, ValueEnum};
+
+#[derive(Debug, Args)]
+pub(super) struct ManifestArgs {
+    /// How to install [default: as the cluster runs, else operator]
+    #[arg(long, value_enum)]
+    mode: Option<ModeArg>,
+
+    /// A mirror or folder that holds Calico's manifests [default: the release's URL]
+    #[arg(long, value_name = "DIR|URL")]
+    source: Option<String>,
+
+    /// The digest of a manifest, for a version that has none built in; may be repeated
+    #[arg(long, value_name = "[FILE=]DIGEST")]
+    sha256: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+enum ModeArg {
+    Operator,
+    Manifest,
+}
+
+impl From<ManifestArgs> for Manifests {
+    fn from(ManifestArgs { mode, source, sha256 }: ManifestArgs) -> Self {
+        let mode = mode.map(|mode| match mode {
+            ModeArg::Operator => Mode::Operator,
+            ModeArg::Manifest => Mode::Manifest,
+        });
+        let with_file = |given: String| match given.split_once('=') {
+            Some((file, digest)) => (Some(file.to_owned()), digest.to_owned()),
+            None => (None, given),
+        };
+        Self { mode, source, sha256: sha256.into_iter().map(with_file).collect() }
+    }
+}

@@ -1,0 +1,31 @@
+"""An install that has nothing but a mirror folder."""
+
+import json
+
+from stories import assert_converged
+
+
+def test_a_mirror_has_every_file_and_names_every_image(
+    calicogen, real_sites, setup, releases, tmp_path
+):
+    inventory = setup.inventory()
+    inventory["installation"] |= {"registry": "registry.example.com/", "image_path": "mirror"}
+    folder = tmp_path / "mirror"
+    flags = ("--out-dir", folder, "--source", releases.url)
+    calicogen("mirror", "-", *flags, stdin=json.dumps(inventory))
+
+    with real_sites(native=setup.is_native) as site:
+        site.source = folder
+        offline = {"XDG_CACHE_HOME": str(tmp_path / "empty"), "CALICOGEN_OFFLINE": "1"}
+        site.run("install", inventory, "--wait", env=offline)
+        assert_converged(site, setup, inventory)
+        pods = [
+            workload["spec"]["template"]["spec"]
+            for kind in ("Deployment", "DaemonSet")
+            for workload in site.server.items("apps/v1", kind)
+        ]
+    named = {
+        each["image"] for pod in pods for each in pod["containers"] + pod.get("initContainers", [])
+    }
+    assert f"registry.example.com/mirror/node:v{setup.version}" in named
+    assert named <= set((folder / "images.txt").read_text().split())
