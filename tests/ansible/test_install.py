@@ -109,7 +109,7 @@ def test_a_cluster_with_pools_of_its_own_gets_no_default_pool(
     page = ansible.run("ansible-doc", "--json", "calicogen.calico.cluster_info")
     (documented,) = json.JSONDecoder().raw_decode(page)[0].values()
     returned = {name for name in ran["read"] if not name.startswith("_")}
-    assert returned - {"changed", "diagnostics", "failed"} == set(documented["return"])
+    assert returned - {"changed", "diagnostics", "failed", "warnings"} == set(documented["return"])
     assert (ran["read"]["layout"], ran["read"]["manifest"]) == ("plain", "calico.yaml")
     assert {
         each["metadata"]["name"]: each["spec"] for each in cluster.items(STORED, "IPPool")
