@@ -12,6 +12,7 @@ from support.netns import Packet
 NODES = {1: "172.21.1.2", 2: "172.21.1.3", 3: "172.21.3.2"}
 NAMESPACES, APPS = ("shop", "ops"), ("web", "api", "db")
 PORTS, NODE_PORTS = (22, 53, 80, 443, 8080, 9100), (30080, 30081, 30082, 30083)
+LOAD_BALANCER = "192.0.2.81"
 NETS = (
     *(POD_RANGE, "10.48.1.0/26", "10.48.2.0/26", "10.48.1.1/32", "10.48.3.1/32", "10.96.0.0/16"),
     *("172.21.0.0/16", "172.21.1.2/32", "172.21.3.0/24", "203.0.113.0/24", "198.51.100.0/24"),
@@ -146,7 +147,13 @@ class RandomCluster:
         if number == 3:
             spec["externalIPs"] = ["192.0.2.80"]
         metadata = {"name": f"s{number}", "namespace": metadata["namespace"]}
-        return {"apiVersion": "v1", "kind": "Service", "metadata": metadata, "spec": spec}
+        service = {"apiVersion": "v1", "kind": "Service", "metadata": metadata, "spec": spec}
+        if number == 2:
+            spec["type"] = "LoadBalancer"
+            service["status"] = {"loadBalancer": {"ingress": [{"ip": LOAD_BALANCER}]}}
+            if self.chance(0.4):
+                spec["loadBalancerSourceRanges"] = self.some(NETS)
+        return service
 
     def slice(self, service: Manifest) -> Manifest:
         """What the EndpointSlice controller would write. Pods that differ in a named port get that of the first."""
@@ -306,7 +313,8 @@ class RandomCluster:
             if "nodePort" in port and self.chance(0.6):
                 address = self.pick(*NODES.values())
                 return address, address, f"{protocol}/{port['nodePort']}", True
-            address = self.pick(spec["clusterIP"], *spec.get("externalIPs", []))
+            balancers = [LOAD_BALANCER] if "status" in service else []
+            address = self.pick(spec["clusterIP"], *spec.get("externalIPs", []), *balancers)
             is_named = address == spec["clusterIP"] and self.chance(0.5)
             return (
                 f"svc/{_name(service)}" if is_named else address,

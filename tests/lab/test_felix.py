@@ -8,12 +8,12 @@ import pytest
 
 from lab.random_clusters import RandomCluster
 from support import felix
-from support.verdicts import RECORDED, as_list, verdicts
+from support.verdicts import RECORDED, as_list, verdicts, wrong_sources
 
 FIRST, _, END = os.environ.get("CALICOGEN_LAB_CLUSTERS", "0-10").partition("-")
 PROBES = 500
-# How many probes of each cluster also have their source address compared, and how many are recorded.
-TRACED, KEPT = 4, 150
+# How many probes of each cluster are recorded.
+KEPT = 150
 
 
 @pytest.fixture(scope="module")
@@ -72,10 +72,4 @@ def test_no_verdict_is_wrong(calicogen, server, tally, seed):
     assert wrong == []
     assert {probe["verdict"] for probe in seen} == {"allow", "deny"}
 
-    for probe in [probe for probe, answer in pairs if answer == "allow"][:TRACED]:
-        question = {key: probe[key] for key in ("from", "to", "port")}
-        trace = calicogen.call("can_reach", inventory=as_list(cluster.objects), **question)[
-            "result"
-        ]
-        if not any("other way" in note for note in trace["notes"]):
-            assert trace["hops"][-1]["source"] == probe["arrives_from"], trace
+    assert wrong_sources(calicogen, as_list(cluster.objects), seen) == []

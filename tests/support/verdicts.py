@@ -40,3 +40,17 @@ def verdicts(calicogen: Calicogen, manifests: str, probes: Sequence[Any]) -> lis
         if each["severity"] == "error"
     ), answer["messages"]
     return found
+
+
+def wrong_sources(calicogen: Calicogen, manifests: str, probes: Sequence[Any]) -> list[Any]:
+    """Among the first few packets that arrived: the answers whose last hop has another source address."""
+    wrong = []
+    for probe in [probe for probe in probes if probe["verdict"] == "allow"][:4]:
+        question = {key: probe[key] for key in ("from", "to", "port")}
+        trace = calicogen.call("can_reach", inventory=manifests, **question)["result"]
+        is_only_way = trace["verdict"] == "allow" and not any(
+            "other way" in note for note in trace["notes"]
+        )
+        if is_only_way and trace["hops"][-1]["source"] != probe["arrives_from"]:
+            wrong.append(trace)
+    return wrong

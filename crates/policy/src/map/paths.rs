@@ -22,7 +22,7 @@ pub(super) struct Passage {
 }
 
 /// Pairs with one key have the same passage, if their own policies treat them alike too.
-pub(super) type PairKey = (usize, usize, bool);
+pub(super) type PairKey = (usize, usize, bool, bool);
 
 pub(super) struct Paths<'a, 'm> {
     model: &'m Model<'m>,
@@ -85,7 +85,8 @@ impl<'a, 'm> Paths<'a, 'm> {
         // A host's policies, and a pod's for a host whose address changes on the way, can tell any two parties apart.
         let kind = |party| if has_host && !is_host(party) { self.kinds.len() + party } else { self.kinds[party] };
         let shares_a_node = self.nodes[from].iter().any(|node| self.nodes[to].binary_search(node).is_ok());
-        Some((kind(from), kind(to), shares_a_node))
+        // A pod's packet to itself meets nothing, so that pair cannot stand for another.
+        Some((kind(from), kind(to), shares_a_node, from == to))
     }
 
     pub(super) fn passage(&self, from: usize, to: usize) -> Passage {

@@ -113,7 +113,7 @@ impl Model<'_> {
             Cause::Loopback => "a node's traffic to itself meets only a host endpoint for `*` or `lo`",
             Cause::GoesOn => "no rule decides here, so the packet goes on",
             Cause::UnseenEndpoint => {
-                "policies may select the node's automatic host endpoint; add the Node, or list it under `nodes`"
+                "policies may select it, and its node's labels are not in the input; add the Nodes, or name the node"
             }
             Cause::AlreadyAccepted => "an earlier policy has accepted it on this node",
             Cause::Failsafe => "Calico keeps a host's failsafe ports open, ahead of all policy",

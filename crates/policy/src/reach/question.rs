@@ -45,11 +45,15 @@ impl Target {
 
 /// Why a text names neither a workload nor an address.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{} is neither NAMESPACE/NAME nor a single IP address{}", quoted(.0), service_hint(.0))]
+#[error("{} {}", quoted(.0), fault_of(.0))]
 pub struct TargetError(String);
 
-fn service_hint(text: &str) -> &'static str {
-    if text.matches('/').count() > 1 { "; a destination can also be svc/NAMESPACE/NAME" } else { "" }
+fn fault_of(text: &str) -> &'static str {
+    match text.matches('/').count() {
+        _ if text.parse::<Target>().is_ok() => "is a Service, which opens no connections; name its workload",
+        0 | 1 => "is neither NAMESPACE/NAME nor a single IP address",
+        _ => "is neither NAMESPACE/NAME nor a single IP address; a destination can also be svc/NAMESPACE/NAME",
+    }
 }
 
 impl FromStr for Target {

@@ -55,12 +55,12 @@ impl Network {
     }
 }
 
-/// kubeadm names the static pod after the program and its node.
+/// kubeadm adds the node to the name of the static pod, and labels it with `component`.
 fn api_server_port(document: &Document, spec: &Field<'_>) -> Option<u16> {
     const DEFAULT_PORT: u16 = 6443;
-    let name = document.name();
-    let is_named = name == "kube-apiserver" || document.metadata().dig("labels.component").is("kube-apiserver");
-    if !is_named || document.namespace() != Some("kube-system") || !spec.get("hostNetwork").is_true() {
+    let is_named =
+        || document.name() == "kube-apiserver" || document.metadata().dig("labels.component").is("kube-apiserver");
+    if !spec.get("hostNetwork").is_true() || document.namespace() != Some("kube-system") || !is_named() {
         return None;
     }
     let words = spec.get("containers").items().flat_map(|it| it.get("command").items().chain(it.get("args").items()));

@@ -26,7 +26,7 @@ impl fmt::Display for Unknown {
             Self::Backend => "which backend the Service picks; ask for one of its pods",
             Self::Pool => "which IP pool a pod's address is from; give the workload's `addresses`",
             Self::Subnet => "whether two nodes share a subnet; give their addresses with the prefix length",
-            Self::NodeAddress => "whether an address is a node's; add the Nodes, or list the node under `nodes`",
+            Self::NodeAddress => "whether an address is a node's; add the Nodes, or give its `address` under `nodes`",
             Self::Dataplane => "the data plane; give the Installation's `linuxDataplane`, or Felix's `nftablesMode`",
             Self::Ebpf => "how the eBPF data plane forwards a node port, which is not modelled",
         })

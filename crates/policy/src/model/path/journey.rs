@@ -103,18 +103,26 @@ impl<'a, 'm> Journey<'a, 'm> {
             self.pod_chain(node, Ingress, false);
         }
         let allowed = self.host_chain(node, to, Chain::Forward, Egress, None);
-        // On iptables, kube-proxy accepts what it masquerades before Felix has marked it as forwarded. Unless a rule
-        // has allowed it, Felix then takes it for the node's own.
-        if let Some(allowed) =
-            allowed.filter(|allowed| allowed.leaves_some() && masquerades && to != Interface::Workload)
-            && !self.is_on_nftables(node)
-        {
-            self.placer
-                .note("on iptables, a masqueraded packet that no forward policy allows meets the node's own egress");
-            self.packet.accepted = allowed;
-            self.own_chain(node, to, Egress);
+        if masquerades && to != Interface::Workload {
+            self.filter_masqueraded(node, to, allowed);
         }
         self.leave(node, to, masquerades)
+    }
+
+    /// On iptables, kube-proxy accepts what it masquerades before Felix has marked it as forwarded. Felix then takes
+    /// it for the node's own, unless a forward rule has `allowed` it or the endpoint has no forward policy at all.
+    fn filter_masqueraded(&mut self, node: usize, to: Interface, allowed: Option<Accepted>) {
+        let (own, router) = (self.node(node), self.placer.router);
+        let is_unmarked = match (&allowed, own.endpoint_on(to, None).or_else(|| own.wildcard())) {
+            (Some(allowed), _) => allowed.leaves_some(),
+            (None, Some(endpoint)) => !router.host_plan(endpoint.number, Chain::Forward, Ingress).tiers.is_empty(),
+            (None, None) => router.may_filter_unseen(own, Chain::Forward, Ingress),
+        };
+        if is_unmarked && !self.is_on_nftables(node) {
+            self.placer.note("on iptables, a masqueraded packet that no forward rule allows meets its node's egress");
+            self.packet.accepted = allowed.unwrap_or_default();
+            self.own_chain(node, to, Egress);
+        }
     }
 
     fn prerouting(&mut self, node: usize, from: Interface, tunnel: Option<Tunnel>) {
@@ -327,12 +335,14 @@ impl<'a, 'm> Journey<'a, 'm> {
             let has_another = dialled.has_backend_on(self.placer.router, node);
             return if has_another { Err(Halt::Impossible) } else { halt(self, Cause::NoLocalBackend, None) };
         }
+        // A backend that calls itself would never send the reply back through the node.
+        let is_hairpin = picked.spot.end.address().is_some_and(|own| self.packet.source.address() == Some(own));
         (self.packet.destination, self.packet.traffic) = (picked.spot.end.clone(), picked.port.clone());
         (self.target, self.backend) = (picked.spot.clone(), Some(picked.name.clone()));
         // The mark of an earlier chain stays on the packet, whatever its port is now.
         self.packet.accepted.carry_over(&picked.port);
         self.pass(event, node);
-        Ok(masquerades)
+        Ok(masquerades || is_hairpin)
     }
 
     fn pod_chain(&mut self, node: usize, direction: Direction, is_to_node: bool) {

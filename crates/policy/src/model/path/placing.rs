@@ -152,6 +152,14 @@ impl<'a, 'm> Placer<'a, 'm> {
         !self.router.model.state.network.has_all_nodes || (0..topology.count()).any(|node| self.lacks_address(node))
     }
 
+    /// Whether a node that lacks its address has a host endpoint, or will get one.
+    pub(super) fn has_endpoints_without_address(&self) -> bool {
+        let topology = &self.router.topology;
+        let is_guarded = |node: usize| self.lacks_address(node) && !topology.node(node).endpoints.is_empty();
+        let lacks_nodes = self.router.model.state.network.has_automatic_endpoints && topology.count() == 0;
+        lacks_nodes || (0..topology.count()).any(is_guarded)
+    }
+
     fn lacks_address(&self, node: usize) -> bool {
         self.router.topology.node(node).address(self.family).is_none()
     }

@@ -14,6 +14,7 @@ use super::router::{Query, Router, Terminal};
 use crate::model::end::{Holder, private_ranges};
 use crate::model::walk::Cause;
 use crate::objects::{Direction, Service};
+use crate::sets::Traffic;
 
 impl<'m> Router<'m> {
     /// Every way that the packets may take. There is none if the two ends lack the IP family.
@@ -41,7 +42,9 @@ impl<'m> Router<'m> {
             return None;
         }
         let mut placer = Placer::new(self, query.family, choices);
-        let found_source = identify(&mut placer, query.from, false, false);
+        let is_to_outside = matches!(*query.to, Terminal::Address(at) if self.is_unknown(at, query.traffic));
+        let found_source =
+            identify(&mut placer, query.from, if is_to_outside { Hint::BothOutside } else { Hint::None });
         let from = found_source.as_ref().unwrap_or(query.from);
         let (target, dialled, is_itself) = destination(&mut placer, query, from)?;
         let sender = placer.place(from, None)?;
@@ -83,14 +86,19 @@ impl<'m> Router<'m> {
         if crosses && !placer.is_indifferent && self.model.state.network.pools.is_empty() {
             placer.note("the input has no IP pool, so no tunnel and no outgoing NAT changes the source address");
         }
-        if let Some(range) = self.model.likely_node_range(query.family)
-            && legs.iter().any(|leg| leg.unaddressed.contains(&Some(Holder::Node)))
+        if legs.iter().any(|leg| leg.unaddressed.contains(&Some(Holder::Node)))
+            && let Some(range) = self.model.likely_node_range(query.family)
         {
             placer.note(format!("a node without an address is taken to lie in {range}, as the known ones do"));
         }
         let Placer { suppositions, notes, unseen_nodes, .. } = placer;
         let destination = packet.destination;
         Some(Route { legs, source, destination, backend, unseen_nodes, suppositions, notes, differs_by: None })
+    }
+
+    /// Whether an address is that of no pod, node or Service.
+    fn is_unknown(&self, address: IpAddr, traffic: &Traffic) -> bool {
+        matches!(self.holder_of(address), Terminal::Outside(_)) && self.service_at(address, traffic).is_none()
     }
 
     /// Whether only the policies of the two ends have a say, wherever they are.
@@ -111,31 +119,39 @@ impl<'m> Router<'m> {
     }
 }
 
-/// What an address stands for; `None` for a terminal that is no address. An unknown one is outside the cluster, unless
-/// it is in the node ranges, or `is_for_nodes` says that the traffic is of a kind that goes to nodes. With
-/// `is_only_reading` it is then taken for a node, since otherwise the question would not concern the cluster.
-fn identify<'m>(
-    placer: &mut Placer<'_, 'm>,
-    terminal: &Terminal<'m>,
-    is_for_nodes: bool,
-    is_only_reading: bool,
-) -> Option<Terminal<'m>> {
+/// Why an address that nothing in the input holds may be a node's, beside lying in the node ranges.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Hint {
+    None,
+    /// The traffic is of a kind that goes to nodes.
+    Port,
+    /// The other end is outside too, so that only a node would make it a question about the cluster.
+    BothOutside,
+    /// Both of those.
+    PortFromOutside,
+}
+
+/// What an address stands for; `None` for a terminal that is no address.
+fn identify<'m>(placer: &mut Placer<'_, 'm>, terminal: &Terminal<'m>, hint: Hint) -> Option<Terminal<'m>> {
     let &Terminal::Address(address) = terminal else { return None };
     let holder = placer.router.holder_of(address);
     if !matches!(holder, Terminal::Outside(_)) {
         return Some(holder);
     }
     let settings = &placer.router.model.state.settings;
-    let may_be_node = match settings.node_ranges.families().contains(placer.family) {
-        true => settings.node_ranges.contains(address),
-        false => is_for_nodes && (is_only_reading || private_ranges(placer.family).contains(address)),
+    let may_be_node = match hint {
+        _ if settings.node_ranges.families().contains(placer.family) => settings.node_ranges.contains(address),
+        Hint::None => false,
+        Hint::Port => private_ranges(placer.family).contains(address),
+        Hint::BothOutside => placer.has_endpoints_without_address(),
+        Hint::PortFromOutside => true,
     };
     if !may_be_node || settings.pod_ranges.contains(address) || !placer.has_nodes_without_address() {
         return Some(holder);
     }
-    if is_for_nodes && is_only_reading {
+    if hint == Hint::PortFromOutside {
         placer.note(format!("{address} is taken for a node's address, since only a node has that port"));
-    } else if !placer.suppose(Unknown::NodeAddress, [&format!("{address} outside"), &format!("{address} a node")]) {
+    } else if !placer.suppose(Unknown::NodeAddress, [&format!("{address} outside"), &format!("{address} a node's")]) {
         return Some(holder);
     }
     Some(Terminal::Address(address))
@@ -176,9 +192,13 @@ fn destination<'m>(
     let node_port = router.node_ports.get(traffic);
     let is_from_outside = matches!(from, Terminal::Outside(_));
     let is_tunnel = || router.topology.node(usize::MAX).felix.tunnels(family).any(|(_, outer)| outer == *traffic);
-    let is_for_nodes =
-        node_port.is_some() || if is_from_outside { is_tunnel() } else { is_neighbour_discovery(traffic) };
-    let found = identify(placer, query.to, is_for_nodes, is_from_outside);
+    let hint = match is_from_outside {
+        true if node_port.is_some() || is_tunnel() => Hint::PortFromOutside,
+        true => Hint::BothOutside,
+        false if node_port.is_some() || is_neighbour_discovery(traffic) => Hint::Port,
+        false => Hint::None,
+    };
+    let found = identify(placer, query.to, hint);
     let to = found.as_ref().unwrap_or(query.to);
     placer.is_indifferent = router.is_plain(from, to);
     let target = placer.place(to, Some(from))?;
