@@ -29,8 +29,8 @@ rules!(
         explanation: "Helm takes any key without a word. The chart copies only what stands under `installation` into \
                       the Installation, so a setting that is indented too little has no effect.",
         check: &[upstream::CHART_RESOURCES],
-        fires: "installation:\n  enabled: true\ncalicoNetwork:\n  mtu: 1400\n",
-        passes: "installation:\n  enabled: true\n  calicoNetwork:\n    mtu: 1400\n",
+        fires: "installation:\n  enabled: true\ncalicoNetwork:\n  mtu: 1400\ntigeraOperator: {}\n",
+        passes: "installation:\n  enabled: true\n  calicoNetwork:\n    mtu: 1400\ntigeraOperator: {}\n",
         ..INPUT_WARNING
     };
 
