@@ -6,7 +6,8 @@ use std::fmt;
 use calicogen_core::net::{Family, Protocol};
 use calicogen_core::wording::listed;
 use calicogen_core::yaml;
-use serde::Serialize;
+use indexmap::IndexMap;
+use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 use super::dns::{Server, is_system};
@@ -33,11 +34,10 @@ const MOST_ITEMS: usize = 100;
 type Peers = BTreeMap<Direction, Vec<(Peer, Traffic)>>;
 
 /// Policies that allow the flows that got through, and no more.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Suggestion {
-    /// An inventory with `network_policies`.
-    pub inventory: Value,
+    /// The JSON text of each, by `NAMESPACE/NAME`. As values they would take ten times the memory.
+    policies: IndexMap<String, String>,
     /// What it leaves out, or could not express exactly.
     pub notes: Vec<Note>,
 }
@@ -62,7 +62,7 @@ impl Suggestion {
             is_staged,
             peers: BTreeMap::new(),
             mentioned: BTreeSet::new(),
-            policies: Map::new(),
+            policies: IndexMap::new(),
             notes: Notes::default(),
         };
         builder.add_flows(flows, is_wanted);
@@ -82,7 +82,23 @@ impl Suggestion {
             }
         }
         builder.note_vague_selectors();
-        Ok(Self { inventory: json!({"network_policies": builder.policies}), notes: builder.notes.finish() })
+        Ok(Self { policies: builder.policies, notes: builder.notes.finish() })
+    }
+
+    /// An inventory with `network_policies`.
+    pub fn inventory(&self) -> Value {
+        inventory(&self.policies)
+    }
+}
+
+fn inventory<'a>(policies: impl IntoIterator<Item = (&'a String, &'a String)>) -> Value {
+    let parsed = |(name, text): (&String, &String)| (name.clone(), serde_json::from_str(text).unwrap_or_default());
+    json!({"network_policies": policies.into_iter().map(parsed).collect::<Map<_, _>>()})
+}
+
+impl Serialize for Suggestion {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        json!({"inventory": self.inventory(), "notes": self.notes}).serialize(serializer)
     }
 }
 
@@ -96,7 +112,12 @@ impl fmt::Display for Suggestion {
                 writeln!(f, "#   and {} more", items.len() - MOST_ITEMS)?;
             }
         }
-        f.write_str(&yaml::write_compact(&self.inventory))
+        let mut policies = self.policies.iter();
+        f.write_str(&yaml::write_compact(&inventory(policies.next())))?;
+        policies.try_for_each(|policy| {
+            let text = yaml::write_compact(&inventory([policy]));
+            f.write_str(text.split_once('\n').map_or("", |(_section, entry)| entry))
+        })
     }
 }
 
@@ -109,7 +130,7 @@ struct Builder<'a> {
     peers: BTreeMap<usize, Peers>,
     /// The groups whose selector is written anywhere.
     mentioned: BTreeSet<usize>,
-    policies: Map<String, Value>,
+    policies: IndexMap<String, String>,
     notes: Notes,
 }
 
@@ -223,7 +244,7 @@ impl Builder<'_> {
         if let Some(fields) = policy.as_object_mut().filter(|_| self.is_staged) {
             fields.shift_insert(0, "staged".to_owned(), true.into());
         }
-        self.policies.insert(format!("{namespace}/{name}"), policy);
+        self.policies.insert(format!("{namespace}/{name}"), policy.to_string());
     }
 
     fn note_vague_selectors(&mut self) {
