@@ -245,7 +245,7 @@ def test_pruning_needs_a_name(example, own):
 
 
 def test_the_installation_is_never_removed(example):
-    only_peers = {key: SITE[key] for key in ("name", "bgp_peers")}
+    only_peers = {key: SITE[key] for key in ("name", "bgp_peers", "manifests")}
     for flag in ("--prune", "--absent"):
         removed = example.changes("apply", only_peers, flag, "--dry-run")
         assert "BGPConfiguration/default" in removed

@@ -17,7 +17,7 @@ pub(crate) const INVENTORY_KEYS: &[&str] = &[
     "installation", "api_server", "imageset", "goldmane", "whisker", "network_policies", "global_network_policies",
     "network_sets", "global_network_sets", "ip_pools", "bgp_peers", "bgp_configurations", "tiers", "host_endpoints",
     "bgp_filters", "felix_configurations", "ip_reservations", "version", "cluster", "checks", "name", "allow",
-    "namespace", "manifests", "workloads", "expect", "nodes",
+    "namespace", "manifests", "workloads", "expect", "nodes", "gateway_api", "istio", "kube_controllers", "ipam",
 ];
 
 /// In values of the operator's chart: the private keys, and a registry's credentials.
