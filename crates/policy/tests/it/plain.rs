@@ -15,7 +15,7 @@ pub(crate) struct Packet {
     pub(crate) destination: IpAddr,
     pub(crate) protocol: &'static str,
     pub(crate) source_port: u16,
-    /// For ICMP, the type. Its code is 4 for type 3, and else 0.
+    /// For ICMP, the type. Its code is 4 for type 13, and else 0.
     pub(crate) port: u16,
 }
 
@@ -136,7 +136,7 @@ impl<'a> Plain<'a> {
         let version = if packet.source.is_ipv4() { 4 } else { 6 };
         let is_protocol =
             |protocol: &Value| *protocol == packet.protocol || (*protocol == 6 && packet.protocol == "TCP");
-        let code = if packet.port == 3 { 4 } else { 0 };
+        let code = if packet.port == 13 { 4 } else { 0 };
         let is_message = |icmp: &Value| icmp["type"] == packet.port && (icmp["code"].is_null() || icmp["code"] == code);
         (rule["protocol"].is_null() || is_protocol(&rule["protocol"]))
             && !is_protocol(&rule["notProtocol"])

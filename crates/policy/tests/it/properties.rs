@@ -26,7 +26,7 @@ const PORTS: [(&str, u16); 10] = [
     ("UDP", 4789),
     ("SCTP", 80),
     ("ICMP", 8),
-    ("ICMP", 3),
+    ("ICMP", 13),
 ];
 
 /// Packets that have a pod at one end at least.
@@ -51,7 +51,7 @@ fn packets(cluster: &[Value], random: &mut Random, count: usize) -> Vec<Packet> 
 fn traffic(packet: &Packet, port: u16) -> Traffic {
     let protocol = Protocol::parse(packet.protocol).unwrap();
     match u8::try_from(packet.port) {
-        Ok(kind) if protocol.is_icmp() => Traffic::icmp(protocol, kind, Some(if kind == 3 { 4 } else { 0 })),
+        Ok(kind) if protocol.is_icmp() => Traffic::icmp(protocol, kind, Some(if kind == 13 { 4 } else { 0 })),
         _ => Traffic::port(protocol, port),
     }
 }

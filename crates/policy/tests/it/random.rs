@@ -143,7 +143,7 @@ impl Random {
         }
         if protocol == "ICMP" {
             let key = self.pick(&["icmp", "notICMP"]);
-            rule[key] = self.pick(&[json!({"type": 8}), json!({"type": 3, "code": 4}), json!({"type": 3})]);
+            rule[key] = self.pick(&[json!({"type": 8}), json!({"type": 13, "code": 4}), json!({"type": 13})]);
         }
         self.maybe(10, &mut rule, "ipVersion", |random| random.pick(&[4, 6]).into());
         let family = usize::from(self.one_in(4));
