@@ -78,6 +78,15 @@ def test_a_bad_download_leaves_the_folder_whole(mirror, source, path, route, cau
     assert contents(mirror.folder) == before
 
 
+def test_a_run_for_one_architecture_keeps_the_other(calicogen, mirror, tmp_path):
+    mirror("3.31.7", "--arch", "arm64")
+    mirror("3.31.7", "--arch", "amd64")
+    flags = ("--release", "3.31.7", "--arch", "arm64", "--source", mirror.folder)
+    calicogen("calicoctl", *flags, "--dest", tmp_path / "calicoctl")
+    assert (tmp_path / "calicoctl").read_bytes() == calicoctl("3.31.7", "arm64")
+    assert mirror("3.31.7").stdout.endswith(" 0 changed\n")
+
+
 def test_what_the_source_lacks_is_named(mirror, upstream):
     said = mirror("3.29.2", "--dry-run", source=upstream).stderr
     assert "calico-typha.yaml" in said

@@ -61,6 +61,8 @@ pub(crate) struct Options<'a> {
 pub(crate) struct Mirror {
     version: Version,
     files: BTreeMap<String, (Vec<u8>, Access)>,
+    /// The digest of each calicoctl, by its file's name.
+    calicoctls: BTreeMap<String, String>,
     left_out: Vec<String>,
     /// A warning, if the manifests come from a branch instead of a release.
     pub(crate) note: Option<Diagnostic>,
@@ -69,7 +71,8 @@ pub(crate) struct Mirror {
 impl Mirror {
     /// Fetches everything before anything is written.
     pub(crate) fn fetch(options: &Options<'_>) -> Result<Self, Error> {
-        let mut mirror = Self { version: options.version, files: BTreeMap::new(), left_out: Vec::new(), note: None };
+        let (files, calicoctls, left_out) = Default::default();
+        let mut mirror = Self { version: options.version, files, calicoctls, left_out, note: None };
         mirror.add_manifests(options)?;
         mirror.add_calicoctl(options)?;
         let lines = |line: fn(&Reference) -> String| options.images.iter().map(line).collect::<String>();
@@ -100,7 +103,6 @@ impl Mirror {
 
     fn add_calicoctl(&mut self, options: &Options<'_>) -> Result<(), Cause> {
         let Options { version, install, arches, downloader, .. } = *options;
-        let mut sums = String::new();
         for &arch in if arches.is_empty() { &Arch::ALL } else { arches } {
             let release = Release::new(version, arch, install.source.as_ref(), downloader)?;
             let digest = match release.published_digest() {
@@ -111,21 +113,24 @@ impl Mirror {
                 published => published?,
             };
             let binary = release.fetch(&release.file, Some(&digest))?;
-            sums += &format!("{digest}  {}\n", release.file);
+            self.calicoctls.insert(release.file.clone(), digest.to_string());
             self.files.insert(format!("v{version}/{}", release.file), (binary, Access::Mode(calicoctl::MODE)));
-        }
-        // `calicoctl --source` looks here first, and so finds this version's digests among several.
-        if !sums.is_empty() {
-            self.add(format!("v{version}/{SUMS}"), sums);
         }
         Ok(())
     }
 
-    /// Writes the files into `folder`. Those of other versions stay, and keep their lines in its `SHA256SUMS`.
+    /// Writes the files into `folder`. Those of other versions and processors stay, and so do their digests.
     pub(crate) fn write(mut self, folder: &Path, dry_run: bool) -> Result<Mirrored, Error> {
+        // `calicoctl --source` looks here first, and so finds this version's digests among several.
+        if !self.calicoctls.is_empty() {
+            let tag = format!("v{}", self.version);
+            let mut digests = listed_in(&folder.join(&tag));
+            digests.append(&mut self.calicoctls);
+            self.add(format!("{tag}/{SUMS}"), as_sums(&digests));
+        }
         let mut digests = listed_in(folder);
         digests.extend(self.files.iter().map(|(path, (content, _))| (path.clone(), Sha256::of(content).to_string())));
-        self.add(SUMS.to_owned(), digests.iter().map(|(path, sum)| format!("{sum}  {path}\n")).collect::<String>());
+        self.add(SUMS.to_owned(), as_sums(&digests));
 
         let contents = self.files.iter().map(|(path, (content, access))| (Path::new(path), &content[..], *access));
         let changed = if dry_run {
@@ -138,6 +143,10 @@ impl Mirror {
         let (files, left_out) = (self.files.into_keys().collect(), self.left_out);
         Ok(Mirrored { changed: changed > 0, dry_run, summary, files, left_out })
     }
+}
+
+fn as_sums(digests: &BTreeMap<String, String>) -> String {
+    digests.iter().map(|(path, sum)| format!("{sum}  {path}\n")).collect()
 }
 
 /// The digests that the folder's `SHA256SUMS` has for files that are still there.
