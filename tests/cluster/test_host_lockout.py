@@ -171,6 +171,16 @@ def test_a_template_covers_the_interfaces_that_a_node_reports(site):
     assert lost(site, inventory) == {"w1": "kubelet (tcp/10250)"}
 
 
+def test_an_endpoint_on_another_interface_that_the_node_reports(site):
+    interfaces = {"eth0": [NODES["w1"]], "eth1": ["203.0.113.9"]}
+    listed = json.dumps([{"name": key, "addresses": own} for key, own in interfaces.items()])
+    annotations = {"projectcalico.org/Interfaces": listed}
+    site.server.patch(node("w1", ""), {"metadata": {"annotations": annotations}})
+    for name, expected in [("eth0", {"w1": "kubelet (tcp/10250)"}), ("eth1", {})]:
+        endpoint = {"node": "w1", "interface_name": name}
+        assert lost(site, {"host_endpoints": {"one": endpoint}}) == expected
+
+
 def test_the_servers_are_where_the_cluster_says(site):
     flag = "--etcd-servers=https://127.0.0.1:2379"
     labels = {"component": "kube-apiserver"}

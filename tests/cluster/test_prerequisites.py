@@ -109,3 +109,17 @@ def test_ebpf_needs_one_way_to_the_api_server(site):
     assert severities(bootstrapped) == severities(alone | {"manifests": [ENDPOINT]}) == []
     put(site.server, ENDPOINT)
     assert (severities(alone), severities(bootstrapped)) == ([], ["error"])
+
+
+def test_a_pruned_config_map_is_no_way_to_the_api_server(site):
+    site.run("apply", with_network() | {"manifests": [ENDPOINT]})
+    bootstrapped = with_network(linux_dataplane="BPF", bpf_network_bootstrap="Enabled")
+    site.assert_passes("apply", bootstrapped, "--prune")
+    alone = with_network(linux_dataplane="BPF", kube_proxy_management="Enabled")
+    site.assert_refused("apply", alone, "ebpf-not-possible", "--prune")
+
+
+def test_a_name_that_no_secret_can_have(site):
+    password = {"secretKeyRef": {"name": "..", "key": "tor"}}
+    peer = {"bgp_peers": {"tor": PEER["bgp_peers"]["tor"] | {"password": password}}}
+    site.assert_refused("apply", peer, "missing-bgp-password")

@@ -9,7 +9,7 @@ use calicogen_core::{Kind, Rule};
 use serde_json::Value;
 
 use crate::client::Resource;
-use crate::error::Result;
+use crate::error::{Result, unless};
 use crate::install::names::{NAMESPACE, WORKLOAD_NAMESPACE};
 use crate::lister::Lister;
 use crate::object::{Object, text};
@@ -106,6 +106,8 @@ async fn secrets(
             Some(&(secret, exists)) => secrets.extend(exists.then(|| secret.clone())),
             None => {
                 let live = lister.api.get(&Resource::known("v1", "Secret", "secrets", true), namespace, name).await;
+                // The server answers 400 to a name that no Secret can have.
+                let live = unless(&[400], live);
                 let Some(live) = lister.allowed("the Secrets of BGP passwords", live)? else { return Ok(None) };
                 secrets.extend(live);
             }

@@ -79,11 +79,12 @@ pub(super) async fn check(
         report(&EBPF_NOT_POSSIBLE, message, "it takes Linux 5.3 or Red Hat's 4.18.0-193, on amd64 or arm64");
     }
 
-    // Null if there is none, and `None` if the user may not read it.
+    // Null if there is none after the run, and `None` if the user may not read it.
     let find = async |resource: Resource, namespace: &str, name: &str| {
         let is_it = |it: &&Value| (it.kind(), it.namespace(), it.name()) == (resource.kind.as_str(), namespace, name);
         match desired_state.objects.iter().map(|desired| &desired.value).find(is_it) {
             Some(object) => Ok(Some(object.clone())),
+            None if changes.iter().any(|it| it.after.is_none() && is_it(&it.object())) => Ok(Some(Value::Null)),
             None => {
                 lister.allowed(name, lister.api.get(&resource, namespace, name).await.map(Option::unwrap_or_default))
             }

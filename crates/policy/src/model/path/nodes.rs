@@ -91,8 +91,16 @@ impl<'s> Node<'s> {
         }
         let holding = |address: IpAddr| candidates.clone().find(|endpoint| endpoint.host.addresses.contains(&address));
         let by_address = [address, self.address(Family::V4), self.address(Family::V6)].into_iter().flatten();
-        let found = { by_address }.find_map(holding);
-        found.or_else(|| candidates.find(|endpoint| endpoint.host.addresses.is_empty()))
+        let found = by_address.clone().find_map(holding);
+        // calico-node may report which addresses an interface has.
+        let is_elsewhere = |endpoint: &Attached<'_>| {
+            self.object.iter().flat_map(|node| &node.interfaces).any(|(name, reported)| {
+                name == endpoint.interface
+                    && !reported.is_empty()
+                    && !by_address.clone().any(|it| reported.contains(&it))
+            })
+        };
+        found.or_else(|| candidates.find(|endpoint| endpoint.host.addresses.is_empty() && !is_elsewhere(endpoint)))
     }
 
     fn interface_of(&self, endpoint: &Attached<'_>) -> Interface {
