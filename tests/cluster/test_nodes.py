@@ -166,6 +166,32 @@ def test_a_rollback_leaves_what_others_did_to_the_node(site, tmp_path):
     assert everything(site) == untouched | {"w2": untouched["w2"] | {"rack": "r3"}}
 
 
+def test_a_rollback_leaves_what_others_did_during_the_run(site, proxied, tmp_path):
+    through_proxy, proxy = proxied
+    before = marks(site.server, "w1")
+
+    def cordon_first(request):
+        if request.writes and request.name == "w1":
+            patch = {"metadata": {"labels": {"a": "b"}}, "spec": {"unschedulable": True}}
+            site.server.patch(node("w1"), patch, "kubectl")
+
+    proxy.intercept = cordon_first
+    inventory = {"name": "site", "nodes": {"w1": {"labels": {"rack": "r1"}}}}
+    through_proxy.run("apply", inventory, "--backup", tmp_path / "backup")
+    site.run("rollback", tmp_path / "backup")
+    assert marks(site.server, "w1") == before | {"a": "b"}
+    assert site.server.get("v1", "Node", "w1")["spec"]["unschedulable"]
+
+
+def test_takes_back_a_value_that_has_replaced_the_only_one_of_its_map(site):
+    site.server.create(node("w9", labels={"rack": "r1"}, annotations={AS_NUMBER: "65001"})).json()
+    entry = {"labels": {"rack": "r2"}, "as_number": 64512}
+    inventory = {"name": "site", "nodes": {"w9": entry}}
+    site.run("apply", inventory)
+    site.run("apply", inventory, "--absent")
+    assert marks(site.server, "w9") == {}
+
+
 def test_import_gives_what_people_have_set(site):
     site.run("apply", POOL | REFLECTORS)
     by_hand = {"annotations": {AS_NUMBER: "64512", ADDRESS: "192.0.2.99/24"}}
@@ -309,6 +335,11 @@ def test_a_user_who_may_not_list_nodes_is_told_what_is_not_checked(proxied):
     forbidden = refusal(403, "nodes is forbidden")
     proxy.intercept = lambda request: forbidden if "/nodes" in request.target else None
     assert "[bgp-not-read]" in site.run("apply", POOL | MESH_OFF).stderr
+
+    spec = {"bgp": {"asNumber": 64512}}
+    manifest = {"apiVersion": V3, "kind": "Node", "metadata": {"name": "w1"}, "spec": spec}
+    assert "Node manifests are left out" in site.run("apply", manifest).stderr
+    site.run("apply", {"nodes": {"w1": {"as_number": 64512}}}, status=2)
 
 
 def test_the_mesh_turned_off_towards_no_reflector(site):

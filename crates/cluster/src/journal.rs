@@ -9,6 +9,7 @@ use serde_json::Value;
 use crate::backup::{Backup, Saved, WriteState, restorable};
 use crate::client::Api;
 use crate::error::Result;
+use crate::fields::{FieldSet, field, remove_field, set_field};
 use crate::install::workload;
 use crate::job::Job;
 use crate::object::Object;
@@ -60,9 +61,11 @@ impl Journal {
                 continue;
             }
             let objects = &mut self.backup.objects;
+            let earlier = self.positions.get(&change.identity()).map(|&position| &objects[position]);
+            let written = earlier.filter(|it| it.state == WriteState::Written).and_then(|it| it.after.as_ref());
             let saved = Saved {
                 before: change.before.as_ref().map(restorable),
-                after: change.after.as_ref().map(restorable),
+                after: change.after.as_ref().map(|after| outcome(change, after, written)),
                 was_ours: change.before.as_ref().is_some_and(ownership::is_ours),
                 managed_fields: change
                     .before
@@ -89,7 +92,10 @@ impl Journal {
         let Some(&position) = self.positions.get(&change.identity()) else { return };
         let saved = &mut self.backup.objects[position];
         match result {
-            Ok(stored) => (saved.after, saved.state) = (stored.as_ref().map(restorable), WriteState::Written),
+            Ok(stored) => {
+                saved.after = stored.as_ref().map(|stored| outcome(change, stored, saved.after.as_ref()));
+                saved.state = WriteState::Written;
+            }
             // Someone else was quicker, perhaps with the very same change, which is not ours to undo.
             Err(error) if error.status() == Some(409) && change.write.is_one_request() => {}
             Err(_) if saved.state == WriteState::Planned => saved.state = WriteState::Failed,
@@ -114,4 +120,21 @@ impl Journal {
             || (self.new_version.is_some() && (change.is_calico || is_image_set))
             || (change.is_calico && change.before.as_ref().zip(change.after.as_ref()).is_none_or(changes_code))
     }
+}
+
+/// What to save of `stored`, the object after a change. `earlier` is what the run has saved of it so far.
+///
+/// A Node is written whatever others have done to it since it was read. That is left out, or a rollback would undo it.
+fn outcome(change: &Change<'_>, stored: &Value, earlier: Option<&Value>) -> Value {
+    let Some(before) = change.before.as_ref().filter(|before| ownership::is_node(before)) else {
+        return restorable(stored);
+    };
+    let mut node = earlier.unwrap_or(before).clone();
+    for keys in [before, stored].map(ownership::own_fields).iter().flat_map(FieldSet::iter) {
+        match field(stored, keys) {
+            Value::Null => remove_field(&mut node, keys, stored),
+            value => set_field(&mut node, keys, value.clone()),
+        }
+    }
+    restorable(&node)
 }

@@ -48,7 +48,7 @@ pub(crate) fn recorded(live: &Value) -> Option<FieldSet> {
 }
 
 /// The fields that calicogen has set.
-fn own_fields(live: &Value) -> FieldSet {
+pub(crate) fn own_fields(live: &Value) -> FieldSet {
     recorded(live).unwrap_or_else(|| fields_of(live, |manager| manager == MANAGER))
 }
 
@@ -63,7 +63,10 @@ pub(crate) fn stale(live: &Value, desired: &Value) -> Vec<Keys> {
             _ => manager != MANAGER,
         };
         let kept = fields_of(live, insists);
-        stale.retain(|keys| !kept.covers(keys));
+        // Whoever set the first label or annotation keeps the map itself, which gives them none of its entries.
+        let is_kept =
+            |keys: &Keys| if keys[0] == "metadata" { kept.iter().any(|it| it == keys) } else { kept.covers(keys) };
+        stale.retain(|keys| !is_kept(keys));
         // Of a map that was written empty, such as `controllers`, all that it now holds is someone else's.
         stale.retain(|keys| !is_configuration(live) || field(live, keys).entries_at("").next().is_none());
     }

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use calicogen_core::calico::node::{ANNOTATIONS, Node, NodeEntries, NodeEntry, NodeSettings};
+use calicogen_core::calico::node::{ANNOTATIONS, Node, NodeEntries, NodeEntry, NodeSettings, SECTION};
+use calicogen_core::codes::health::NOT_READABLE;
 use calicogen_core::wording::{did_you_mean, quoted};
 use calicogen_core::{Origin, Rule, Severity};
 use serde_json::{Value, json};
@@ -36,7 +37,18 @@ pub(super) async fn add(
         node.remove("/status", "images");
         Some(route.live(node))
     };
-    let live = api.list_as(&route.resource, Filter::default(), trimmed).await?;
+    let live = match api.list_as(&route.resource, Filter::default(), trimmed).await {
+        // calicoctl's manifests lie in many a folder whose other objects need no right to the Nodes.
+        Err(error) if error.status() == Some(403) && job.project.section(SECTION).is_none() => {
+            if let Some(entry) = entries.named.values().next() {
+                let message = "this user may not list nodes, so calicoctl's Node manifests are left out".to_owned();
+                let subject = Subject::Node(entry.key.clone(), entry.origin.clone());
+                reporter.add(&NOT_READABLE, &subject, message, "grant `list` and `patch` on them");
+            }
+            return Ok(None);
+        }
+        live => live?,
+    };
     let passed_through =
         desired_state.objects.iter().enumerate().filter(|(_, desired)| ownership::is_node(&desired.value));
     let passed_through: HashMap<String, usize> =
