@@ -132,6 +132,21 @@ def test_what_cannot_be_read_is_named(calicogen, site, files, flags, status, wor
     assert words in calicogen("validate", *FLAGS, *flags, cwd=site(files), status=status).stderr
 
 
+@pytest.mark.parametrize(
+    ("line", "status", "words"),
+    [
+        ("cp1 ansible_password=two hunter2", 2, "Expected key=value"),
+        ("cp1 ansible_password='hunter2", 2, "host definition"),
+        ("cp1 calicogen_mtu=x ansible_become_pass=hunter2", 1, "hosts:2"),
+    ],
+)
+def test_a_hosts_password_is_never_shown(calicogen, site, line, status, words):
+    folder = site({"hosts": f"[control_plane]\n{line}\n"})
+    said = calicogen("validate", *FLAGS, cwd=folder, status=status).stderr
+    assert words in said
+    assert "hunter2" not in said
+
+
 def test_without_ansible_it_says_what_to_install(calicogen, site):
     done = calicogen("validate", *FLAGS, cwd=site({}), env={"PATH": "/none"}, status=2)
     assert "ansible-core" in done.stderr

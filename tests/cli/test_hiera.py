@@ -83,6 +83,13 @@ def test_apply_writes_it_under_the_name_that_the_class_uses(calicogen, site, api
     )
     assert "guard-unread-input" in done.stderr
     assert "data/common.yaml:5" in done.stderr
+
+    changed = common.replace("192.0.2.0/28", "192.0.2.0/24")
+    vault = HIERARCHY + "  - {name: secrets, lookup_key: hiera_vault}\n"
+    folder = site(common=changed, hierarchy=vault)
+    done = calicogen("apply", "--kubeconfig", cluster.kubeconfig, *FLAGS, cwd=folder, status=1)
+    assert "guard-unread-input" in done.stderr
+    assert "hiera.yaml:6" in done.stderr
     assert cluster.get("crd.projectcalico.org/v1", "GlobalNetworkSet", "admins") == admins
     cluster.stop()
 
@@ -159,6 +166,13 @@ def test_manifests_keep_their_index_and_secrets_stay_hidden(calicogen, site):
     assert "fra.yaml:1:11\n = note: at manifests[1].stringData.key" in said
     said += calicogen("validate", *FLAGS, cwd=site("bgp::key: 918273: x"), status=1).stderr
     assert "918273" not in said
+
+
+def test_a_file_that_ends_at_a_sections_key_counts_as_unread(calicogen, site):
+    folder = site(common=COMMON + "  global_network_policies:\n")
+    done = calicogen("render", *FLAGS, "--passed-over", "json", cwd=folder)
+    (entry,) = json.loads(done.stderr)["passed_over"]
+    assert (entry["file"], entry["line"], entry["category"]) == ("data/common.yaml", 8, "unread")
 
 
 def test_a_level_that_only_puppet_can_read_is_named(calicogen, site):

@@ -6,6 +6,7 @@ import shlex
 
 import pytest
 
+from support.cases import documents
 from support.machine import TOOLS, run
 
 
@@ -114,6 +115,33 @@ def test_a_patch_still_stops_a_rendering(calicogen, validate, tmp_path):
 
 def test_a_broken_manifest_of_ours_still_fails(validate):
     assert "yaml-syntax" in validate({"i.yaml": GOOD.replace("]", "")}, status=1)
+
+
+def test_other_tools_files_alone_fail_no_check(calicogen, validate, tmp_path):
+    assert "no-input" in validate({"empty.yml": ""}, status=1)
+    assert "nothing was checked" in validate({"compose.yml": "services: {web: {image: a}}\n"})
+    assert "no-input" in validate({}, ".", "-", status=1)
+    assert "no-input" in calicogen("render", tmp_path, status=1).stderr
+
+
+def test_a_comment_may_touch_a_blocks_header_as_for_kubectl(calicogen):
+    text = (
+        "tiers:\n  a:\n    order: 1\n    annotations:\n"
+        "      b: |#é\n        c: |#kept\n      d: >-#note\n        e\n"
+    )
+    (tier,) = documents(calicogen("render", "-", stdin=text).stdout)
+    assert tier["metadata"]["annotations"] == {"b": "c: |#kept\n", "d": "e"}
+
+
+def test_a_private_key_in_quoted_values_is_not_shown(validate):
+    values = "installation: {calicoNetwork: {bgp: Enable}}\ncerts: {node: {key: hunter2}}\n"
+    chart = (
+        "apiVersion: helm.cattle.io/v1\nkind: HelmChart\nmetadata: {name: calico}\n"
+        f"spec:\n  chart: tigera-operator\n  valuesContent: {json.dumps(values)}\n"
+    )
+    said = validate({"chart.yaml": chart}, status=1)
+    assert "unknown-value" in said
+    assert "hunter2" not in said
 
 
 def test_workloads_alone_are_nothing_of_calicos(validate):

@@ -105,10 +105,20 @@ fn run(program: &'static str, mut command: Command) -> Result<Vec<u8>> {
             let is_message = |line: &&str| {
                 ["[WARNING]", "[ERROR]", "ERROR", "Origin: /"].iter().any(|start| line.starts_with(start))
             };
-            Err(Error::Ansible(program, said.lines().filter(is_message).collect::<Vec<_>>().join("\n")))
+            let messages: Vec<&str> = said.lines().filter(is_message).map(without_quotation).collect();
+            Err(Error::Ansible(program, messages.join("\n")))
         }
         None => Err(Error::Ansible(program, format!("it did not end in {} seconds", TIME_LIMIT.as_secs()))),
     }
+}
+
+/// One of Ansible's messages, up to where it starts to quote a line of an INI inventory.
+fn without_quotation(message: &str) -> &str {
+    let Some((_, cause)) = message.split_once("ini' plugin:").or_else(|| message.split_once("ini plugin:")) else {
+        return message;
+    };
+    let length = [", got:", "'", "\""].iter().filter_map(|mark| cause.find(mark)).min().unwrap_or(cause.len());
+    message[..message.len() - cause.len() + length].trim_end()
 }
 
 /// The files of one group or host, in the order that Ansible reads them.

@@ -9,7 +9,7 @@ use super::given::{Given, literal_block};
 use crate::calico::kind::Kind;
 use crate::calico::net::Cidr;
 use crate::codes::{Rule, Version, bgp, controllers, hosts, installation, nodes, policy_lints, pools, verdicts};
-use crate::inventory::load::{Category, Inputs, PassedOver};
+use crate::inventory::load::{Category, Inputs, PassedOver, cut_off};
 use crate::inventory::render::SECTIONS;
 use crate::inventory::unknown;
 use crate::text::diagnostic::Place;
@@ -56,6 +56,8 @@ impl Parts {
     /// Parts the values for a cluster that has `live_pools`.
     pub fn of(given: &Given, live_pools: &[Cidr]) -> Self {
         let (mut parts, layers) = Self::start(given, live_pools);
+        let ours = given.sources.iter().filter(|source| source.text().contains("calicogen"));
+        ours.filter_map(cut_off).for_each(|entry| parts.known.pass_over(entry));
         let mut units = Units::default();
         let mut unknown_manifests = FxHashSet::default();
         for (index, layer) in layers.iter().enumerate() {
@@ -124,7 +126,8 @@ impl Parts {
             Err(refusals) => (Vec::new(), refusals),
         };
         given.diagnostics.iter().cloned().chain(refusals).for_each(|found| known.add_refusal(found));
-        given.unread.iter().for_each(|entry| known.pass_over(entry.clone()));
+        // A level or a file that was not read may override any value that was.
+        given.unread.iter().for_each(|entry| known.pass_over(PassedOver { stops_writes: true, ..entry.clone() }));
         let version = layers.iter().rev().find_map(|layer| layer.get("version")).and_then(Node::as_str);
         let version = version.and_then(|version| Version::parse_any(version).ok());
         (Self { known, version, sources: given.sources.clone(), incomplete: Vec::new() }, layers)

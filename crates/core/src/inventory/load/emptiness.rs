@@ -1,7 +1,9 @@
 //! Tells a file that is empty or cut off, whose missing objects a prune would delete.
 
+use super::passed_over::{Category, PassedOver};
 use crate::inventory::render::SECTIONS;
 use crate::text::node::Node;
+use crate::text::source::Source;
 use crate::text::yaml::Tree;
 
 /// How a file is empty, if it is. A file that the user named may say so on purpose, with `{}` or `[]`.
@@ -19,8 +21,16 @@ pub(super) fn emptiness(trees: &[Tree], text: &str, in_folder: bool) -> Option<&
     }
 }
 
+/// The entry for a file that may be cut off, because it ends at a section's key.
+pub(crate) fn cut_off(source: &Source) -> Option<PassedOver> {
+    let (line, section) = bare_section_at_end(source.text())?;
+    let reason = format!("it ends at `{section}:` and may be cut off; a section without entries is `{{}}`");
+    let entry = PassedOver::file(source.name(), Category::Unread, reason);
+    Some(PassedOver { line: Some(line), may_be_cut_off: true, ..entry })
+}
+
 /// The line and key of a section of entries, if the text has nothing after its colon, not even a comment.
-pub(super) fn bare_section_at_end(text: &str) -> Option<(u32, &str)> {
+fn bare_section_at_end(text: &str) -> Option<(u32, &str)> {
     let text = text.trim_end();
     let key = text.lines().next_back()?.trim_start().strip_suffix(':')?;
     let has_entries =

@@ -178,14 +178,18 @@ impl Inputs {
         let codes: Vec<&str> = rules.iter().map(|rule| rule.code).collect();
         let mut loader = Loader::new(sources.clone(), &codes, self.purpose, report);
         let not_ours = self.items.iter().filter(|item| matches!(item, Item::NotOurs)).count();
+        let is_all_found = self.items.iter().all(|item| matches!(item, Item::Text { in_folder: true } | Item::NotOurs));
         read(self.items, &sources, &mut loader);
         let Loaded { merged, mut manifests, chart, mut passed_over, ambiguous, unused_files, found_any } =
             loader.finish();
         passed_over.extend(self.passed_over.into_iter().chain(chart.passed_over));
         // A finding says more than that the input is empty, as does a note on how to check what is not finished.
+        // Nor do other tools' files in a folder fail a check.
+        let excuses =
+            |entry: &PassedOver| entry.advice.is_some() || (is_all_found && entry.category == Category::Foreign);
         let found_any = found_any
             || report.count() > earlier
-            || (self.purpose == Purpose::Check && passed_over.iter().any(|entry| entry.advice.is_some()));
+            || (self.purpose == Purpose::Check && passed_over.iter().any(excuses));
 
         let (is_kapitan, has_parameters) = (merged.is_kapitan(), merged.has_parameters());
         let (mut inventory, parameters) = merged.into_origins(&sources);

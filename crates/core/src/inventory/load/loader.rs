@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::ambiguous::Ambiguous;
 use super::chart::{self, Collector};
 use super::classify::{self, Class};
-use super::emptiness::{bare_section_at_end, emptiness};
+use super::emptiness::{cut_off, emptiness};
 use super::faults::{is_duplicate_key, take_faults};
 use super::merge::{self, Merged};
 use super::passed_over::{Category, DATA, PassedOver};
@@ -136,10 +136,8 @@ impl<'a> Loader<'a> {
         }
         if let Some(reason) = emptiness {
             self.current.passed_over = vec![(0, Category::Unread, reason.to_owned())];
-        } else if let Some((line, section)) = bare_section_at_end(source.text()).filter(|_| self.current.ours > 0) {
-            let reason = format!("it ends at `{section}:` and may be cut off; a section without entries is `{{}}`");
-            let entry = PassedOver::file(source.name(), Category::Unread, reason);
-            self.loaded.passed_over.push(PassedOver { line: Some(line), may_be_cut_off: true, ..entry });
+        } else if self.current.ours > 0 {
+            self.loaded.passed_over.extend(cut_off(source));
         }
         if let Some(entry) = template {
             self.loaded

@@ -22,6 +22,7 @@ mod unfinished;
 
 pub use data_file::DataFile;
 pub(crate) use data_file::{CLASS_PREFIX, ROLE_PREFIX, may_be_looked_up, role_scopes};
+pub(crate) use emptiness::cut_off;
 pub use inputs::Inputs;
 pub(crate) use merge::merged;
 pub use passed_over::{Advice, Category, PassedOver, PassedOverLog};

@@ -45,3 +45,11 @@ pub(crate) fn is_valid_key(key: &str) -> bool {
 pub(super) fn joins_password(key: &str) -> bool {
     key.split_once([':', ' ', '\t', '=']).is_some_and(|(word, rest)| is_password(word) && !rest.trim().is_empty())
 }
+
+/// Whether a word sets a credential, as `ansible_become_pass=hunter2` does on a host's line in an Ansible inventory.
+pub(super) fn assigns_credential(word: &str) -> bool {
+    word.split_once('=').is_some_and(|(name, value)| {
+        let name = name.to_ascii_lowercase();
+        !value.starts_with('=') && ["pass", "token", "secret", "_key"].iter().any(|part| name.contains(part))
+    })
+}

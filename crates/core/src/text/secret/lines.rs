@@ -5,7 +5,9 @@
 
 use std::ops::Range;
 
-use super::keys::{is_data, is_password, is_secret_kind, is_string_data, is_within, joins_password};
+use super::keys::{
+    assigns_credential, is_data, is_password, is_secret_kind, is_string_data, is_within, joins_password,
+};
 use super::url::has_secret_url;
 
 /// The keys that can follow a Secret's data, in the Secret itself or in what holds it.
@@ -65,6 +67,7 @@ impl SecretLines {
 
             let mut is_secret = block.is_some()
                 || has_secret_url(content)
+                || content.split_whitespace().any(assigns_credential)
                 || is_password(content.split(' ').next().unwrap_or_default());
             is_secret |= content.split(['{', '[', ',']).any(|piece| {
                 let key = piece.split(':').next().unwrap_or_default();
@@ -82,6 +85,7 @@ impl SecretLines {
                     block = block.or(Some(Block::Data(column)));
                 } else if (is_password(key)
                     || key.to_ascii_lowercase().contains("passw")
+                    || key.ends_with("_pass")
                     || CHART_SECRETS.contains(&key))
                     && !is_reference(value)
                 {
@@ -131,7 +135,10 @@ fn starts_with(content: &str, key: &str) -> bool {
 fn keys(line: &str) -> impl Iterator<Item = (&str, &str)> {
     line.match_indices(':').map(|(colon, _)| {
         let before = line[..colon].trim_end_matches([' ', '\t', '"', '\'', '\\']);
-        (&before[before.trim_end_matches(is_in_word).len()..], line[colon + 1..].trim_start())
+        let (rest, word) = before.split_at(before.trim_end_matches(is_in_word).len());
+        // In a document between double quotes, a key follows the escape `\n`.
+        let key = word.strip_prefix('n').filter(|_| rest.ends_with('\\')).unwrap_or(word);
+        (key, line[colon + 1..].trim_start())
     })
 }
 
