@@ -209,8 +209,46 @@ def test_no_enforced_policy_is_replaced(suggest):
     assert list(policies) == ["shop/default-deny", "shop/api", "shop/web-2"]
 
 
+def test_no_selector_has_a_label_that_calico_discards(suggest):
+    policies, _ = suggest(flow(deployment("shop/web", **{"pcns.team": "a", "x": "y"}), API))
+    assert policies["shop/web"]["selector"] == {"x": "y"}
+
+
+def test_a_selector_leaves_out_a_workload_that_has_its_label_on_some_pods(suggest):
+    replicas = [end("db-*", "shop", {"app": "db", "role": role}) for role in ("main", "copy")]
+    cache = deployment("shop/cache", role="main")
+    policies, _ = suggest(flow(PRIVATE, cache), *(flow(WEB, each) for each in replicas))
+    assert policies["shop/cache"]["selector"] == "role == 'main' && app != 'db'"
+
+
+def test_a_selector_that_fits_another_workload_neither_denies_nor_repeats_its_flows(
+    suggest, calicogen
+):
+    labels = [{"app": "x", "track": "new"}, {"app": "x"}]
+    mixed = [end("a-*", "shop", each) for each in labels]
+    canary = end("b-*", "shop", labels[0])
+    flows = [flow(WEB, canary), flow(canary, DB, "tcp/90")]
+    for each in mixed:
+        flows += [flow(PRIVATE, each), flow(each, DB, "tcp/90"), flow(each, DB, "tcp/70")]
+    policies, notes = suggest(*flows)
+    assert notes["wide-selector"] == ["shop/a includes shop/b", "shop/b includes shop/a"]
+    assert len(policies["shop/db"]["ingress"]) == 1
+    after = {"network_policies": policies}
+    assert calicogen.call("policy_diff", flows=flows, after=after)["result"] == {"changes": []}
+
+
+@pytest.mark.parametrize(
+    "server",
+    [DNS, deployment("kube-system/dns"), deployment("shop/dns", **{"k8s-app": "kube-dns"})],
+)
+def test_policies_for_dns_servers_raise_no_warning(suggest, server):
+    flows = [flow(WEB, server, "udp/53"), flow(PRIVATE, server, "udp/53"), flow(DNS, PUBLIC)]
+    policies, _ = suggest(*flows, namespaces=["shop", "kube-system"])
+    assert policies["kube-system/cluster-dns"]
+
+
 def test_names_and_labels_stay_text(calicogen):
-    odd = end("a\nb: {x\x1b[2J", "shop", {"app": "x' && all() && y == '", "on": "true"})
+    odd = end("a\nb: {x\x1b[2J\ufeff\uffff", "shop", {"app": "x' && all() && y == '", "on": "true"})
     done = calicogen("policy", "suggest", "--flows", "-", stdin=answer(flow(odd, PUBLIC)))
     assert "\x1b" not in done.stdout + done.stderr
     inventory = yaml.safe_load(done.stdout)

@@ -15,4 +15,5 @@ mod subjects;
 mod system_pods_cut_off;
 mod unreachable;
 
+pub(crate) use requirements::implies;
 pub(crate) use run::check;

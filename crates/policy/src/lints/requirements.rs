@@ -12,6 +12,11 @@ const MOST_REQUIREMENTS: usize = 32;
 /// Up to this many values, a search through a list is faster than building a set of it.
 const SHORT_LIST: usize = 8;
 
+/// Whether everything that `narrow` selects is sure to be selected by `wide`.
+pub(crate) fn implies(narrow: &Selector, wide: &Selector) -> bool {
+    Requirements::of_term(narrow).imply(&Requirements::of_term(wide))
+}
+
 /// The tests that a selected object passes.
 pub(super) struct Requirements<'a>(Conjuncts<'a>);
 

@@ -1,9 +1,11 @@
 //! Selectors that look for something where it cannot be.
 
+use std::cell::OnceCell;
+
 use calicogen_core::codes::verdicts::SELECTOR_IN_WRONG_SCOPE;
 use calicogen_core::selector::Selector;
 use calicogen_core::{Path, Report};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::{Context, subject_path};
 use super::requirements::Requirements;
@@ -28,7 +30,7 @@ impl ScopeMistake {
 }
 
 pub(super) fn check(context: &Context<'_>, report: &mut Report) {
-    let mut search = Search { context, elsewhere: FxHashMap::default() };
+    let mut search = Search { context, elsewhere: FxHashMap::default(), with_own_dns: OnceCell::new() };
     for (_, policy) in context.written() {
         let mut raise = |path: Path, mistake: ScopeMistake| {
             context.raise(report, &SELECTOR_IN_WRONG_SCOPE, policy, path, mistake.message).help(mistake.help);
@@ -88,13 +90,23 @@ struct Search<'c, 'a> {
     context: &'c Context<'a>,
     /// For each selector: a set or host that it matches, unless it matches a pod too.
     elsewhere: FxHashMap<&'a Selector, Option<Selectable<'a>>>,
+    /// The namespaces in which a policy applies to pods with the label of the cluster's DNS.
+    with_own_dns: OnceCell<FxHashSet<&'a str>>,
 }
 
 impl<'a> Search<'_, 'a> {
     fn mistake(&mut self, selection: &'a Selection, policy: &Policy) -> Option<ScopeMistake> {
         misplaced_label(selection, policy)
-            .or_else(|| misplaced_dns(selection, policy))
+            .or_else(|| misplaced_dns(selection, policy).filter(|_| !self.has_own_dns(policy)))
             .or_else(|| self.missed_object(selection))
+    }
+
+    fn has_own_dns(&self, policy: &Policy) -> bool {
+        let namespaces = self.with_own_dns.get_or_init(|| {
+            let for_dns = self.context.written().filter(|(_, it)| asks_for_dns(&Requirements::of(&it.subject)));
+            for_dns.filter_map(|(_, it)| it.key.name.namespace()).collect()
+        });
+        policy.key.name.namespace().is_some_and(|namespace| namespaces.contains(namespace))
     }
 
     /// A set or a host that the labels match and the scope hides, while nothing in scope is known to match.
@@ -132,12 +144,14 @@ fn set_or_host<'a>(context: &Context<'a>, selection: &Selection, labels: &Select
     (!are_pod_labels).then_some(first)
 }
 
+fn asks_for_dns(requirements: &Requirements<'_>) -> bool {
+    requirements.equalities().any(|label| label == ("k8s-app", "kube-dns"))
+}
+
 fn misplaced_dns(selection: &Selection, policy: &Policy) -> Option<ScopeMistake> {
     let namespace = policy.key.name.namespace().filter(|&namespace| namespace != "kube-system")?;
     let requirements = Requirements::of(selection);
-    if requirements.namespace() != Some(namespace)
-        || !requirements.equalities().any(|label| label == ("k8s-app", "kube-dns"))
-    {
+    if requirements.namespace() != Some(namespace) || !asks_for_dns(&requirements) {
         return None;
     }
     let message = format!("the cluster's DNS pods are in kube-system, but the selector sees only `{namespace}`");

@@ -26,7 +26,8 @@ pub(super) struct Server<'a> {
 
 impl<'a> Server<'a> {
     /// Those that the flows show in the cluster's own namespaces, or else CoreDNS as kubeadm deploys it.
-    pub(super) fn all(flows: &Flows, groups: &'a Groups) -> Vec<Self> {
+    /// That one is kept in any case if kube-system gets a default deny.
+    pub(super) fn all(flows: &Flows, groups: &'a Groups, closes_kube_system: bool) -> Vec<Self> {
         let usual = || ("kube-system", one_of("k8s-app", ["kube-dns"], false), 53);
         let mut servers = BTreeMap::new();
         for connection in flows.connections.iter().filter(|connection| connection.has_passed()) {
@@ -42,7 +43,7 @@ impl<'a> Server<'a> {
                 servers.insert((namespace, selector), port);
             }
         }
-        if servers.is_empty() {
+        if servers.is_empty() || closes_kube_system {
             let (namespace, selector, port) = usual();
             servers.insert((namespace, selector), port);
         }

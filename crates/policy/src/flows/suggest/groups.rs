@@ -51,7 +51,10 @@ const UNSTABLE_ENDINGS: [&str; 4] = ["pod-name", "job-name", keys::METADATA_NAME
 
 fn is_stable(key: &str, value: &str) -> bool {
     let last_word = key.rsplit(['-', '/', '.', '_']).next().unwrap_or(key);
-    names::check_qualified(key).is_ok()
+    // Calico discards a pod's own labels under the prefixes of the inherited ones.
+    let is_discarded = [keys::NAMESPACE_PREFIX, keys::ACCOUNT_PREFIX].iter().any(|prefix| key.starts_with(prefix));
+    !is_discarded
+        && names::check_qualified(key).is_ok()
         && names::check_label_value(value).is_ok()
         && !UNSTABLE_WORDS.iter().any(|word| word.eq_ignore_ascii_case(last_word))
         && !UNSTABLE_ENDINGS.iter().any(|ending| key.ends_with(ending))
@@ -72,8 +75,17 @@ pub(super) struct Group {
     pub(super) labels: Labels,
     /// Every label that some pod of it has had.
     seen: BTreeSet<(CompactString, CompactString)>,
-    /// The tests that select it and no other group.
+    /// The tests that select it and, as far as labels can, no other group.
     pub(super) tests: Vec<Selector>,
+    /// The other groups that have pods which may pass those tests.
+    pub(super) overlaps: Vec<usize>,
+}
+
+impl Group {
+    /// Whether some pod of it has had the label.
+    fn may_have(&self, (key, value): (&str, &str)) -> bool {
+        self.seen.contains(&(key.into(), value.into()))
+    }
 }
 
 /// One end of some connections.
@@ -121,18 +133,24 @@ impl Groups {
         for alike in members.chunk_by(|a, b| a.name.namespace == b.name.namespace && a.labels == b.labels) {
             let ends = || alike.iter().flat_map(|member| member.ends.iter().copied());
             ends().for_each(|end| of_end[end] = Peer::Group(groups.len()));
+            let seen = ends().flat_map(|end| flows.ends[end].labels.iter()).chain(alike[0].labels.iter());
             groups.push(Group {
                 namespace: alike[0].name.namespace.clone(),
                 names: alike.iter().map(|member| member.name.name.clone()).collect(),
                 has_pods: alike.iter().any(|member| member.is_pod),
                 labels: alike[0].labels.clone(),
-                seen: ends().flat_map(|end| flows.ends[end].labels.iter()).map(|(k, v)| (k.into(), v.into())).collect(),
+                seen: seen.map(|(key, value)| (key.into(), value.into())).collect(),
                 tests: Vec::new(),
+                overlaps: Vec::new(),
             });
         }
+        let mut first = 0;
         for neighbours in groups.chunk_by_mut(|a, b| a.namespace == b.namespace) {
             let tests = tests(neighbours);
-            neighbours.iter_mut().zip(tests).for_each(|(group, tests)| group.tests = tests);
+            for (group, (tests, overlaps)) in neighbours.iter_mut().zip(tests) {
+                (group.tests, group.overlaps) = (tests, overlaps.into_iter().map(|other| first + other).collect());
+            }
+            first += neighbours.len();
         }
         Self { groups, of_end }
     }
@@ -189,11 +207,14 @@ fn break_ties(members: &mut [Member<'_>]) {
     }
 }
 
-/// The tests of each of the groups of one namespace.
-fn tests(groups: &[Group]) -> Vec<Vec<Selector>> {
+/// For each of the groups of one namespace: its tests, and the others that those cannot leave out.
+fn tests(groups: &[Group]) -> Vec<(Vec<Selector>, Vec<usize>)> {
     let mut holders: FxHashMap<(&str, &str), Vec<usize>> = FxHashMap::default();
     for (number, group) in groups.iter().enumerate() {
-        group.labels.iter().for_each(|label| holders.entry(label).or_default().push(number));
+        group
+            .seen
+            .iter()
+            .for_each(|(key, value)| holders.entry((key.as_str(), value.as_str())).or_default().push(number));
     }
     let ranked = |group: usize| {
         let mut labels: Vec<(&str, &str)> = groups[group].labels.iter().collect();
@@ -210,18 +231,19 @@ fn tests(groups: &[Group]) -> Vec<Vec<Selector>> {
         let mut tests = Vec::new();
         for (key, value) in labels {
             let count = others.len();
-            others.retain(|&other| groups[other].labels.get(key) == Some(value));
+            others.retain(|&other| groups[other].may_have((key, value)));
             if tests.is_empty() || others.len() < count {
                 tests.push(Selector::Compare { key: key.into(), operator: Operator::Equals, value: value.into() });
             }
         }
-        // The others that are left have all these labels and more.
-        let is_foreign = |&(key, value): &(&str, &str)| {
-            group.labels.get(key).is_none() && !group.seen.contains(&(key.into(), value.into()))
-        };
-        let mut excluded: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
-        for (key, value) in others.into_iter().filter_map(|other| ranked(other).into_iter().find(is_foreign)) {
-            excluded.entry(key).or_default().insert(value);
+        // The others that are left may have all these labels.
+        let is_foreign = |&label: &(&str, &str)| !group.may_have(label);
+        let (mut excluded, mut overlaps) = (BTreeMap::<&str, BTreeSet<&str>>::new(), Vec::new());
+        for other in others {
+            match ranked(other).into_iter().find(is_foreign) {
+                Some((key, value)) => excluded.entry(key).or_default().extend([value]),
+                None => overlaps.push(other),
+            }
         }
         let has_no_labels = tests.is_empty();
         // A flow leaves out a label on which replicas differ, so only the others' values are ruled out where that can be.
@@ -231,7 +253,7 @@ fn tests(groups: &[Group]) -> Vec<Vec<Selector>> {
                 false => one_of(key, values, true),
             }
         }));
-        tests
+        (tests, overlaps)
     };
     groups.iter().enumerate().map(of_group).collect()
 }

@@ -24,6 +24,7 @@ pub(super) enum Topic {
     HiddenPort,
     NoLabels,
     SameLabels,
+    WideSelector,
     Silent,
     Denied,
     NoPod,
@@ -45,6 +46,9 @@ impl Topic {
                 ("no-labels", "these have no stable label, so their selector fits whatever else has none")
             }
             Self::SameLabels => ("same-labels", "no stable label tells these apart, so each gets the rules of all"),
+            Self::WideSelector => {
+                ("wide-selector", "the selector of the first cannot leave out the second, which gets its rules too")
+            }
             Self::Silent => {
                 ("silent-workload", "no flow that got through shows these workloads, so they keep only DNS")
             }

@@ -13,7 +13,7 @@ use serde_json::{Map, Value, json};
 use super::dns::{Server, is_system};
 use super::groups::{Group, Groups, Peer};
 use super::notes::{Note, Notes, Topic};
-use super::rules::{Writer, all_of, in_namespaces, rules, shorthand};
+use super::rules::{Writer, all_of, in_namespaces, rules, shorthand, still_needed};
 use crate::flows::hidden::pod_addresses;
 use crate::flows::log::{Connection, Flows};
 use crate::flows::workloads;
@@ -58,7 +58,7 @@ impl Suggestion {
         let mut builder = Builder {
             state,
             groups: &groups,
-            servers: Server::all(flows, &groups),
+            servers: Server::all(flows, &groups, is_wanted("kube-system")),
             is_staged,
             peers: BTreeMap::new(),
             mentioned: BTreeSet::new(),
@@ -174,7 +174,7 @@ impl Builder<'_> {
             return;
         }
         let servers = self.servers.iter().filter(|server| pods(from).and(pods(to)).is_some_and(|to| server.is(to)));
-        let traffic = passed.without(&servers.map(|server| server.ports.clone()).collect());
+        let traffic = still_needed(&passed, &servers.map(|server| server.ports.clone()).collect());
         if from.group().and(to.group()).is_none() {
             note(Topic::HiddenAddress, &traffic);
         }
@@ -217,12 +217,21 @@ impl Builder<'_> {
             };
             let mut policy = json!({"selector": shorthand(&all_of(&group.tests))});
             for (&direction, peers) in peers {
-                policy[direction.key()] = writer.rules(namespace, direction, peers).into();
+                policy[direction.key()] =
+                    writer.rules(namespace, direction, peers, &self.spared(group, direction)).into();
             }
             if !peers.is_empty() {
                 self.add(namespace, group.names.first().map_or("", |name| name.as_str()), policy);
             }
         }
+    }
+
+    /// What another policy allows between other pods and some that the group's selector finds.
+    fn spared(&self, group: &Group, direction: Direction) -> Traffic {
+        let servers = self.servers.iter().filter(|server| direction == Direction::Ingress && server.is(group));
+        let peers = group.overlaps.iter().filter_map(|other| self.peers.get(other)?.get(&direction)).flatten();
+        let of_others = peers.filter(|(peer, _)| peer.group().is_some()).map(|(_, traffic)| traffic);
+        servers.map(|server| &server.ports).chain(of_others).cloned().collect()
     }
 
     /// Adds a policy under a name like `wanted` that replaces no other.
@@ -253,6 +262,11 @@ impl Builder<'_> {
                 self.notes.add(Topic::NoLabels, names(group));
             } else if group.names.len() > 1 {
                 self.notes.add(Topic::SameLabels, names(group));
+            }
+            for other in group.overlaps.iter().map(|&other| &self.groups.groups[other]) {
+                if !other.names.is_subset(&group.names) {
+                    self.notes.add(Topic::WideSelector, format!("{} includes {}", names(group), names(other)));
+                }
             }
         }
     }

@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 use super::groups::{Group, Peer, one_of};
 use crate::flows::ends::Network;
 use crate::flows::hidden::PRIVATE;
+use crate::lints::implies;
 use crate::objects::{Direction, keys};
 use crate::sets::{Addresses, Traffic};
 
@@ -22,10 +23,18 @@ pub(super) struct Writer<'a> {
 
 impl Writer<'_> {
     /// Peers with the same ports share a rule, and so do namespaces with the same peers.
-    pub(super) fn rules(&self, namespace: &str, direction: Direction, peers: &[(Peer, Traffic)]) -> Vec<Value> {
+    /// No rule denies pods the `spared` traffic.
+    pub(super) fn rules(
+        &self,
+        namespace: &str,
+        direction: Direction,
+        peers: &[(Peer, Traffic)],
+        spared: &Traffic,
+    ) -> Vec<Value> {
         let mut by_ports: BTreeMap<(&Traffic, &str), Vec<&Group>> = BTreeMap::new();
         let mut networks = Vec::new();
-        for (peer, traffic) in peers {
+        let peers = self.without_repeats(peers);
+        for (peer, traffic) in peers.iter().filter(|(_, traffic)| !traffic.is_empty()) {
             match *peer {
                 Peer::Group(group) => {
                     by_ports.entry((traffic, &self.groups[group].namespace)).or_default().push(&self.groups[group]);
@@ -47,17 +56,31 @@ impl Writer<'_> {
             };
             written.extend(rules("Allow", direction, &peer, traffic));
         }
-        written.extend(self.network_rules(direction, &networks));
+        written.extend(self.network_rules(direction, &networks, spared));
         written
     }
 
+    /// Takes from each peer what another is allowed whose selector includes it.
+    fn without_repeats(&self, peers: &[(Peer, Traffic)]) -> BTreeMap<Peer, Traffic> {
+        let mut left: BTreeMap<Peer, Traffic> = peers.iter().cloned().collect();
+        for wide in peers.iter().filter_map(|(peer, _)| peer.group()) {
+            let Group { tests, overlaps, .. } = &self.groups[wide];
+            for &narrow in overlaps.iter().filter(|&&it| implies(&all_of(&self.groups[it].tests), &all_of(tests))) {
+                let allowed = left[&Peer::Group(wide)].clone();
+                left.entry(Peer::Group(narrow)).and_modify(|traffic| *traffic = still_needed(traffic, &allowed));
+            }
+        }
+        left
+    }
+
     /// A range of addresses holds pods too, and in a namespace's policy no `notSelector` can take them all out.
-    fn network_rules(&self, direction: Direction, networks: &[(Network, &Traffic)]) -> Vec<Value> {
+    fn network_rules(&self, direction: Direction, networks: &[(Network, &Traffic)], spared: &Traffic) -> Vec<Value> {
         let may_hold_pods =
             |network: Network| self.pod_addresses.is_empty() || network.addresses().overlaps(&self.pod_addresses);
         let with_pods = networks.iter().filter(|(network, _)| may_hold_pods(*network));
         let pods = json!({"namespaceSelector": "all()", "selector": {keys::ORCHESTRATOR: "k8s"}});
-        let mut written = rules("Deny", direction, &pods, &with_pods.map(|&(_, traffic)| traffic.clone()).collect());
+        let denied: Traffic = with_pods.map(|&(_, traffic)| traffic.clone()).collect();
+        let mut written = rules("Deny", direction, &pods, &denied.without(&spared.union(&split_by(&denied, spared))));
         for &(network, traffic) in networks {
             let of_ipv4 = traffic.without(&Traffic::protocol(Protocol::ICMPV6));
             let ipv4 = match network {
@@ -72,6 +95,17 @@ impl Writer<'_> {
         }
         written
     }
+}
+
+/// The protocols that `traffic` has whole and `part` has some of. The rest of one would take thousands of ICMP rules.
+fn split_by(traffic: &Traffic, part: &Traffic) -> Traffic {
+    let is_split = |protocol: &Protocol| traffic.has_whole(*protocol) && !part.has_whole(*protocol);
+    part.protocols().into_iter().filter(is_split).map(Traffic::protocol).collect()
+}
+
+/// What a rule has to allow of `traffic`, beside one for `allowed`.
+pub(super) fn still_needed(traffic: &Traffic, allowed: &Traffic) -> Traffic {
+    traffic.without(allowed).union(&split_by(traffic, allowed))
 }
 
 pub(super) fn in_namespaces<'a>(namespaces: impl IntoIterator<Item = &'a str>, selector: &Selector) -> Value {
