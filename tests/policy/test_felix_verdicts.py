@@ -43,9 +43,17 @@ def test_few_verdicts_are_undecided(answered):
     # These have no nodes, and only probes that are hard to decide. In most, the node is what decides.
     assert [
         undecided.pop(f"vxlan-shop{kind}-as-in-git") for kind in ("", "-with-host-endpoints")
-    ] == [13, 15]
+    ] == [13, 23]
     in_cases = sum(count for name, count in undecided.items() if not name.startswith("lab-"))
     assert in_cases <= sum(len(case["probes"]) for case in CASES) / 100, undecided
+
+
+def test_the_nodes_range_decides_all_but_what_depends_on_a_pods_node(calicogen):
+    [case] = [each for each in CASES if each["name"] == "vxlan-shop-with-host-endpoints-as-in-git"]
+    manifests = case["manifests"] + "\n---\ncluster: {node_cidrs: [172.21.0.0/16]}\n"
+    answers = zip(case["probes"], verdicts(calicogen, manifests, case["probes"]), strict=True)
+    left = [(probe, answer) for probe, answer in answers if answer != probe["verdict"]]
+    assert [answer for _, answer in left] == ["undecided"] * 15
 
 
 @pytest.mark.parametrize(

@@ -161,6 +161,48 @@ global_network_policies:
     assert verdicts == ["undecided", "allow"]
 
 
+def test_a_node_without_an_address_is_not_taken_to_be_near_the_others(ask):
+    inventory = """
+workloads: {shop/web: {node: w1}, mon/agent: {host_network: true}}
+network_policies:
+  shop/web: {ingress: [{action: Allow, source: {nets: [192.0.2.0/24]}}]}
+"""
+    verdicts = [
+        ask(NODES + inventory + more, "mon/agent shop/web tcp/80")["verdict"]
+        for more in ("", "cluster: {node_cidrs: [192.0.2.0/24]}")
+    ]
+    assert verdicts == ["undecided", "allow"]
+
+
+def manifest(kind, name, **spec):
+    metadata = {"name": name, "namespace": "shop"}
+    return {"apiVersion": "v1", "kind": kind, "metadata": metadata, "spec": spec}
+
+
+@pytest.mark.parametrize(
+    ("spec", "verdict"),
+    [
+        ({"clusterIP": "None"}, "allow"),
+        ({"clusterIP": "None", "ports": [{"port": 80, "targetPort": "http"}]}, "allow"),
+        ({"ports": [{"port": 80}]}, "deny"),
+        ({"type": "ExternalName", "externalName": "db.example.com"}, "undecided"),
+        ({"selector": {}, "ports": [{"port": 5432}]}, "undecided"),
+    ],
+)
+def test_only_a_service_that_kube_proxy_serves_needs_the_port(ask, spec, verdict):
+    workloads = {"workloads": {"shop/web": {}, "shop/db": {"labels": {"app": "db"}}}}
+    service = manifest("Service", "db", **{"selector": {"app": "db"}, **spec})
+    assert ask([workloads, service], "shop/web svc/shop/db tcp/5432")["verdict"] == verdict
+
+
+def test_a_host_port_is_not_taken_for_the_nodes_own(ask):
+    containers = [{"name": "main", "ports": [{"containerPort": 8443, "hostPort": 443}]}]
+    inventory = [NODES, manifest("Pod", "gateway", nodeName="w1", containers=containers)]
+    questions = ("192.0.2.21 tcp/443", "192.0.2.21 tcp/8443", "192.0.2.22 tcp/443")
+    verdicts = [ask(inventory, f"203.0.113.5 {each}")["verdict"] for each in questions]
+    assert verdicts == ["undecided", "allow", "allow"]
+
+
 def test_a_service_is_no_source(calicogen):
     question = ["--from", "svc/shop/web", "--to", "shop/web", "--port", "80"]
     done = calicogen("policy", "can-reach", "-", *question, stdin=NODE_PORT, status=2)

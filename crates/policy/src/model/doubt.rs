@@ -16,7 +16,7 @@ pub enum Doubt {
     Address,
     /// The rule matches source ports.
     SourcePort,
-    /// The rule could not be read, or the policy leaves open which directions it governs.
+    /// The rule could not be read, the policy leaves open which directions it governs, or the way is not modelled.
     Unreadable,
     /// The tier is not defined in the input.
     Tier,

@@ -2,14 +2,13 @@
 
 use std::net::IpAddr;
 
-use calicogen_core::net::{Cidr, Family, Protocol};
+use calicogen_core::net::{Family, Protocol};
 use compact_str::CompactString;
-use ipnet::IpNet;
 
 use super::doubt::Doubt;
 use super::resolved::Model;
 use super::selectable::Selectable;
-use crate::objects::{Name, Selection, Service, Settings, Side, State};
+use crate::objects::{Name, Selection, Service, Settings, Side};
 use crate::sets::{Addresses, Traffic};
 
 /// The IPv4 ranges that are not routed on the internet, and so can hold pods.
@@ -147,30 +146,8 @@ impl Model<'_> {
 
     /// A node, at an address or else at any that a node may have.
     pub(super) fn end_on_a_node(&self, address: Option<IpAddr>, family: Family) -> End {
-        let likely =
-            || self.likely_node_range(family).map_or(Addresses::of_family(family), |net| Addresses::of_nets([net]));
-        let unknown = || self.end_within(&self.state.settings.node_ranges, likely(), family);
+        let unknown = || self.end_within(&self.state.settings.node_ranges, Addresses::of_family(family), family);
         End { holder: Holder::Node, ..address.map_or_else(unknown, |address| self.end_at(address)) }
-    }
-
-    /// Where the input has no node ranges: the smallest net that holds the subnets of the nodes that it shows.
-    pub(super) fn likely_node_range(&self, family: Family) -> Option<IpNet> {
-        let State { settings, network, hosts, pods, .. } = self.state;
-        let of_family = |family: Family| {
-            let addresses = (network.nodes.iter().filter_map(|node| node.address(family)))
-                .chain(hosts.values().flat_map(|host| host.addresses.iter().copied()))
-                .chain(pods.values().flat_map(|pod| pod.node_addresses.iter().copied()))
-                .filter(|&address| Family::of(address) == family && !settings.pod_ranges.contains(address));
-            let usual_length = if family == Family::V4 { 24 } else { 64 };
-            let subnets = addresses.filter_map(|address| Cidr::new(address, usual_length));
-            let subnets = subnets.chain(network.nodes.iter().filter_map(|node| node.settings.address(family)));
-            let widen =
-                |net: IpNet, other| std::iter::successors(Some(net), IpNet::supernet).find(|it| it.contains(&other));
-            let all = subnets.map(|subnet| subnet.masked().net()).reduce(|net, other| widen(net, other).unwrap_or(net));
-            all.filter(|_| !settings.node_ranges.families().contains(family))
-        };
-        self.likely_node_ranges.get_or_init(|| [Family::V4, Family::V6].map(of_family))
-            [usize::from(family == Family::V6)]
     }
 
     /// A Service's cluster address that is not in the input.

@@ -74,7 +74,7 @@ impl Model<'_> {
         if let Some(tier) = &tier {
             text = format!("tier {tier}: {text}");
         }
-        let is_explained = step.cause == Cause::UnseenEndpoint
+        let is_explained = matches!(step.cause, Cause::UnseenEndpoint | Cause::ExternalName | Cause::HostPort)
             || matches!(&step.cause, Cause::EndOfTier(in_tier) if in_tier.is_ambiguous);
         if let Some(doubt) = step.doubt.filter(|_| !is_explained) {
             text = format!("{text}; {doubt}");
@@ -127,6 +127,8 @@ impl Model<'_> {
             Cause::NoBackend => "the Service has no ready backend for this port",
             Cause::NoLocalBackend => "the Service's traffic policy is Local, and this node has no backend",
             Cause::UnknownBackends => "there is no telling where the connection goes",
+            Cause::ExternalName => "the Service is only another name for a host; ask for that host's address",
+            Cause::HostPort => "a pod's `hostPort` may take the connection, which is not modelled; ask for that pod",
             Cause::SourceRanges => "the source is not in the Service's `loadBalancerSourceRanges`",
         };
         fixed.to_owned()

@@ -3,7 +3,6 @@
 use std::net::IpAddr;
 use std::sync::OnceLock;
 
-use ipnet::IpNet;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -29,7 +28,6 @@ pub struct Model<'s> {
     policy_lists: OnceLock<PolicyLists>,
     endpoints_at: FxHashMap<IpAddr, SmallVec<[usize; 1]>>,
     services: FxHashMap<Name, Backends<'s>>,
-    pub(super) likely_node_ranges: OnceLock<[Option<IpNet>; 2]>,
 }
 
 impl<'s> Model<'s> {
@@ -58,18 +56,7 @@ impl<'s> Model<'s> {
             index.select(selection).into_iter().flat_map(|it| &selectables_of[it]).copied().collect()
         };
         let (services, policy_lists) = (backends(state, &selectables, select), OnceLock::new());
-        Self {
-            state,
-            order,
-            selectables,
-            index,
-            identity_of,
-            selectables_of,
-            policy_lists,
-            endpoints_at,
-            services,
-            likely_node_ranges: OnceLock::new(),
-        }
+        Self { state, order, selectables, index, identity_of, selectables_of, policy_lists, endpoints_at, services }
     }
 
     /// The pods that are endpoints, each with its number among the selectables.

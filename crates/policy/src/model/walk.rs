@@ -98,6 +98,8 @@ pub(crate) enum Cause {
     NoBackend,
     NoLocalBackend,
     UnknownBackends,
+    ExternalName,
+    HostPort,
     SourceRanges,
 }
 

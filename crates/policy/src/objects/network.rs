@@ -30,6 +30,8 @@ pub(crate) struct Network {
     pub(crate) has_automatic_endpoints: bool,
     /// By the name of a template, or of a pod that has no node yet.
     pub(crate) scheduling: BTreeMap<Name, Scheduling>,
+    /// The `hostPort`s of each pod or template that has any.
+    pub(crate) host_ports: BTreeMap<Name, Traffic>,
     /// The pods and templates that run kube-apiserver on their node's network, with its port.
     pub(crate) api_servers: BTreeMap<Name, u16>,
     pub(crate) felix_configurations: Vec<Document>,
@@ -63,6 +65,8 @@ pub(crate) struct Service {
     pub(crate) cluster_ips: Vec<IpAddr>,
     /// Its name resolves to the backends' own addresses, so nothing is translated.
     pub(crate) is_headless: bool,
+    /// Its type is ExternalName, so it is only a name in DNS.
+    pub(crate) is_alias: bool,
     /// Its type is NodePort or LoadBalancer.
     pub(crate) is_published: bool,
     /// Its `externalIPs`.

@@ -5,8 +5,8 @@ use calicogen_core::net::{Cidr, Protocol};
 use calicogen_core::{Document, Field, Kind};
 
 use super::fields::{labels, namespaced_name, number};
-use super::workloads::{address, protocol, template_path};
-use crate::objects::{Name, Network, ReadyBackends, Scheduling, Service, ServicePort, TargetPort};
+use super::workloads::{address, declared_ports, protocol, template_path};
+use crate::objects::{Labels, Name, Network, ReadyBackends, Scheduling, Service, ServicePort, TargetPort};
 use crate::sets::{Addresses, Traffic};
 
 impl Network {
@@ -44,6 +44,10 @@ impl Network {
         if let Some(port) = api_server_port(document, spec) {
             self.api_servers.insert(namespaced_name(document), port);
         }
+        match declared_ports(spec, "hostPort") {
+            ports if ports.is_empty() => self.host_ports.remove(&namespaced_name(document)),
+            ports => self.host_ports.insert(namespaced_name(document), ports),
+        };
         if spec.get("nodeName").is_set() {
             return;
         }
@@ -76,10 +80,11 @@ fn service(document: &Document) -> Service {
     let balancers = balancers.filter(|balancer| !balancer.get("ipMode").is("Proxy"));
     let sources = spec.get("loadBalancerSourceRanges").items();
     let sources = sources.filter_map(|range| Cidr::parse(range.as_str()?.trim()).ok());
-    let has_selector = spec.get("selector").is_set() && !spec.get("type").is("ExternalName");
+    let is_alias = spec.get("type").is("ExternalName");
     Service {
         name: namespaced_name(document),
-        selector: has_selector.then(|| labels(&spec.get("selector"))),
+        selector: Some(labels(&spec.get("selector"))).filter(|selector| !is_alias && *selector != Labels::default()),
+        is_alias,
         cluster_ips: address(&spec.get("clusterIP")).into_iter().chain(addresses("clusterIPs")).collect(),
         is_headless: spec.get("clusterIP").is("None") || spec.get("clusterIPs").item(0).is("None"),
         is_published: matches!(spec.get("type").as_str(), Some("NodePort" | "LoadBalancer")),

@@ -82,9 +82,13 @@ pub(crate) fn container_ports(document: &Document) -> Option<(Name, Traffic)> {
         ("v1", "Pod") => document.root(),
         _ => document.spec().dig(template_path(document)?),
     };
-    let ports = containers(&top.get("spec")).flat_map(|container| container.get("ports").items());
-    let ports = ports.filter_map(|port| Some(Traffic::port(protocol(&port)?, number(&port.get("containerPort"))?)));
-    Some((namespaced_name(document), ports.collect()))
+    Some((namespaced_name(document), declared_ports(&top.get("spec"), "containerPort")))
+}
+
+/// The numbers under `key` in the ports of a pod's containers.
+pub(super) fn declared_ports(spec: &Field<'_>, key: &'static str) -> Traffic {
+    let ports = containers(spec).flat_map(|container| container.get("ports").items());
+    ports.filter_map(|port| Some(Traffic::port(protocol(&port)?, number(&port.get(key))?))).collect()
 }
 
 fn containers<'a>(spec: &Field<'a>) -> impl Iterator<Item = Field<'a>> + use<'a> {

@@ -299,12 +299,15 @@ impl<'a, 'm> Journey<'a, 'm> {
     fn translate(&mut self, node: usize) -> Going<bool> {
         let is_here = |dialled: &mut Dialled<'m>| !matches!(dialled.frontend, Frontend::NodePort(at) if at != node);
         let Some(dialled) = self.dialled.take_if(is_here) else { return Ok(false) };
-        let event = Event::Translation(dialled.service.map_or("a Service".to_owned(), |it| format!("svc/{}", it.name)));
+        let unnamed = if matches!(dialled.outcome, Err(DeadEnd::HostPort)) { "a host port" } else { "a Service" };
+        let event = Event::Translation(dialled.service.map_or(unnamed.to_owned(), |it| format!("svc/{}", it.name)));
         let halt = |this: &mut Self, cause, doubt| {
             this.push(event.clone(), Some(node), stop(cause, &this.packet.traffic, doubt));
             Err(Halt::Stopped)
         };
         let (service, picked) = match (dialled.service, &dialled.outcome) {
+            (_, Err(DeadEnd::HostPort)) => return halt(self, Cause::HostPort, Some(Doubt::Unreadable)),
+            (_, Err(DeadEnd::ExternalName)) => return halt(self, Cause::ExternalName, Some(Doubt::Unreadable)),
             _ if !self.packet.untracked.is_empty() => {
                 let doubt = (!self.packet.untracked.is_certain()).then_some(Doubt::Address);
                 return halt(self, Cause::Untranslated, doubt);

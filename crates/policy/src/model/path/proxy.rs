@@ -7,7 +7,7 @@ use calicogen_core::net::Family;
 use super::choices::Unknown;
 use super::placing::{Placer, Spot};
 use super::router::{Router, Terminal};
-use crate::objects::{Pod, Service, ServicePort};
+use crate::objects::{Pod, PodNetwork, Scheduling, Service, ServicePort, State};
 use crate::sets::Traffic;
 
 /// Which of a Service's addresses was dialled.
@@ -27,11 +27,13 @@ pub(super) enum DeadEnd {
     NoBackend,
     UnknownBackends,
     UnknownService,
+    ExternalName,
+    HostPort,
 }
 
 /// A connection to a Service, until a node translates it.
 pub(super) struct Dialled<'m> {
-    /// `None` if only the address says that it is a Service.
+    /// `None` for a host port, or if only the address says that it is a Service.
     pub(super) service: Option<&'m Service>,
     pub(super) frontend: Frontend,
     pub(super) outcome: Result<Picked, DeadEnd>,
@@ -54,13 +56,9 @@ struct Backend<'m> {
 }
 
 impl<'m> Dialled<'m> {
-    pub(super) fn unknown() -> Self {
-        Self {
-            service: None,
-            frontend: Frontend::ClusterIp,
-            outcome: Err(DeadEnd::UnknownService),
-            backends: Vec::new(),
-        }
+    /// A connection that the node translates for something other than a Service of the input.
+    pub(super) fn unknown(frontend: Frontend, dead_end: DeadEnd) -> Self {
+        Self { service: None, frontend, outcome: Err(dead_end), backends: Vec::new() }
     }
 
     /// Picks and places a backend for one of a Service's ports. `None` if that backend lacks the IP family.
@@ -70,8 +68,12 @@ impl<'m> Dialled<'m> {
         port: Option<&ServicePort>,
         source: &Terminal<'m>,
     ) -> Option<Self> {
-        let found =
-            port.ok_or(DeadEnd::NoSuchPort).and_then(|port| placer.router.backends(service, port, placer.family));
+        let found = match port {
+            _ if service.is_alias => Err(DeadEnd::ExternalName),
+            _ if service.is_headless => placer.router.backends(service, None, placer.family),
+            Some(_) => placer.router.backends(service, port, placer.family),
+            None => Err(DeadEnd::NoSuchPort),
+        };
         let backends = found.clone().unwrap_or_default();
         let outcome = match found {
             Ok(found) => {
@@ -129,12 +131,31 @@ impl<'m> Router<'m> {
         }
     }
 
-    fn backends(&self, service: &Service, port: &ServicePort, family: Family) -> Result<Vec<Backend<'m>>, DeadEnd> {
+    /// Whether a pod that may run on a node has the traffic as a `hostPort`.
+    pub(super) fn may_have_host_port(&self, node: usize, traffic: &Traffic) -> bool {
+        let State { pods, templates, network, .. } = self.model.state;
+        let may_run_here = |pod: &Pod| {
+            let fits = |it: &Scheduling| self.topology.node(node).may_match(&it.node_selector);
+            self.node_of(pod).map_or_else(|| network.scheduling.get(&pod.name).is_none_or(fits), |own| own == node)
+        };
+        let names = network.host_ports.iter().filter(|(_, ports)| ports.covers(traffic));
+        let mut owners = names.filter_map(|(name, _)| pods.get(name).or_else(|| templates.get(name)));
+        owners.any(|pod| pod.network == PodNetwork::Own && may_run_here(pod))
+    }
+
+    /// Those that serve `port` or, without one, all of them.
+    fn backends(
+        &self,
+        service: &Service,
+        port: Option<&ServicePort>,
+        family: Family,
+    ) -> Result<Vec<Backend<'m>>, DeadEnd> {
         let known = self.model.backends(&service.name).ok_or(DeadEnd::UnknownBackends)?;
         let mut backends = Vec::new();
         let ready = known.slices.iter().filter_map(|slice| self.model.state.network.ready_backends.get(&slice.name));
         for slice in ready {
-            let Some((_, port)) = slice.ports.iter().find(|(name, _)| *name == port.name) else { continue };
+            let served = |port: &ServicePort| Some(slice.ports.iter().find(|(name, _)| *name == port.name)?.1.clone());
+            let Some(port) = port.map_or_else(|| Some(Traffic::everything()), served) else { continue };
             for &address in slice.addresses.iter().filter(|&&address| Family::of(address) == family) {
                 let terminal = self.holder_of(address);
                 let name = match &terminal {
@@ -148,7 +169,8 @@ impl<'m> Router<'m> {
         let on_nodes = known.on_nodes.iter().map(|&pod| (pod, Terminal::OnNodes(vec![pod])));
         for (pod, terminal) in endpoints.chain(on_nodes) {
             if pod.addresses.is_empty() || pod.addresses.iter().any(|&address| Family::of(address) == family) {
-                backends.extend(port.on(pod).map(|port| Backend { name: pod.name.to_string(), terminal, port }));
+                let served = port.map_or_else(|| Some(Traffic::everything()), |port| port.on(pod));
+                backends.extend(served.map(|port| Backend { name: pod.name.to_string(), terminal, port }));
             }
         }
         match backends.is_empty() {

@@ -8,10 +8,10 @@ use super::chains::{Packet, is_neighbour_discovery};
 use super::choices::{Choices, Unknown};
 use super::journey::{Halt, Journey};
 use super::placing::{Placer, Site, Spot};
-use super::proxy::{Dialled, Frontend};
+use super::proxy::{DeadEnd, Dialled, Frontend};
 use super::route::{Event, Leg, Route};
 use super::router::{Query, Router, Terminal};
-use crate::model::end::{Holder, private_ranges};
+use crate::model::end::private_ranges;
 use crate::model::walk::Cause;
 use crate::objects::{Direction, Service};
 use crate::sets::Traffic;
@@ -85,11 +85,6 @@ impl<'m> Router<'m> {
         let crosses = nodes.next().is_some_and(|first| nodes.any(|node| node != first));
         if crosses && !placer.is_indifferent && self.model.state.network.pools.is_empty() {
             placer.note("the input has no IP pool, so no tunnel and no outgoing NAT changes the source address");
-        }
-        if legs.iter().any(|leg| leg.unaddressed.contains(&Some(Holder::Node)))
-            && let Some(range) = self.model.likely_node_range(query.family)
-        {
-            placer.note(format!("a node without an address is taken to lie in {range}, as the known ones do"));
         }
         let Placer { suppositions, notes, unseen_nodes, .. } = placer;
         let destination = packet.destination;
@@ -169,7 +164,7 @@ fn destination<'m>(
         Spot { end, site: Site::Outside, pool: None }
     };
     let dial = |placer: &mut Placer<'_, 'm>, found: (&'m Service, Frontend), address| {
-        let port = found.0.port(traffic).or_else(|| found.0.ports.first().filter(|_| found.0.is_headless));
+        let port = found.0.port(traffic);
         Some((virtual_address(address), Some(Dialled::new(placer, found, port, from)?), false))
     };
     match *query.to {
@@ -184,7 +179,8 @@ fn destination<'m>(
             }
             let is_free = matches!(router.holder_of(address), Terminal::Outside(_));
             if is_free && router.model.state.network.service_ranges.contains(address) {
-                return Some((virtual_address(Some(address)), Some(Dialled::unknown()), false));
+                let dialled = Dialled::unknown(Frontend::ClusterIp, DeadEnd::UnknownService);
+                return Some((virtual_address(Some(address)), Some(dialled), false));
             }
         }
         _ => {}
@@ -205,6 +201,9 @@ fn destination<'m>(
     let dialled = match (target.site, node_port) {
         (Site::Node(node), Some(&(service, port))) => {
             Some(Dialled::new(placer, (service, Frontend::NodePort(node)), Some(port), from)?)
+        }
+        (Site::Node(node), None) if matches!(to, Terminal::Address(_)) && router.may_have_host_port(node, traffic) => {
+            Some(Dialled::unknown(Frontend::NodePort(node), DeadEnd::HostPort))
         }
         _ => None,
     };
