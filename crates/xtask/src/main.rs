@@ -1,6 +1,7 @@
 //! Maintainers' tasks, run as `cargo xtask TASK`.
 
 mod bench;
+mod branches;
 mod dist;
 mod docs;
 mod generated;
@@ -22,6 +23,8 @@ enum Task {
     Manifests(manifests::Args),
     /// Build the binary, the wheel, the gem, the Puppet module and the Ansible collection
     Dist(dist::Args),
+    /// Commit the built Puppet module and collection to branches of a git repository
+    Branches(branches::Args),
     /// Write the rule reference in docs/
     Docs(docs::Args),
     /// Measure calicogen beside its peers
@@ -33,6 +36,7 @@ fn main() -> ExitCode {
         Task::Schemas(args) => schemas::run(&args),
         Task::Manifests(args) => manifests::run(&args),
         Task::Dist(args) => dist::run(&args),
+        Task::Branches(args) => branches::run(&args),
         Task::Docs(args) => docs::run(&args),
         Task::Bench(args) => bench::run(&args),
     };
