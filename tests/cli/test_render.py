@@ -94,7 +94,7 @@ def test_colour_on_terminals_only(calicogen, tmp_path):
 def test_validate_counts_a_kubernetes_policy_as_checked(calicogen):
     manifests = (
         "{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: a, namespace: a},"
-        " spec: {podSelector: {}}}\n---\n{apiVersion: v1, kind: Service, metadata: {name: a}}\n"
+        " spec: {podSelector: {}}}\n---\n{apiVersion: v1, kind: LimitRange, metadata: {name: a}}\n"
     )
     assert calicogen("validate", "-", stdin=manifests).stderr.splitlines() == [
         "note: passed over 1 manifest of other kinds",

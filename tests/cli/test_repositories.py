@@ -6,7 +6,6 @@ import shlex
 
 import pytest
 
-from support.cases import documents
 from support.machine import TOOLS, run
 
 
@@ -122,15 +121,6 @@ def test_other_tools_files_alone_fail_no_check(calicogen, validate, tmp_path):
     assert "nothing was checked" in validate({"compose.yml": "services: {web: {image: a}}\n"})
     assert "no-input" in validate({}, ".", "-", status=1)
     assert "no-input" in calicogen("render", tmp_path, status=1).stderr
-
-
-def test_a_comment_may_touch_a_blocks_header_as_for_kubectl(calicogen):
-    text = (
-        "tiers:\n  a:\n    order: 1\n    annotations:\n"
-        "      b: |#é\n        c: |#kept\n      d: >-#note\n        e\n"
-    )
-    (tier,) = documents(calicogen("render", "-", stdin=text).stdout)
-    assert tier["metadata"]["annotations"] == {"b": "c: |#kept\n", "d": "e"}
 
 
 def test_a_private_key_in_quoted_values_is_not_shown(validate):

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use compact_str::CompactString;
-use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, StrInput, StructureStyle, Tag};
+use granit_parser::{Event, Marker, Parser, ScalarStyle, StrInput, StructureStyle, Tag};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
@@ -17,46 +17,18 @@ use crate::text::scalar;
 /// Adds the documents of the builder's source to it, up to the first error. Spans name the source by `source_index`.
 pub(super) fn read(builder: &mut Builder<'_>, source_index: u32) -> Read<()> {
     let text = without_leading_tabs(builder.source.text());
-    let had_tabs = matches!(text, Cow::Owned(_));
-    let text = with_spaced_comments(text);
+    let options = granit_parser::options! { emit_comments: false, bom_inside_document_as_content: true };
     Events {
-        parser: parser(&text),
+        parser: Parser::new_from_str_with_options(&text, options),
         builder,
         source_index,
-        had_tabs,
+        had_tabs: matches!(text, Cow::Owned(_)),
         tag_start: None,
         end_line: 0,
         anchors: FxHashMap::default(),
         deepest: 0,
     }
     .documents()
-}
-
-fn parser(text: &str) -> Parser<'_, StrInput<'_>> {
-    let options = granit_parser::options! { emit_comments: false, bom_inside_document_as_content: true };
-    Parser::new_from_str_with_options(text, options)
-}
-
-/// kubectl lets a comment touch the header of a block, as in `|#note`, and the parser wants a space there.
-/// The same characters may be part of a value, so only the parser can tell where one is missing.
-fn with_spaced_comments(mut text: Cow<'_, str>) -> Cow<'_, str> {
-    /// Each space costs one pass of the parser.
-    const MOST: usize = 64;
-    let follows_header = |text: &str, at: usize| {
-        let indicators = text[..at].bytes().rev().take(3);
-        indicators.skip_while(|byte| b"+-123456789".contains(byte)).take(1).any(|byte| b"|>".contains(&byte))
-    };
-    for _ in 0..MOST {
-        if !text.match_indices('#').any(|(at, _)| follows_header(&text, at)) {
-            break;
-        }
-        let error = parser(&text).find_map(Result::err);
-        let error = error.filter(|error| matches!(error.kind(), ErrorKind::CommentNotSeparated));
-        let at = error.and_then(|error| error.marker().byte_offset());
-        let Some(at) = at.filter(|&at| text.is_char_boundary(at) && follows_header(&text, at)) else { break };
-        text.to_mut().insert(at, ' ');
-    }
-    text
 }
 
 /// Between brackets kubectl lets tabs indent a line, and the parser does not, so it gets spaces in their place.
