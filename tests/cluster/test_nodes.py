@@ -244,7 +244,9 @@ def test_every_write_of_the_move_to_reflectors_and_back_keeps_every_route(site, 
     through_proxy.run("apply", POOL | REFLECTORS)
     through_proxy.run("apply", POOL, "--prune")
     assert (bgp_map(site), everything(site)) == (mesh, before)
-    assert missing == [[]] * 16
+    # A write that is sent again counts twice.
+    assert len(missing) >= 16
+    assert not any(missing)
 
 
 def test_the_move_can_be_made_in_steps(site):

@@ -341,7 +341,10 @@ impl<'a> Loader<'a> {
                 document.role = Role::InRepository;
                 unfinished::tolerate_placeholders(&document, &mut self.loaded.passed_over, self.report);
             }
-            (Purpose::Check, true, false) => self.report.tolerate_placeholders(&document),
+            // Workloads and Services. A custom resource is only checked on request, and then as the API server would.
+            (Purpose::Check, true, false) if !document.api_version().contains('.') => {
+                self.report.tolerate_placeholders(&document);
+            }
             _ => {}
         }
         document.origin.pack();
