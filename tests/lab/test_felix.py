@@ -17,14 +17,6 @@ KEPT = 150
 
 
 @pytest.fixture(scope="module")
-def server(apiservers, upstream):
-    felix.need_felix()
-    server = apiservers()
-    felix.prepare(server, upstream)
-    return server
-
-
-@pytest.fixture(scope="module")
 def tally():
     counts = Counter()
     yield counts

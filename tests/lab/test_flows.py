@@ -220,14 +220,6 @@ def record(files):
 
 
 @pytest.fixture(scope="module")
-def server(apiservers, upstream):
-    felix.need_felix()
-    server = apiservers()
-    felix.prepare(server, upstream)
-    return server
-
-
-@pytest.fixture(scope="module")
 def flows(server):
     with flow_logs(felix.need_felix(), server.folder) as logs:
         relays = {logs.goldmane_port: logs.goldmane_port}
