@@ -78,7 +78,9 @@ def test_a_second_run_changes_nothing_and_a_new_mtu_arrives(install, cluster):
     assert versions(cluster, *KINDS) == before
 
     # From the command line a number is text.
-    assert "+    mtu: 1400" in install("--diff", "-e", "calicogen_mtu=1400").log
+    log = install("--diff", "-e", "calicogen_mtu=1400").log
+    assert "+    mtu: 1400" in log
+    assert "updated Installation/default (spec.calicoNetwork.mtu)" in log
     assert network()["mtu"] == 1400
 
 

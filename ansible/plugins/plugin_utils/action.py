@@ -107,7 +107,7 @@ class Action(ActionBase):  # type: ignore[misc]
         """An operation's `changed`, `summary`, `diff` and the rest, as a task's result."""
         result = {name: value for name, value in outcome.items() if name not in ("diff", "dry_run")}
         if self._task.diff and outcome.get("diff"):
-            result["diff"] = {"prepared": outcome["diff"]}
+            result["diff"] = {"prepared": outcome["diff"] + outcome.get("summary", "")}
         return result
 
     def _arguments(self) -> dict[str, Any]:
