@@ -17,7 +17,7 @@ PAGES = [
         for name in [
             "inventory",
             "cli",
-            "architecture",
+            "protocol",
             "migrating",
             "checking",
             "repositories",
