@@ -49,7 +49,8 @@ impl InputArgs {
 /// The flags that override an inventory's settings.
 #[derive(Debug, Args)]
 pub(crate) struct OverrideArgs {
-    /// The Calico version to check against, such as 3.31 or v3.31.2 [default: the inventory's, else the newest]
+    /// The Calico version to check against or to install, such as 3.31 or v3.31.2 [default: for diff and apply the
+    /// cluster's; else the inventory's; else the newest]
     #[arg(long, value_name = "VERSION", value_parser = Version::parse_any, help_heading = "Checks")]
     release: Option<Version>,
 

@@ -24,7 +24,7 @@ use crate::terminal;
 /// Render Calico manifests from a small inventory, and learn offline what the cluster would refuse.
 #[derive(Debug, Parser)]
 #[command(name = "calicogen", bin_name = "calicogen", version, max_term_width = 100)]
-#[command(after_help = "Exit status: 0 is clean, 1 is findings, 2 is could not run.")]
+#[command(after_help = "Exit status: 0 if all is well, 1 for findings, 2 if the command could not run.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -36,7 +36,7 @@ enum Command {
     Render(render::Args),
     /// Say what the cluster would refuse in inventories and manifests
     Validate(validate::Args),
-    /// Show a rule's page or a field's facts
+    /// Explain a rule, or show a field's type, values and default
     Explain(explain::Args),
     /// Print the inventory's JSON Schema, for editors
     Schema(schema::Args),

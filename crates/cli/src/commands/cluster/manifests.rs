@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 
 #[derive(Debug, Args)]
 pub(super) struct ManifestArgs {
-    /// How to install [default: as the cluster runs, else operator]
+    /// With the operator, or from the plain manifest [default: operator, unless a cluster already runs the other]
     #[arg(long, value_enum)]
     mode: Option<ModeArg>,
 

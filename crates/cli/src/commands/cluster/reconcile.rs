@@ -21,7 +21,7 @@ struct Shared {
     #[arg(long, value_name = "NAME")]
     name: Option<String>,
 
-    /// Also remove what this name applied before and no longer holds
+    /// Also remove the objects that were applied under this name and have left the inputs
     #[arg(long)]
     prune: bool,
 

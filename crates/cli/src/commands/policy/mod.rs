@@ -15,7 +15,7 @@ use crate::outcome::Outcome;
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
     /// Say whether one connection is allowed, and why
-    #[command(after_help = "Exit status: 0 is allowed, 1 is denied, 2 is undecided or could not run.")]
+    #[command(after_help = "Exit status: 0 if allowed, 1 if denied, 2 if undecided or if it could not run.")]
     CanReach(can_reach::Args),
     /// Show who reaches whom
     Map(map::Args),
@@ -24,7 +24,7 @@ pub(crate) enum Command {
     /// Write the policies that allow the flows which Whisker has seen, and no more
     Suggest(suggest::Args),
     /// List the connections that a change opens and closes
-    #[command(after_help = "Exit status: 0 is no difference, 1 is a difference, 2 is could not run.")]
+    #[command(after_help = "Exit status: 0 for no difference, 1 for a difference, 2 if it could not run.")]
     Diff(diff::Args),
     /// Compile each pod's rules
     Tables(tables::Args),

@@ -14,7 +14,7 @@ pub(super) struct SourceArgs {
     #[arg(value_name = "INPUT", value_hint = ValueHint::AnyPath)]
     paths: Vec<PathBuf>,
 
-    /// Count staged policies as if they were enforced, each in place of its twin
+    /// Count staged policies as enforced, each in place of any enforced policy of the same name
     #[arg(long)]
     staged: bool,
 

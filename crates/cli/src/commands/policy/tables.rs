@@ -16,7 +16,7 @@ pub(crate) struct Args {
     #[arg(short, long, value_enum, value_name = "FORMAT", default_value_t = Output::Text)]
     output: Output,
 
-    /// Let this address into every pod, as a data plane needs that NATs a pod's connection to itself
+    /// Let this address into every pod, for a dataplane that NATs a pod's connection to itself to that address
     #[arg(long, value_name = "ADDRESS")]
     nat_loopback: Option<IpAddr>,
 
