@@ -19,7 +19,6 @@ PAGES = [
             "cli",
             "protocol",
             "migrating",
-            "checking",
             "repositories",
             "policy",
             "flows",
