@@ -3,6 +3,8 @@
 use calicogen_core::{Diagnostic, Origin, Path, Rule, Step};
 use indexmap::IndexMap;
 
+use crate::rules::INVALID_VALUE;
+
 /// The findings of one pass, each with the keys that lead to it.
 #[derive(Debug, Default)]
 pub(crate) struct Reporter(IndexMap<(Path, String), Diagnostic>);
@@ -12,6 +14,11 @@ impl Reporter {
         let diagnostic = Diagnostic::new(rule, message).help(help);
         // A host's error is found once for each of its networks.
         self.0.entry((at.iter().copied().map(Step::from).collect(), diagnostic.to_string())).or_insert(diagnostic);
+    }
+
+    /// Reports a value that its key cannot have.
+    pub(crate) fn invalid(&mut self, at: &[&str], message: impl Into<String>, help: impl Into<String>) {
+        self.add(&INVALID_VALUE, at, message, help);
     }
 
     pub(crate) fn has_errors(&self) -> bool {

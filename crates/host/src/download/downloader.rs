@@ -98,7 +98,7 @@ impl Downloader {
                 Err(error @ (Error::NotInSource { .. } | Error::WrongDigest { .. })) if source.is_some() => {
                     first_failure.get_or_insert(error);
                 }
-                settled => return settled.map(|bytes| (file, bytes)),
+                result => return result.map(|bytes| (file, bytes)),
             }
         }
         Err(first_failure.unwrap_or_else(|| Error::NotInSource { file: "a release's file".into(), tried: Vec::new() }))
@@ -120,7 +120,7 @@ impl Downloader {
                 Err(error @ (Error::WrongDigest { .. } | Error::WebPage { .. })) => {
                     wrong_file.get_or_insert(error);
                 }
-                settled => return settled,
+                result => return result,
             }
         }
         Err(wrong_file.unwrap_or_else(|| Error::NotInSource {

@@ -82,7 +82,7 @@ pub(super) fn get(url: &Url, limits: &Limits, observer: &Observer) -> Result<Vec
                 observer(Progress::Retrying(&error));
                 std::thread::sleep(wait);
             }
-            settled => break settled,
+            result => break result,
         }
         attempts += 1;
         pause = pause.saturating_mul(2);
@@ -91,27 +91,28 @@ pub(super) fn get(url: &Url, limits: &Limits, observer: &Observer) -> Result<Vec
     outcome
 }
 
-/// Follows redirects itself, since each place may have another proxy.
+/// Follows redirects itself, since each host may have another proxy.
 fn request(url: &Url, limits: &Limits, deadline: Instant) -> Result<Response<Body>, Error> {
-    let lasting = |reason: &str| Error::Connection { location: url.to_string(), reason: reason.into(), passing: false };
-    let mut place = url.clone();
+    let permanent =
+        |reason: &str| Error::Connection { location: url.to_string(), reason: reason.into(), passing: false };
+    let mut target = url.clone();
     for _ in 0..=MOST_REDIRECTS {
-        let proxy = proxy::for_url(&place).map_err(|reason| lasting(&reason))?;
+        let proxy = proxy::for_url(&target).map_err(|reason| permanent(&reason))?;
         let config = config(limits, deadline.saturating_duration_since(Instant::now()));
-        let response = send(&place, proxy.as_ref(), config).map_err(|error| {
+        let response = send(&target, proxy.as_ref(), config).map_err(|error| {
             let (mut reason, passing) = diagnose(&error);
             reason.extend(proxy.map(|proxy| format!(" (through the proxy {}:{})", proxy.host(), proxy.port())));
             Error::Connection { location: url.to_string(), reason, passing }
         })?;
         let link = response.headers().get(header::LOCATION).filter(|_| response.status().is_redirection());
         let Some(link) = link else { return Ok(response) };
-        let Some(next) = place.redirected(&String::from_utf8_lossy(link.as_bytes())) else { break };
+        let Some(next) = target.redirected(&String::from_utf8_lossy(link.as_bytes())) else { break };
         if url.is_https() && !next.is_https() {
-            return Err(lasting("it redirects from https to plain http"));
+            return Err(permanent("it redirects from https to plain http"));
         }
-        place = next;
+        target = next;
     }
-    Err(lasting("its redirects lead nowhere"))
+    Err(permanent("its redirects lead nowhere"))
 }
 
 fn send(url: &Url, proxy: Option<&Proxy>, config: ConfigBuilder<AgentScope>) -> Result<Response<Body>, ureq::Error> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Chain, Match, Rule, Verdict};
+use super::{Chain, Match, Rule};
 
 /// The table and built-in chain from which one of our chains is reached.
 struct Hook {
@@ -11,7 +11,7 @@ struct Hook {
     own: &'static str,
 }
 
-fn place(chain: Chain) -> Hook {
+fn hook_of(chain: Chain) -> Hook {
     let (table, builtin, own) = match chain {
         Chain::Input => ("filter", "INPUT", "CALICOGEN-INPUT"),
         Chain::Isolation => ("mangle", "FORWARD", "CALICOGEN-ISOLATION"),
@@ -47,9 +47,9 @@ impl<'a> Saved<'a> {
     }
 
     /// The rules of the built-in chain: our jumps, and all others.
-    fn jumps_and_others(&self, place: &Hook) -> (Vec<&'a str>, Vec<&'a str>) {
-        let jump = format!("-j {}", place.own);
-        let rules = self.rules(place.table, place.builtin).unwrap_or_default();
+    fn jumps_and_others(&self, hook: &Hook) -> (Vec<&'a str>, Vec<&'a str>) {
+        let jump = format!("-j {}", hook.own);
+        let rules = self.rules(hook.table, hook.builtin).unwrap_or_default();
         rules.iter().copied().partition(|rule| rule.ends_with(&jump))
     }
 }
@@ -58,29 +58,29 @@ impl<'a> Saved<'a> {
 pub(crate) fn script(rules: &[Rule], jump_number: &str, saved: &Saved) -> String {
     let mut script = String::new();
     for chain in Chain::ALL {
-        let place = place(chain);
+        let hook = hook_of(chain);
         let desired: Vec<String> = rules.iter().filter(|rule| rule.chain == chain).flat_map(lines).collect();
         let changes =
-            if desired.is_empty() { removal(&place, saved) } else { replacement(&place, &desired, jump_number, saved) };
+            if desired.is_empty() { removal(&hook, saved) } else { replacement(&hook, &desired, jump_number, saved) };
         if !changes.is_empty() {
-            script += &format!("*{}\n{}\nCOMMIT\n", place.table, changes.join("\n"));
+            script += &format!("*{}\n{}\nCOMMIT\n", hook.table, changes.join("\n"));
         }
     }
     script
 }
 
-fn removal(place: &Hook, saved: &Saved) -> Vec<String> {
-    if saved.rules(place.table, place.own).is_none() {
+fn removal(hook: &Hook, saved: &Saved) -> Vec<String> {
+    if saved.rules(hook.table, hook.own).is_none() {
         return Vec::new();
     }
-    let (jumps, _) = saved.jumps_and_others(place);
-    let mut changes: Vec<String> = jumps.iter().map(|jump| format!("-D {} {jump}", place.builtin)).collect();
-    changes.extend([format!("-F {}", place.own), format!("-X {}", place.own)]);
+    let (jumps, _) = saved.jumps_and_others(hook);
+    let mut changes: Vec<String> = jumps.iter().map(|jump| format!("-D {} {jump}", hook.builtin)).collect();
+    changes.extend([format!("-F {}", hook.own), format!("-X {}", hook.own)]);
     changes
 }
 
-fn replacement(place: &Hook, desired: &[String], jump_number: &str, saved: &Saved) -> Vec<String> {
-    let Hook { table, builtin, own } = *place;
+fn replacement(hook: &Hook, desired: &[String], jump_number: &str, saved: &Saved) -> Vec<String> {
+    let Hook { table, builtin, own } = *hook;
     let mut changes = Vec::new();
     let live = saved.rules(table, own).unwrap_or_default();
     if !live.iter().map(|rule| comment(rule)).eq(desired.iter().map(|rule| comment(rule))) {
@@ -89,7 +89,7 @@ fn replacement(place: &Hook, desired: &[String], jump_number: &str, saved: &Save
         changes.extend(desired.iter().map(|rule| format!("-A {own} {rule}")));
     }
     let jump = format!("-m comment --comment \"{jump_number} calicogen\" -j {own}");
-    let (jumps, others) = saved.jumps_and_others(place);
+    let (jumps, others) = saved.jumps_and_others(hook);
     if jumps != [jump.as_str()] {
         changes.extend(jumps.iter().map(|stale| format!("-D {builtin} {stale}")));
         let sorts_earlier = |rule: &&str| number(rule).is_some_and(|number| number <= jump_number);
@@ -111,12 +111,7 @@ fn number(rule: &str) -> Option<&str> {
 
 /// iptables has no lists, so a rule becomes one line for each combination of its items.
 fn lines(rule: &Rule) -> Vec<String> {
-    let target = match rule.verdict {
-        Verdict::Accept => "ACCEPT",
-        Verdict::Drop => "DROP",
-        Verdict::Return => "RETURN",
-        Verdict::Masquerade => "MASQUERADE",
-    };
+    let target = rule.verdict.name().to_uppercase();
     let mut combinations = vec![String::new()];
     for options in rule.matches.iter().map(alternatives) {
         combinations =

@@ -68,6 +68,18 @@ pub(crate) enum Verdict {
     Masquerade,
 }
 
+impl Verdict {
+    /// As nftables spells it. iptables has the same words in capitals.
+    fn name(self) -> &'static str {
+        match self {
+            Self::Accept => "accept",
+            Self::Drop => "drop",
+            Self::Return => "return",
+            Self::Masquerade => "masquerade",
+        }
+    }
+}
+
 #[derive(Debug, Clone)]
 pub(crate) struct Rule {
     pub(crate) chain: Chain,

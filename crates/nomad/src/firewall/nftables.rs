@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Chain, Match, Rule, Verdict};
+use super::{Chain, Match, Rule};
 
 /// The table's name, in the `ip` family.
 pub(crate) const TABLE: &str = "calicogen";
@@ -48,14 +48,8 @@ fn declaration(chain: Chain) -> (&'static str, &'static str) {
 }
 
 fn statement(rule: &Rule) -> String {
-    let verdict = match rule.verdict {
-        Verdict::Accept => "accept",
-        Verdict::Drop => "drop",
-        Verdict::Return => "return",
-        Verdict::Masquerade => "masquerade",
-    };
     let conditions: Vec<String> = rule.matches.iter().map(condition).collect();
-    format!("{} {verdict}", conditions.join(" "))
+    format!("{} {}", conditions.join(" "), rule.verdict.name())
 }
 
 fn condition(condition: &Match) -> String {

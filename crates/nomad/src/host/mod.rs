@@ -54,7 +54,7 @@ pub fn own_name(site: &Site) -> Result<String, Error> {
 pub fn up(host: &Host, only: Option<&str>, dry_run: bool) -> Result<Outcome, Error> {
     let _lock = system::lock()?;
     let mut changes = Vec::new();
-    let mut found = survey(host, only, &State::read()?)?;
+    let mut found = find_drift(host, only, &State::read()?)?;
     for _ in 0..ROUNDS {
         if found.repairs.is_empty() {
             break;
@@ -64,7 +64,7 @@ pub fn up(host: &Host, only: Option<&str>, dry_run: bool) -> Result<Outcome, Err
             return Ok(Outcome { changes, diagnostics: found.diagnostics });
         }
         found.repairs.iter().try_for_each(Repair::apply)?;
-        found = survey(host, only, &State::read()?)?;
+        found = find_drift(host, only, &State::read()?)?;
     }
     let undone = |repair: &Repair| {
         Diagnostic::new(&HOST_CONFLICT, format!("{}, even after it was mended", repair.problem))
@@ -93,7 +93,7 @@ pub fn check(host: &Host, only: Option<&str>) -> Result<(Vec<Diagnostic>, usize)
     let (found, state) = {
         let _lock = system::lock()?;
         let state = State::read()?;
-        (survey(host, only, &state)?, state)
+        (find_drift(host, only, &state)?, state)
     };
     let drift = |repair: &Repair| Diagnostic::new(&DRIFT, &repair.problem).help("run `calicogen nomad up`");
     let mut diagnostics: Vec<Diagnostic> = found.repairs.iter().map(drift).chain(found.diagnostics).collect();
@@ -124,37 +124,37 @@ fn active<'a>(host: &'a Host, only: Option<&'a str>, state: &State) -> impl Iter
     host.endpoints.iter().filter(move |endpoint| !is_standby && only.is_none_or(|name| name == endpoint.network.name))
 }
 
-fn survey(host: &Host, only: Option<&str>, state: &State) -> Result<Drift, Error> {
-    let mut survey = Drift::default();
+fn find_drift(host: &Host, only: Option<&str>, state: &State) -> Result<Drift, Error> {
+    let mut drift = Drift::default();
     if let Some(refusal) = preflight::refusal(host, state) {
-        survey.diagnostics.push(refusal);
-        return Ok(survey);
+        drift.diagnostics.push(refusal);
+        return Ok(drift);
     }
-    survey.diagnostics.extend(preflight::old_timers());
-    survey.diagnostics.extend(firewalld::risk_to_cut_off(host));
+    drift.diagnostics.extend(preflight::old_timers());
+    drift.diagnostics.extend(firewalld::risk_to_cut_off(host));
     // The rules come first, so that no network is ever up without its cut-off.
-    survey.repairs.extend(filter::repairs(host)?);
+    drift.repairs.extend(filter::repairs(host)?);
     let endpoints: Vec<&Endpoint> = active(host, only, state).collect();
-    prune::survey(&endpoints, only, state, &mut survey);
+    prune::find_drift(&endpoints, only, state, &mut drift);
     for endpoint in &endpoints {
-        network::survey(host, endpoint, state, &mut survey);
+        network::find_drift(host, endpoint, state, &mut drift);
     }
     if !endpoints.is_empty() && !state.forwards {
-        survey.repair("IPv4 forwarding is off", [Step::EnableForwarding]);
+        drift.repair("IPv4 forwarding is off", [Step::EnableForwarding]);
     }
     // A network that may not be renamed yet still needs its old conflist.
-    if only.is_none() && !survey.diagnostics.iter().any(|found| found.code == HOST_CONFLICT.code) {
+    if only.is_none() && !drift.diagnostics.iter().any(|found| found.code == HOST_CONFLICT.code) {
         for path in stale_files(host, Path::new("/")) {
-            survey.repair(format!("{} is no longer needed", path.display()), [Step::RemoveFile(path)]);
+            drift.repair(format!("{} is no longer needed", path.display()), [Step::RemoveFile(path)]);
         }
     }
     // This comes last, so that a firewalld that does not answer holds up nothing else.
     match firewalld::repairs(host, state) {
-        Ok(repair) => survey.repairs.extend(repair),
-        Err(error) => survey.diagnostics.push(
+        Ok(repair) => drift.repairs.extend(repair),
+        Err(error) => drift.diagnostics.push(
             Diagnostic::new(&HOST_CONFLICT, format!("firewalld runs and may block the networks, but {error}"))
                 .help("see that `firewall-cmd --state` answers"),
         ),
     }
-    Ok(survey)
+    Ok(drift)
 }

@@ -18,8 +18,8 @@ use crate::spec::Attachment;
 /// The MAC of the entries that say where to send broadcasts, and frames for MACs that are not yet known.
 const FLOOD: &str = "00:00:00:00:00:00";
 
-pub(super) fn survey(host: &Host, endpoint: &Endpoint, state: &State, survey: &mut Drift) {
-    let mut diff = NetworkDiff { host, endpoint: endpoint.clone(), state, survey };
+pub(super) fn find_drift(host: &Host, endpoint: &Endpoint, state: &State, drift: &mut Drift) {
+    let mut diff = NetworkDiff { host, endpoint: endpoint.clone(), state, drift };
     let Some(uplink) = diff.uplink() else { return };
     if diff.names_are_free() && diff.route_is_free() && diff.name_may_change() && diff.slot_may_move() {
         diff.keep_attachment_of_running_containers();
@@ -31,10 +31,10 @@ pub(super) fn survey(host: &Host, endpoint: &Endpoint, state: &State, survey: &m
     }
 }
 
-/// Those conflicts of [`survey`] that end once the host is drained.
+/// Those conflicts of [`find_drift`] that end once the host is drained.
 pub(super) fn blocked_by_containers(host: &Host, endpoint: &Endpoint, state: &State) -> Vec<Diagnostic> {
     let mut found = Drift::default();
-    let mut diff = NetworkDiff { host, endpoint: endpoint.clone(), state, survey: &mut found };
+    let mut diff = NetworkDiff { host, endpoint: endpoint.clone(), state, drift: &mut found };
     if diff.id_may_change() && diff.name_may_change() && diff.slot_may_move() {
         diff.keep_attachment_of_running_containers();
     }
@@ -45,7 +45,7 @@ struct NetworkDiff<'a> {
     host: &'a Host<'a>,
     endpoint: Endpoint<'a>,
     state: &'a State,
-    survey: &'a mut Drift,
+    drift: &'a mut Drift,
 }
 
 /// What every kind of device has.
@@ -59,12 +59,12 @@ struct Device<'a> {
 
 impl<'a> NetworkDiff<'a> {
     fn repair(&mut self, problem: impl AsRef<str>, steps: impl IntoIterator<Item = Step>) {
-        self.survey.repair(format!("{}: {}", self.endpoint.network.name, problem.as_ref()), steps);
+        self.drift.repair(format!("{}: {}", self.endpoint.network.name, problem.as_ref()), steps);
     }
 
     fn conflict(&mut self, problem: &str, help: impl Into<String>) {
         let message = format!("{}: {problem}", self.endpoint.network.name);
-        self.survey.diagnostics.push(Diagnostic::new(&HOST_CONFLICT, message).help(help));
+        self.drift.diagnostics.push(Diagnostic::new(&HOST_CONFLICT, message).help(help));
     }
 
     fn uplink(&mut self) -> Option<&'a Link> {

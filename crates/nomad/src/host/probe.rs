@@ -13,7 +13,7 @@ use crate::rules::NO_ANSWER;
 use crate::site::{Endpoint, Host};
 
 const ATTEMPTS: usize = 3;
-const PATIENCE: Duration = Duration::from_millis(700);
+const REPLY_TIMEOUT: Duration = Duration::from_millis(700);
 const IP_HEADER: usize = 20;
 const ICMP_HEADER: usize = 8;
 const ECHO_REQUEST: u8 = 8;
@@ -61,37 +61,37 @@ fn targets<'a>(host: &Host, endpoint: &Endpoint<'a>) -> Vec<Peer<'a>> {
 }
 
 /// Sends all probes at once, so that the time taken does not grow with the number of silent hosts.
-fn unanswered(mut open: BTreeSet<Probe>) -> io::Result<BTreeSet<Probe>> {
-    if open.is_empty() {
-        return Ok(open);
+fn unanswered(mut pending: BTreeSet<Probe>) -> io::Result<BTreeSet<Probe>> {
+    if pending.is_empty() {
+        return Ok(pending);
     }
     let socket = Socket::new(Domain::IPV4, Type::RAW, Some(Protocol::ICMPV4))?;
     // The kernel caps these. Probes for a silent host wait in the send buffer until its ARP requests time out.
     socket.set_send_buffer_size(1 << 22)?;
     socket.set_recv_buffer_size(1 << 22)?;
     let socket = UdpSocket::from(socket);
-    socket.set_write_timeout(Some(PATIENCE))?;
+    socket.set_write_timeout(Some(REPLY_TIMEOUT))?;
     let identifier = (std::process::id() as u16).to_be_bytes();
     for _ in 0..ATTEMPTS {
-        for &(address, size) in &open {
+        for &(address, size) in &pending {
             // A probe that cannot be sent is one that gets no answer.
             let _ = socket.send_to(&echo_request(identifier, size), (address, 0));
         }
-        collect_replies(&socket, identifier, &mut open)?;
+        collect_replies(&socket, identifier, &mut pending)?;
     }
-    Ok(open)
+    Ok(pending)
 }
 
-fn collect_replies(socket: &UdpSocket, identifier: [u8; 2], open: &mut BTreeSet<Probe>) -> io::Result<()> {
-    let deadline = Instant::now() + PATIENCE;
+fn collect_replies(socket: &UdpSocket, identifier: [u8; 2], pending: &mut BTreeSet<Probe>) -> io::Result<()> {
+    let deadline = Instant::now() + REPLY_TIMEOUT;
     let mut packet = vec![0; 1 << 16];
-    while !open.is_empty() {
+    while !pending.is_empty() {
         let Some(left) = deadline.checked_duration_since(Instant::now()).filter(|left| !left.is_zero()) else { break };
         socket.set_read_timeout(Some(left))?;
         match socket.recv(&mut packet) {
             Ok(length) => {
                 if let Some(probe) = echo_reply(&packet[..length], identifier) {
-                    open.remove(&probe);
+                    pending.remove(&probe);
                 }
             }
             Err(error) if matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted) => {}

@@ -39,7 +39,7 @@ pub(super) fn all_devices(state: &State, only: Option<&str>) -> Vec<Repair> {
 }
 
 /// Finds our devices that belong to none of the `desired` networks.
-pub(super) fn survey(desired: &[&Endpoint], only: Option<&str>, state: &State, survey: &mut Drift) {
+pub(super) fn find_drift(desired: &[&Endpoint], only: Option<&str>, state: &State, drift: &mut Drift) {
     let is_desired = |link: &Link| {
         let mut networks = desired.iter().map(|endpoint| endpoint.network);
         networks.any(|network| [network.bridge(), network.tunnel(), network.shim()].contains(&link.ifname))
@@ -52,11 +52,11 @@ pub(super) fn survey(desired: &[&Endpoint], only: Option<&str>, state: &State, s
         });
         match containers.max() {
             None => {}
-            Some(0) => survey.repairs.push(removal(format!("{network}: not wanted here: {}", names(&links)), &links)),
+            Some(0) => drift.repairs.push(removal(format!("{network}: not wanted here: {}", names(&links)), &links)),
             Some(count) => {
                 let message = format!("{network}: keeping {} for {}", names(&links), counted(count, "container"));
                 let help = "the spec no longer has these devices: stop the jobs that use them";
-                survey.diagnostics.push(Diagnostic::new(&STILL_IN_USE, message).help(help));
+                drift.diagnostics.push(Diagnostic::new(&STILL_IN_USE, message).help(help));
             }
         }
     }

@@ -1,10 +1,15 @@
 //! Running the host's tools. No shell is involved.
 
 use std::fs::File;
-use std::io::{self, Write};
-use std::process::{Command, Stdio};
+use std::io;
+use std::process::Command;
+use std::time::Duration;
 
+use calicogen_host::process;
 use serde::de::DeserializeOwned;
+
+/// How long one tool may run. A tool that hangs would keep the lock, and so stop every later repair.
+const TIME_LIMIT: Duration = Duration::from_secs(60);
 
 /// Why the host could not be read or changed.
 #[derive(Debug, thiserror::Error)]
@@ -53,25 +58,18 @@ pub(super) fn run(program: &'static str, arguments: &[impl AsRef<str>], input: &
     let command = format!("{program} {}", arguments.join(" ")).trim_end().to_owned();
     // cron and some sudo rules leave these folders out.
     let search_path = std::env::var("PATH").unwrap_or_else(|_| "/usr/bin:/bin".to_owned()) + ":/usr/sbin:/sbin";
-    let spawned = Command::new(program)
-        .args(&arguments)
-        .env("PATH", search_path)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn();
-    let mut child = spawned.map_err(|cause| match cause.kind() {
+    let mut tool = Command::new(program);
+    tool.args(&arguments).env("PATH", search_path);
+    let output = process::run_piped(tool, input.into(), TIME_LIMIT).map_err(|cause| match cause.kind() {
         io::ErrorKind::NotFound => Error::NotInstalled { program },
         _ => Error::io(format!("run `{command}`"))(cause),
     })?;
-    // A tool that gives up before it has read everything says why on stderr, which is the better message.
-    let written = child.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(input.as_bytes()));
-    let output = child.wait_with_output().map_err(Error::io(format!("wait for `{command}`")))?;
-    if !output.status.success() {
-        return Err(Error::Failed { command, complaint: String::from_utf8_lossy(&output.stderr).trim().to_owned() });
-    }
-    written.map_err(Error::io(format!("write to `{command}`")))?;
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    let complaint = match output.status {
+        Some(status) if status.success() => return Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+        Some(_) => String::from_utf8_lossy(&output.stderr).trim().to_owned(),
+        None => format!("it did not finish in {} s", TIME_LIMIT.as_secs()),
+    };
+    Err(Error::Failed { command, complaint })
 }
 
 /// Runs a tool that prints JSON.

@@ -50,8 +50,8 @@ impl ShellWords {
         Self { words: words.cloned().collect(), variables: self.variables.clone() }
     }
 
-    pub(super) fn contains(&self, desired: impl Fn(&str) -> bool) -> bool {
-        self.words.iter().any(|word| desired(word))
+    pub(super) fn contains(&self, matches: impl Fn(&str) -> bool) -> bool {
+        self.words.iter().any(|word| matches(word))
     }
 
     fn expanded<'a>(&'a self, word: &'a str) -> Option<&'a str> {

@@ -4,7 +4,7 @@ use calicogen_core::wording::quoted;
 
 use super::names::listed;
 use crate::reporter::Reporter;
-use crate::rules::{CNI_VERSION, INVALID_VALUE};
+use crate::rules::CNI_VERSION;
 use crate::site::Site;
 use crate::spec::Spec;
 
@@ -18,8 +18,7 @@ const OLDEST: &str = "0.4.0";
 pub(super) fn written(network: &str, version: Option<&str>, reporter: &mut Reporter) -> String {
     let version = version.unwrap_or(DEFAULT);
     if !KNOWN.contains(&version) {
-        reporter.add(
-            &INVALID_VALUE,
+        reporter.invalid(
             &["networks", network, "cni_proto_version"],
             format!("{} is not a version of the CNI specification", quoted(version)),
             format!("use one of {}; the plugins' release is `plugins.version`", listed(KNOWN[2..].iter().copied())),
@@ -50,10 +49,14 @@ pub(super) fn fit_to_plugins(spec: &Spec, site: &mut Site, reporter: &mut Report
     }
 }
 
+/// The three numbers of a release of the plugins, such as `1.4.0`.
+pub(super) fn release_numbers(release: &str) -> Option<[u16; 3]> {
+    release.split('.').map(|number| number.parse().ok()).collect::<Option<Vec<_>>>()?.try_into().ok()
+}
+
 /// The newest version that all plugins of a release speak. In the release 1.0.0, the firewall plugin lagged behind.
 fn newest_spoken(release: &str) -> Option<&'static str> {
-    let numbers: Vec<u16> = release.split('.').map(|number| number.parse().ok()).collect::<Option<_>>()?;
-    Some(match <[u16; 3]>::try_from(numbers).ok()? {
+    Some(match release_numbers(release)? {
         release if release >= [1, 6, 0] => "1.1.0",
         release if release >= [1, 0, 1] => "1.0.0",
         _ => OLDEST,

@@ -11,7 +11,7 @@ use super::names::is_known;
 use super::values;
 use crate::ids;
 use crate::reporter::Reporter;
-use crate::rules::{ADDRESS_CLASH, AGENT_AS_INGRESS, INVALID_VALUE};
+use crate::rules::{ADDRESS_CLASH, AGENT_AS_INGRESS};
 use crate::site::{Agent, Ingress};
 use crate::spec::{IngressSpec, Spec};
 
@@ -53,12 +53,12 @@ fn public_networks(texts: &[String], at: &[&str], reporter: &mut Reporter) -> Ve
         match text.parse::<IpNet>() {
             Ok(network) if networks.iter().any(|other| other.addr().is_ipv4() == network.addr().is_ipv4()) => {
                 let message = format!("`{text}` is the second network of its family");
-                reporter.add(&INVALID_VALUE, at, message, "give at most one IPv4 and one IPv6 network");
+                reporter.invalid(at, message, "give at most one IPv4 and one IPv6 network");
             }
             Ok(network) => networks.push(network.trunc()),
             Err(_) => {
                 let message = format!("{} is not a network", quoted(text));
-                reporter.add(&INVALID_VALUE, at, message, "write a CIDR such as `10.90.0.0/24`");
+                reporter.invalid(at, message, "write a CIDR such as `10.90.0.0/24`");
             }
         }
     }
@@ -90,7 +90,7 @@ fn vip(text: &str, reporter: &mut Reporter) -> Option<Ipv4Net> {
         _ => {
             let message = format!("{} cannot be the virtual IP", quoted(text));
             let help = "write a free IPv4 address of the uplink's network, such as `10.90.0.20/24`";
-            reporter.add(&INVALID_VALUE, &["ingress", "vip"], message, help);
+            reporter.invalid(&["ingress", "vip"], message, help);
             None
         }
     }
@@ -101,7 +101,7 @@ fn vip6(text: &str, reporter: &mut Reporter) -> Option<Ipv6Net> {
         return Some(vip);
     }
     let message = format!("{} is not an IPv6 address", quoted(text));
-    reporter.add(&INVALID_VALUE, &["ingress", "vip6"], message, "write one such as `2001:db8::20/64`");
+    reporter.invalid(&["ingress", "vip6"], message, "write one such as `2001:db8::20/64`");
     None
 }
 
@@ -110,7 +110,7 @@ fn router_id(spec: &IngressSpec, reporter: &mut Reporter) -> u8 {
         return ids::router_id(spec.environment.as_deref().unwrap_or("production"));
     };
     u8::try_from(id).ok().filter(|id| *id != 0).unwrap_or_else(|| {
-        reporter.add(&INVALID_VALUE, &["ingress", "router_id"], format!("{id} is no VRRP router id"), "use 1 to 255");
+        reporter.invalid(&["ingress", "router_id"], format!("{id} is no VRRP router id"), "use 1 to 255");
         1
     })
 }
@@ -123,8 +123,7 @@ fn is_literal(text: &str) -> bool {
 fn password(spec: &IngressSpec, reporter: &mut Reporter) -> Option<String> {
     let password = spec.password.as_ref()?;
     if password.is_empty() || password.len() > MAX_PASSWORD || password.contains(' ') || !is_literal(password) {
-        reporter.add(
-            &INVALID_VALUE,
+        reporter.invalid(
             &["ingress", "password"],
             "keepalived would not use the VRRP password as it is written",
             format!("use 1 to {MAX_PASSWORD} ASCII characters, without spaces, quotes or any of `# ! \\ {{ }} $`"),
@@ -149,8 +148,7 @@ fn options(spec: &IngressSpec, reporter: &mut Reporter) -> BTreeMap<String, Stri
             Some(text) => {
                 options.insert(keyword.clone(), text);
             }
-            None => reporter.add(
-                &INVALID_VALUE,
+            None => reporter.invalid(
                 &["ingress", "options", keyword],
                 format!("{} does not make one plain line of keepalived's configuration", quoted(keyword)),
                 "give a keyword with a number, `true`, or text without quotes, braces, `#`, `!` or `$`",

@@ -10,7 +10,7 @@ use super::names::{is_known, listed};
 use super::{cni_version, slots, values};
 use crate::ids::{self, MAX_VNI};
 use crate::reporter::Reporter;
-use crate::rules::{CONNECT_WITHOUT_ROUTE, ID_CLASH, INVALID_VALUE, MACVLAN_WITHOUT_INGRESS, OVERLAPPING_NETWORKS};
+use crate::rules::{CONNECT_WITHOUT_ROUTE, ID_CLASH, MACVLAN_WITHOUT_INGRESS, OVERLAPPING_NETWORKS};
 use crate::site::{Member, Network, Site};
 use crate::spec::{Attachment, NetworkSpec, Spec};
 
@@ -61,7 +61,7 @@ fn check_name(name: &str, reporter: &mut Reporter) {
     values::name(name, "network", &["networks", name], reporter);
     if ["all", "default", "public_v4", "public_v6"].contains(&name) {
         let help = "pick another: `all` stands for every network, and the others name Nomad's host networks";
-        reporter.add(&INVALID_VALUE, &["networks", name], format!("the name `{name}` is reserved"), help);
+        reporter.invalid(&["networks", name], format!("the name `{name}` is reserved"), help);
     }
 }
 
@@ -78,7 +78,7 @@ fn member_names<'a>(
     for host in chosen {
         let known = spec.hosts.contains_key(host) || is_known(host, "host", all.clone(), &at, reporter);
         if known && !names.insert(host.as_str()) {
-            reporter.add(&INVALID_VALUE, &at, format!("`{host}` is listed twice"), "a host has one slot in a network");
+            reporter.invalid(&at, format!("`{host}` is listed twice"), "a host has one slot in a network");
         }
     }
     names
@@ -127,7 +127,7 @@ fn check_id(network: &Network, written: &NetworkSpec, same_id: Option<&Network>,
     let Network { name, vni, .. } = network;
     let at = ["networks", name, if written.vni.is_some() { "vni" } else { "cidr" }];
     if !(1..=MAX_VNI).contains(vni) {
-        reporter.add(&INVALID_VALUE, &at, format!("{vni} is no VXLAN id"), format!("use 1 to {MAX_VNI}"));
+        reporter.invalid(&at, format!("{vni} is no VXLAN id"), format!("use 1 to {MAX_VNI}"));
     }
     // Equal subnets give equal ids, and are already reported as an overlap.
     if let Some(other) = same_id.filter(|other| other.cidr != network.cidr) {

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use calicogen_core::wording::quoted;
 
+use super::cni_version::release_numbers;
 use super::names::is_known;
 use crate::firewall::RuleOrder;
 use crate::reporter::Reporter;
-use crate::rules::{INVALID_VALUE, UNVERIFIED_PLUGINS};
+use crate::rules::UNVERIFIED_PLUGINS;
 use crate::site::{Firewall, Plugins, TUNNEL_OVERHEAD};
 use crate::spec::{Provider, Spec};
 
@@ -23,14 +24,14 @@ pub(super) fn mtu(spec: &Spec, reporter: &mut Reporter) -> u32 {
     let mtu = spec.mtu.unwrap_or(1500);
     if !(SMALLEST..=65535).contains(&mtu) {
         let help = format!("give the uplink's MTU, from {SMALLEST} to 65535; containers get {TUNNEL_OVERHEAD} less");
-        reporter.add(&INVALID_VALUE, &["mtu"], format!("an uplink with MTU {mtu} cannot carry the tunnels"), help);
+        reporter.invalid(&["mtu"], format!("an uplink with MTU {mtu} cannot carry the tunnels"), help);
     }
     mtu
 }
 
 pub(super) fn port(spec: &Spec, reporter: &mut Reporter) -> u16 {
     if spec.port == Some(0) {
-        reporter.add(&INVALID_VALUE, &["port"], "0 is not a port", "leave `port` out to get VXLAN's own, 4789");
+        reporter.invalid(&["port"], "0 is not a port", "leave `port` out to get VXLAN's own, 4789");
     }
     spec.port.unwrap_or(4789)
 }
@@ -45,7 +46,7 @@ pub(super) fn repair_interval(spec: &Spec, reporter: &mut Reporter) -> String {
     };
     if count == 0 || !TIME_UNITS.split(' ').any(|known| known == unit) {
         let help = "write a whole number above 0 and a unit, such as `30s` or `5 minutes`";
-        reporter.add(&INVALID_VALUE, &["repair_interval"], format!("{} is not a time span", quoted(interval)), help);
+        reporter.invalid(&["repair_interval"], format!("{} is not a time span", quoted(interval)), help);
     }
     format!("{count} {unit}")
 }
@@ -56,17 +57,12 @@ pub(super) fn firewall(spec: &Spec, reporter: &mut Reporter) -> Firewall {
     for (key, switch) in [("nat", written.nat), ("vxlan", written.vxlan), ("cut_off", written.cut_off)] {
         if switch == Some(true) && provider == Provider::None {
             let message = format!("with `provider: none` there are no rules, so `{key}` would do nothing");
-            reporter.add(&INVALID_VALUE, &["firewall", key], message, "choose `iptables` or `nftables`");
+            reporter.invalid(&["firewall", key], message, "choose `iptables` or `nftables`");
         }
     }
     let order = written.rule_order.as_deref().map_or(Ok(RuleOrder::default()), RuleOrder::parse);
     let order = order.unwrap_or_else(|reason| {
-        reporter.add(
-            &INVALID_VALUE,
-            &["firewall", "rule_order"],
-            reason,
-            "use a number of three digits, such as `050`",
-        );
+        reporter.invalid(&["firewall", "rule_order"], reason, "use a number of three digits, such as `050`");
         RuleOrder::default()
     });
     Firewall {
@@ -87,7 +83,7 @@ fn connected(spec: &Spec, group: &[String], reporter: &mut Reporter) -> BTreeSet
     }
     if names.len() < 2 {
         let help = "list two or more networks in each group, as in `connect: [[web, db]]`";
-        reporter.add(&INVALID_VALUE, &at, "a group of fewer than two networks connects nothing", help);
+        reporter.invalid(&at, "a group of fewer than two networks connects nothing", help);
     }
     names
 }
@@ -96,23 +92,18 @@ pub(super) fn plugins(spec: &Spec, reporter: &mut Reporter) -> Plugins {
     let written = spec.plugins.clone().unwrap_or_default();
     let version = written.version.as_deref().unwrap_or(PLUGINS_VERSION);
     let version = version.strip_prefix('v').unwrap_or(version);
-    if version.split('.').count() != 3 || !version.split('.').all(|part| part.parse::<u16>().is_ok()) {
+    if release_numbers(version).is_none() {
         let message = format!("{} is not a release of the CNI plugins", quoted(version));
-        reporter.add(&INVALID_VALUE, &["plugins", "version"], message, "write all three numbers, as in `1.4.0`");
+        reporter.invalid(&["plugins", "version"], message, "write all three numbers, as in `1.4.0`");
     }
     let mut sha256 = BTreeMap::new();
     for (architecture, digest) in written.sha256.iter().flatten() {
         let at = ["plugins", "sha256", architecture];
         if !crate::spec::ARCHITECTURES.contains(&architecture.as_str()) {
             let message = format!("{} is not a supported architecture", quoted(architecture));
-            reporter.add(&INVALID_VALUE, &at, message, "use `amd64` or `arm64`");
+            reporter.invalid(&at, message, "use `amd64` or `arm64`");
         } else if digest.len() != 64 || !digest.chars().all(|digit| digit.is_ascii_hexdigit()) {
-            reporter.add(
-                &INVALID_VALUE,
-                &at,
-                format!("{} is not a sha256", quoted(digest)),
-                "give its 64 hexadecimal digits",
-            );
+            reporter.invalid(&at, format!("{} is not a sha256", quoted(digest)), "give its 64 hexadecimal digits");
         }
         sha256.insert(architecture.clone(), digest.to_ascii_lowercase());
     }

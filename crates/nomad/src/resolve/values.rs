@@ -6,7 +6,6 @@ use calicogen_core::wording::quoted;
 use ipnet::{IpNet, Ipv4Net};
 
 use crate::reporter::Reporter;
-use crate::rules::INVALID_VALUE;
 
 /// Linux's `IFNAMSIZ`, less the terminator.
 const MAX_DEVICE_NAME: usize = 15;
@@ -22,8 +21,7 @@ fn is_plain(name: &str, longest: usize) -> bool {
 
 pub(super) fn name(name: &str, what: &str, at: &[&str], reporter: &mut Reporter) {
     if !is_plain(name, MAX_NAME) {
-        reporter.add(
-            &INVALID_VALUE,
+        reporter.invalid(
             at,
             format!("{} cannot be the name of a {what}", quoted(name)),
             format!("use up to {MAX_NAME} ASCII letters, digits, `_`, `.` and `-`, starting with a letter or digit"),
@@ -34,8 +32,7 @@ pub(super) fn name(name: &str, what: &str, at: &[&str], reporter: &mut Reporter)
 pub(super) fn interface(name: Option<&str>, at: &[&str], reporter: &mut Reporter) -> Option<String> {
     let name = name?;
     if !is_plain(name, MAX_DEVICE_NAME) {
-        reporter.add(
-            &INVALID_VALUE,
+        reporter.invalid(
             at,
             format!("{} cannot be the name of a network device", quoted(name)),
             format!("a device such as `eth0` has up to {MAX_DEVICE_NAME} letters, digits, `_`, `.` and `-`"),
@@ -59,7 +56,7 @@ pub(super) fn tunnel_end(text: &str, at: &[&str], reporter: &mut Reporter) -> Op
         Err(_) if text.parse::<IpNet>().is_ok() => ("is a network, not an address", "leave out the prefix length"),
         Err(_) => ("is not an IPv4 address", "write an address such as `10.90.0.11`; names are not looked up"),
     };
-    reporter.add(&INVALID_VALUE, at, format!("{} {message}", quoted(text)), help);
+    reporter.invalid(at, format!("{} {message}", quoted(text)), help);
     None
 }
 
@@ -79,6 +76,6 @@ pub(super) fn subnet(text: &str, at: &[&str], reporter: &mut Reporter) -> Option
         Some(IpNet::V6(_)) => ("is an IPv6 network", "container networks are IPv4".to_owned()),
         None => ("is not an IPv4 network", "write a CIDR such as `192.168.3.0/24`".to_owned()),
     };
-    reporter.add(&INVALID_VALUE, at, format!("{} {message}", quoted(text)), help);
+    reporter.invalid(at, format!("{} {message}", quoted(text)), help);
     None
 }
