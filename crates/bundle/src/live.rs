@@ -64,14 +64,14 @@ impl LiveCrd {
         }
     }
 
-    /// Whether applying `wanted` would surely change nothing. `false` may be wrong, which a dry run then shows.
-    pub fn already_is(&self, wanted: &Crd) -> bool {
-        let has_marks = |section: &str| {
+    /// Whether applying `desired` would surely change nothing. `false` may be wrong, which a dry run then shows.
+    pub fn already_is(&self, desired: &Crd) -> bool {
+        let has_metadata = |section: &str| {
             let live = &self.object["metadata"][section];
-            let is_wanted = |key: &str| wanted.metadata(section).any(|(wanted, _)| wanted == key);
-            wanted.metadata(section).all(|(key, value)| live[key] == value) && self.applied(section).all(is_wanted)
+            let is_desired = |key: &str| desired.metadata(section).any(|(desired, _)| desired == key);
+            desired.metadata(section).all(|(key, value)| live[key] == value) && self.applied(section).all(is_desired)
         };
-        has_marks("labels") && has_marks("annotations") && self.crd.defaulted_spec() == wanted.defaulted_spec()
+        has_metadata("labels") && has_metadata("annotations") && self.crd.defaulted_spec() == desired.defaulted_spec()
     }
 
     /// The object without the marks of a Helm release, if it has them.

@@ -133,8 +133,8 @@ impl<'a> LockComparison<'a> {
         let Some(settings) = self.spec.sources.get(source).or(self.spec.sources.values().next()) else {
             return changes;
         };
-        let wanted: Vec<&str> = pairs.iter().map(|(before, _)| before.sha256.as_str()).collect();
-        let recalled = (self.recall)(settings, old, &wanted);
+        let digests: Vec<&str> = pairs.iter().map(|(before, _)| before.sha256.as_str()).collect();
+        let recalled = (self.recall)(settings, old, &digests);
         let mut missing = Vec::new();
         for (before, after) in pairs {
             match recalled.get(&before.sha256) {

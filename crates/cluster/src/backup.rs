@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::client::{Api, Resource};
 use crate::compare::content;
-use crate::error::{Result, unless};
+use crate::error::Result;
 use crate::index::Scope;
 use crate::labels::{FIELDS_ANNOTATION, SHARED_ANNOTATION};
 use crate::object::Object;
@@ -65,15 +65,15 @@ impl Saved {
 /// The identity of the cluster, if the user may read it.
 pub(crate) async fn cluster_id(api: &Api) -> Result<Option<String>> {
     let namespaces = Resource::known("v1", "Namespace", "namespaces", false);
-    let system = unless(&[403], api.get(&namespaces, "", "kube-system").await)?;
-    Ok(system.map(|namespace| namespace.text_at("/metadata/uid").to_owned()))
+    let system = api.get_if_allowed(&namespaces, "", "kube-system").await?;
+    Ok(system.map(|namespace| namespace.uid().to_owned()))
 }
 
 /// The object's content, with the notes that say which parts of it are ours.
 pub(crate) fn restorable(object: &Value) -> Value {
     let mut saved = content(object);
     for key in [FIELDS_ANNOTATION, SHARED_ANNOTATION] {
-        saved.set_entry("/metadata/annotations", key, object.annotation(key));
+        saved.set_annotation(key, object.annotation(key));
     }
     saved
 }

@@ -4,7 +4,7 @@ use calicogen_core::Kind;
 use calicogen_core::calico::tiers;
 use serde_json::Value;
 
-use crate::labels::INVENTORY_LABEL;
+use crate::labels::{INVENTORY_LABEL, MANAGED_BY};
 use crate::object::Object;
 use crate::ownership;
 
@@ -17,8 +17,8 @@ const MARKS: [(&str, Option<&str>, &str); 11] = [
     ("argocd.argoproj.io/tracking-id", None, "Argo CD"),
     ("argocd.argoproj.io/instance", None, "Argo CD"),
     ("meta.helm.sh/release-name", None, "Helm"),
-    ("app.kubernetes.io/managed-by", Some("Helm"), "Helm"),
-    ("app.kubernetes.io/managed-by", Some("tigera-operator"), OPERATOR),
+    (MANAGED_BY, Some("Helm"), "Helm"),
+    (MANAGED_BY, Some("tigera-operator"), OPERATOR),
     ("projectcalico.org/created-by", None, "Calico's kube-controllers"),
     ("k0s.k0sproject.io/stack", None, "k0s"),
     ("objectset.rio.cattle.io/owner-name", None, "k3s, RKE2 or Rancher"),
@@ -32,6 +32,20 @@ const MANAGERS: [(&str, &str); 6] = [
     ("argocd-application-controller", "Argo CD"),
     ("helm", "Helm"),
     ("k0s", "k0s"),
+];
+/// How the labels and annotations begin by which another tool keeps track of its objects. In an inventory they would
+/// hide that tool from the `takeover` guard.
+const TOOL_METADATA: [&str; 10] = [
+    "operator.tigera.io/",
+    "meta.helm.sh/",
+    "helm.sh/chart",
+    "helm.toolkit.fluxcd.io/name",
+    "kustomize.toolkit.fluxcd.io/name",
+    "argocd.argoproj.io/tracking-id",
+    "argocd.argoproj.io/instance",
+    "k0s.k0sproject.io/",
+    "addonmanager.kubernetes.io/",
+    "objectset.rio.cattle.io/",
 ];
 
 /// The other inventory or tool that claims `live`, in words that follow "belongs to". A mark that `desired` has too is
@@ -47,12 +61,12 @@ pub(crate) fn other_owner(live: &Value, desired: &Value, name: Option<&str>) -> 
     if let Some(other) = live.label(INVENTORY_LABEL).filter(|&other| Some(other) != name) {
         return Some(format!("the inventory named `{other}`"));
     }
-    // The signs below stay on an object after we take it over, so they count only until then.
-    // Whoever has written to a Node has set only some of its fields.
+    // Owner references and field managers stay on an object after we take it over, so they count only until then.
+    // They never count on a Node, of which each writer sets only a few fields.
     if ownership::is_ours(live) || ownership::is_node(live) {
         return None;
     }
-    if live.calico_kind() == Some(Kind::Tier) && tiers::is_the_operators(live.name()) {
+    if live.is(Kind::Tier) && tiers::is_the_operators(live.name()) {
         return Some(format!("{OPERATOR} (it keeps the policies of Calico's own pods there)"));
     }
     if let Some(owner) = live.list_at("/metadata/ownerReferences").iter().find(|owner| owner["controller"] == true) {
@@ -62,11 +76,33 @@ pub(crate) fn other_owner(live: &Value, desired: &Value, name: Option<&str>) -> 
     Some(format!("{tool} (its field manager is `{manager}`)"))
 }
 
+/// Removes the labels and annotations by which other tools keep track of an object.
+pub(crate) fn drop_tool_metadata(object: &mut Value) {
+    let is_mark = |(key, value): &(&String, &Value)| {
+        TOOL_METADATA.iter().any(|start| key.starts_with(start)) || (*key == MANAGED_BY && *value == "Helm")
+    };
+    for place in ["/metadata/labels", "/metadata/annotations"] {
+        let marks: Vec<String> = object.entries_at(place).filter(is_mark).map(|(key, _)| key.clone()).collect();
+        marks.iter().for_each(|key| object.set_entry(place, key, None));
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn an_import_drops_every_mark_of_another_tool() {
+        for (key, only, _) in
+            MARKS.into_iter().filter(|(.., tool)| ![OPERATOR, "Calico's kube-controllers"].contains(tool))
+        {
+            let mut object = json!({"metadata": {"labels": {key: only.unwrap_or("any")}}});
+            drop_tool_metadata(&mut object);
+            assert_eq!(object, json!({"metadata": {}}));
+        }
+    }
 
     #[test]
     fn a_mark_that_the_input_carries_is_no_claim() {

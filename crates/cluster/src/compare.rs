@@ -67,7 +67,8 @@ pub(crate) fn same(one: &Value, other: &Value) -> bool {
         }
         (Value::Object(one), Value::Object(other)) => {
             let may_lack = |key: &str, value: &Value| is_side(key) && is_empty_map(value);
-            one.iter().all(|(key, value)| other.get(key).map_or_else(|| may_lack(key, value), |twin| same(value, twin)))
+            one.iter()
+                .all(|(key, value)| other.get(key).map_or_else(|| may_lack(key, value), |theirs| same(value, theirs)))
                 && other.iter().all(|(key, value)| one.contains_key(key) || may_lack(key, value))
         }
         _ => one == other,

@@ -70,6 +70,11 @@ fn advice(status: u16) -> &'static str {
     }
 }
 
+/// `None` if the user may not do what was asked.
+pub(crate) fn if_allowed<T>(result: Result<T>) -> Result<Option<T>> {
+    unless(&[403], result.map(Some))
+}
+
 /// Turns the server's refusal with one of `statuses` into an empty answer.
 pub(crate) fn unless<T: Default>(statuses: &[u16], result: Result<T>) -> Result<T> {
     match result {

@@ -78,8 +78,16 @@ pub(crate) fn field<'a>(object: &'a Value, keys: &[String]) -> &'a Value {
     keys.iter().fold(object, |value, key| &value[key])
 }
 
-pub(crate) fn set_field(object: &mut Value, keys: &[String], value: Value) {
+fn set_field(object: &mut Value, keys: &[String], value: Value) {
     *keys.iter().fold(object, |map, key| &mut as_object(map)[key]) = value;
+}
+
+/// Makes a field of `object` as `source` has it, which may mean removing it.
+pub(crate) fn copy_field(object: &mut Value, keys: &[String], source: &Value) {
+    match field(source, keys) {
+        Value::Null => remove_field(object, keys, source),
+        value => set_field(object, keys, value.clone()),
+    }
 }
 
 /// Removes a field, and each map around it that this leaves empty and that `desired` does not have.
@@ -103,9 +111,10 @@ pub(crate) fn differing(one: &Value, other: &Value) -> Vec<Keys> {
         return vec![Keys::new()];
     }
     let below = |key: &String| {
-        differing(&one[key], &other[key]).into_iter().map(move |inner| (key.clone(), inner)).collect::<Vec<_>>()
+        let top = [key.clone()];
+        differing(&one[key], &other[key]).into_iter().map(move |inner| [&top, &inner[..]].concat())
     };
-    keys.into_iter().flat_map(below).map(|(key, inner)| std::iter::once(key).chain(inner).collect()).collect()
+    keys.into_iter().flat_map(below).collect()
 }
 
 #[cfg(test)]

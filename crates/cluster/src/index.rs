@@ -7,11 +7,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use calicogen_core::CALICO_API;
 use calicogen_core::calico::tiers::tier_of;
-use futures::{StreamExt, TryStreamExt, stream};
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::client::{Api, CONCURRENCY, Filter, Resource, WriteOptions};
+use crate::client::{Api, Filter, Resource, WriteOptions, concurrently};
 use crate::error::{Error, Result, unless};
 use crate::object::Object;
 
@@ -50,7 +50,7 @@ pub(crate) struct Index {
     /// The namespaces in which to try making it, in order.
     index_namespaces: Vec<String>,
     pub(crate) scopes: BTreeSet<Scope>,
-    /// Whether the inventory has nothing outside `scopes`. That is unknown for one that is older than its index.
+    /// Whether the inventory has nothing outside `scopes`. That is unknown if it had objects before it had an index.
     pub(crate) is_complete: bool,
 }
 
@@ -58,13 +58,11 @@ impl Index {
     /// `desired` are the scopes of the inventory's present objects.
     pub(crate) async fn read(api: &Api, inventory: &str, desired: &BTreeSet<Scope>) -> Result<Self> {
         let index_namespaces = index_namespaces(api, desired);
-        let (resource, labels) = (Resource::config_maps(), format!("{LABEL}={inventory}"));
+        let (resource, labels) = (Resource::CONFIG_MAPS, format!("{LABEL}={inventory}"));
         let mut stored = match api.list(&resource, Filter { labels: &labels, ..Filter::default() }).await {
             Err(error) if error.status() == Some(403) => {
-                let get = async |home: &String| unless(&[403], api.get(&resource, home, &name(inventory)).await);
-                let found: Vec<_> =
-                    stream::iter(&index_namespaces).map(get).buffered(CONCURRENCY).try_collect().await?;
-                found.into_iter().flatten().collect()
+                let get = async |namespace: &String| api.get_if_allowed(&resource, namespace, &name(inventory)).await;
+                concurrently(index_namespaces.iter().map(get)).await?.into_iter().flatten().collect()
             }
             stored => stored?,
         };
@@ -89,7 +87,7 @@ impl Index {
     ///
     /// A user who may not create ConfigMaps has no index, and each prune then searches every kind.
     pub(crate) async fn save(&mut self, api: &Api, scopes: BTreeSet<Scope>) -> Result<()> {
-        let resource = Resource::config_maps();
+        let resource = Resource::CONFIG_MAPS;
         let data = json!({"format": FORMAT, "complete": self.is_complete.to_string(), "scopes": to_text(&scopes)});
         if scopes.is_empty() {
             for map in std::mem::take(&mut self.stored) {
@@ -107,9 +105,9 @@ impl Index {
                 }
             }
         } else {
-            for home in &self.index_namespaces {
+            for namespace in &self.index_namespaces {
                 let metadata =
-                    json!({"name": name(&self.inventory), "namespace": home, "labels": {LABEL: self.inventory}});
+                    json!({"name": name(&self.inventory), "namespace": namespace, "labels": {LABEL: self.inventory}});
                 let map = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data});
                 let created = api.create(&resource, &map, WriteOptions::default()).await;
                 if let Some(created) = unless(&[400, 403, 404, 422], created.map(Some).map_err(Error::from))? {
@@ -133,9 +131,9 @@ fn index_namespaces(api: &Api, desired: &BTreeSet<Scope>) -> Vec<String> {
     let own: BTreeSet<&str> = desired.iter().map(|scope| scope.namespace.as_str()).collect();
     let mut index_namespaces: Vec<String> = Vec::new();
     for namespace in own.into_iter().chain([api.transport.namespace.as_str(), SYSTEM_NAMESPACE]) {
-        let home = if namespace.is_empty() { SYSTEM_NAMESPACE } else { namespace };
-        if !index_namespaces.iter().any(|known| known == home) {
-            index_namespaces.push(home.to_owned());
+        let namespace = if namespace.is_empty() { SYSTEM_NAMESPACE } else { namespace };
+        if !index_namespaces.iter().any(|known| known == namespace) {
+            index_namespaces.push(namespace.to_owned());
         }
     }
     index_namespaces

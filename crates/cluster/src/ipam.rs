@@ -3,11 +3,12 @@
 use std::net::IpAddr;
 use std::time::Duration;
 
+use calicogen_core::STORAGE_API;
 use calicogen_core::net::Cidr;
-use futures::{StreamExt, TryStreamExt, stream};
+
 use serde_json::Value;
 
-use crate::client::{Api, CONCURRENCY, Filter, Resource, WriteOptions};
+use crate::client::{Api, Filter, Resource, WriteOptions, concurrently};
 use crate::error::{Error, Result, unless};
 use crate::object::{Object, text};
 use crate::pools;
@@ -19,12 +20,12 @@ const LAST_ALLOCATIONS: Duration = Duration::from_millis(500);
 
 /// How many addresses of `range` are in use: by the blocks in `api_version`, or else by the pods themselves, since
 /// other IPAM plugins keep no blocks.
-pub(crate) async fn addresses_in_use(api: &Api, api_version: &str, range: Cidr) -> Result<usize> {
+pub(crate) async fn addresses_in_use(api: &Api, api_version: &'static str, range: Cidr) -> Result<usize> {
     let allocated = inside(api, &blocks(api_version), range).await?.iter().map(allocations).sum();
     if allocated > 0 {
         return Ok(allocated);
     }
-    let pods = api.list(&Resource::pods(), Filter::default()).await?;
+    let pods = api.list(&Resource::PODS, Filter::default()).await?;
     let has_own_address = |pod: &&Value| {
         pod.at("/spec/hostNetwork") != true && !matches!(pod.text_at("/status/phase"), "Succeeded" | "Failed")
     };
@@ -33,7 +34,8 @@ pub(crate) async fn addresses_in_use(api: &Api, api_version: &str, range: Cidr) 
     Ok(addresses.filter(|&address| range.contains_address(address)).count())
 }
 
-/// Deletes a pool as calicoctl does: it is disabled and vacated first. A pool that then stays is enabled again.
+/// Deletes a pool of the storage group as calicoctl does: it is disabled, and its blocks are released first. If the
+/// deletion fails, the pool is enabled again.
 pub(crate) async fn delete_pool(api: &Api, resource: &Resource, pool: &Value) -> Result<()> {
     let was_enabled = pool.at("/spec/disabled") != true;
     if was_enabled {
@@ -41,7 +43,7 @@ pub(crate) async fn delete_pool(api: &Api, resource: &Resource, pool: &Value) ->
         tokio::time::sleep(LAST_ALLOCATIONS).await;
     }
     let deleted = async {
-        release_blocks(api, resource, pool).await?;
+        release_blocks(api, pool).await?;
         api.delete(resource, pool).await
     };
     let deleted = deleted.await;
@@ -53,8 +55,7 @@ pub(crate) async fn delete_pool(api: &Api, resource: &Resource, pool: &Value) ->
 }
 
 async fn enable(api: &Api, resource: &Resource, pool: &Value) -> Result<()> {
-    let is_the_same = |live: &Value| live.at("/metadata/uid") == pool.at("/metadata/uid");
-    match api.get(resource, "", pool.name()).await?.filter(is_the_same) {
+    match api.get(resource, "", pool.name()).await?.filter(|live| live.uid() == pool.uid()) {
         Some(live) => set(api, resource, &live, "/spec", pool["spec"].clone()).await,
         None => Ok(()),
     }
@@ -62,17 +63,20 @@ async fn enable(api: &Api, resource: &Resource, pool: &Value) -> Result<()> {
 
 /// Takes a pool's blocks from the nodes, which would otherwise go on announcing them. A block that still has addresses
 /// in use stays, and belongs to no node.
-async fn release_blocks(api: &Api, pool_resource: &Resource, pool: &Value) -> Result<()> {
+async fn release_blocks(api: &Api, pool: &Value) -> Result<()> {
     let Some(range) = pools::range(&pool["spec"]) else { return Ok(()) };
-    let block_resource = blocks(&pool_resource.api_version);
-    let claim_resource = Resource::known(&pool_resource.api_version, "BlockAffinity", "blockaffinities", false);
-    let claims = inside(api, &claim_resource, range).await?;
+    let block_resource = blocks(STORAGE_API);
+    let affinity_resource = Resource::known(STORAGE_API, "BlockAffinity", "blockaffinities", false);
+    let affinities = inside(api, &affinity_resource, range).await?;
     let mut held = inside(api, &block_resource, range).await?;
     held.retain(|block| !block.text_at("/spec/affinity").is_empty());
 
-    for_each(&claims, async |claim| set(api, &claim_resource, claim, "/spec/state", "pendingDeletion").await).await?;
+    for_each(&affinities, async |affinity| {
+        set(api, &affinity_resource, affinity, "/spec/state", "pendingDeletion").await
+    })
+    .await?;
     for_each(&held, async |block| release(api, &block_resource, block).await).await?;
-    for_each(&claims, async |claim| api.delete(&claim_resource, claim).await).await
+    for_each(&affinities, async |affinity| api.delete(&affinity_resource, affinity).await).await
 }
 
 async fn release(api: &Api, resource: &Resource, block: &Value) -> Result<()> {
@@ -86,11 +90,11 @@ async fn release(api: &Api, resource: &Resource, block: &Value) -> Result<()> {
     api.delete(resource, block).await
 }
 
-pub(crate) fn blocks(api_version: &str) -> Resource {
+pub(crate) fn blocks(api_version: &'static str) -> Resource {
     Resource::known(api_version, "IPAMBlock", "ipamblocks", false)
 }
 
-/// The blocks, or the claims to blocks, that lie in `range`.
+/// The blocks, or the block affinities, that lie in `range`.
 async fn inside(api: &Api, resource: &Resource, range: Cidr) -> Result<Vec<Value>> {
     let mut objects = unless(&[404], api.list(resource, Filter::default()).await)?;
     objects.retain(|object| pools::range(&object["spec"]).is_some_and(|block| range.contains(block)));
@@ -110,5 +114,5 @@ async fn set(api: &Api, resource: &Resource, live: &Value, pointer: &str, value:
 }
 
 async fn for_each(objects: &[Value], write: impl AsyncFn(&Value) -> Result<()>) -> Result<()> {
-    stream::iter(objects).map(|object| write(object)).buffered(CONCURRENCY).try_collect().await
+    concurrently(objects.iter().map(|object| write(object))).await.map(drop)
 }

@@ -3,16 +3,15 @@
 use std::collections::HashMap;
 
 use calicogen_core::{CALICO_API, Kind, Version};
-use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 
 use crate::backup::{Backup, Saved, WriteState, restorable};
 use crate::client::Api;
 use crate::error::Result;
-use crate::fields::{FieldSet, field, remove_field, set_field};
+use crate::fields::{FieldSet, copy_field};
 use crate::install::workload;
 use crate::job::Job;
-use crate::object::Object;
+use crate::object::{Object, timestamp};
 use crate::plan::{Change, Stage, is_foundation, is_the_installation};
 use crate::survey::Survey;
 use crate::{ownership, pools};
@@ -30,15 +29,10 @@ pub(crate) struct Journal {
 impl Journal {
     pub(crate) fn new(api: &Api, job: &Job<'_>, survey: &Survey) -> Self {
         let backup = Backup {
-            created: Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string(),
+            created: timestamp(),
             server: api.transport.server.clone(),
             inventory: job.name().map(str::to_owned),
-            pools: survey
-                .pools
-                .iter()
-                .filter_map(|pool| pools::range(&pool["spec"]))
-                .map(|range| range.to_string())
-                .collect(),
+            pools: survey.pools.iter().filter_map(|pool| Some(pools::range(&pool["spec"])?.to_string())).collect(),
             ..Backup::default()
         };
         Self {
@@ -49,7 +43,7 @@ impl Journal {
         }
     }
 
-    /// Takes in a new plan, in place of what an earlier one had left to do.
+    /// Records the changes of a new plan, and forgets those of an earlier one that were never sent.
     pub(crate) fn plan(&mut self, changes: &[Change<'_>]) {
         self.drop_unsent();
         self.installs |= changes.iter().any(|change| change.before.is_none() && is_the_installation(change.object()));
@@ -60,27 +54,25 @@ impl Journal {
                 self.backup.irreversible = Some(format!("the {what} Calico{version}"));
                 continue;
             }
-            let objects = &mut self.backup.objects;
-            let earlier = self.positions.get(&change.identity()).map(|&position| &objects[position]);
-            let written = earlier.filter(|it| it.state == WriteState::Written).and_then(|it| it.after.as_ref());
+            let (objects, identity) = (&mut self.backup.objects, change.object().identity());
+            let earlier = self.positions.get(&identity).map(|&position| &mut objects[position]);
+            let written =
+                earlier.as_ref().filter(|it| it.state == WriteState::Written).and_then(|it| it.after.as_ref());
+            let of_other_kind = change.before.as_ref().filter(|before| before.api_version() != CALICO_API);
             let saved = Saved {
                 before: change.before.as_ref().map(restorable),
                 after: change.after.as_ref().map(|after| outcome(change, after, written)),
                 was_ours: change.before.as_ref().is_some_and(ownership::is_ours),
-                managed_fields: change
-                    .before
-                    .as_ref()
-                    .filter(|before| before.api_version() != CALICO_API)
-                    .and_then(|before| before.pointer("/metadata/managedFields").cloned()),
+                managed_fields: of_other_kind.and_then(|before| before.pointer("/metadata/managedFields").cloned()),
                 state: WriteState::Planned,
             };
-            match self.positions.get(&change.identity()).map(|&position| &mut objects[position]) {
+            match earlier {
                 Some(earlier) if earlier.state == WriteState::Written => earlier.after = saved.after,
                 // A pool that is made anew may have been deleted before its write failed.
                 Some(earlier) if saved.before.is_none() => earlier.after = saved.after,
                 Some(earlier) => *earlier = saved,
                 None => {
-                    self.positions.insert(change.identity(), objects.len());
+                    self.positions.insert(identity, objects.len());
                     objects.push(saved);
                 }
             }
@@ -89,7 +81,7 @@ impl Journal {
 
     /// Notes how a write ended: with what the server stored, or with a failure.
     pub(crate) fn sent(&mut self, change: &Change<'_>, result: &Result<Option<Value>>) {
-        let Some(&position) = self.positions.get(&change.identity()) else { return };
+        let Some(&position) = self.positions.get(&change.object().identity()) else { return };
         let saved = &mut self.backup.objects[position];
         match result {
             Ok(stored) => {
@@ -106,8 +98,8 @@ impl Journal {
     /// Forgets the writes that were planned and never sent.
     pub(crate) fn drop_unsent(&mut self) {
         self.backup.objects.retain(|saved| saved.state != WriteState::Planned);
-        let identity = |saved: &Saved| (saved.object().api_version().to_owned(), saved.object().title());
-        self.positions = self.backup.objects.iter().map(identity).zip(0..).collect();
+
+        self.positions = self.backup.objects.iter().map(|saved| saved.object().identity()).zip(0..).collect();
     }
 
     /// Calico cannot go back a version, and removing it, or what it runs on, would cut off every pod.
@@ -115,7 +107,7 @@ impl Journal {
         let changes_code = |(before, after): (&Value, &Value)| {
             is_foundation(after) || (workload::is_workload(after) && workload::tag(before) != workload::tag(after))
         };
-        let is_image_set = change.object().calico_kind() == Some(Kind::ImageSet);
+        let is_image_set = change.object().is(Kind::ImageSet);
         (self.installs && change.stage <= Stage::Pools && !change.is_removal)
             || (self.new_version.is_some() && (change.is_calico || is_image_set))
             || (change.is_calico && change.before.as_ref().zip(change.after.as_ref()).is_none_or(changes_code))
@@ -124,17 +116,15 @@ impl Journal {
 
 /// What to save of `stored`, the object after a change. `earlier` is what the run has saved of it so far.
 ///
-/// A Node is written whatever others have done to it since it was read. That is left out, or a rollback would undo it.
+/// A Node is written without a `resourceVersion`, so `stored` may hold what others have changed since it was read. Only
+/// our own fields are saved, or a rollback would undo theirs too.
 fn outcome(change: &Change<'_>, stored: &Value, earlier: Option<&Value>) -> Value {
     let Some(before) = change.before.as_ref().filter(|before| ownership::is_node(before)) else {
         return restorable(stored);
     };
     let mut node = earlier.unwrap_or(before).clone();
     for keys in [before, stored].map(ownership::own_fields).iter().flat_map(FieldSet::iter) {
-        match field(stored, keys) {
-            Value::Null => remove_field(&mut node, keys, stored),
-            value => set_field(&mut node, keys, value.clone()),
-        }
+        copy_field(&mut node, keys, stored);
     }
     restorable(&node)
 }

@@ -1,16 +1,30 @@
-//! Lists what the user may read, and keeps note of what they may not.
+//! Lists a cluster's objects as Calico enforces them, and keeps note of what the user may not list.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use calicogen_core::{Kind, Origin, calico::node::Node};
+use calicogen_core::calico::node::Node;
+use calicogen_core::calico::{Directions, Policy};
+use calicogen_core::{Kind, Origin};
 use serde_json::Value;
 
-use crate::client::{Api, Filter, Resource};
-use crate::error::{Result, unless};
+use crate::client::{Api, Cluster, Filter, Resource, concurrently};
+use crate::error::{Result, if_allowed, unless};
 use crate::object::Object;
-use crate::read::as_enforced;
-use crate::route::{CalicoApi, Route};
+use crate::route::{CalicoApi, Live, Route};
+use crate::survey::calico_api;
+
+/// Calico's API server shows other systems' policies under names that begin so.
+const MIRRORED: [&str; 5] = ["knp.default.", "ossg.default.", "kanp.", "kbanp.", "kcnp."];
+
+impl Cluster {
+    /// All objects of these kinds, each given as `apiVersion` and kind. A kind that is not served has none.
+    ///
+    /// Objects of `projectcalico.org/v3` come as Calico shows them, whichever group holds them.
+    pub fn list_live(&self, kinds: &[(&str, &str)]) -> Result<Vec<Value>> {
+        self.runtime.block_on(async { list_live(&self.api, calico_api(&self.api).await?, kinds).await })
+    }
+}
 
 /// Each list is `None` if it is forbidden, and empty if the kind is not served.
 pub(crate) struct Lister<'a> {
@@ -54,12 +68,12 @@ impl<'a> Lister<'a> {
             node.remove("/status", "conditions");
             Some(node)
         };
-        self.list(&Resource::nodes(), Filter::default(), trimmed).await
+        self.list(&Resource::NODES, Filter::default(), trimmed).await
     }
 
     /// `None` if the server has refused to show `what`.
     pub(crate) fn allowed<T>(&self, what: &str, answer: Result<T>) -> Result<Option<T>> {
-        let answer = unless(&[403], answer.map(Some))?;
+        let answer = if_allowed(answer)?;
         if answer.is_none() {
             self.forbidden.borrow_mut().insert(what.to_owned());
         }
@@ -70,6 +84,29 @@ impl<'a> Lister<'a> {
     pub(crate) fn forbidden(&self) -> BTreeSet<String> {
         self.forbidden.borrow().clone()
     }
+}
+
+/// The objects of some kinds, as Calico enforces them. Unlike with a [`Lister`], a forbidden list is an error.
+pub(crate) async fn list_live(api: &Api, calico: Option<CalicoApi>, kinds: &[(&str, &str)]) -> Result<Vec<Value>> {
+    let mut routes = Vec::new();
+    for (api_version, kind) in kinds {
+        // Verdicts do without these, so an account that may read pods and policies is enough.
+        let is_optional = matches!(*kind, "Service" | "Node" | "KubeControllersConfiguration");
+        let absent: &[u16] = if is_optional { &[403, 404] } else { &[404] };
+        routes.extend(Route::to(api, calico, api_version, kind).await?.into_iter().map(|route| (route, absent)));
+    }
+    let list = async |(route, absent): &(Route, &[u16])| unless(absent, route.list(api, Filter::default()).await);
+    let lists = concurrently(routes.iter().map(list)).await?;
+    Ok(lists.into_iter().flatten().map(Live::into_view).filter_map(as_enforced).collect())
+}
+
+/// A live object with the `types` that Felix goes by. `None` for another system's policy that Calico only mirrors.
+pub(crate) fn as_enforced(mut object: Value) -> Option<Value> {
+    if object.is_policy() && Policy::of(&object).lacks_types() {
+        *object.make("/spec/types") = Directions::of_stored(&object["spec"]).to_value();
+    }
+    let is_mirrored = object.calico_kind().is_some() && MIRRORED.iter().any(|start| object.name().starts_with(start));
+    (!is_mirrored).then_some(object)
 }
 
 /// Live Nodes as Calico sees them.

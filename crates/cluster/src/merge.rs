@@ -5,7 +5,7 @@ use calicogen_core::{CALICO_API, Kind};
 use serde_json::Value;
 
 use crate::compare::overlay;
-use crate::fields::{Keys, field, remove_field, set_field};
+use crate::fields::{Keys, copy_field, field, remove_field};
 use crate::object::Object;
 
 /// The maps in a Calico `spec` that make sense only as a whole.
@@ -30,10 +30,7 @@ pub(crate) fn merge(mut object: Value, desired: &Value, stale: &[Keys]) -> Value
 
 pub(crate) fn set_exact_fields(object: &mut Value, desired: &Value) {
     for keys in exact_fields(desired) {
-        match field(desired, &keys) {
-            Value::Null => remove_field(object, &keys, desired),
-            value => set_field(object, &keys, value.clone()),
-        }
+        copy_field(object, &keys, desired);
     }
 }
 
@@ -47,7 +44,7 @@ pub(crate) fn exact_fields(desired: &Value) -> Vec<Keys> {
         exact.extend(desired.entries_at("/spec").map(|(key, _)| key).filter(is_merged).map(|key| in_spec(key)));
     } else if desired.kind() == "NetworkPolicy" && !desired.at("/spec/podSelector").is_null() {
         exact.push(in_spec("podSelector"));
-    } else if desired.calico_kind() == Some(Kind::Installation) {
+    } else if desired.is(Kind::Installation) {
         let detections = DETECTIONS.map(|key| ["spec", "calicoNetwork", key].map(str::to_owned).to_vec());
         exact.extend(detections.into_iter().filter(|keys| !field(desired, keys).is_null()));
     }

@@ -33,15 +33,14 @@ impl Cluster {
         let mut selected = BTreeSet::new();
         configuration.iter().for_each(|document| note_node_labels(&document.value["spec"], &mut selected));
         let lister = Lister::new(&self.api, None);
-        let (nodes, everything) = (Resource::nodes(), Filter::default());
-        self.runtime.block_on(lister.list(&nodes, everything, |node| as_entry(&node, &selected)))
+
+        self.runtime.block_on(lister.list(&Resource::NODES, Filter::default(), |node| as_entry(&node, &selected)))
     }
 }
 
 /// The objects of [`KINDS`] and of a manifest install, unless one of those kinds may not be listed.
 pub(crate) async fn bgp_objects(lister: &Lister<'_>, survey: &Survey) -> Result<Option<Vec<Value>>> {
-    let surveyed = [&survey.installation, &survey.overlay, &survey.node, &survey.config];
-    let mut objects = Some(Vec::from_iter(surveyed.into_iter().flatten().cloned()));
+    let mut objects = Some(Vec::from_iter(survey.install_settings()));
     for kind in KINDS.into_iter().filter(|&kind| kind != Kind::Installation) {
         objects = objects.zip(lister.of_kind(kind).await?).map(|(objects, more)| [objects, more].concat());
     }

@@ -14,6 +14,11 @@ pub(crate) fn title(kind: &str, namespace: &str, name: &str) -> String {
     if namespace.is_empty() { format!("{kind}/{name}") } else { format!("{kind}/{namespace}/{name}") }
 }
 
+/// The present time, as Kubernetes writes one.
+pub(crate) fn timestamp() -> String {
+    k8s_openapi::jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string()
+}
+
 /// An object with a name and nothing else.
 pub(crate) fn bare(api_version: &str, kind: &str, name: &str) -> Value {
     json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name}})
@@ -51,13 +56,21 @@ pub(crate) trait Object {
     /// Sets or removes one entry of the map at `pointer`, such as a label. No empty map is left behind.
     fn set_entry(&mut self, pointer: &str, key: &str, value: Option<&str>) {
         if let Some(value) = value {
-            as_map(self.make(pointer)).insert(key.to_owned(), value.into());
+            as_object(self.make(pointer))[key] = value.into();
         } else if self.remove(pointer, key).is_some()
             && self.entries_at(pointer).next().is_none()
             && let Some((parent, name)) = pointer.rsplit_once('/')
         {
             self.remove(parent, name);
         }
+    }
+
+    fn set_label(&mut self, key: &str, value: Option<&str>) {
+        self.set_entry("/metadata/labels", key, value);
+    }
+
+    fn set_annotation(&mut self, key: &str, value: Option<&str>) {
+        self.set_entry("/metadata/annotations", key, value);
     }
 
     fn api_version(&self) -> &str {
@@ -70,6 +83,14 @@ pub(crate) trait Object {
 
     fn calico_kind(&self) -> Option<Kind> {
         Kind::of(self.api_version(), self.kind())
+    }
+
+    fn is(&self, kind: Kind) -> bool {
+        self.calico_kind() == Some(kind)
+    }
+
+    fn is_named(&self, kind: Kind, name: &str) -> bool {
+        self.name() == name && self.is(kind)
     }
 
     fn calico_class(&self) -> Option<Class> {
@@ -91,6 +112,19 @@ pub(crate) trait Object {
 
     fn title(&self) -> String {
         title(self.kind(), self.namespace(), self.name())
+    }
+
+    /// What tells the object from all others: its `apiVersion` and title.
+    fn identity(&self) -> (String, String) {
+        (self.api_version().to_owned(), self.title())
+    }
+
+    fn uid(&self) -> &str {
+        self.text_at("/metadata/uid")
+    }
+
+    fn is_being_deleted(&self) -> bool {
+        !self.at("/metadata/deletionTimestamp").is_null()
     }
 
     fn label(&self, key: &str) -> Option<&str> {
@@ -127,11 +161,4 @@ pub(crate) fn as_object(value: &mut Value) -> &mut Value {
         *value = Value::Object(Map::new());
     }
     value
-}
-
-fn as_map(value: &mut Value) -> &mut Map<String, Value> {
-    match as_object(value) {
-        Value::Object(map) => map,
-        _ => unreachable!("the value has just been made a map"),
-    }
 }

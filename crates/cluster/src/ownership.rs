@@ -24,22 +24,29 @@ const CALICO_MANAGERS: [&str; 6] =
 /// The field managers of Kubernetes' own components.
 const KUBERNETES_MANAGERS: [&str; 4] = ["kubeadm", "kubelet", "kube-apiserver", "kube-controller-manager"];
 /// Whom the API server credits with the fields that an object had before anyone applied it.
-const BEFORE_FIRST_APPLY: &str = "before-first-apply";
+pub(crate) const BEFORE_FIRST_APPLY: &str = "before-first-apply";
 
-/// The names of Calico's workloads, which their accounts, roles and services share, and of its ConfigMap.
-const CALICO_OBJECTS: [&str; 7] = [
+/// The names in Calico's published manifests, but for those of CRDs. Objects of several kinds share each.
+const CALICO_OBJECTS: [&str; 14] = [
     "calico-node",
     "calico-config",
     "calico-kube-controllers",
     "calico-typha",
+    "calico-webhooks",
     "calico-cni-plugin",
+    "calico-tier-getter",
+    "policytypes.policy.projectcalico.org",
+    "tierlabel.policy.projectcalico.org",
+    "protect-builtin-tiers.projectcalico.org",
+    "set-policytypes-binding",
+    "set-tier-label-binding",
     "tigera-operator",
     "tigera-operator-secrets",
 ];
 
 /// Whether calicogen has written the object.
 pub(crate) fn is_ours(live: &Value) -> bool {
-    live.annotation(FIELDS_ANNOTATION).is_some() || entries(live).any(|entry| entry["manager"] == MANAGER)
+    live.annotation(FIELDS_ANNOTATION).is_some() || managers(live).any(|manager| manager == MANAGER)
 }
 
 /// The fields that the object's annotation lists.
@@ -58,16 +65,16 @@ pub(crate) fn stale(live: &Value, desired: &Value) -> Vec<Keys> {
     let mut stale: Vec<Keys> = own_fields(live).iter().filter(is_dropped).cloned().collect();
     if !stale.is_empty() && (is_configuration(live) || is_shared(live)) {
         // The operator would put its field back, and the other author of a shared object still needs theirs.
-        let insists = |manager: &str| match live.api_version() {
+        let still_needs_it = |manager: &str| match live.api_version() {
             CALICO_API => manager == OPERATOR_MANAGER,
             _ => manager != MANAGER,
         };
-        let kept = fields_of(live, insists);
-        // Whoever set the first label or annotation keeps the map itself, which gives them none of its entries.
+        let kept = fields_of(live, still_needs_it);
+        // The manager of the first label or annotation also owns the map, but that gives them none of the other entries.
         let is_kept =
             |keys: &Keys| if keys[0] == "metadata" { kept.iter().any(|it| it == keys) } else { kept.covers(keys) };
         stale.retain(|keys| !is_kept(keys));
-        // Of a map that was written empty, such as `controllers`, all that it now holds is someone else's.
+        // If we wrote a map empty, such as `controllers`, and it has entries now, those are someone else's.
         stale.retain(|keys| !is_configuration(live) || field(live, keys).entries_at("").next().is_none());
     }
     stale
@@ -86,7 +93,7 @@ pub(crate) fn others_set(live: &Value, key: &str) -> bool {
 
 /// Whether one of Calico's components has written the object too.
 pub(crate) fn is_shared_with_calico(live: &Value) -> bool {
-    entries(live).map(manager).any(|manager| CALICO_MANAGERS.contains(&manager) || manager == BEFORE_FIRST_APPLY)
+    managers(live).any(|manager| CALICO_MANAGERS.contains(&manager) || manager == BEFORE_FIRST_APPLY)
 }
 
 /// Whether the object is of a kind that Calico's components write their own settings into.
@@ -117,7 +124,7 @@ pub(crate) fn is_shared(live: &Value) -> bool {
     }
     let is_part_of_kubernetes = is_node(live)
         || (live.kind(), live.name()) == ("ServiceAccount", "default")
-        || entries(live).map(manager).any(|manager| ["kubeadm", "kube-apiserver"].contains(&manager));
+        || managers(live).any(|manager| ["kubeadm", "kube-apiserver"].contains(&manager));
     // An object that was adopted without the `shared` annotation is recognised by either of these.
     let is_only_labelled = || {
         let has_content = |fields: FieldSet| fields.iter().any(|keys| keys[0] != "metadata");
@@ -236,7 +243,7 @@ mod tests {
     #[test]
     fn the_annotation_wins_over_managed_fields() {
         let mut live = installation();
-        live.set_entry("/metadata/annotations", FIELDS_ANNOTATION, Some(r#"{"spec":{"variant":{}}}"#));
+        live.set_annotation(FIELDS_ANNOTATION, Some(r#"{"spec":{"variant":{}}}"#));
         assert_eq!(stale(&live, &json!({})), [keys("spec.variant")]);
     }
 }

@@ -1,10 +1,10 @@
 //! The IP pools of a cluster, and those that its Installation lists.
 
-use calicogen_core::Version;
 use calicogen_core::calico::name_of_range;
 pub(crate) use calicogen_core::calico::pool_forms::{as_ip_pool, as_item, is_v6, modes, range};
 use calicogen_core::net::Cidr;
 use calicogen_core::operator::with_defaults;
+use calicogen_core::{Kind, Version};
 use serde_json::Value;
 
 use crate::object::{Object, text};
@@ -16,9 +16,38 @@ pub(crate) const POOLS: &str = "/spec/calicoNetwork/ipPools";
 impl Survey {
     /// The ranges of the cluster's IPPools, and of those that its Installation asks the operator for.
     pub fn pool_ranges(&self) -> Vec<Cidr> {
-        let listed = self.installation.iter().flat_map(|installation| installation.list_at(POOLS));
+        let listed = self.installation().list_at(POOLS);
         self.pools.iter().map(|pool| &pool["spec"]).chain(listed).filter_map(range).collect()
     }
+
+    /// The IPPools as items of `ipPools`.
+    pub(crate) fn pool_items(&self) -> Vec<Value> {
+        self.pools.iter().map(as_item).collect()
+    }
+
+    /// The IPPool that has the range of an item.
+    pub(crate) fn pool_of(&self, item: &Value) -> Option<&Value> {
+        self.pools.iter().find(|pool| range(&pool["spec"]) == range(item))
+    }
+
+    /// An Installation with the fields that the operator has detected, on which the defaults of its pools depend.
+    pub(crate) fn with_detected_fields(&self, installation: &Value) -> Value {
+        let mut detected = installation.clone();
+        for pointer in ["/spec/kubernetesProvider", "/spec/cni"] {
+            detected.fill(pointer, self.installation().at(pointer).clone());
+        }
+        detected
+    }
+}
+
+/// Which of `items` has the range of `item`. The operator tells pools apart by nothing else.
+pub(crate) fn position_of_range(items: &[Value], item: &Value) -> Option<usize> {
+    items.iter().position(|other| range(other) == range(item))
+}
+
+/// Whether an object is the IPPool that one of `items` stands for.
+pub(crate) fn is_listed(object: &Value, items: &[Value]) -> bool {
+    object.kind() == Kind::IPPool.name() && position_of_range(items, &object["spec"]).is_some()
 }
 
 /// The pools that an Installation lists, with every default filled in; `None` if it lists none.

@@ -1,7 +1,6 @@
 //! Whether each part of Calico runs as configured, and waiting until all do.
 
-use calicogen_core::Kind;
-use calicogen_core::{Diagnostic, OPERATOR_API, Version};
+use calicogen_core::{Diagnostic, Kind, OPERATOR_API, Version};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -70,17 +69,17 @@ impl Component {
 pub(crate) async fn wait_until_ready(api: &Api, version: Option<Version>) -> Result<Vec<Diagnostic>> {
     let survey = Survey::take(api).await?;
     let version = version.or(survey.version);
-    let warnings = std::cell::Cell::new(Vec::new());
+    let mut warnings = Vec::new();
     let check = async || {
         let components = components(api, &survey, version).await?;
-        warnings.set(components.iter().filter_map(Component::warning).collect());
+        warnings = components.iter().filter_map(Component::warning).collect();
         match components.iter().find(|component| component.state == State::Refused) {
             Some(component) => Err(Error::Degraded(component.message.clone())),
             None => Ok(pending(&components).map(|pending| format!("Calico to be ready ({pending})"))),
         }
     };
     api.wait(check).await?;
-    Ok(warnings.take())
+    Ok(warnings)
 }
 
 /// What keeps Calico from being ready, in one line.
@@ -102,11 +101,8 @@ pub(crate) async fn components(api: &Api, survey: &Survey, version: Option<Versi
             Ok(components)
         }
         Some(Mode::Manifest) => {
-            let workloads = find::manifest_workloads(api).await?;
-            Ok(workloads
-                .iter()
-                .map(|(name, workload)| Component::ready_unless(name, rollout_problem(workload)))
-                .collect())
+            let component = |(name, workload): &(String, _)| Component::ready_unless(name, rollout_problem(workload));
+            Ok(find::manifest_workloads(api).await?.iter().map(component).collect())
         }
     }
 }
@@ -121,15 +117,13 @@ async fn unready_workloads(api: &Api) -> Result<Vec<Component>> {
     let has_pods =
         |workload: &&Value| workload.at("/spec/replicas") != 0 && workload.at("/status/desiredNumberScheduled") != 0;
     let mut unready = Vec::new();
-    for resource in [Resource::daemon_sets(), Resource::deployments()] {
+    for resource in [Resource::DAEMON_SETS, Resource::DEPLOYMENTS] {
         let filter = Filter { namespace: WORKLOAD_NAMESPACE, ..Filter::default() };
-        for workload in unless(&[403], api.list(&resource, filter).await)?.iter().filter(is_operators).filter(has_pods)
-        {
-            unready.extend(
-                rollout_problem(workload).map(|problem| Component::new(&workload.title(), State::Pending, problem)),
-            );
-        }
+        let workloads = unless(&[403], api.list(&resource, filter).await)?;
+        let running = workloads.iter().filter(is_operators).filter(has_pods);
+        unready.extend(running.map(|workload| Component::ready_unless(&workload.title(), rollout_problem(workload))));
     }
+    unready.retain(|component| !component.ready);
     Ok(unready)
 }
 
@@ -156,29 +150,18 @@ fn rollout_problem(workload: &Value) -> Option<String> {
     }
 }
 
-/// The kinds beside the Installation that make the operator run something: each with its plural and its TigeraStatus.
-fn companion_kinds() -> Vec<(&'static str, &'static str, &'static str)> {
-    let status = |kind: Kind| match kind {
-        Kind::ManagementClusterConnection => "management-cluster-connection",
-        _ => kind.suffix(),
-    };
-    let kinds = Kind::COMPONENTS.iter().filter(|&&kind| kind != Kind::Installation);
-    kinds.map(|&kind| (kind.name(), kind.plural(), status(kind))).collect()
+/// The name of the TigeraStatus that reports on a kind such as APIServer.
+fn status_name(kind: Kind) -> &'static str {
+    if kind == Kind::ManagementClusterConnection { "management-cluster-connection" } else { kind.suffix() }
 }
 
-/// The companion of one kind that the operator reads, if there is one.
-async fn companion(api: &Api, kind: &str, plural: &str) -> Result<Option<Value>> {
-    let found = all(api, kind, plural).await?;
-    Ok(found.into_iter().find(|object| NAMES.contains(&object.name())))
+/// The one resource of a kind such as APIServer that the operator reads, if there is one.
+pub(crate) async fn component_resource(api: &Api, kind: Kind) -> Result<Option<Value>> {
+    Ok(all(api, Resource::of_operator(kind)).await?.into_iter().find(|object| NAMES.contains(&object.name())))
 }
 
-/// The APIServer that the operator reads, if there is one.
-pub(crate) async fn api_server(api: &Api) -> Result<Option<Value>> {
-    companion(api, "APIServer", "apiservers").await
-}
-
-async fn all(api: &Api, kind: &str, plural: &str) -> Result<Vec<Value>> {
-    unless(&[404], api.list(&Resource::known(OPERATOR_API, kind, plural, false), Filter::default()).await)
+async fn all(api: &Api, resource: Resource) -> Result<Vec<Value>> {
+    unless(&[404], api.list(&resource, Filter::default()).await)
 }
 
 /// What the operator says, and the resources that it says it of.
@@ -186,31 +169,31 @@ struct OperatorReport {
     /// The operator's own, unless the user may not read it.
     deployment: Option<Value>,
     installation: Value,
-    /// Each companion, after the name of its TigeraStatus.
-    companions: Vec<(&'static str, Value)>,
+    /// The other resources that make the operator run something, each after the name of its TigeraStatus.
+    others: Vec<(&'static str, Value)>,
     statuses: Vec<Value>,
 }
 
 impl OperatorReport {
     async fn read(api: &Api, survey: &Survey) -> Result<Self> {
         let deployment = match &survey.operator {
-            Some(known) => api.get(&Resource::deployments(), known.namespace(), known.name()).await?,
+            Some(known) => api.get(&Resource::DEPLOYMENTS, known.namespace(), known.name()).await?,
             None => None,
         };
-        let statuses = all(api, "TigeraStatus", "tigerastatuses").await?;
+        let statuses = all(api, Resource::known(OPERATOR_API, "TigeraStatus", "tigerastatuses", false)).await?;
         // The resources are read after the statuses, so a status is never newer than what it is compared with.
-        let installations = all(api, "Installation", "installations").await?;
+        let installations = all(api, Resource::of_operator(Kind::Installation)).await?;
         let installation = installations.into_iter().find(|found| found.name() == "default").unwrap_or_default();
-        let mut companions = Vec::new();
-        for (kind, plural, name) in companion_kinds() {
-            companions.extend(unless(&[403], companion(api, kind, plural).await)?.map(|found| (name, found)));
+        let mut others = Vec::new();
+        for &kind in Kind::COMPONENTS.iter().filter(|&&kind| kind != Kind::Installation) {
+            others.extend(unless(&[403], component_resource(api, kind).await)?.map(|found| (status_name(kind), found)));
         }
-        Ok(Self { deployment, installation, companions, statuses })
+        Ok(Self { deployment, installation, others, statuses })
     }
 
     fn components(&self, version: Option<Version>) -> Vec<Component> {
         let mut components: Vec<Component> = self.statuses.iter().map(|status| self.component(status)).collect();
-        for name in ["calico"].into_iter().chain(self.companions.iter().map(|(name, _)| *name)) {
+        for name in ["calico"].into_iter().chain(self.others.iter().map(|(name, _)| *name)) {
             if !self.statuses.iter().any(|status| status.name() == name) {
                 components.push(Component::new(name, State::Pending, "the operator has not reported on it yet"));
             }
@@ -238,7 +221,7 @@ impl OperatorReport {
         if OF_THE_INSTALLATION.contains(&name) {
             return Some(&self.installation);
         }
-        self.companions.iter().find(|(own, _)| *own == name).map(|(_, companion)| companion)
+        self.others.iter().find(|(own, _)| *own == name).map(|(_, resource)| resource)
     }
 
     fn component(&self, status: &Value) -> Component {
@@ -254,7 +237,7 @@ impl OperatorReport {
         let problem = if is_behind(available) || degraded["status"] == "True" {
             Some("the operator has not seen the last change yet".to_owned())
         } else if progressing["status"] == "True" {
-            Some(words(progressing).to_owned())
+            Some(message_of(progressing).to_owned())
         } else {
             (available["status"] != "True").then(|| "not available".to_owned())
         };
@@ -262,7 +245,7 @@ impl OperatorReport {
     }
 
     fn degraded_component(&self, name: &str, degraded: &Value) -> Component {
-        let message = words(degraded);
+        let message = message_of(degraded);
         let waits_in_vain = degraded["reason"] == "ResourceNotReady"
             && message.contains("API server")
             && self.resource_of("apiserver").is_none();
@@ -278,11 +261,11 @@ impl OperatorReport {
 }
 
 /// What a condition says. Older operators end a message that has no cause with a colon.
-fn words(condition: &Value) -> &str {
+fn message_of(condition: &Value) -> &str {
     let message = text(&condition["message"]).trim().trim_end_matches(':');
     [message, text(&condition["reason"]), text(&condition["type"])]
         .into_iter()
-        .find(|words| !words.is_empty())
+        .find(|text| !text.is_empty())
         .unwrap_or_default()
 }
 
@@ -294,8 +277,8 @@ mod tests {
 
     fn state_of(name: &str, condition: Value) -> State {
         let resource = json!({"metadata": {"generation": 3}});
-        let companions = vec![("goldmane", resource.clone())];
-        let report = OperatorReport { deployment: None, installation: resource, companions, statuses: Vec::new() };
+        let others = vec![("goldmane", resource.clone())];
+        let report = OperatorReport { deployment: None, installation: resource, others, statuses: Vec::new() };
         report.component(&json!({"metadata": {"name": name}, "status": {"conditions": [condition]}})).state
     }
 

@@ -18,8 +18,8 @@ use crate::survey::{Mode, Survey};
 /// Only this many unknown nodes get a suggestion, since each is compared with every node's name.
 const MOST_SUGGESTIONS: usize = 20;
 
-/// A name that leads nowhere.
-pub(crate) struct Broken {
+/// A reference to a Secret, a key or a node that the cluster does not have.
+pub(crate) struct BrokenReference {
     pub(crate) rule: &'static Rule,
     /// The index of the object that has it.
     pub(crate) object: usize,
@@ -35,7 +35,7 @@ pub(crate) async fn broken(
     objects: &[&Value],
     nodes: Option<&Nodes>,
     planned: &[(&Value, bool)],
-) -> Result<Vec<Broken>> {
+) -> Result<Vec<BrokenReference>> {
     let mut broken = missing_secrets(lister, survey, objects, planned).await?;
     broken.extend(nodes.filter(|nodes| !nodes.is_empty()).into_iter().flat_map(|nodes| unknown_nodes(objects, nodes)));
     Ok(broken)
@@ -56,7 +56,7 @@ async fn missing_secrets(
     survey: &Survey,
     objects: &[&Value],
     planned: &[(&Value, bool)],
-) -> Result<Vec<Broken>> {
+) -> Result<Vec<BrokenReference>> {
     // calico-node reads them from its own namespace. A move to the operator changes which that is.
     let namespaces = match (survey.mode, &survey.node) {
         (Some(Mode::Operator), None) => vec![WORKLOAD_NAMESPACE],
@@ -82,7 +82,7 @@ async fn missing_secrets(
             }
             _ => continue,
         };
-        broken.push(Broken {
+        broken.push(BrokenReference {
             rule: &rules::MISSING_PASSWORD,
             object: index,
             field: format!("spec.{field}.secretKeyRef.{part}"),
@@ -116,8 +116,8 @@ async fn secrets(
     Ok(Some(secrets))
 }
 
-fn unknown_nodes(objects: &[&Value], nodes: &Nodes) -> Vec<Broken> {
-    let endpoints = objects.iter().enumerate().filter(|(_, object)| object.calico_kind() == Some(Kind::HostEndpoint));
+fn unknown_nodes(objects: &[&Value], nodes: &Nodes) -> Vec<BrokenReference> {
+    let endpoints = objects.iter().enumerate().filter(|(_, object)| object.is(Kind::HostEndpoint));
     let named = endpoints.map(|(index, endpoint)| (index, endpoint.text_at("/spec/node")));
     let unknown = named.filter(|(_, name)| !name.is_empty() && nodes.named(name).is_none());
     let broken = |(position, (object, name)): (usize, (usize, &str))| {
@@ -127,7 +127,7 @@ fn unknown_nodes(objects: &[&Value], nodes: &Nodes) -> Vec<Broken> {
             with_other_domain().map(|other| format!("did you mean `{other}`?")).or_else(|| did_you_mean(name, names()))
         };
         let otherwise = || "that is right only for a host outside Kubernetes that runs Felix".to_owned();
-        Broken {
+        BrokenReference {
             rule: &rules::HOST_ENDPOINT_WITHOUT_NODE,
             object,
             field: "spec.node".to_owned(),

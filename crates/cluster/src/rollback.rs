@@ -89,7 +89,7 @@ async fn roll_back(api: &Api, rollback: &Rollback<'_>, is_automatic: bool) -> Re
         documents: &documents.iter().collect::<Vec<_>>(),
         upstream: None,
         prune: false,
-        // The documents are only there to be looked up, as are those of a run that removes its input.
+        // Like a run that removes its input, a rollback uses the documents only to find the live objects.
         absent: true,
         dry_run,
         wait,

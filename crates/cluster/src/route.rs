@@ -74,14 +74,6 @@ impl Live {
         self.decoded.unwrap_or(self.raw)
     }
 
-    pub(crate) fn uid(&self) -> &str {
-        self.raw.text_at("/metadata/uid")
-    }
-
-    pub(crate) fn is_being_deleted(&self) -> bool {
-        !self.raw.at("/metadata/deletionTimestamp").is_null()
-    }
-
     /// For an object from Calico's API server, adds what the stored one says about its field managers.
     pub(crate) fn take_managers_of(&mut self, stored: &Self) {
         let view = self.decoded.insert(self.raw.clone());

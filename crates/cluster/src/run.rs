@@ -14,6 +14,7 @@ use crate::error::{Error, Result};
 use crate::job::Job;
 use crate::journal::Journal;
 use crate::labels::INVENTORY_LABEL;
+use crate::lister::list_live;
 use crate::mask::Mask;
 use crate::object::Object;
 use crate::plan::{Change, IndexUpdate, Plan, Stage, Undo};
@@ -21,13 +22,13 @@ use crate::result::{ObjectChange, RunResult};
 use crate::route::{CalicoApi, Route};
 use crate::survey::{Survey, calico_api};
 use crate::write::Write;
-use crate::{read, readiness, rules, webhook};
+use crate::{readiness, rules, webhook};
 
 /// How often a run plans anew because an object changed between its read and its write.
 const MAX_CONFLICTS: u32 = 6;
 /// How long to wait for Calico's kinds on a cluster where nothing is known to be bringing them.
-const GRACE: Duration = Duration::from_secs(10);
-const PAUSE: Duration = Duration::from_millis(200);
+const ABSENT_CALICO_TIMEOUT: Duration = Duration::from_secs(10);
+const REPLAN_PAUSE: Duration = Duration::from_millis(200);
 
 impl Cluster {
     /// Makes the cluster match the job, or in a dry run says what that would take. `survey` is a recent one.
@@ -104,11 +105,11 @@ impl<'a> Run<'a> {
             };
             match passed {
                 Ok(Pass::Finished) => break,
-                Ok(Pass::PlanAgain) => tokio::time::sleep(PAUSE).await,
+                Ok(Pass::PlanAgain) => tokio::time::sleep(REPLAN_PAUSE).await,
                 Err(error) if matches!(error.status(), Some(404 | 409)) && conflicts < MAX_CONFLICTS => {
                     conflicts += 1;
                     self.api.transport.report(Progress::Retrying(&error));
-                    tokio::time::sleep(jitter(PAUSE * conflicts)).await;
+                    tokio::time::sleep(jitter(REPLAN_PAUSE * conflicts)).await;
                 }
                 Err(error) => return Err(error),
             }
@@ -187,7 +188,7 @@ impl<'a> Run<'a> {
     /// Nothing is written until every kind is there, so that a run against the wrong cluster leaves no trace.
     async fn wait_for_absent_calico(&self, survey: &Survey, changes: &[Change<'_>]) -> Result<Pass> {
         let timeout = self.api.transport.timeout;
-        let limit = if survey.operator.is_some() { timeout } else { timeout.min(GRACE) };
+        let limit = if survey.operator.is_some() { timeout } else { timeout.min(ABSENT_CALICO_TIMEOUT) };
         match self.api.wait_at_most(limit, async || self.first_unserved(changes).await).await {
             Err(Error::TimedOut { awaited, waited }) if survey.mode.is_none() => Err(Error::TimedOut {
                 awaited: format!("{awaited}; Calico is not installed, so run `calicogen install`"),
@@ -226,7 +227,7 @@ impl<'a> Run<'a> {
         }
         let pools = [(Kind::IPPool.api_version(), Kind::IPPool.name())];
         let pending = async || {
-            let pools = read::list_live(self.api, survey.api, &pools).await?;
+            let pools = list_live(self.api, survey.api, &pools).await?;
             Ok(pools.is_empty().then(|| "the operator to create the Installation's pools".to_owned()))
         };
         self.api.wait(pending).await
@@ -245,7 +246,8 @@ impl<'a> Run<'a> {
             api.transport.report(Progress::Writing { done: written.get(), total });
             Some(result)
         };
-        // Of two inventories that claim the same objects at once, the one that loses the first must get no others.
+        // Two inventories may claim the same objects at once. Each first writes the one with the lowest title alone, so the
+        // run that loses it stops before it has taken any other.
         let first =
             stage.iter().enumerate().filter(|(_, change)| claims(change)).min_by_key(|(_, change)| &change.title);
         let mut first_result = None;

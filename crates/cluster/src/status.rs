@@ -41,7 +41,7 @@ impl Cluster {
             let mut components = components(&self.api, &survey, survey.version).await?;
             if survey.mode.is_none() {
                 // The survey takes what it may not read for absent, and that must not read as "not installed".
-                self.api.get(&Resource::daemon_sets(), NAMESPACE, NODE).await?;
+                self.api.get(&Resource::DAEMON_SETS, NAMESPACE, NODE).await?;
             } else if let Some(shortage) = address_shortage(&self.api, &survey).await? {
                 components.push(Component::ready_unless("ipam", Some(shortage)));
             }
@@ -51,7 +51,7 @@ impl Cluster {
 
     /// Waits until the node is registered, and until then also for the API server to come up.
     pub fn wait_for_node(&self, name: &str) -> Result<()> {
-        let pending = async || match self.api.get(&Resource::nodes(), "", name).await {
+        let pending = async || match self.api.get(&Resource::NODES, "", name).await {
             Err(Error::Unreachable { server, cause }) => Ok(Some(format!("the API server at {server}: {cause}"))),
             node => Ok(node?.is_none().then(|| format!("the node `{name}` to be registered"))),
         };

@@ -6,11 +6,10 @@ use calicogen_core::calico::RENAMED_IN_STORAGE;
 use calicogen_core::calico::releases::is_at_least;
 use calicogen_core::calico::tiers::{DEFAULT_TIER, tier_of};
 use calicogen_core::{CALICO_API, Release, STORAGE_API, Version};
-use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::client::MANAGER;
-use crate::object::{Object, as_object};
+use crate::object::{Object, as_object, timestamp};
 use crate::ownership;
 
 const METADATA: &str = "projectcalico.org/metadata";
@@ -36,7 +35,7 @@ pub(crate) fn encode(desired: &Value, merged: &Value, live: Option<&Value>, vers
             stored.set_entry(&pointer, key, value.as_str());
         }
     }
-    stored.set_entry("/metadata/annotations", METADATA, Some(&packed_metadata(merged, live, version)));
+    stored.set_annotation(METADATA, Some(&packed_metadata(merged, live, version)));
     stored
 }
 
@@ -53,7 +52,7 @@ pub(crate) fn encode_update(merged: &Value, live: &Value, version: Version) -> V
             }
         }
     }
-    stored.set_entry("/metadata/annotations", METADATA, Some(&packed_metadata(merged, Some(live), version)));
+    stored.set_annotation(METADATA, Some(&packed_metadata(merged, Some(live), version)));
     stored
 }
 
@@ -65,7 +64,7 @@ pub(crate) fn decode(stored: &Value) -> Value {
     if let Some((shown, _)) = RENAMED_IN_STORAGE.iter().find(|(_, name)| *name == stored.kind()) {
         object["kind"] = shown.name().into();
     }
-    object.set_entry("/metadata/annotations", METADATA, None);
+    object.set_annotation(METADATA, None);
     for map in MAPS {
         for (key, value) in packed.entries_at(&format!("/{map}")) {
             object.set_entry(&format!("/metadata/{map}"), key, value.as_str());
@@ -123,7 +122,7 @@ fn packed_metadata(object: &Value, live: Option<&Value>, version: Version) -> St
         packed["name"] = object.name().into();
     }
     let created = live.and_then(|live| live.at("/metadata/creationTimestamp").as_str());
-    packed.fill("/creationTimestamp", created.map_or_else(now, str::to_owned));
+    packed.fill("/creationTimestamp", created.map_or_else(timestamp, str::to_owned));
     for map in MAPS {
         packed.remove("", map);
         let mut entries = object["metadata"][map].as_object().cloned().unwrap_or_default();
@@ -156,10 +155,6 @@ fn unpack(stored: &Value) -> Value {
 /// Calico's and the operator's own labels and annotations are also set on the stored object itself.
 fn is_calicos(key: &str) -> bool {
     key.contains("projectcalico.org/") || key.contains("operator.tigera.io/")
-}
-
-fn now() -> String {
-    Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string()
 }
 
 #[cfg(test)]

@@ -4,14 +4,14 @@ use std::fmt;
 
 use calicogen_core::calico::releases::release_of_felix_crd;
 use calicogen_core::net::Cidr;
-use calicogen_core::{CALICO_API, ClusterFacts, OPERATOR_API, Release, STORAGE_API, Version, yaml};
+use calicogen_core::{CALICO_API, ClusterFacts, Kind, Release, STORAGE_API, Version, yaml};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::client::{Api, Cluster, Filter, Progress, Resource};
 use crate::error::{Error, Result, unless};
 use crate::install::names::{NAMESPACE, NODE, OPERATOR};
-use crate::install::{deployed_version, find};
+use crate::install::{deployed_version, find, workload};
 use crate::object::{Object, text};
 use crate::route::{CalicoApi, Live, Route};
 
@@ -42,7 +42,7 @@ pub struct Survey {
     pub(crate) node: Option<Value>,
     pub(crate) config: Option<Value>,
     /// The Deployments beside that DaemonSet, such as Typha.
-    pub(crate) companions: Vec<Value>,
+    pub(crate) deployments: Vec<Value>,
     /// The Installations named `default` and `overlay`.
     pub(crate) installation: Option<Value>,
     pub(crate) overlay: Option<Value>,
@@ -64,9 +64,9 @@ impl Survey {
         api.transport.report(Progress::Reading);
         api.forget_kinds();
         let calico_api = calico_api(api).await?;
-        let installations = Resource::known(OPERATOR_API, "Installation", "installations", false);
-        let mut operator = api.get_if_allowed(&Resource::deployments(), OPERATOR, OPERATOR).await?;
-        let mut node = api.get_if_allowed(&Resource::daemon_sets(), NAMESPACE, NODE).await?;
+        let installations = Resource::of_operator(Kind::Installation);
+        let mut operator = api.get_if_allowed(&Resource::DEPLOYMENTS, OPERATOR, OPERATOR).await?;
+        let mut node = api.get_if_allowed(&Resource::DAEMON_SETS, NAMESPACE, NODE).await?;
         let installation = api.get_if_allowed(&installations, "", "default").await?;
         if operator.is_none() && installation.is_some() {
             operator = find::operator_elsewhere(api).await?;
@@ -81,7 +81,7 @@ impl Survey {
         };
         let overlay =
             if mode == Some(Mode::Operator) { api.get_if_allowed(&installations, "", "overlay").await? } else { None };
-        let (config, companions) = match &node {
+        let (config, deployments) = match &node {
             Some(node) => find::beside(api, node).await?,
             None => (None, Vec::new()),
         };
@@ -110,12 +110,37 @@ impl Survey {
             operator,
             node,
             config,
-            companions,
+            deployments,
             installation,
             overlay,
             pools,
             reported,
         })
+    }
+
+    /// The DaemonSet of a Calico that no operator runs, or null.
+    pub(crate) fn node(&self) -> &Value {
+        self.node.as_ref().unwrap_or(&Value::Null)
+    }
+
+    /// Its ConfigMap, or null.
+    pub(crate) fn config(&self) -> &Value {
+        self.config.as_ref().unwrap_or(&Value::Null)
+    }
+
+    /// The default Installation, or null.
+    pub(crate) fn installation(&self) -> &Value {
+        self.installation.as_ref().unwrap_or(&Value::Null)
+    }
+
+    /// Whether a variable of that DaemonSet is true.
+    pub(crate) fn is_switched_on(&self, variable: &str) -> bool {
+        workload::is_on(self.node(), variable, self.config())
+    }
+
+    /// The objects that say how Calico is set up, with the operator or without.
+    pub(crate) fn install_settings(&self) -> impl Iterator<Item = Value> {
+        [&self.installation, &self.overlay, &self.node, &self.config].into_iter().flatten().cloned()
     }
 
     /// The version that runs. Unlike `version`, it may be older than every supported release.
@@ -126,7 +151,7 @@ impl Survey {
 
     /// The workloads of a Calico that no operator runs, and their ConfigMap.
     pub(crate) fn manifest_objects(&self) -> impl Iterator<Item = &Value> {
-        self.node.iter().chain(&self.config).chain(&self.companions)
+        self.node.iter().chain(&self.config).chain(&self.deployments)
     }
 
     /// Whether the cluster has any IP pool yet.
@@ -146,7 +171,7 @@ impl fmt::Display for Mode {
 
 /// Calico's API server needs working pod networking, so it may be registered and down. The storage is always there.
 pub(crate) async fn calico_api(api: &Api) -> Result<Option<CalicoApi>> {
-    let service = match api.get(&Resource::api_services(), "", "v3.projectcalico.org").await {
+    let service = match api.get(&Resource::API_SERVICES, "", "v3.projectcalico.org").await {
         Err(error) if error.status() == Some(403) => return guess_calico_api(api).await,
         service => service?.unwrap_or_default(),
     };
@@ -200,7 +225,7 @@ async fn reported_version(
 
 async fn release_of_crds(api: &Api, calico_api: Option<CalicoApi>) -> Result<Option<Release>> {
     let group = crd_api(calico_api).split('/').next().unwrap_or_default();
-    let crd = api.get_if_allowed(&Resource::crds(), "", &format!("felixconfigurations.{group}")).await?;
+    let crd = api.get_if_allowed(&Resource::CRDS, "", &format!("felixconfigurations.{group}")).await?;
     Ok(crd.map(|crd| {
         let fields = crd["spec"]["versions"][0].at("/schema/openAPIV3Schema/properties/spec/properties");
         release_of_felix_crd(|field| fields.get(field).is_some())
@@ -209,25 +234,16 @@ async fn release_of_crds(api: &Api, calico_api: Option<CalicoApi>) -> Result<Opt
 
 async fn declared_ranges(api: &Api) -> Result<ClusterFacts> {
     let parse = |range: &str| Cidr::parse(range.trim()).ok().map(|range| range.masked().net());
-    if let Some(kubeadm) = api.get_if_allowed(&Resource::config_maps(), "kube-system", "kubeadm-config").await? {
+    let facts = |pod_cidrs, service_cidrs| Ok(ClusterFacts { pod_cidrs, service_cidrs, node_cidrs: Vec::new() });
+    if let Some(kubeadm) = api.get_if_allowed(&Resource::CONFIG_MAPS, NAMESPACE, "kubeadm-config").await? {
         let written = kubeadm.text_at("/data/ClusterConfiguration").into();
         let config = yaml::read_values("kubeadm-config", written).unwrap_or_default().pop().unwrap_or_default();
         let ranges = |key| text(&config["networking"][key]).split(',').filter_map(parse).collect();
-        return Ok(ClusterFacts {
-            pod_cidrs: ranges("podSubnet"),
-            service_cidrs: ranges("serviceSubnet"),
-            node_cidrs: Vec::new(),
-        });
+        return facts(ranges("podSubnet"), ranges("serviceSubnet"));
     }
     let networks = Resource::known("config.openshift.io/v1", "Network", "networks", false);
     let openshift = api.get_if_allowed(&networks, "", "cluster").await?.unwrap_or_default();
-    Ok(ClusterFacts {
-        pod_cidrs: openshift
-            .list_at("/spec/clusterNetwork")
-            .iter()
-            .filter_map(|net| parse(text(&net["cidr"])))
-            .collect(),
-        service_cidrs: openshift.list_at("/spec/serviceNetwork").iter().map(text).filter_map(parse).collect(),
-        node_cidrs: Vec::new(),
-    })
+    let pods = openshift.list_at("/spec/clusterNetwork").iter().map(|net| text(&net["cidr"]));
+    let services = openshift.list_at("/spec/serviceNetwork").iter().map(text);
+    facts(pods.filter_map(parse).collect(), services.filter_map(parse).collect())
 }

@@ -3,8 +3,6 @@
 //! The operator registers Calico's webhook before that has a pod, and the pod needs a working network. So a write that
 //! meets such a webhook is not refused: an earlier stage of the same run may be what brings it up.
 
-use std::cell::Cell;
-
 use calicogen_core::wording::quoted;
 
 use crate::client::Api;
@@ -17,23 +15,15 @@ pub(crate) fn unavailable(error: &Error) -> Option<&str> {
     message.split_once("failed calling webhook \"")?.1.split('"').next()
 }
 
-/// The result of a dry run, where a webhook that is down has no objection.
-pub(crate) fn unless_unavailable(dry_run: Result<()>) -> Result<()> {
-    dry_run.or_else(|error| if unavailable(&error).is_some() { Ok(()) } else { Err(error) })
-}
-
 /// Repeats a write for as long as a webhook is down, up to the time limit.
 pub(crate) async fn when_available<T: Default>(api: &Api, write: impl AsyncFn() -> Result<T>) -> Result<T> {
-    let written = Cell::new(T::default());
-    let pending = async || match write().await {
-        Ok(answer) => {
-            written.set(answer);
-            Ok(None)
-        }
-        Err(error) => match unavailable(&error) {
-            Some(name) => Ok(Some(format!("the admission webhook {} to answer ({error})", quoted(name)))),
-            None => Err(error),
-        },
+    let mut written = Ok(T::default());
+    let pending = async || {
+        written = write().await;
+        let awaited =
+            |error| Some(format!("the admission webhook {} to answer ({error})", quoted(unavailable(error)?)));
+        Ok(written.as_ref().err().and_then(awaited))
     };
-    api.wait(pending).await.map(|()| written.take())
+    api.wait(pending).await?;
+    written
 }

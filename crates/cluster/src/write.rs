@@ -7,13 +7,13 @@ use std::time::Duration;
 use calicogen_core::Kind;
 use serde_json::{Value, json};
 
-use crate::client::{Api, Failure, WriteOptions};
+use crate::client::{Api, WriteOptions, Written};
 use crate::error::Result;
 use crate::ipam;
+use crate::labels::MANAGED_BY;
 use crate::object::Object;
 use crate::route::Route;
 
-const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
 /// How long to wait for someone else's finalizer, unless the run was asked to wait.
 const FINALIZER_TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -134,12 +134,7 @@ pub(crate) fn based_on(mut body: Value, live: &Value) -> Value {
 /// kube-apiserver compares the `resourceVersion` of an apply only with an object that exists, so one that no object has
 /// makes the apply exclusive. Unlike a create, that leaves the fields with the manager that later applies use. Calico's
 /// API server refuses any `resourceVersion` on a new object.
-pub(crate) async fn create(
-    api: &Api,
-    route: &Route,
-    body: &Value,
-    options: WriteOptions<'_>,
-) -> Result<Value, Failure> {
+pub(crate) async fn create(api: &Api, route: &Route, body: &Value, options: WriteOptions<'_>) -> Written {
     if route.is_aggregated {
         return api.create(&route.resource, body, options).await;
     }
@@ -161,7 +156,7 @@ async fn delete(api: &Api, route: &Route, live: &Value) -> Result<()> {
 async fn wait_until_gone(api: &Api, route: &Route, live: &Value, limit: Duration) -> Result<()> {
     let pending = async || {
         let found = api.get(&route.resource, live.namespace(), live.name()).await?;
-        let lingers = found.is_some_and(|found| found.at("/metadata/uid") == live.at("/metadata/uid"));
+        let lingers = found.is_some_and(|found| found.uid() == live.uid());
         Ok(lingers.then(|| format!("{}, which is being deleted, to be gone", live.title())))
     };
     api.wait_at_most(limit, pending).await

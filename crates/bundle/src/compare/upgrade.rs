@@ -95,12 +95,12 @@ impl fmt::Display for Upgrade {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut totals = Vec::new();
         let mut summed_up = false;
-        for rank in self.changes.chunk_by(|one, next| one.effect == next.effect) {
-            let effect = rank[0].effect;
-            writeln!(f, "{} ({})", heading(effect), rank.len())?;
-            summed_up |= write_rank(f, rank, f.alternate() || effect <= Effect::LosesData)?;
+        for group in self.changes.chunk_by(|one, next| one.effect == next.effect) {
+            let effect = group[0].effect;
+            writeln!(f, "{} ({})", heading(effect), group.len())?;
+            summed_up |= write_group(f, group, f.alternate() || effect <= Effect::LosesData)?;
             writeln!(f)?;
-            totals.push(format!("{} {}", rank.len(), effect.name()));
+            totals.push(format!("{} {}", group.len(), effect.name()));
         }
         if !self.excepted.is_empty() {
             totals.push(format!("{} excepted", self.excepted.len()));
@@ -130,13 +130,13 @@ fn heading(effect: Effect) -> &'static str {
 }
 
 /// Lists the rare kinds of change and counts the common ones. Returns whether any were only counted.
-fn write_rank(f: &mut fmt::Formatter<'_>, rank: &[Change], in_full: bool) -> Result<bool, fmt::Error> {
+fn write_group(f: &mut fmt::Formatter<'_>, group: &[Change], in_full: bool) -> Result<bool, fmt::Error> {
     let mut common: BTreeMap<ChangeKind, Vec<&Change>> = BTreeMap::new();
-    for change in rank {
+    for change in group {
         common.entry(change.change).or_default().push(change);
     }
     common.retain(|_, changes| !in_full && changes.len() > FEW);
-    write_list(f, rank.iter().filter(|change| !common.contains_key(&change.change)))?;
+    write_list(f, group.iter().filter(|change| !common.contains_key(&change.change)))?;
     for (kind, changes) in &common {
         let crds: BTreeSet<&str> = changes.iter().map(|change| change.crd.as_str()).collect();
         match crds.first() {

@@ -90,7 +90,7 @@ impl Spec {
         for (crd, names) in bundle.crds_mut() {
             // Backwards, so that the earlier source holds here as it does in the merge.
             for source in names.iter().rev().filter_map(|name| self.sources.get(name)) {
-                source.mark(crd);
+                source.add_metadata(crd);
             }
             for protection in &self.protect {
                 protection.add_to(crd);

@@ -1,4 +1,4 @@
-//! One source of a spec: where its CRDs come from, which are taken, and how they are marked.
+//! One source of a spec: where its CRDs come from, which are taken, and which labels and annotations they get.
 
 use std::collections::BTreeMap;
 
@@ -58,8 +58,8 @@ impl Source {
             return Err(vec![self.fault(&rules::NO_CRDS, format!("{} holds no CRD", self.location)).help(help)]);
         }
         let names: Vec<&str> = crds.iter().map(Crd::name).collect();
-        let mut diagnostics = self.idle_patterns("include", &self.include, &names);
-        diagnostics.extend(self.idle_patterns("exclude", &self.exclude, &names));
+        let mut diagnostics = self.unmatched_patterns("include", &self.include, &names);
+        diagnostics.extend(self.unmatched_patterns("exclude", &self.exclude, &names));
         let any =
             |patterns: &[String], crd: &Crd| patterns.iter().any(|pattern| WildMatch::new(pattern).matches(crd.name()));
         crds.retain(|crd| (self.include.is_empty() || any(&self.include, crd)) && !any(&self.exclude, crd));
@@ -87,22 +87,22 @@ impl Source {
         crate::digest::sha256(settings.to_string())
     }
 
-    pub(super) fn mark(&self, crd: &mut Crd) {
-        for (section, marks) in self.marks() {
-            for (key, value) in marks {
+    pub(super) fn add_metadata(&self, crd: &mut Crd) {
+        for (section, entries) in self.metadata() {
+            for (key, value) in entries {
                 crd.set_metadata(section, key, value);
             }
         }
     }
 
-    fn marks(&self) -> [(&'static str, &BTreeMap<String, String>); 2] {
+    fn metadata(&self) -> [(&'static str, &BTreeMap<String, String>); 2] {
         [("labels", &self.labels), ("annotations", &self.annotations)]
     }
 
     fn check_metadata(&self) -> Vec<Diagnostic> {
         let mut diagnostics = Vec::new();
-        for (section, marks) in self.marks() {
-            for (key, value) in marks {
+        for (section, entries) in self.metadata() {
+            for (key, value) in entries {
                 let at = Path::parse(section).join(key.as_str());
                 let is_null = self.spec.written(&path(&self.name, &at)).is_some_and(Node::is_null);
                 let message = match (names::check_qualified(key), names::check_label_value(value)) {
@@ -117,14 +117,14 @@ impl Source {
         diagnostics
     }
 
-    fn idle_patterns(&self, key: &str, patterns: &[String], names: &[&str]) -> Vec<Diagnostic> {
-        let is_idle = |pattern: &str| !names.iter().any(|name| WildMatch::new(pattern).matches(name));
+    fn unmatched_patterns(&self, key: &str, patterns: &[String], names: &[&str]) -> Vec<Diagnostic> {
+        let is_unmatched = |pattern: &str| !names.iter().any(|name| WildMatch::new(pattern).matches(name));
         let fault = |(index, pattern): (usize, &String)| {
             let message = format!("{} matches no CRD of the source `{}`", quoted(pattern), self.name);
             let place = place(&self.spec, &self.name, Path::parse(key).join(index));
             Diagnostic::new(&rules::PATTERN_MATCHES_NOTHING, message).at(place).help(suggestion(pattern, names))
         };
-        patterns.iter().enumerate().filter(|(_, pattern)| is_idle(pattern)).map(fault).collect()
+        patterns.iter().enumerate().filter(|(_, pattern)| is_unmatched(pattern)).map(fault).collect()
     }
 }
 

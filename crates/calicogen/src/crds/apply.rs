@@ -159,7 +159,7 @@ fn write(cluster: &Cluster, pair: &Pair<'_>, action: Action, options: &ApplyOpti
 }
 
 fn ours() -> WriteOptions<'static> {
-    WriteOptions { manager: MANAGER, force: true, dry_run: false }
+    WriteOptions { manager: MANAGER, dry_run: false }
 }
 
 fn after_writes(done: usize, error: Error) -> Error {

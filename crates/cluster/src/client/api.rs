@@ -5,78 +5,25 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use futures::{StreamExt, TryStreamExt, stream};
 use http::Method;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::failure::Failure;
-use super::options::{Progress, WriteOptions};
+use super::options::{CONCURRENCY, Progress, WriteOptions};
+use super::resource::{Resource, escape, prefix};
 use super::transport::{Request, Transport};
 use crate::error::{Error, Result, unless};
 use crate::object::{Object, text, title};
 
 const PAGE_SIZE: usize = 2000;
 const JSON: &str = "application/json";
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
+
 const FIRST_POLL: Duration = Duration::from_millis(50);
 const SLOWEST_POLL: Duration = Duration::from_secs(1);
 
-/// A kind as one API version serves it.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Resource {
-    pub(crate) api_version: String,
-    pub(crate) kind: String,
-    pub(crate) plural: String,
-    pub(crate) namespaced: bool,
-}
-
-impl Resource {
-    /// A kind that needs no discovery, because its place is the same on every cluster that has it.
-    pub(crate) fn known(api_version: &str, kind: &str, plural: &str, namespaced: bool) -> Self {
-        Self { api_version: api_version.into(), kind: kind.into(), plural: plural.into(), namespaced }
-    }
-
-    pub(crate) fn crds() -> Self {
-        Self::known("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions", false)
-    }
-
-    pub(crate) fn pods() -> Self {
-        Self::known("v1", "Pod", "pods", true)
-    }
-
-    pub(crate) fn config_maps() -> Self {
-        Self::known("v1", "ConfigMap", "configmaps", true)
-    }
-
-    pub(crate) fn nodes() -> Self {
-        Self::known("v1", "Node", "nodes", false)
-    }
-
-    pub(crate) fn deployments() -> Self {
-        Self::known("apps/v1", "Deployment", "deployments", true)
-    }
-
-    pub(crate) fn daemon_sets() -> Self {
-        Self::known("apps/v1", "DaemonSet", "daemonsets", true)
-    }
-
-    pub(crate) fn api_services() -> Self {
-        Self::known("apiregistration.k8s.io/v1", "APIService", "apiservices", false)
-    }
-
-    fn collection(&self, namespace: &str) -> String {
-        let prefix = prefix(&self.api_version);
-        if self.namespaced && !namespace.is_empty() {
-            format!("{prefix}/namespaces/{}/{}", escape(namespace), self.plural)
-        } else {
-            format!("{prefix}/{}", self.plural)
-        }
-    }
-
-    fn item(&self, namespace: &str, name: &str) -> String {
-        format!("{}/{}", self.collection(namespace), escape(name))
-    }
-}
+/// The object that the server stored, or in a dry run would store.
+pub(crate) type Written = Result<Value, Failure>;
 
 /// Narrows a list.
 #[derive(Debug, Clone, Copy, Default)]
@@ -107,7 +54,7 @@ impl Api {
             .list_at("/resources")
             .iter()
             .filter(|found| !text(&found["name"]).contains('/') && found.list_at("/verbs").contains(&json!("delete")))
-            .map(|found| Resource::known(api_version, found.kind(), text(&found["name"]), found["namespaced"] == true))
+            .map(|found| Resource::discovered(api_version, found))
             .collect();
         self.discovered.borrow_mut().insert(api_version.to_owned(), resources.clone());
         Ok(resources)
@@ -177,36 +124,21 @@ impl Api {
     }
 
     /// Server-side apply.
-    pub(crate) async fn apply(
-        &self,
-        resource: &Resource,
-        object: &Value,
-        options: WriteOptions<'_>,
-    ) -> Result<Value, Failure> {
+    pub(crate) async fn apply(&self, resource: &Resource, object: &Value, options: WriteOptions<'_>) -> Written {
         let path = resource.item(object.namespace(), object.name());
-        let path = format!("{path}?{}&force={}", query(options), options.force);
+        let path = format!("{path}?{}&force=true", query(options));
         let is_conditional = !object.at("/metadata/resourceVersion").is_null();
         let request = write(Method::PATCH, path, "application/apply-patch+yaml", object, "apply");
-        self.transport.send(Request { retry_conflict: options.force && !is_conditional, ..request }).await
+        self.transport.send(Request { retry_conflict: !is_conditional, ..request }).await
     }
 
-    pub(crate) async fn create(
-        &self,
-        resource: &Resource,
-        object: &Value,
-        options: WriteOptions<'_>,
-    ) -> Result<Value, Failure> {
+    pub(crate) async fn create(&self, resource: &Resource, object: &Value, options: WriteOptions<'_>) -> Written {
         let path = format!("{}?{}", resource.collection(object.namespace()), query(options));
         self.transport.send(write(Method::POST, path, JSON, object, "create")).await
     }
 
     /// Replaces the object, unless it has changed since its `resourceVersion`.
-    pub(crate) async fn update(
-        &self,
-        resource: &Resource,
-        object: &Value,
-        options: WriteOptions<'_>,
-    ) -> Result<Value, Failure> {
+    pub(crate) async fn update(&self, resource: &Resource, object: &Value, options: WriteOptions<'_>) -> Written {
         let path = format!("{}?{}", resource.item(object.namespace(), object.name()), query(options));
         self.transport.send(write(Method::PUT, path, JSON, object, "update")).await
     }
@@ -218,7 +150,7 @@ impl Api {
         live: &Value,
         patch: &Value,
         options: WriteOptions<'_>,
-    ) -> Result<Value, Failure> {
+    ) -> Written {
         let path = format!("{}?{}", resource.item(live.namespace(), live.name()), query(options));
         let request = write(Method::PATCH, path, "application/merge-patch+json", patch, "update");
         self.transport.send(Request { action: format!("update {}", live.title()), ..request }).await
@@ -259,19 +191,21 @@ impl Api {
     }
 
     async fn is_established(&self, name: &str) -> Result<bool> {
-        let Some(crd) = self.get(&Resource::crds(), "", name).await? else { return Ok(false) };
+        let Some(crd) = self.get(&Resource::CRDS, "", name).await? else { return Ok(false) };
         if crd.condition("Established")["status"] != "True" {
             return Ok(false);
         }
-        let Some(version) = crd.list_at("/spec/versions").iter().find(|version| version["served"] == true) else {
-            return Ok(true);
-        };
         self.forget_kinds();
-        let api_version = format!("{}/{}", crd.text_at("/spec/group"), text(&version["name"]));
-        match self.resource(&api_version, crd.text_at("/spec/names/kind")).await? {
+        match self.resource_of_crd(&crd).await? {
             Some(resource) => self.answers(&resource).await,
-            None => Ok(false),
+            None => Ok(served_version(&crd).is_none()),
         }
+    }
+
+    /// The kind that a CRD defines, if the server has begun to serve it.
+    pub(crate) async fn resource_of_crd(&self, crd: &Value) -> Result<Option<Resource>> {
+        let Some(version) = served_version(crd) else { return Ok(None) };
+        self.resource(&format!("{}/{version}", crd.text_at("/spec/group")), crd.text_at("/spec/names/kind")).await
     }
 
     /// Whether requests for a kind reach it. Discovery lists a new CRD before they do.
@@ -284,14 +218,14 @@ impl Api {
     }
 
     /// Polls until `pending` returns `None`. Until then it returns what is awaited, in words that follow "waiting for".
-    pub(crate) async fn wait(&self, pending: impl AsyncFn() -> Result<Option<String>>) -> Result<()> {
+    pub(crate) async fn wait(&self, pending: impl AsyncFnMut() -> Result<Option<String>>) -> Result<()> {
         self.wait_at_most(self.transport.timeout, pending).await
     }
 
     pub(crate) async fn wait_at_most(
         &self,
         limit: Duration,
-        pending: impl AsyncFn() -> Result<Option<String>>,
+        mut pending: impl AsyncFnMut() -> Result<Option<String>>,
     ) -> Result<()> {
         let started = Instant::now();
         let mut pause = FIRST_POLL;
@@ -310,6 +244,15 @@ impl Api {
         let request = Request { method: Method::GET, path, body: None, action, retry_conflict: false };
         Ok(self.transport.send(request).await?)
     }
+}
+
+/// Makes several requests at a time, and returns their answers in order. The first failure ends the rest.
+pub(crate) async fn concurrently<T>(requests: impl Iterator<Item: Future<Output = Result<T>>>) -> Result<Vec<T>> {
+    stream::iter(requests).buffered(CONCURRENCY).try_collect().await
+}
+
+fn served_version(crd: &Value) -> Option<&str> {
+    crd.list_at("/spec/versions").iter().find(|version| version["served"] == true)?["name"].as_str()
 }
 
 fn write(method: Method, path: String, content_type: &'static str, object: &Value, verb: &str) -> Request {
@@ -338,19 +281,8 @@ fn query(options: WriteOptions<'_>) -> String {
 /// The items of a list of built-in objects come without their type.
 fn with_type(mut item: Value, resource: &Resource) -> Value {
     if item.get("kind").is_none() {
-        item["apiVersion"] = resource.api_version.as_str().into();
-        item["kind"] = resource.kind.as_str().into();
+        item["apiVersion"] = resource.api_version.clone().into();
+        item["kind"] = resource.kind.clone().into();
     }
     item
-}
-
-fn prefix(api_version: &str) -> String {
-    match api_version.split_once('/') {
-        Some((group, version)) => format!("/apis/{}/{}", escape(group), escape(version)),
-        None => format!("/api/{}", escape(api_version)),
-    }
-}
-
-fn escape(part: &str) -> PercentEncode<'_> {
-    utf8_percent_encode(part, RESERVED)
 }

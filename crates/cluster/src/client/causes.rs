@@ -1,11 +1,17 @@
-//! Short texts for why a connection or a login failed.
+//! Short texts, free of credentials, for why a connection or a login failed.
 
+use http::Uri;
 use kube::client::AuthError;
 
 use crate::error::Error;
 
 pub(super) fn root_cause(error: &dyn std::error::Error) -> String {
     error.source().map_or_else(|| error.to_string(), root_cause)
+}
+
+/// The scheme, host and port of a URL, without a user or password.
+pub(super) fn server_of(url: &Uri) -> Option<String> {
+    Some(format!("{}://{}", url.scheme()?, url.authority()?.as_str().rsplit('@').next()?))
 }
 
 pub(super) fn first_line(bytes: &[u8]) -> String {

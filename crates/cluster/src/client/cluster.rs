@@ -3,8 +3,9 @@
 use serde_json::Value;
 use tokio::runtime::Runtime;
 
-use super::api::{Api, Filter, Resource};
+use super::api::{Api, Filter};
 use super::options::{Progress, Target, WriteOptions};
+use super::resource::Resource;
 use super::transport::Transport;
 use crate::error::{Error, Result};
 use crate::object::Object;

@@ -150,7 +150,7 @@ fn drop_unset(value: &mut Value) {
     }
 }
 
-fn typed<T: DeserializeOwned>(value: impl Into<Value>) -> std::result::Result<T, String> {
+fn typed<T: DeserializeOwned>(value: impl Into<Value>) -> Result<T, String> {
     serde_json::from_value(value.into()).map_err(|error| without_value(&error))
 }
 
@@ -158,11 +158,11 @@ fn typed<T: DeserializeOwned>(value: impl Into<Value>) -> std::result::Result<T,
 fn without_value(error: &serde_json::Error) -> String {
     let text = error.to_string();
     match text.rsplit_once(", expected ") {
-        Some((_, desired)) if desired.starts_with("struct ") || desired == "a map" => {
+        Some((_, expected)) if expected.starts_with("struct ") || expected == "a map" => {
             "a value stands where a map belongs".to_owned()
         }
         Some((_, "a sequence")) => "a value stands where a list belongs".to_owned(),
-        Some((_, desired)) => format!("a value is not {desired}"),
+        Some((_, expected)) => format!("a value is not {expected}"),
         None => text,
     }
 }
@@ -174,11 +174,7 @@ fn find<'a>(documents: &'a [Document], list: fn(&Document) -> &[Named], name: &s
     })
 }
 
-fn settings(
-    documents: &[Document],
-    miscased_keys: Vec<Miscased>,
-    asked: Option<&str>,
-) -> std::result::Result<ClientConfig, String> {
+fn settings(documents: &[Document], miscased_keys: Vec<Miscased>, asked: Option<&str>) -> Result<ClientConfig, String> {
     let chosen = choose_context(documents, asked);
     let in_use = chosen.as_ref().map(|named| [&named.name, &named.context.cluster, &named.context.user]);
     let matters = |key: &Miscased| in_use.is_ok_and(|names| names.iter().any(|name| key.within.as_ref() == Some(name)));
@@ -216,7 +212,7 @@ fn settings(
     Ok(ClientConfig { config, proxy, user })
 }
 
-fn choose_context<'a>(documents: &'a [Document], asked: Option<&str>) -> std::result::Result<&'a Named, String> {
+fn choose_context<'a>(documents: &'a [Document], asked: Option<&str>) -> Result<&'a Named, String> {
     let contexts = || documents.iter().flat_map(|document| &document.contexts);
     let known: Vec<&str> = contexts().map(|context| context.name.as_str()).collect();
     match asked.or_else(|| documents.iter().find_map(|document| document.current_context.as_deref())) {
@@ -228,19 +224,19 @@ fn choose_context<'a>(documents: &'a [Document], asked: Option<&str>) -> std::re
     }
 }
 
-fn read_cluster(named: &Named, file: &Path) -> std::result::Result<Cluster, String> {
+fn read_cluster(named: &Named, file: &Path) -> Result<Cluster, String> {
     let mut fields = named.cluster.clone();
     if let Some(Value::Array(extensions)) = fields.get_mut("extensions") {
         extensions.retain(|extension| extension.get("name").is_some() && extension.get("extension").is_some());
     }
     let mut cluster: Cluster = typed(fields)?;
-    cluster.certificate_authority.iter_mut().for_each(|path| anchor(path, file));
+    cluster.certificate_authority.iter_mut().for_each(|path| resolve_path(path, file));
     // Go's base64 passes over line breaks.
     cluster.certificate_authority_data.iter_mut().for_each(|data| data.retain(|letter| !letter.is_whitespace()));
     Ok(cluster)
 }
 
-fn read_user(named: &Named, file: &Path) -> std::result::Result<AuthInfo, String> {
+fn read_user(named: &Named, file: &Path) -> Result<AuthInfo, String> {
     let mut fields = named.user.clone();
     fields.remove("extensions");
     let mut user: AuthInfo = typed(fields)?;
@@ -248,17 +244,17 @@ fn read_user(named: &Named, file: &Path) -> std::result::Result<AuthInfo, String
     let command =
         user.exec.as_mut().and_then(|exec| exec.command.as_mut()).filter(|name| name.contains(MAIN_SEPARATOR));
     let paths = [user.client_certificate.as_mut(), user.client_key.as_mut(), user.token_file.as_mut(), command];
-    paths.into_iter().flatten().for_each(|path| anchor(path, file));
+    paths.into_iter().flatten().for_each(|path| resolve_path(path, file));
     Ok(user)
 }
 
 /// Paths in a kubeconfig start at its folder.
-fn anchor(path: &mut String, kubeconfig: &Path) {
+fn resolve_path(path: &mut String, kubeconfig: &Path) {
     *path = kubeconfig.parent().unwrap_or(Path::new("")).join(&*path).display().to_string();
 }
 
 /// As in kubectl, a server without a scheme is plain HTTP, and is given no credentials.
-fn server_url(cluster: &Cluster, user: &mut AuthInfo) -> std::result::Result<Uri, String> {
+fn server_url(cluster: &Cluster, user: &mut AuthInfo) -> Result<Uri, String> {
     let mut server = cluster.server.as_deref().ok_or("there is no `server`")?.trim().to_owned();
     if !server.contains("://") {
         server.insert_str(0, "http://");

@@ -18,7 +18,7 @@ use kube::config::AuthInfo;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
-use super::causes::{first_line, root_cause};
+use super::causes::{first_line, root_cause, server_of};
 use super::kubeconfig::UserOrigin;
 use super::options::RENEWAL_MARGIN;
 use super::proxy::{self, Proxy};
@@ -126,8 +126,7 @@ impl Oidc {
     async fn send(&self, request: http::Result<Request<Vec<u8>>>) -> Result<Result<Value, String>, String> {
         let no_url = || "the OIDC issuer's address is not a URL".to_owned();
         let request = request.map_err(|_| no_url())?;
-        let (scheme, authority) = request.uri().scheme().zip(request.uri().authority()).ok_or_else(no_url)?;
-        let server = format!("{scheme}://{}", authority.as_str().rsplit('@').next().unwrap_or_default());
+        let server = server_of(request.uri()).ok_or_else(no_url)?;
         let url: Uri = server.parse().map_err(|_| no_url())?;
         let proxy = Proxy::from_env(&url)?;
         let mut config = Config::new(url);

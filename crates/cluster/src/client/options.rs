@@ -27,20 +27,18 @@ impl Default for Target {
     }
 }
 
-/// How an object is written. Fields are always validated strictly.
+/// How an object is written. Fields are validated strictly, and an apply takes them from other managers.
 #[derive(Debug, Clone, Copy)]
 pub struct WriteOptions<'a> {
     /// The name under which `managedFields` records the write.
     pub manager: &'a str,
-    /// Whether an apply takes fields from other managers.
-    pub force: bool,
     /// Whether the server only says what it would store.
     pub dry_run: bool,
 }
 
 impl Default for WriteOptions<'_> {
     fn default() -> Self {
-        Self { manager: MANAGER, force: true, dry_run: false }
+        Self { manager: MANAGER, dry_run: false }
     }
 }
 

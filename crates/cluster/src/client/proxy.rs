@@ -1,8 +1,7 @@
 //! Which proxy leads to a server. The rules are kubectl's, which are those of Go's `httpproxy` package.
 
-use std::env;
-use std::fmt;
 use std::net::IpAddr;
+use std::{env, fmt};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;

@@ -8,7 +8,7 @@ use http::{HeaderValue, Method};
 use kube::client::{Body, Client};
 use serde_json::Value;
 
-use super::causes::{first_line, root_cause, unusable};
+use super::causes::{first_line, root_cause, server_of, unusable};
 use super::failure::Failure;
 use super::login::Login;
 use super::options::{Observer, Progress, Target};
@@ -19,7 +19,7 @@ use crate::error::{Error, Result};
 const RETRY_TIMEOUT: Duration = Duration::from_secs(30);
 /// How long it is retried before the server has ever answered, when a wrong address is the likelier cause.
 const FIRST_RETRY_TIMEOUT: Duration = Duration::from_secs(5);
-/// A race is over in a moment. A longer conflict needs a fresh look at the object.
+/// How long a 409 is retried. If it lasts longer, the object must be read again.
 const CONFLICT_RETRY_TIMEOUT: Duration = Duration::from_secs(1);
 /// The API server itself gives up on a write after 34 s.
 const LONGEST_ATTEMPT: Duration = Duration::from_secs(40);
@@ -63,13 +63,10 @@ impl Transport {
         let mut settings = kubeconfig::load(target)?;
         let config = &mut settings.config;
         config.headers.push((USER_AGENT, HeaderValue::from_static(concat!("calicogen/", env!("CARGO_PKG_VERSION")))));
-        let url = &config.cluster_url;
-        let host = url.authority().and_then(|authority| authority.as_str().rsplit('@').next()).unwrap_or_default();
-        let server = format!("{}://{host}", url.scheme_str().unwrap_or("https"));
         Ok(Self {
             namespace: config.default_namespace.clone(),
+            server: server_of(&config.cluster_url).unwrap_or_default(),
             login: Login::new(settings, target.timeout.max(SHORTEST_ATTEMPT)).await?,
-            server,
             timeout: target.timeout,
             observer: Box::new(|_| {}),
             answered: Cell::new(false),

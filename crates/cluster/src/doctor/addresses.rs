@@ -87,7 +87,7 @@ fn report_leaks(mut leaked: Vec<&Allocation>, pools: &mut LivePools<'_>, finding
     }
     for (index, leaked) in by_pool {
         let pool = index.map(|index| &pools.all[index]);
-        let place = pool.map_or_else(|| "a deleted pool".to_owned(), |pool| pool.words());
+        let place = pool.map_or_else(|| "a deleted pool".to_owned(), |pool| pool.describe());
         let shown = leaked.iter().map(|Allocation { address, holder }| match holder {
             Holder::Pod(name) | Holder::Other(name) if !name.is_empty() => format!("{address} (for {name})"),
             _ => address.to_string(),
@@ -130,17 +130,13 @@ pub(super) fn check_pods(pools: &LivePools<'_>, pods: &[Pod], findings: &mut Fin
         names.dedup();
         let (count, names) = (counted(names.len(), "pod"), some_of(&names));
         if let Some(pool) = index.map(|index| &pools.all[index]) {
-            let message = format!("{} is disabled, and still has {count}: {names}", pool.words());
+            let message = format!("{} is disabled, and still has {count}: {names}", pool.describe());
             let resource = Some(pool.settings.document.resource());
             findings.add(&rules::PODS_IN_DISABLED_POOL, resource, message, "restart them before the pool is deleted");
         } else {
             let message = format!("no pool holds the address of {count}: {names}");
-            findings.add(
-                &rules::PODS_OUTSIDE_POOLS,
-                None,
-                message,
-                "restart them, or bring their pool back as disabled",
-            );
+            let help = "restart them, or bring their pool back as disabled";
+            findings.add(&rules::PODS_OUTSIDE_POOLS, None, message, help);
         }
     }
     if !shared.is_empty() {

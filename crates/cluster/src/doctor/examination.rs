@@ -1,13 +1,11 @@
 //! Reads a cluster, and hands each check its part.
 
-use std::collections::BTreeMap;
-
 use calicogen_core::calico::bgp::Topology;
 use calicogen_core::calico::node::{Node, Nodes};
-use calicogen_core::codes::{adjusted_severity, health as rules};
+use calicogen_core::codes::health as rules;
 use calicogen_core::operator::Installation;
 use calicogen_core::wording::listed;
-use calicogen_core::{Diagnostic, Document, Kind, Project, Release, Severity};
+use calicogen_core::{Diagnostic, Document, Kind, Project, Release, Settings};
 use serde_json::Value;
 
 use super::blocks::{self, Block, Limits};
@@ -21,6 +19,7 @@ use crate::lister::{Lister, as_nodes};
 use crate::object::Object;
 use crate::readiness::components;
 use crate::references;
+use crate::rules::adjusted;
 use crate::survey::Survey;
 
 /// What `doctor` has found.
@@ -41,11 +40,11 @@ impl Cluster {
     /// A pool that is more than `fail_above` percent full is an error. The rules in `ignore` are switched off.
     pub fn doctor(&self, fail_above: Option<f64>, ignore: &[String]) -> Result<Health> {
         let checks = ignore.iter().map(|code| (code.clone(), None)).collect();
-        self.runtime.block_on(examine(&self.api, fail_above, &checks))
+        self.runtime.block_on(examine(&self.api, fail_above, &Settings { checks, ..Settings::default() }))
     }
 }
 
-async fn examine(api: &Api, fail_above: Option<f64>, checks: &BTreeMap<String, Option<Severity>>) -> Result<Health> {
+async fn examine(api: &Api, fail_above: Option<f64>, settings: &Settings) -> Result<Health> {
     let survey = Survey::take(api).await?;
     if survey.origin().layout == Some(Layout::Etcd) {
         return Err(Error::EtcdDatastore);
@@ -88,7 +87,7 @@ async fn examine(api: &Api, fail_above: Option<f64>, checks: &BTreeMap<String, O
     }
 
     let already_read = [node_objects, services, Some(workloads)].into_iter().flatten().flatten().collect();
-    let documents = objects::check(lister, &survey, already_read, checks, findings).await?;
+    let documents = objects::check(lister, &survey, already_read, &settings.checks, findings).await?;
     let objects: Vec<_> = documents.iter().map(|document| &document.value).collect();
     for broken in references::broken(lister, &survey, &objects, nodes, &[]).await? {
         let resource = Some(objects[broken.object].title());
@@ -101,10 +100,7 @@ async fn examine(api: &Api, fail_above: Option<f64>, checks: &BTreeMap<String, O
     }
 
     let Findings { diagnostics, not_checked } = std::mem::take(findings);
-    let adjusted = |found: Diagnostic| {
-        Some(Diagnostic { severity: adjusted_severity(found.code, found.severity, checks)?, ..found })
-    };
-    let mut diagnostics: Vec<_> = diagnostics.into_iter().filter_map(adjusted).collect();
+    let mut diagnostics: Vec<_> = diagnostics.into_iter().filter_map(|found| adjusted(found, settings)).collect();
     diagnostics.sort_by_key(|found| !found.is_error());
     Ok(Health { diagnostics, pools, not_checked })
 }
@@ -163,8 +159,8 @@ async fn services(lister: &Lister<'_>) -> Result<Option<Vec<Value>>> {
 }
 
 fn runs_bgp(survey: &Survey) -> bool {
-    let objects = [&survey.installation, &survey.overlay, &survey.node, &survey.config].into_iter().flatten();
-    let project = Project { documents: objects.cloned().map(Document::unwritten).collect(), ..Project::default() };
+    let project =
+        Project { documents: survey.install_settings().map(Document::unwritten).collect(), ..Project::default() };
     Topology::new(&project, &Nodes::default()).runs_bgp
 }
 
@@ -173,6 +169,6 @@ fn has_calico_ipam(survey: &Survey) -> bool {
         let version = survey.version.unwrap_or_else(|| Release::NEWEST.into());
         return Installation::new(&installation, version, &[]).ipam() == "Calico";
     }
-    let cni = survey.config.as_ref().map_or("", |config| config.text_at("/data/cni_network_config"));
+    let cni = survey.config().text_at("/data/cni_network_config");
     cni.is_empty() || cni.contains("calico-ipam")
 }

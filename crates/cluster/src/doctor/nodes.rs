@@ -111,9 +111,9 @@ async fn failed_probes<'p>(lister: &Lister<'_>, pods: &'p [Pod]) -> Result<BTree
     };
     let mut probes = Vec::new();
     for namespace in namespaces {
-        let (events, filter) =
-            (Resource::known("v1", "Event", "events", true), Filter { namespace, ..Filter::default() });
-        probes.extend(lister.list(&events, filter, probe).await?.unwrap_or_default());
+        let events = Resource::known("v1", "Event", "events", true);
+        probes
+            .extend(lister.list(&events, Filter { namespace, ..Filter::default() }, probe).await?.unwrap_or_default());
     }
     probes.sort();
     let peers = |message: &str| {

@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::lister::Lister;
 use crate::object::Object;
 use crate::survey::Survey;
-use crate::{pools, read};
+use crate::{import, pools};
 
 /// No check needs EndpointSlices, and the others have been read already.
 const LEFT_OUT: [&str; 4] = ["Node", "Pod", "Service", "EndpointSlice"];
@@ -37,15 +37,14 @@ pub(super) async fn check(
         is_complete &= found.is_some() || is_kubernetes(&(api_version, kind));
         live.extend(found.into_iter().flatten());
     }
-    let listed = survey.installation.as_ref().map_or(&[][..], |installation| installation.list_at(pools::POOLS));
-    live.retain(|object| !read::is_listed_pool(object, listed));
+    live.retain(|object| !pools::is_listed(object, survey.installation().list_at(pools::POOLS)));
 
     // What Calico and the operator made is there for the other objects' sake, and is not the user's to mend.
     let calicos: HashSet<String> =
-        live.iter().filter(|object| read::is_calicos_own(object)).map(Object::title).collect();
+        live.iter().filter(|object| import::is_calicos_own(object)).map(Object::title).collect();
     let version = survey.version.unwrap_or_else(|| Release::NEWEST.into());
     let checkable = |object: Value| match object.calico_kind() {
-        Some(_) if !read::is_calicos_own(&object) => read::as_written(&object, version),
+        Some(_) if !import::is_calicos_own(&object) => import::as_written(&object, version),
         _ => Some(content(&object)),
     };
     let documents = live.into_iter().filter_map(checkable).chain(already_read);

@@ -32,7 +32,7 @@ pub(super) enum Role {
     CalicoNode(Option<String>),
 }
 
-/// Also adds to `samples` one pod for all that the checks of objects cannot tell apart.
+/// Also adds the pods to `samples`, for the checks of policies. Of replicas that those see as equal, one is enough.
 pub(super) async fn list(lister: &Lister<'_>, samples: &mut Vec<Value>) -> Result<Option<Vec<Pod>>> {
     let mut seen = HashSet::new();
     let keep = |pod: Value| {
@@ -43,7 +43,7 @@ pub(super) async fn list(lister: &Lister<'_>, samples: &mut Vec<Value>) -> Resul
         }
         Pod::of(&pod)
     };
-    lister.list(&Resource::pods(), Filter::default(), keep).await
+    lister.list(&Resource::PODS, Filter::default(), keep).await
 }
 
 /// What policies and IPAM see of a pod, without what is particular to one replica.
@@ -67,13 +67,9 @@ fn as_checked(pod: &Value) -> Value {
     })
 }
 
-fn is_terminating(pod: &Value) -> bool {
-    !pod.at("/metadata/deletionTimestamp").is_null()
-}
-
 fn has_finished(pod: &Value) -> bool {
     matches!(pod.text_at("/status/phase"), "Succeeded" | "Failed")
-        || (is_terminating(pod) && pod.annotation(ANNOTATIONS[1]) == Some(""))
+        || (pod.is_being_deleted() && pod.annotation(ANNOTATIONS[1]) == Some(""))
 }
 
 impl Pod {
@@ -85,7 +81,12 @@ impl Pod {
             () => Role::Workload(addresses(pod)),
         };
         let name = format!("{}/{}", pod.namespace(), pod.name());
-        Some(Self { name, node: pod.text_at("/spec/nodeName").to_owned(), is_terminating: is_terminating(pod), role })
+        Some(Self {
+            name,
+            node: pod.text_at("/spec/nodeName").to_owned(),
+            is_terminating: pod.is_being_deleted(),
+            role,
+        })
     }
 
     pub(super) fn addresses(&self) -> &[IpAddr] {

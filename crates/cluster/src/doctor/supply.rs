@@ -40,13 +40,13 @@ pub(super) fn check_pools(pools: &LivePools<'_>, fail_above: Option<f64>, findin
         let is_above_limit = fail_above.is_some_and(|limit| usage.percent() > limit);
         let help = "add a pool; Calico cannot enlarge one";
         if !pool.has_room && pool.serves_pods() && !with_room.contains(&family) {
-            let message = format!("{} is full, and no other has {family} addresses for new pods", pool.words());
+            let message = format!("{} is full, and no other has {family} addresses for new pods", pool.describe());
             findings.add(&rules::POOL_EXHAUSTED, resource, message, help);
         } else if is_above_limit || usage.percent() > NEARLY_FULL {
             let limit = fail_above.filter(|_| is_above_limit).map(|limit| format!(", above the limit of {limit}%"));
             let message = format!(
                 "{} is {}% full{}: {} allocated, {} free",
-                pool.words(),
+                pool.describe(),
                 (usage.percent() * 10.0).floor() / 10.0,
                 limit.unwrap_or_default(),
                 usage.allocated,

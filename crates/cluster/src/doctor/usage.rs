@@ -104,7 +104,7 @@ impl<'a> LivePool<'a> {
             name: document.name().to_owned(),
             cidr,
             disabled: settings.is_disabled()
-                || !pool.at("/metadata/deletionTimestamp").is_null()
+                || pool.is_being_deleted()
                 || pool.condition("Allocatable")["status"] == "False",
             size,
             allocated: 0,
@@ -137,7 +137,7 @@ impl<'a> LivePool<'a> {
     }
 
     /// "the pool `pods` (10.48.0.0/16)", for messages.
-    pub(super) fn words(&self) -> String {
+    pub(super) fn describe(&self) -> String {
         format!("the pool `{}` ({})", self.usage.name, self.usage.cidr)
     }
 }

@@ -1,11 +1,10 @@
 //! The CNI configuration in calico-config: JSON, except for one unquoted placeholder.
 
+pub(crate) use calicogen_core::calico::manifest_install::CNI_KEY as KEY;
 use serde_json::Value;
 
 use crate::object::Object;
 
-/// The key of the ConfigMap that holds it.
-pub(crate) const KEY: &str = calicogen_core::calico::manifest_install::CNI_KEY;
 /// The installer on each node replaces this with `veth_mtu`.
 pub(crate) const MTU: &str = "__CNI_MTU__";
 /// What stands for the bare placeholder while the text is JSON.

@@ -5,8 +5,9 @@ use serde_json::Value;
 use super::{managed, workload};
 use crate::client::MANAGER;
 use crate::object::{Object, text};
+use crate::ownership::BEFORE_FIRST_APPLY;
 
-/// Something that only one installer's workload has.
+/// Something that only one installer puts on calico-node or on the operator.
 #[derive(Debug, Clone, Copy)]
 enum Fingerprint {
     /// A label or annotation whose key begins so.
@@ -73,7 +74,7 @@ pub(super) fn tool(workload: &Value) -> Option<String> {
     let creator = || {
         let entries = workload.list_at("/metadata/managedFields").iter();
         let mut creators = entries.filter(|entry| !entry["fieldsV1"]["f:spec"]["f:selector"].is_null());
-        let name = creators.next().map(|entry| text(&entry["manager"])).filter(|name| *name != "before-first-apply")?;
+        let name = creators.next().map(|entry| text(&entry["manager"])).filter(|name| *name != BEFORE_FIRST_APPLY)?;
         Some(if name.starts_with("kubectl") { "kubectl" } else { name })
     };
     first_match(TOOLS, workload, &Value::Null).or_else(creator).map(str::to_owned)
@@ -81,7 +82,7 @@ pub(super) fn tool(workload: &Value) -> Option<String> {
 
 /// The words by which calico-node tells the datastore what kind of install it belongs to.
 pub(super) fn cluster_type<'a>(node: &'a Value, config: &'a Value) -> impl Iterator<Item = &'a str> {
-    let words = workload::resolved(workload::main_container(node), "CLUSTER_TYPE", config).unwrap_or_default();
+    let words = workload::resolved(node, "CLUSTER_TYPE", config).unwrap_or_default();
     words.split(',').map(str::trim).filter(|word| !word.is_empty())
 }
 

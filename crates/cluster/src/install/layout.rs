@@ -95,18 +95,19 @@ impl Layout {
 
     /// Where an install mixes layouts, the one that brings more objects wins, and the rest are its local settings.
     fn of_node(node: &Value, config: &Value, has_typha: bool, is_native: bool) -> Self {
-        let variable = |name| workload::resolved(workload::main_container(node), name, config);
+        let variable = |name| workload::resolved(node, name, config);
+        let is_on = |name| workload::is_on(node, name, config);
         if uses_etcd(node, config) {
             Self::Etcd
         } else if is_canal(node, config) {
             Self::Canal
         } else if is_native {
             Self::NativeCrds
-        } else if variable("CALICO_NETWORKING_BACKEND") == Some("none") && variable("USE_POD_CIDR") == Some("true") {
+        } else if variable("CALICO_NETWORKING_BACKEND") == Some("none") && is_on("USE_POD_CIDR") {
             Self::PolicyOnly
         } else if has_typha {
             Self::Typha
-        } else if variable("FELIX_BPFENABLED") == Some("true") {
+        } else if is_on("FELIX_BPFENABLED") {
             Self::Ebpf
         } else if variable("CALICO_NETWORKING_BACKEND") == Some("vxlan") && !managed::owns_key(config, "calico_backend")
         {
@@ -127,7 +128,7 @@ impl fmt::Display for Layout {
 impl Survey {
     /// The layout of the cluster's Calico, who installed it, and whether `install` can upgrade it.
     pub fn origin(&self) -> Origin {
-        let config = self.config.as_ref().unwrap_or(&Value::Null);
+        let config = self.config();
         // An operator that was put on top of an etcd install or of Canal does not make that install its own.
         let node = self
             .node
@@ -135,7 +136,7 @@ impl Survey {
             .filter(|node| self.mode == Some(Mode::Manifest) || uses_etcd(node, config) || is_canal(node, config));
         let (layout, workload, deviation) = match (node, self.mode) {
             (Some(node), _) => {
-                let has_typha = self.companions.iter().any(|workload| workload.name() == TYPHA);
+                let has_typha = self.deployments.iter().any(|workload| workload.name() == TYPHA);
                 let layout = Layout::of_node(node, config, has_typha, self.api == Some(CalicoApi::Native));
                 (layout, node, self.deviation_of_node(node, layout, has_typha))
             }
@@ -167,9 +168,20 @@ impl Survey {
         }
     }
 
+    /// The published files to apply for `version`, in order. The last is the main one.
+    ///
+    /// From 3.30 the operator keeps its own CRDs, so they are brought only to a cluster that is getting this version.
+    pub fn files_to_install(&self, mode: Mode, version: Version) -> &'static [&'static str] {
+        let runs_it = self.operator.is_some() && self.version == Some(version) && self.api.is_some();
+        if mode == Mode::Operator && !runs_it && self.api != Some(CalicoApi::Native) {
+            return mode.files_of_first_install(version);
+        }
+        self.layout_to_install(mode).files()
+    }
+
     /// How calico-node departs from the structure that all published manifests share.
     fn deviation_of_node(&self, node: &Value, layout: Layout, has_typha: bool) -> Option<String> {
-        let config = self.config.as_ref().unwrap_or(&Value::Null);
+        let config = self.config();
         let installs_cni = workload::container(node, "install-cni");
         let lacks_key = |key: &&str| !config.is_null() && config["data"][key].is_null();
         Some(if layout == Layout::Etcd {
@@ -200,7 +212,7 @@ impl Survey {
     }
 
     fn deviation_of_operator(&self) -> Option<String> {
-        let variant = self.installation.as_ref().map_or("", |live| live.text_at("/spec/variant"));
+        let variant = self.installation().text_at("/spec/variant");
         if !matches!(variant, "" | "Calico") && !self.operator.as_ref().is_some_and(managed::owns_image) {
             return Some(format!("its variant is {variant}"));
         }
@@ -222,7 +234,7 @@ fn is_canal(node: &Value, config: &Value) -> bool {
 /// Without `DATASTORE_TYPE`, Calico takes etcd if it is told where etcd is (libcalico-go/lib/apiconfig/load.go).
 fn uses_etcd(node: &Value, config: &Value) -> bool {
     let container = workload::main_container(node);
-    match workload::resolved(container, "DATASTORE_TYPE", config) {
+    match workload::resolved(node, "DATASTORE_TYPE", config) {
         Some(datastore) if !datastore.is_empty() => datastore.starts_with("etcd"),
         _ => container.list_at("/env").iter().any(|variable| variable.text_at("/name").starts_with("ETCD_")),
     }
@@ -241,18 +253,5 @@ impl Mode {
             Self::Operator => Layout::Operator.files(),
             Self::Manifest => Layout::Plain.files(),
         }
-    }
-}
-
-impl Survey {
-    /// The published files to apply for `version`, in order. The last is the main one.
-    ///
-    /// From 3.30 the operator keeps its own CRDs, so they are brought only to a cluster that is getting this version.
-    pub fn files_to_install(&self, mode: Mode, version: Version) -> &'static [&'static str] {
-        let runs_it = self.operator.is_some() && self.version == Some(version) && self.api.is_some();
-        if mode == Mode::Operator && !runs_it && self.api != Some(CalicoApi::Native) {
-            return mode.files_of_first_install(version);
-        }
-        self.layout_to_install(mode).files()
     }
 }

@@ -6,7 +6,7 @@ pub(crate) const CONFIG: &str = "calico-config";
 pub(crate) const CONTROLLERS: &str = "calico-kube-controllers";
 pub(crate) const TYPHA: &str = "calico-typha";
 /// The Deployments that a published manifest may have beside calico-node.
-pub(crate) const COMPANIONS: [&str; 3] = [CONTROLLERS, TYPHA, "calico-webhooks"];
+pub(crate) const DEPLOYMENTS: [&str; 3] = [CONTROLLERS, TYPHA, "calico-webhooks"];
 /// The ranges of the pools that were made from an Installation.
 pub(super) const POOLS_ANNOTATION: &str = "calicogen/pools";
 /// Where the images were before an Installation moved them, such as `docker.io/calico`.

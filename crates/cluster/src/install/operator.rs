@@ -13,7 +13,7 @@ use crate::object::Object;
 ///
 /// A registry is local if someone else chose it and no Installation explains it, as with the Helm chart's
 /// `tigeraOperator.registry`.
-pub(crate) fn naming_of(live: &Value, specs: [&Value; 2], version: Version) -> ImageSource {
+pub(crate) fn image_source(live: &Value, specs: [&Value; 2], version: Version) -> ImageSource {
     let image = workload::image(live);
     let explains = |spec| {
         Image::parse(&Naming::of_spec(spec).rewrite("quay.io/tigera/operator", version.release())).stem == image.stem
@@ -27,17 +27,13 @@ pub(crate) fn naming_of(live: &Value, specs: [&Value; 2], version: Version) -> I
 }
 
 /// Carries the Installation's `spec` into the operator's Deployment. `live` is the one that runs, or null.
-pub(crate) fn configure(deployment: &mut Value, live: &Value, spec: &Value, who: ImageSource, version: Version) {
+pub(crate) fn configure(deployment: &mut Value, live: &Value, spec: &Value, source: ImageSource, version: Version) {
     managed::set_pull_secrets(deployment, spec.list_at("/imagePullSecrets"), live);
-    if who == ImageSource::Local {
+    if source == ImageSource::Local {
         // Once we have written the image, its field manager no longer shows that its registry is someone else's choice.
         let needs_note =
             workload::image(deployment) != workload::image(live) || live.annotation(LOCAL_ANNOTATION).is_some();
-        deployment.set_entry(
-            "/metadata/annotations",
-            LOCAL_ANNOTATION,
-            needs_note.then_some(workload::image(live).stem),
-        );
+        deployment.set_annotation(LOCAL_ANNOTATION, needs_note.then_some(workload::image(live).stem));
     } else if let Some(container) = workload::main_container_mut(deployment) {
         container["image"] = Naming::of_spec(spec).rewrite(container.text_at("/image"), version.release()).into();
     }

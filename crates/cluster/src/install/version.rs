@@ -30,7 +30,7 @@ pub(crate) fn pin_images(object: &mut Value, version: Version) {
         let tag = if image.name == "operator" { operator } else { Some(release.as_str()) };
         let Some(tag) = tag.filter(|_| image.is_moving()) else { continue };
         container["image"] = Image { tag, ..image }.to_string().into();
-        if workload::variable(container, OPERATOR_VERSION_VARIABLE).is_some() {
+        if workload::entry(container, OPERATOR_VERSION_VARIABLE)["value"].is_string() {
             workload::set_variable(container, OPERATOR_VERSION_VARIABLE, Some(tag));
         }
     }
@@ -39,6 +39,6 @@ pub(crate) fn pin_images(object: &mut Value, version: Version) {
 /// Notes the version on a workload whose tag does not name it, as that of an operator newer than this build.
 pub(crate) fn note_version(object: &mut Value, version: Version) {
     if workload::image(object).version() != Some(version) && [OPERATOR, NODE].contains(&object.name()) {
-        object.set_entry("/metadata/annotations", VERSION_ANNOTATION, Some(&version.to_string()));
+        object.set_annotation(VERSION_ANNOTATION, Some(&version.to_string()));
     }
 }

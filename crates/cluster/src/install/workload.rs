@@ -1,5 +1,6 @@
 //! Reading and editing the pod template of a Deployment or DaemonSet.
 
+use calicogen_core::calico::manifest_install::switch;
 use serde_json::{Value, json};
 
 use super::image::Image;
@@ -73,9 +74,13 @@ pub(crate) fn entry<'a>(container: &'a Value, name: &str) -> &'a Value {
     container.list_at("/env").iter().rfind(|variable| variable["name"] == name).unwrap_or(&Value::Null)
 }
 
-/// A variable's value, if the template spells it out.
-pub(crate) fn variable<'a>(container: &'a Value, name: &str) -> Option<&'a str> {
-    entry(container, name)["value"].as_str()
+/// The value of one of the main container's variables, if the template spells it out.
+pub(crate) fn variable<'a>(workload: &'a Value, name: &str) -> Option<&'a str> {
+    entry(main_container(workload), name)["value"].as_str()
+}
+
+pub(crate) fn has_variable(workload: &Value, name: &str) -> bool {
+    !entry(main_container(workload), name).is_null()
 }
 
 /// The ConfigMap and key that a variable is read from.
@@ -84,12 +89,17 @@ pub(crate) fn source<'a>(container: &'a Value, name: &str) -> Option<(&'a str, &
     reference["name"].as_str().zip(reference["key"].as_str())
 }
 
-/// A variable's value, whether it is spelled out or read from `config`.
-pub(crate) fn resolved<'a>(container: &'a Value, name: &str, config: &'a Value) -> Option<&'a str> {
-    match source(container, name) {
+/// The value of one of the main container's variables, whether it is spelled out or read from `config`.
+pub(crate) fn resolved<'a>(workload: &'a Value, name: &str, config: &'a Value) -> Option<&'a str> {
+    match source(main_container(workload), name) {
         Some((map, key)) => config["data"][key].as_str().filter(|_| map == config.name()),
-        None => variable(container, name),
+        None => variable(workload, name),
     }
+}
+
+/// Whether a variable of calico-node is true, in any spelling that Calico takes.
+pub(crate) fn is_on(node: &Value, name: &str, config: &Value) -> bool {
+    resolved(node, name, config).and_then(switch) == Some(true)
 }
 
 /// Sets a variable where it stands, or else at the end; `None` removes it.
@@ -126,4 +136,23 @@ pub(crate) fn probe_bird(container: &mut Value, probe: &str, asks: bool) {
 
 fn is_bird_flag(word: &Value) -> bool {
     text(word).starts_with('-') && matches!(text(word).trim_start_matches('-'), "bird-live" | "bird-ready")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_switch_is_on_wherever_felix_would_read_it_so() {
+        let config = json!({"metadata": {"name": "calico-config"}, "data": {"bpf": "true"}});
+        let reference = json!({"configMapKeyRef": {"name": "calico-config", "key": "bpf"}});
+        let entries =
+            [("value", json!("True")), ("value", json!("1")), ("valueFrom", reference), ("value", json!("no"))];
+        let found = entries.map(|(key, value)| {
+            let mut node = json!({});
+            *node.make(POD) = json!({"containers": [{"env": [{"name": "FELIX_BPFENABLED", key: value}]}]});
+            is_on(&node, "FELIX_BPFENABLED", &config)
+        });
+        assert_eq!(found, [true, true, true, false]);
+    }
 }

@@ -9,103 +9,88 @@ use calicogen_core::{Document, Kind, Project, Report, Settings, Version, checks}
 use serde_json::Value;
 
 use super::change::Change;
-use super::planner::Planner;
-use super::reporter::{Reporter, Subject};
+use super::proposal::{Proposal, placed};
+use super::reporter::{MAX_NAMED, Reporter, Subject};
 use crate::error::Result;
-use crate::lister::{Lister, as_nodes};
+use crate::lister::as_nodes;
 use crate::nodes::bgp_objects;
 use crate::object::Object;
 use crate::{ownership, rules};
 
-/// How many nodes a message names.
-const MAX_NAMED: usize = 6;
 const BGP_KINDS: [Kind; 3] = [Kind::BGPConfiguration, Kind::BGPPeer, Kind::BGPFilter];
 
-impl Planner<'_, '_> {
-    pub(super) async fn check_bgp(&self, changes: &[Change<'_>], reporter: &mut Reporter<'_>) -> Result<()> {
-        let Self { job, survey, .. } = *self;
-        let of_manifest: Vec<String> =
-            [&survey.node, &survey.config].into_iter().flatten().map(Object::title).collect();
-        let is_modelled = |change: &Change<'_>| is_of(change.object(), &KINDS) || of_manifest.contains(&change.title);
-        let matters = |change: &&Change<'_>| is_modelled(change) || ownership::is_node(change.object());
-        let changes: Vec<&Change<'_>> = changes.iter().filter(matters).collect();
-        let has_bgp = || self.desired_state.objects.iter().any(|desired| is_bgp(&desired.value));
-        let describes_bgp = !job.absent && (job.project.section(SECTION).is_some() || has_bgp());
-        if changes.is_empty() && !describes_bgp {
-            return Ok(());
-        }
-        // The change that findings are placed at: the likeliest cause.
-        let blamed = changes.iter().min_by_key(|change| {
-            let kind = BGP_KINDS.iter().position(|&kind| is_of(change.object(), &[kind]));
-            (!is_bgp(change.object()), kind.unwrap_or(BGP_KINDS.len()))
-        });
+pub(super) async fn check(proposal: &Proposal<'_>, reporter: &mut Reporter<'_>) -> Result<()> {
+    let Proposal { job, survey, desired_state, snapshot, changes, brings_calico, .. } = *proposal;
+    let of_manifest: Vec<String> = [&survey.node, &survey.config].into_iter().flatten().map(Object::title).collect();
+    let is_modelled = |change: &Change<'_>| is_of(change.object(), &KINDS) || of_manifest.contains(&change.title);
+    let matters = |change: &&Change<'_>| is_modelled(change) || ownership::is_node(change.object());
+    let changes: Vec<&Change<'_>> = changes.iter().filter(matters).collect();
 
-        let lister = Lister::new(self.api, survey.api);
-        let live_nodes: Option<Vec<Node>> = match self.snapshot.nodes() {
-            Some(nodes) => Some(as_nodes(nodes)),
-            None => lister.nodes().await?.map(|nodes| as_nodes(&nodes)),
-        };
-        if live_nodes.as_ref().is_some_and(Vec::is_empty) {
-            return Ok(());
-        }
-        let Some((live_nodes, live)) = live_nodes.zip(bgp_objects(&lister, survey).await?) else {
-            if let Some(change) = blamed.filter(|change| is_bgp(change.object())) {
-                let forbidden = listed(lister.forbidden(), "and");
-                let message = format!("this user may not list {forbidden}, so what this does to BGP is not checked");
-                reporter.add(&rules::BGP_NOT_READ, &change.subject, message, "grant `list` on those");
-            }
-            return Ok(());
-        };
+    let describes_bgp = !job.absent && (job.project.section(SECTION).is_some() || desired_state.values().any(is_bgp));
+    if changes.is_empty() && !describes_bgp {
+        return Ok(());
+    }
+    // The change that findings are placed at: the likeliest cause.
+    let blamed = changes.iter().min_by_key(|change| {
+        let kind = BGP_KINDS.iter().position(|&kind| is_of(change.object(), &[kind]));
+        (!is_bgp(change.object()), kind.unwrap_or(BGP_KINDS.len()))
+    });
 
-        let written: Vec<Node> = as_nodes(changes.iter().filter_map(|change| change.after.as_ref()));
-        let nodes: Nodes = live_nodes.iter().cloned().chain(written).collect();
-        let mut objects: HashMap<String, Option<&Value>> =
-            live.iter().map(|object| (object.title(), Some(object))).collect();
-        let of_objects = changes.iter().filter(|change| is_modelled(change));
-        objects.extend(of_objects.map(|change| (change.title.clone(), change.after.as_ref())));
-        let after = self.as_project(objects.into_values().flatten().cloned(), self.desired_state.version);
-        if describes_bgp {
-            let mut report = Report::default();
-            checks::run_on_nodes(&after, &nodes, &mut report);
-            reporter.diagnostics.extend(report.finish(&after.settings.checks));
+    let lister = proposal.lister();
+    let live_nodes: Option<Vec<Node>> = match snapshot.nodes() {
+        Some(nodes) => Some(as_nodes(nodes)),
+        None => lister.nodes().await?.map(|nodes| as_nodes(&nodes)),
+    };
+    if live_nodes.as_ref().is_some_and(Vec::is_empty) {
+        return Ok(());
+    }
+    let Some((live_nodes, live)) = live_nodes.zip(bgp_objects(&lister, survey).await?) else {
+        if let Some(change) = blamed.filter(|change| is_bgp(change.object())) {
+            let forbidden = listed(lister.forbidden(), "and");
+            let message = format!("this user may not list {forbidden}, so what this does to BGP is not checked");
+            reporter.add(&rules::BGP_NOT_READ, &change.subject, message, "grant `list` on those");
         }
+        return Ok(());
+    };
 
-        if let Some(change) = blamed.filter(|_| survey.api.is_some() && !self.brings_calico) {
-            let version = survey.version.unwrap_or(self.desired_state.version);
-            let before = self.as_project(live.into_iter(), version);
-            // A node that Calico has no address for has no session. Where none has one yet, all are about to.
-            let (running, others): (Vec<_>, Vec<_>) =
-                live_nodes.into_iter().partition(|node| node.settings.ipv4.or(node.settings.ipv6).is_some());
-            let has_sessions = !running.is_empty();
-            let earlier = Nodes::from_iter(if has_sessions { running } else { others });
-            let (before, after) = (Topology::new(&before, &earlier), Topology::new(&after, &nodes));
-            if !refuse_lost_routes(&before, &after, &change.subject, reporter) && has_sessions {
-                refuse_reset(&before, &after, &change.subject, reporter);
-            }
-        }
-        Ok(())
+    let written: Vec<Node> = as_nodes(changes.iter().filter_map(|change| change.after.as_ref()));
+    let nodes: Nodes = live_nodes.iter().cloned().chain(written).collect();
+    let mut objects: HashMap<String, Option<&Value>> =
+        live.iter().map(|object| (object.title(), Some(object))).collect();
+    let of_objects = changes.iter().filter(|change| is_modelled(change));
+    objects.extend(of_objects.map(|change| (change.title.clone(), change.after.as_ref())));
+    let after = as_project(job.project, objects.into_values().flatten().cloned(), desired_state.version);
+    if describes_bgp {
+        let mut report = Report::default();
+        checks::run_on_nodes(&after, &nodes, &mut report);
+        reporter.diagnostics.extend(report.finish(&after.settings.checks));
     }
 
-    /// A cluster with these objects. Those that the input has are placed there.
-    fn as_project(&self, objects: impl Iterator<Item = Value>, version: Version) -> Project {
-        let Project { documents: input, settings, inventory, .. } = bgp::laid_over(self.job.project, &[]);
-        let (nodes, input): (Vec<_>, Vec<_>) =
-            input.into_iter().partition(|document| NodeForm::of(&document.value).is_some());
-        let input: HashMap<String, Document> =
-            input.into_iter().map(|document| (document.resource(), document)).collect();
-        let placed = |object: Value| match input.get(&object.title()) {
-            Some(written) => Document::new(object, written.origin.clone(), written.provenance),
-            None => Document::unwritten(object),
-        };
-        let mut documents: Vec<Document> = objects.map(placed).chain(nodes).collect();
-        documents.sort_by(|one, other| one.name().cmp(other.name()));
-        Project {
-            documents,
-            settings: Settings { version: Some(version), ..settings },
-            inventory,
-            ..Project::default()
+    if let Some(change) = blamed.filter(|_| survey.api.is_some() && !brings_calico) {
+        let version = survey.version.unwrap_or(desired_state.version);
+        let before = as_project(job.project, live.into_iter(), version);
+        // A node that Calico has no address for has no session. Where none has one yet, all are about to.
+        let (running, others): (Vec<_>, Vec<_>) =
+            live_nodes.into_iter().partition(|node| node.settings.ipv4.or(node.settings.ipv6).is_some());
+        let has_sessions = !running.is_empty();
+        let earlier = Nodes::from_iter(if has_sessions { running } else { others });
+        let (before, after) = (Topology::new(&before, &earlier), Topology::new(&after, &nodes));
+        if !refuse_lost_routes(&before, &after, &change.subject, reporter) && has_sessions {
+            refuse_reset(&before, &after, &change.subject, reporter);
         }
     }
+    Ok(())
+}
+
+/// A cluster with these objects. Those that the input has are placed there.
+fn as_project(written: &Project, objects: impl Iterator<Item = Value>, version: Version) -> Project {
+    let Project { documents: input, settings, inventory, .. } = bgp::laid_over(written, &[]);
+    let (nodes, input): (Vec<_>, Vec<_>) =
+        input.into_iter().partition(|document| NodeForm::of(&document.value).is_some());
+    let input = input.iter().map(|document| (document.resource(), document)).collect();
+    let mut documents: Vec<Document> = objects.map(|object| placed(object, &input)).chain(nodes).collect();
+    documents.sort_by(|one, other| one.name().cmp(other.name()));
+    Project { documents, settings: Settings { version: Some(version), ..settings }, inventory, ..Project::default() }
 }
 
 fn is_of(object: &Value, kinds: &[Kind]) -> bool {

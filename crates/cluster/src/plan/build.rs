@@ -9,10 +9,11 @@ use super::desired::{DesiredState, is_foundation};
 use super::indexing::{IndexUpdate, Indexing};
 use super::order::StageContext;
 use super::planner::Planner;
+use super::proposal::Proposal;
 use super::reporter::Reporter;
 use super::snapshot::{Routes, Snapshot};
 use super::undo::Undo;
-use super::{migration, node_settings, operator_felix, operator_pools, removal};
+use super::{checks, migration, node_settings, operator_felix, operator_pools, removal};
 use crate::client::Api;
 use crate::error::Result;
 use crate::job::Job;
@@ -54,23 +55,13 @@ impl<'a> Plan<'a> {
         let snapshot = Snapshot::take(api, survey, &desired_state, routes, nodes, &namespaces, job.name()).await?;
         desired_state.configure_calico(job, survey, &snapshot, &mut reporter);
         operator_felix::complete_input(&mut desired_state, survey, &snapshot);
-        let foundations =
-            desired_state.objects.iter().map(|desired| &desired.value).filter(|object| is_foundation(object)).collect();
-        let stage_context = StageContext::new(&desired_state, &snapshot);
-        let planner = Planner {
-            api,
-            job,
-            survey,
-            desired_state: &desired_state,
-            snapshot: &snapshot,
-            foundations,
-            stage_context,
-            upgrading,
-            brings_calico,
-        };
+        let (desired_state, snapshot) = (&desired_state, &snapshot);
+        let foundations = desired_state.values().filter(|object| is_foundation(object)).collect();
+        let stage_context = StageContext::new(desired_state, snapshot);
+        let planner = Planner { api, job, survey, desired_state, snapshot, foundations, stage_context, upgrading };
 
-        let search = indexing.search(api, &snapshot).await?;
-        let afterwards = search.as_ref().and_then(|search| removal::report_unseen(job, search, &mut reporter));
+        let search = indexing.search(api, snapshot).await?;
+        let afterwards = search.as_ref().and_then(|search| removal::report_unlisted(job, search, &mut reporter));
         let mut changes = Vec::new();
         if let Some(undo) = undo {
             changes = planner.undo(undo, &mut reporter).await?;
@@ -85,14 +76,15 @@ impl<'a> Plan<'a> {
         changes.sort_by_key(|change| {
             (change.is_removal, (!change.is_removal).then_some(change.stage), Reverse(change.stage))
         });
-        planner.check(&changes, &mut reporter).await?;
+        let proposal = Proposal { api, job, survey, desired_state, snapshot, changes: &changes, brings_calico };
+        checks::run(&proposal, &mut reporter).await?;
 
         let index = match undo {
             _ if job.dry_run => None,
             Some(undo) => {
                 indexing.of_rollback(api, &changes, planner.emptied_scopes(undo.backup, &changes).await?).await?
             }
-            None => indexing.of_run(api, &snapshot, search.as_ref(), &changes).await?,
+            None => indexing.of_run(api, snapshot, search.as_ref(), &changes).await?,
         };
         let desired_count = if job.absent { 0 } else { desired_state.objects.len() };
         let release = desired_state.version.release();

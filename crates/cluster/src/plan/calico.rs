@@ -12,7 +12,7 @@ use super::snapshot::Snapshot;
 use crate::compare::{content, make_sendable, overlay};
 use crate::install::local::{ImageSource, Upgrade};
 use crate::install::manifest::{self, ManifestSettings};
-use crate::install::names::{self, OPERATOR};
+use crate::install::names::{self, OPERATOR, WORKLOAD_NAMESPACE};
 use crate::install::{self, Layout, operator, workload};
 use crate::job::{Job, Upstream};
 use crate::labels::INVENTORY_LABEL;
@@ -20,9 +20,6 @@ use crate::object::{Object, bare};
 use crate::pools::{self, POOLS};
 use crate::rules;
 use crate::survey::Survey;
-
-/// The operator makes this namespace, but only after the Installation, and a BGP password belongs there.
-const CALICO_NAMESPACE: &str = "calico-system";
 
 impl DesiredState<'_> {
     pub(super) fn prepare_for_operator(&mut self, upstream: Option<&Upstream>, survey: &Survey) {
@@ -37,11 +34,12 @@ impl DesiredState<'_> {
         if let Some(upstream) = upstream {
             self.add_calico(upstream);
         }
+        // The operator makes this namespace, but only after the Installation, and a BGP password belongs there.
         let has_operator = self.mode.is_some() || self.installation.is_some();
-        let needs_namespace = self.objects.iter().any(|desired| desired.value.namespace() == CALICO_NAMESPACE);
-        let has_namespace = self.objects.iter().any(|desired| is_namespace(&desired.value, CALICO_NAMESPACE));
+        let needs_namespace = self.values().any(|object| object.namespace() == WORKLOAD_NAMESPACE);
+        let has_namespace = self.values().any(|object| is_namespace(object, WORKLOAD_NAMESPACE));
         if has_operator && needs_namespace && !has_namespace {
-            self.objects.push(DesiredObject::generated(bare("v1", "Namespace", CALICO_NAMESPACE), Purpose::Implied));
+            self.objects.push(DesiredObject::generated(bare("v1", "Namespace", WORKLOAD_NAMESPACE), Purpose::Implied));
         }
     }
 
@@ -56,7 +54,7 @@ impl DesiredState<'_> {
             report_unsupported(&desired, survey, reporter);
             installation = Some(desired.value).filter(is_the_installation).or(installation);
         }
-        let others: Vec<&Value> = self.objects.iter().map(|desired| &desired.value).collect();
+        let others: Vec<&Value> = self.values().collect();
         let installation = match (installation, upstream) {
             (Some(installation), _) => installation,
             (None, Some(_)) => manifest::kept_installation(survey, &others, self.version),
@@ -64,11 +62,8 @@ impl DesiredState<'_> {
         };
         let settings = ManifestSettings::new(&installation, &others, survey, self.version);
         for item in settings.listed.iter().flatten() {
-            self.objects.push(DesiredObject {
-                value: pool_of(item, survey),
-                purpose: Purpose::Pool,
-                document: self.installation,
-            });
+            let value = pool_of(item, survey);
+            self.objects.push(DesiredObject { value, purpose: Purpose::Pool, document: self.installation });
         }
         if let Some(upstream) = upstream {
             self.add_calico(upstream);
@@ -116,32 +111,30 @@ impl DesiredState<'_> {
         for object in calico.iter_mut().map(|desired| &mut desired.value) {
             let live = snapshot.find(object).map_or(&Value::Null, |live| &live.raw);
             let is_operator = object.kind() == "Deployment" && object.name() == OPERATOR;
-            let naming = match &self.settings {
-                Some(settings) => settings.naming_of(live),
-                None if is_operator => operator::naming_of(live, specs.each_ref(), to),
+            let source = match &self.settings {
+                Some(settings) => settings.image_source(live),
+                None if is_operator => operator::image_source(live, specs.each_ref(), to),
                 None => ImageSource::Local,
             };
             if let Some(running) = running.filter(|_| !live.is_null()) {
                 // A run that stopped halfway leaves workloads of two versions.
                 let upgrade = Upgrade { layout, from: install::deployed_version(live).unwrap_or(running), to };
-                let lost = upgrade.keep_settings(object, live, naming);
+                let lost = upgrade.keep_settings(object, live, source);
                 report_lost(object, upgrade, lost, reporter);
             }
             match &self.settings {
                 Some(settings) => settings.configure(object),
-                None if is_operator => operator::configure(object, live, &specs[1], naming, to),
+                None if is_operator => operator::configure(object, live, &specs[1], source, to),
                 None => {}
             }
             if workload::is_workload(object) {
                 install::note_version(object, to);
             }
             let title = object.title();
-            for own in self
-                .objects
-                .extract_if(.., |desired| desired.value.title() == title && desired.value.calico_kind().is_none())
-            {
+            let is_copy = |object: &Value| object.title() == title && object.calico_kind().is_none();
+            for own in self.objects.extract_if(.., |desired| is_copy(&desired.value)) {
                 overlay(object, &own.value);
-                object.set_entry("/metadata/labels", INVENTORY_LABEL, None);
+                object.set_label(INVENTORY_LABEL, None);
             }
         }
         self.objects.append(&mut calico);
@@ -149,15 +142,9 @@ impl DesiredState<'_> {
 
     /// The Installation's `spec` under its overlay, before the run and after it.
     fn operator_specs(&self, survey: &Survey) -> [Value; 2] {
-        let written = |is_it: fn(&Value) -> bool| {
-            self.of_kind(Kind::Installation).map(|desired| &desired.value).find(|value| is_it(value))
-        };
-        let spec = |installation: Option<&Value>| installation.map(|found| found["spec"].clone()).unwrap_or_default();
         let (installation, overlay) = (survey.installation.as_ref(), survey.overlay.as_ref());
-        [
-            overlaid(spec(installation), overlay),
-            overlaid(spec(written(is_the_installation).or(installation)), written(is_the_overlay).or(overlay)),
-        ]
+        let after = |name, live| self.find(Kind::Installation, name).or(live);
+        [overlaid(installation, overlay), overlaid(after("default", installation), after("overlay", overlay))]
     }
 }
 
@@ -170,23 +157,16 @@ fn report_lost(object: &Value, upgrade: Upgrade, mut lost: Vec<String>, reporter
     if to.release() >= Release::V3_33 && from != to && operator::leaves_crds_alone(object) {
         lost.push(format!("it runs with `-manage-crds=false`, and in Calico {to} only the operator brings the CRDs"));
     }
+    let subject = Subject::Resource(object.title());
     for setting in lost {
         let message = format!("{} cannot be upgraded to {to} as it is: {setting}", object.title());
-        reporter.guard(
-            &rules::FOREIGN_INSTALL,
-            &Subject::Resource(object.title()),
-            message,
-            "undo that edit, or upgrade it yourself",
-        );
+        reporter.guard(&rules::FOREIGN_INSTALL, &subject, message, "undo that edit, or upgrade it yourself");
     }
 }
 
-fn is_the_overlay(object: &Value) -> bool {
-    object.calico_kind() == Some(Kind::Installation) && object.name() == "overlay"
-}
-
 /// An Installation's `spec` with the top-level fields that its overlay sets, which is enough to name images.
-fn overlaid(mut spec: Value, overlay: Option<&Value>) -> Value {
+fn overlaid(installation: Option<&Value>, overlay: Option<&Value>) -> Value {
+    let mut spec = installation.map(|found| found["spec"].clone()).unwrap_or_default();
     for (key, value) in overlay.into_iter().flat_map(|overlay| overlay.entries_at("/spec")) {
         if value != "" {
             spec[key] = value.clone();
@@ -197,14 +177,9 @@ fn overlaid(mut spec: Value, overlay: Option<&Value>) -> Value {
 
 /// Writes what the operator would otherwise write back into fields that the input sets.
 fn complete_installation(installation: &mut Value, survey: &Survey, version: Version) {
-    let live = survey.installation.as_ref().unwrap_or(&Value::Null);
-    let mut known_pools = live.list_at(POOLS).to_vec();
-    known_pools.extend(survey.pools.iter().map(pools::as_item));
-    let mut detected = installation.clone();
-    for pointer in ["/spec/kubernetesProvider", "/spec/cni"] {
-        detected.fill(pointer, live.at(pointer).clone());
-    }
-    if let Some(pools) = pools::completed(&detected, &known_pools, version) {
+    let live = survey.installation();
+    let known_pools = [live.list_at(POOLS), &survey.pool_items()].concat();
+    if let Some(pools) = pools::completed(&survey.with_detected_fields(installation), &known_pools, version) {
         *installation.make(POOLS) = pools.into();
     }
     let registry = Naming::of_spec(&installation["spec"]).registry.filter(|registry| !registry.ends_with('/'));
@@ -219,7 +194,7 @@ fn complete_installation(installation: &mut Value, survey: &Survey, version: Ver
 /// The IPPool for an item of the Installation, with the labels that it has already.
 fn pool_of(item: &Value, survey: &Survey) -> Value {
     let mut pool = pools::as_ip_pool(item);
-    if let Some(live) = survey.pools.iter().find(|live| pools::range(&live["spec"]) == pools::range(item)) {
+    if let Some(live) = survey.pool_of(item) {
         pool["metadata"] = content(live)["metadata"].take();
     }
     pool

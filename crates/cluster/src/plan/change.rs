@@ -25,13 +25,15 @@ pub(crate) struct Change<'a> {
 }
 
 impl Change<'_> {
+    /// A change to a live object that the input does not have.
+    pub(super) fn of_live(live: &Value, after: Option<Value>, write: Write, stage: Stage) -> Self {
+        let (title, before) = (live.title(), Some(live.clone()));
+        let subject = Subject::Resource(title.clone());
+        Self { title, before, after, write, stage, is_removal: false, is_calico: false, subject, desired_index: None }
+    }
+
     /// The object after the change, or the one that is deleted.
     pub(crate) fn object(&self) -> &Value {
         self.after.as_ref().or(self.before.as_ref()).unwrap_or(&Value::Null)
-    }
-
-    /// What tells the object from all others: its `apiVersion` and title.
-    pub(crate) fn identity(&self) -> (String, String) {
-        (self.object().api_version().to_owned(), self.title.clone())
     }
 }

@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use calicogen_core::calico::{Directions, Policy};
-use calicogen_core::{CALICO_API, Document, Kind, Path, Release, STORAGE_API, Version};
+use calicogen_core::{CALICO_API, Document, Kind, Path, STORAGE_API, Version};
 use serde_json::{Value, json};
 
 use super::reporter::{Reporter, Subject};
@@ -62,7 +62,7 @@ impl<'a> DesiredObject<'a> {
 
 impl<'a> DesiredState<'a> {
     pub(crate) fn new(job: &Job<'a>, survey: &Survey, reporter: &mut Reporter<'_>) -> Self {
-        let named = job.project.settings.version.unwrap_or_else(|| Release::NEWEST.into());
+        let named = job.project.settings.version_or_newest();
         let mut desired_state = Self {
             objects: job.documents.iter().map(|document| from_input(document, job.name())).collect(),
             version: job.upstream.map(|upstream| upstream.version).or(survey.version).unwrap_or(named),
@@ -86,17 +86,39 @@ impl<'a> DesiredState<'a> {
         desired_state
     }
 
-    pub(crate) fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &DesiredObject<'a>> {
-        self.objects.iter().filter(move |desired| desired.value.calico_kind() == Some(kind))
+    pub(crate) fn values(&self) -> impl Iterator<Item = &Value> {
+        self.objects.iter().map(|desired| &desired.value)
+    }
+
+    pub(crate) fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Value> {
+        self.values().filter(move |object| object.is(kind))
+    }
+
+    pub(crate) fn find(&self, kind: Kind, name: &str) -> Option<&Value> {
+        self.values().find(|object| object.is_named(kind, name))
+    }
+
+    /// The input's objects that a later run may prune.
+    pub(crate) fn removable(&self) -> impl Iterator<Item = &Value> {
+        let input = self.objects.iter().filter(|desired| desired.purpose == Purpose::Input);
+        input.map(|desired| &desired.value).filter(|object| is_removable(object))
+    }
+
+    /// Where the input lists the Installation's pools.
+    pub(crate) fn pools_subject(&self) -> Subject<'a> {
+        match self.installation {
+            Some(document) => Subject::Input(document, Path::parse("spec.calicoNetwork.ipPools")),
+            None => Subject::Resource("Installation/default".to_owned()),
+        }
     }
 }
 
 /// Whether a run may ever delete an object. Namespaces and CRDs take everything in them along.
 pub(crate) fn is_removable(object: &Value) -> bool {
-    !is_foundation(object) && object.calico_kind() != Some(Kind::Installation) && !is_part_of_calico(object)
+    !is_foundation(object) && !object.is(Kind::Installation) && !is_part_of_calico(object)
 }
 
-/// Whether other objects depend on this one. Several inventories may need the same, so it gets no owner.
+/// Whether this is a namespace or a CRD, which other objects need first. Inventories may share one, so it has no owner.
 pub(crate) fn is_foundation(object: &Value) -> bool {
     matches!(object.kind(), "Namespace" | "CustomResourceDefinition")
 }
@@ -106,7 +128,7 @@ pub(crate) fn is_namespace(object: &Value, name: &str) -> bool {
 }
 
 pub(crate) fn is_the_installation(object: &Value) -> bool {
-    object.calico_kind() == Some(Kind::Installation) && object.name() == "default"
+    object.is_named(Kind::Installation, "default")
 }
 
 fn from_input<'a>(document: &'a Document, owner: Option<&str>) -> DesiredObject<'a> {
@@ -137,7 +159,7 @@ fn from_input<'a>(document: &'a Document, owner: Option<&str>) -> DesiredObject<
         encode_string_data(&mut value);
     }
     let owner = owner.filter(|_| !is_foundation(&value));
-    value.set_entry("/metadata/labels", INVENTORY_LABEL, owner);
+    value.set_label(INVENTORY_LABEL, owner);
     DesiredObject { value, purpose: Purpose::Input, document: Some(document) }
 }
 

@@ -1,4 +1,4 @@
-//! The guard against host policies that shut what a node cannot do without.
+//! The guard against host policies that block traffic which a node needs, such as SSH, the kubelet's or BGP.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,8 +11,9 @@ use calicogen_policy::lockout::{self, Loss};
 use serde_json::Value;
 
 use super::change::Change;
-use super::planner::Planner;
-use super::reporter::Reporter;
+use super::proposal::{Proposal, placed};
+use super::reporter::{MAX_NAMED, Reporter};
+use super::snapshot::Snapshot;
 use crate::client::{Filter, Resource};
 use crate::error::Result;
 use crate::install::names::NAMESPACE;
@@ -23,83 +24,76 @@ use crate::object::{Object, bare};
 use crate::rules;
 use crate::survey::Mode;
 
-/// How many nodes a message names.
-const MAX_NAMED: usize = 6;
 /// What decides whether a node has a host endpoint.
 const ENDPOINT_KINDS: [Kind; 2] = [Kind::HostEndpoint, Kind::KubeControllersConfiguration];
 /// What decides the verdicts at one, beside the objects of BGP.
 const POLICY_KINDS: [Kind; 4] = [Kind::GlobalNetworkPolicy, Kind::Tier, Kind::GlobalNetworkSet, Kind::NetworkSet];
 
-impl Planner<'_, '_> {
-    pub(super) async fn check_hosts(&self, changes: &[Change<'_>], reporter: &mut Reporter<'_>) -> Result<()> {
-        let Self { api, job, survey, desired_state, .. } = *self;
-        let changes: Vec<&Change<'_>> = changes.iter().filter(|change| rank(change.object()).is_some()).collect();
-        let Some(first) = changes.iter().min_by_key(|change| rank(change.object())) else { return Ok(()) };
-        if reporter.is_lifted(&rules::HOST_LOCKOUT) {
-            return Ok(());
-        }
-        let lister = &Lister::new(api, survey.api);
-        let mut live = self.list(lister, &ENDPOINT_KINDS).await?;
-        let is_global_policy = |change: &&Change<'_>| change.object().calico_kind() == Some(Kind::GlobalNetworkPolicy);
-        let may_meet_unseen = !lister.forbidden().is_empty() && changes.iter().any(is_global_policy);
-        if !may_meet_unseen && !live.iter().chain(changes.iter().flat_map(|it| &it.after)).any(gives_endpoints) {
-            return Ok(());
-        }
-        live.extend(self.list(lister, &POLICY_KINDS).await?);
-        live.extend(bgp_objects(lister, survey).await?.unwrap_or_default());
-        live.extend(lister.nodes().await?.unwrap_or_default());
-        if live.iter().any(|object| object.calico_kind() == Some(Kind::NetworkSet)) {
-            live.extend(lister.objects("v1", "Namespace").await?.unwrap_or_default());
-        }
-        if !lister.forbidden().is_empty() {
-            let forbidden = listed(lister.forbidden(), "and");
-            let message =
-                format!("this user may not list {forbidden}, so whether this locks a node out is not checked");
-            reporter.add(&NOT_READABLE, &first.subject, message, "grant `list` on those");
-            return Ok(());
-        }
-        live.extend(servers(lister, live.iter().chain(changes.iter().flat_map(|change| &change.after))).await?);
-
-        let before: BTreeMap<String, Value> = live.into_iter().map(|object| (object.title(), object)).collect();
-        let mut after = before.clone();
-        for change in &changes {
-            change.before.iter().for_each(|old| _ = after.remove(&old.title()));
-            after.extend(change.after.iter().map(|new| (new.title(), new.clone())));
-        }
-        let written: BTreeMap<String, &Document> = job.documents.iter().map(|&it| (it.resource(), it)).collect();
-        let project = |mut objects: BTreeMap<String, Value>, version| {
-            override_failsafes(&mut objects, survey.node.as_ref());
-            let placed = |(title, object)| match written.get(&title) {
-                Some(written) => Document::new(object, written.origin.clone(), written.provenance),
-                None => Document::unwritten(object),
-            };
-            let settings = Settings { version, cluster: job.project.settings.cluster.clone(), ..Settings::default() };
-            Project { documents: objects.into_iter().map(placed).collect(), settings, ..Project::default() }
-        };
-        let version = Some(desired_state.version);
-        let (before, after) = (project(before, survey.version.or(version)), project(after, version));
-        let has_typha = desired_state.mode == Some(Mode::Operator);
-        report(&lockout::losses(&before, &after, has_typha), &changes, first, reporter);
-        Ok(())
+pub(super) async fn check(proposal: &Proposal<'_>, reporter: &mut Reporter<'_>) -> Result<()> {
+    let Proposal { job, survey, desired_state, snapshot, changes, .. } = *proposal;
+    let changes: Vec<&Change<'_>> = changes.iter().filter(|change| rank(change.object()).is_some()).collect();
+    let Some(first) = changes.iter().min_by_key(|change| rank(change.object())) else { return Ok(()) };
+    if reporter.is_lifted(&rules::HOST_LOCKOUT) {
+        return Ok(());
     }
-
-    async fn list(&self, lister: &Lister<'_>, kinds: &[Kind]) -> Result<Vec<Value>> {
-        let mut objects = Vec::new();
-        for &kind in kinds {
-            match self.enforced(kind) {
-                Some(listed) => objects.extend(listed),
-                None => objects.extend(lister.of_kind(kind).await?.unwrap_or_default()),
-            }
-        }
-        Ok(objects)
+    let lister = &proposal.lister();
+    let mut live = list(snapshot, lister, &ENDPOINT_KINDS).await?;
+    let is_global_policy = |change: &&Change<'_>| change.object().is(Kind::GlobalNetworkPolicy);
+    let may_meet_unseen = !lister.forbidden().is_empty() && changes.iter().any(is_global_policy);
+    if !may_meet_unseen && !live.iter().chain(changes.iter().flat_map(|it| &it.after)).any(gives_endpoints) {
+        return Ok(());
     }
+    live.extend(list(snapshot, lister, &POLICY_KINDS).await?);
+    live.extend(bgp_objects(lister, survey).await?.unwrap_or_default());
+    live.extend(lister.nodes().await?.unwrap_or_default());
+    if live.iter().any(|object| object.is(Kind::NetworkSet)) {
+        live.extend(lister.objects("v1", "Namespace").await?.unwrap_or_default());
+    }
+    if !lister.forbidden().is_empty() {
+        let forbidden = listed(lister.forbidden(), "and");
+        let message = format!("this user may not list {forbidden}, so whether this locks a node out is not checked");
+        reporter.add(&NOT_READABLE, &first.subject, message, "grant `list` on those");
+        return Ok(());
+    }
+    live.extend(servers(lister, live.iter().chain(changes.iter().flat_map(|change| &change.after))).await?);
+
+    let before: BTreeMap<String, Value> = live.into_iter().map(|object| (object.title(), object)).collect();
+    let mut after = before.clone();
+    for change in &changes {
+        change.before.iter().for_each(|old| _ = after.remove(&old.title()));
+        after.extend(change.after.iter().map(|new| (new.title(), new.clone())));
+    }
+    let written = job.documents.iter().map(|&it| (it.resource(), it)).collect();
+    let project = |mut objects: BTreeMap<String, Value>, version| {
+        override_failsafes(&mut objects, survey.node());
+        let settings = Settings { version, cluster: job.project.settings.cluster.clone(), ..Settings::default() };
+        let documents = objects.into_values().map(|object| placed(object, &written)).collect();
+        Project { documents, settings, ..Project::default() }
+    };
+    let version = Some(desired_state.version);
+    let (before, after) = (project(before, survey.version.or(version)), project(after, version));
+    let has_typha = desired_state.mode == Some(Mode::Operator);
+    report(&lockout::losses(&before, &after, has_typha), &changes, first, reporter);
+    Ok(())
 }
 
-/// `None` for an object that has no say. The change of the lowest rank is the likeliest cause of a lock-out.
+/// The live objects of some kinds, from the snapshot where that has them all.
+async fn list(snapshot: &Snapshot, lister: &Lister<'_>, kinds: &[Kind]) -> Result<Vec<Value>> {
+    let mut objects = Vec::new();
+    for &kind in kinds {
+        match snapshot.enforced(kind) {
+            Some(listed) => objects.extend(listed),
+            None => objects.extend(lister.of_kind(kind).await?.unwrap_or_default()),
+        }
+    }
+    Ok(objects)
+}
+
+/// `None` for an object that cannot affect a node's traffic. The change of the lowest rank is the likeliest cause of a lock-out.
 fn rank(object: &Value) -> Option<usize> {
     let others = [Kind::FelixConfiguration, Kind::BGPConfiguration, Kind::BGPPeer, Kind::IPPool, Kind::Installation];
     let mut kinds = ENDPOINT_KINDS.into_iter().chain(POLICY_KINDS).chain(others);
-    kinds.position(|kind| object.calico_kind() == Some(kind)).or(NodeForm::of(object).map(|_| usize::MAX))
+    kinds.position(|kind| object.is(kind)).or(NodeForm::of(object).map(|_| usize::MAX))
 }
 
 fn gives_endpoints(object: &Value) -> bool {
@@ -124,20 +118,20 @@ async fn servers(lister: &Lister<'_>, policies: impl Iterator<Item = &Value>) ->
     let slices = Resource::known("discovery.k8s.io/v1", "EndpointSlice", "endpointslices", true);
     let slices = lister.list(&slices, Filter { labels, ..Filter::default() }, Some).await?;
     let labels = &format!("component in ({})", lockout::COMPONENTS.join(","));
-    let pods = lister.list(&Resource::pods(), Filter { namespace: NAMESPACE, labels, limit: None }, Some).await?;
+    let pods = lister.list(&Resource::PODS, Filter { namespace: NAMESPACE, labels, limit: None }, Some).await?;
     Ok(slices.into_iter().chain(pods).flatten().collect())
 }
 
 /// A variable of calico-node beats every FelixConfiguration.
-fn override_failsafes(objects: &mut BTreeMap<String, Value>, daemon_set: Option<&Value>) {
+fn override_failsafes(objects: &mut BTreeMap<String, Value>, daemon_set: &Value) {
     for key in Direction::BOTH.map(failsafe::key) {
         let name = format!("FELIX_{}", key.to_uppercase());
-        let Some(text) = daemon_set.and_then(|it| workload::variable(workload::main_container(it), &name)) else {
+        let Some(text) = workload::variable(daemon_set, &name) else {
             continue;
         };
         let default = bare(CALICO_API, Kind::FelixConfiguration.name(), "default");
         objects.entry(default.title()).or_insert(default);
-        for object in objects.values_mut().filter(|object| object.calico_kind() == Some(Kind::FelixConfiguration)) {
+        for object in objects.values_mut().filter(|object| object.is(Kind::FelixConfiguration)) {
             object["spec"][key] = failsafe::of_variable(text);
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::change::Change;
-use super::desired::{DesiredState, Purpose, is_removable};
+use super::desired::{DesiredState, is_removable};
 use super::search::{Search, is_owned_by};
 use super::snapshot::Snapshot;
 use crate::client::Api;
@@ -32,12 +32,7 @@ pub(crate) struct IndexUpdate {
 
 impl<'a> Indexing<'a> {
     pub(super) fn new(job: &'a Job<'_>, desired_state: &DesiredState<'_>) -> Self {
-        let input = desired_state
-            .objects
-            .iter()
-            .filter(|desired| desired.purpose == Purpose::Input)
-            .map(|desired| &desired.value);
-        let scopes = input.filter(|object| is_removable(object)).map(Scope::of).collect();
+        let scopes = desired_state.removable().map(Scope::of).collect();
         Self { name: job.name(), scopes, is_absent: job.absent, index: None }
     }
 
@@ -70,10 +65,9 @@ impl<'a> Indexing<'a> {
         let desired = if self.is_absent { BTreeSet::new() } else { self.scopes };
         let mut during: BTreeSet<Scope> = index.scopes.union(&desired).cloned().collect();
         let Some(search) = search else {
-            // An inventory that has objects and no index is older than the index. Only a prune can tell where they are.
-            if let Some(name) =
-                self.name.filter(|_| !index.exists() && !snapshot.objects().any(|live| is_owned_by(live, self.name)))
-            {
+            // If the inventory has objects and no index, only a prune can tell where they all are.
+            let looks_new = !index.exists() && !snapshot.objects().any(|live| is_owned_by(live, self.name));
+            if let Some(name) = self.name.filter(|_| looks_new) {
                 index.is_complete = Search::run(api, name, snapshot, &index, &desired).await?.objects.is_empty();
             }
             return Ok(Some(IndexUpdate { index, afterwards: during.clone(), during: Some(during) }));

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use calicogen_core::wording::first_few;
-use calicogen_core::{CALICO_API, Diagnostic, OPERATOR_API, STORAGE_API, Settings, Version};
+use calicogen_core::{CALICO_API, Diagnostic, Kind, STORAGE_API, Settings, Version};
 use serde_json::Value;
 
 use super::change::Change;
+use super::proposal::Proposal;
 use super::reporter::{Reporter, Subject};
 use crate::install::Layout;
 use crate::job::{Job, Upstream};
@@ -24,7 +25,8 @@ impl Survey {
     }
 }
 
-pub(super) fn check(job: &Job<'_>, survey: &Survey, changes: &[Change<'_>], reporter: &mut Reporter<'_>) {
+pub(super) fn check(proposal: &Proposal<'_>, reporter: &mut Reporter<'_>) {
+    let Proposal { job, survey, changes, .. } = *proposal;
     if let Some(upstream) = job.upstream {
         check_install(survey, upstream.mode, upstream.version, reporter);
         check_manifest(survey, upstream, reporter);
@@ -50,9 +52,8 @@ pub(super) fn check(job: &Job<'_>, survey: &Survey, changes: &[Change<'_>], repo
 
 /// Whether it changes the spec of an Installation, from which the operator makes calico-node.
 fn changes_installation(change: &Change<'_>) -> bool {
-    let is_installation = |object: &Value| object.api_version() == OPERATOR_API && object.kind() == "Installation";
     let [before, after] = [&change.before, &change.after].map(|object| object.as_ref().map(|object| &object["spec"]));
-    change.before.iter().chain(&change.after).any(is_installation) && before != after
+    change.object().is(Kind::Installation) && before != after
 }
 
 fn check_install(survey: &Survey, mode: Mode, version: Version, reporter: &mut Reporter<'_>) {

@@ -2,9 +2,8 @@
 
 use serde_json::Value;
 
-use super::Stage;
 use super::change::Change;
-use super::reporter::Subject;
+use super::order::Stage;
 use crate::client::Api;
 use crate::error::Result;
 use crate::install::names::{CONTROLLERS, NAMESPACE, NODE, TYPHA};
@@ -28,17 +27,8 @@ pub(super) async fn changes<'a>(api: &Api, job: &Job<'_>, survey: &Survey) -> Re
         let Some(live) = route.get(api, NAMESPACE, name).await? else { continue };
         let after = without_our_annotations(&live.raw);
         if after != live.raw {
-            changes.push(Change {
-                title: after.title(),
-                subject: Subject::Resource(after.title()),
-                before: Some(live.raw),
-                after: Some(after.clone()),
-                write: Write::Apply { route, update: Some(after), body: None },
-                stage: Stage::Operator,
-                is_removal: false,
-                is_calico: true,
-                desired_index: None,
-            });
+            let write = Write::Apply { route, update: Some(after.clone()), body: None };
+            changes.push(Change { is_calico: true, ..Change::of_live(&live.raw, Some(after), write, Stage::Operator) });
         }
     }
     Ok(changes)

@@ -32,7 +32,7 @@ pub(super) async fn add(
     if entries.is_empty() {
         return Ok(None);
     }
-    let route = Route::direct(Resource::nodes());
+    let route = Route::direct(Resource::NODES);
     let trimmed = |mut node: Value| {
         node.remove("/status", "images");
         Some(route.live(node))
@@ -71,9 +71,9 @@ pub(super) async fn add(
             desired_state.objects.len() - 1
         });
         let desired = &mut desired_state.objects[index].value;
-        settings.labels.iter().for_each(|(key, value)| desired.set_entry("/metadata/labels", key, Some(value)));
-        settings.annotations().for_each(|(key, value)| desired.set_entry("/metadata/annotations", key, Some(&value)));
-        desired.set_entry("/metadata/labels", INVENTORY_LABEL, job.name());
+        settings.labels.iter().for_each(|(key, value)| desired.set_label(key, Some(value)));
+        settings.annotations().for_each(|(key, value)| desired.set_annotation(key, Some(&value)));
+        desired.set_label(INVENTORY_LABEL, job.name());
     }
     for entry in unknown.values().filter(|_| !job.absent) {
         // A folder of manifests may keep that of a node which has left.
@@ -105,7 +105,7 @@ fn warn_of_detection(entry: &NodeEntry, live: &Value, survey: &Survey, reporter:
     let addresses = [(entry.settings.ipv4, "V4"), (entry.settings.ipv6, "V6")];
     for ((address, family), key) in addresses.into_iter().zip(ANNOTATIONS) {
         let detection = format!("/spec/calicoNetwork/nodeAddressAutodetection{family}");
-        let is_off = survey.installation.as_ref().is_some_and(|installation| *installation.at(&detection) == json!({}));
+        let is_off = *survey.installation().at(&detection) == json!({});
         let is_detected =
             !is_off && ownership::is_filled_in(live, &["metadata", "annotations", key].map(str::to_owned));
         if let Some((address, detected)) = address.zip(live.annotation(key))
@@ -119,12 +119,8 @@ fn warn_of_detection(entry: &NodeEntry, live: &Value, survey: &Survey, reporter:
             );
             let subject =
                 Subject::Node(entry.key.clone(), entry.origin.get("address").unwrap_or_else(|| entry.origin.clone()));
-            reporter.add(
-                &rules::ADDRESS_DETECTED,
-                &subject,
-                message,
-                "leave `address` out, or change the autodetection",
-            );
+            let help = "leave `address` out, or change the autodetection";
+            reporter.add(&rules::ADDRESS_DETECTED, &subject, message, help);
         }
     }
 }

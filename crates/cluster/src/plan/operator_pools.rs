@@ -4,23 +4,23 @@
 //! creates and updates before it deletes, and never deletes a pool in order to make it anew.
 
 use calicogen_core::operator::with_defaults;
-use calicogen_core::{Kind, Path, Rule, Severity};
+use calicogen_core::{Kind, Rule, Severity};
 use serde_json::Value;
 
-use super::change::Change;
-use super::desired::{DesiredObject, DesiredState, Purpose, is_the_installation};
-use super::reporter::{Reporter, Subject};
-use crate::client::{Api, Resource};
+use super::desired::{DesiredObject, DesiredState, Purpose};
+use super::proposal::Proposal;
+use super::reporter::Reporter;
+use crate::client::Resource;
 use crate::compare::{content, same};
-use crate::error::{Result, unless};
+use crate::error::Result;
+use crate::install::names::{NAMESPACE, OPERATOR};
+use crate::labels::MANAGED_BY;
 use crate::object::{Object, text};
 use crate::pools::{self, POOLS};
 use crate::route::CalicoApi;
 use crate::survey::{Mode, Survey};
 use crate::{readiness, rules};
 
-const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
-const OPERATOR: &str = "tigera-operator";
 /// What the operator keeps up to date in a pool, by the keys of an item of `ipPools`.
 const SETTINGS: [&str; 8] = [
     "blockSize",
@@ -36,9 +36,7 @@ const SETTINGS: [&str; 8] = [
 /// Adds the operator's pools whose range or block size changes. The run makes those anew, since the operator would
 /// only try an update, and turn Degraded.
 pub(super) fn add_replacements(desired_state: &mut DesiredState<'_>, survey: &Survey) {
-    let Some(installation) = installation(desired_state).filter(|_| desired_state.mode == Some(Mode::Operator)) else {
-        return;
-    };
+    let Some(installation) = for_the_operator(desired_state) else { return };
     let replacement = |item: &Value| {
         let live = survey.pools.iter().find(|live| item["name"] == live.name() && is_operators(live))?;
         let old = pools::as_item(live);
@@ -48,36 +46,22 @@ pub(super) fn add_replacements(desired_state: &mut DesiredState<'_>, survey: &Su
     };
     let replacements: Vec<Value> = installation.list_at(POOLS).iter().filter_map(replacement).collect();
     let document = desired_state.installation;
-    desired_state.objects.extend(
-        replacements
-            .into_iter()
-            .map(|value| DesiredObject { document, ..DesiredObject::generated(value, Purpose::Pool) }),
-    );
+    let pools = replacements.into_iter().map(|value| DesiredObject { value, purpose: Purpose::Pool, document });
+    desired_state.objects.extend(pools);
 }
 
 /// Reports the pools that the operator would never bring about.
-pub(super) async fn check(
-    api: &Api,
-    survey: &Survey,
-    desired_state: &DesiredState<'_>,
-    changes: &[Change<'_>],
-    reporter: &mut Reporter<'_>,
-) -> Result<()> {
-    let Some(desired) = installation(desired_state).filter(|_| desired_state.mode == Some(Mode::Operator)) else {
-        return Ok(());
-    };
-    let list = match desired_state.installation {
-        Some(document) => Subject::Input(document, Path::parse("spec.calicoNetwork.ipPools")),
-        None => Subject::Resource(desired.title()),
-    };
+pub(super) async fn check(proposal: &Proposal<'_>, reporter: &mut Reporter<'_>) -> Result<()> {
+    let Proposal { survey, desired_state, .. } = *proposal;
+    let Some(desired) = for_the_operator(desired_state) else { return Ok(()) };
     if !survey.has_pools() {
-        return check_pod_subnet(api, survey, desired_state, desired, &list, reporter).await;
+        return check_pod_subnet(proposal, desired, reporter).await;
     }
 
-    let change = changes.iter().find(|change| change.after.as_ref().is_some_and(is_the_installation));
-    let before = survey.installation.as_ref().unwrap_or(&Value::Null);
+    let (list, change) = (desired_state.pools_subject(), proposal.change_of(Kind::Installation, "default"));
+    let before = survey.installation();
     let after = change.and_then(|change| change.after.as_ref()).unwrap_or(before);
-    let live: Vec<Value> = survey.pools.iter().map(pools::as_item).collect();
+    let live = survey.pool_items();
     let listed = |installation| pools::completed(installation, &live, desired_state.version).unwrap_or_default();
     let (old, new) = (listed(before), listed(after));
     // A fault that the cluster has already must not stop the runs that leave its pools alone.
@@ -88,9 +72,9 @@ pub(super) async fn check(
             reporter.add(&Rule { severity, ..rules::REFUSED_BY_CLUSTER }, &list.item(index), message, help);
         }
     }
-    if let Some(task) = first_task(&new, &survey.pools)
+    if let Some(task) = first_task(&new, survey)
         && survey.api != Some(CalicoApi::Native)
-        && !has_api_server(api, desired_state, changes).await?
+        && !has_api_server(proposal).await?
     {
         let message = format!("the operator cannot {task} without Calico's API server");
         reporter.add(&Rule { severity, ..rules::NEEDS_API_SERVER }, &list, message, "set `api_server: true`");
@@ -98,16 +82,13 @@ pub(super) async fn check(
     Ok(())
 }
 
-fn installation<'w>(desired_state: &'w DesiredState<'_>) -> Option<&'w Value> {
-    desired_state.objects.iter().map(|desired| &desired.value).find(|value| is_the_installation(value))
+/// The desired Installation, if an operator is to read it.
+fn for_the_operator<'s>(desired_state: &'s DesiredState<'_>) -> Option<&'s Value> {
+    desired_state.find(Kind::Installation, "default").filter(|_| desired_state.mode == Some(Mode::Operator))
 }
 
 fn is_operators(pool: &Value) -> bool {
     pool.label(MANAGED_BY) == Some(OPERATOR)
-}
-
-fn of_range<'p>(live: &'p [Value], item: &Value) -> Option<&'p Value> {
-    live.iter().find(|pool| pools::range(&pool["spec"]) == pools::range(item))
 }
 
 /// The first setting that an item of `ipPools` gives another value than the live pool has.
@@ -119,7 +100,7 @@ fn difference(item: &Value, pool: &Value) -> Option<&'static str> {
 /// Why the operator could not make this pool with any API, and what to do instead.
 fn obstacle(item: &Value, survey: &Survey) -> Option<(String, String)> {
     let (name, range) = (text(&item["name"]), pools::range(item)?);
-    if let Some(pool) = of_range(&survey.pools, item) {
+    if let Some(pool) = survey.pool_of(item) {
         if pool.name() != name {
             let message = format!("the pool {range} is named `{}`, and the operator cannot rename it", pool.name());
             return Some((message, format!("set `name: {}`", pool.name())));
@@ -132,7 +113,7 @@ fn obstacle(item: &Value, survey: &Survey) -> Option<(String, String)> {
     }
     let overlaps = |pool: &&Value| {
         let is_replaced = pool.name() == name && is_operators(pool);
-        !is_replaced && pools::range(&pool["spec"]).is_some_and(|live| live.contains(range) || range.contains(live))
+        !is_replaced && pools::range(&pool["spec"]).is_some_and(|live| live.overlaps(range))
     };
     let pool = survey.pools.iter().find(overlaps).filter(|_| survey.api != Some(CalicoApi::Native))?;
     let message = format!("{range} overlaps the live pool `{}`, so the operator cannot create it", pool.name());
@@ -140,44 +121,33 @@ fn obstacle(item: &Value, survey: &Survey) -> Option<(String, String)> {
 }
 
 /// The first thing that the operator has to do to the live pools, to complete "the operator cannot ...".
-fn first_task(listed: &[Value], live: &[Value]) -> Option<String> {
-    let write = listed.iter().find_map(|item| match of_range(live, item) {
+fn first_task(listed: &[Value], survey: &Survey) -> Option<String> {
+    let write = listed.iter().find_map(|item| match survey.pool_of(item) {
         Some(pool) => difference(item, pool).map(|key| format!("change the `{key}` of the pool `{}`", pool.name())),
         None => Some(format!("add the pool {}", text(&item["cidr"]))),
     });
-    let is_listed = |pool: &Value| listed.iter().any(|item| pools::range(item) == pools::range(&pool["spec"]));
-    let dropped = live.iter().find(|pool| is_operators(pool) && !is_listed(pool));
+    let dropped = survey.pools.iter().find(|pool| is_operators(pool) && !pools::is_listed(pool, listed));
     write.or_else(|| dropped.map(|pool| format!("delete the pool `{}`", pool.name())))
 }
 
 /// Whether the cluster has an APIServer after the run. One that the user may not read may be there.
-async fn has_api_server(api: &Api, desired_state: &DesiredState<'_>, changes: &[Change<'_>]) -> Result<bool> {
-    let is_it = |object: &Value| object.calico_kind() == Some(Kind::APIServer);
-    let is_deleted = changes.iter().any(|change| change.after.is_none() && change.before.as_ref().is_some_and(is_it));
+async fn has_api_server(proposal: &Proposal<'_>) -> Result<bool> {
+    let Proposal { api, desired_state, changes, .. } = *proposal;
+    let is_deleted = changes.iter().any(|change| change.after.is_none() && change.object().is(Kind::APIServer));
     if desired_state.of_kind(Kind::APIServer).next().is_some() {
         return Ok(true);
     }
-    match readiness::api_server(api).await {
+    match readiness::component_resource(api, Kind::APIServer).await {
         Err(error) if error.status() == Some(403) => Ok(true),
         live => Ok(live?.is_some() && !is_deleted),
     }
 }
 
 /// On a kubeadm cluster without pools the operator looks up `podSubnet`, even if the Installation lists its own ranges.
-async fn check_pod_subnet(
-    api: &Api,
-    survey: &Survey,
-    desired_state: &DesiredState<'_>,
-    desired: &Value,
-    list: &Subject<'_>,
-    reporter: &mut Reporter<'_>,
-) -> Result<()> {
-    let live = survey.installation.as_ref().unwrap_or(&Value::Null);
-    let mut spec = desired["spec"].clone();
-    for pointer in ["/kubernetesProvider", "/cni"] {
-        spec.fill(pointer, live["spec"].at(pointer).clone());
-    }
-    let spec = with_defaults(&spec, desired_state.version, &[]);
+async fn check_pod_subnet(proposal: &Proposal<'_>, desired: &Value, reporter: &mut Reporter<'_>) -> Result<()> {
+    let Proposal { api, survey, desired_state, .. } = *proposal;
+    let live = survey.installation();
+    let spec = with_defaults(&survey.with_detected_fields(desired)["spec"], desired_state.version, &[]);
     let reads_kubeadm = spec.at("/cni/type") == "Calico" && spec["kubernetesProvider"] != "OpenShift";
     // The input's IPPools are written before an Installation that lists none.
     let brings_pools = desired.list_at(POOLS).is_empty() && desired_state.of_kind(Kind::IPPool).next().is_some();
@@ -186,12 +156,12 @@ async fn check_pod_subnet(
     if !reads_kubeadm || brings_pools || has_run || !survey.facts.pod_cidrs.is_empty() {
         return Ok(());
     }
-    let config = unless(&[403], api.get(&Resource::config_maps(), "kube-system", "kubeadm-config").await)?;
+    let config = api.get_if_allowed(&Resource::CONFIG_MAPS, NAMESPACE, "kubeadm-config").await?;
     if config.is_some_and(|config| !config.entries_at("/data").any(|(_, file)| text(file).contains("podSubnet: "))) {
         let message = "kubeadm-config has no `podSubnet`, and without it the operator creates no pool".to_owned();
         let help = "add `networking.podSubnet` to the ConfigMap kube-system/kubeadm-config, as `kubeadm init \
                     --pod-network-cidr` does; or list the pools under the top-level `ip_pools` alone";
-        reporter.add(&rules::MISSING_POD_SUBNET, list, message, help);
+        reporter.add(&rules::MISSING_POD_SUBNET, &desired_state.pools_subject(), message, help);
     }
     Ok(())
 }

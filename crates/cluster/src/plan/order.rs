@@ -7,7 +7,7 @@ use calicogen_core::net::Port;
 use calicogen_core::{Field, Kind};
 use serde_json::Value;
 
-use super::desired::{DesiredState, Purpose, is_the_installation};
+use super::desired::{DesiredState, Purpose};
 use super::snapshot::Snapshot;
 use crate::install::names::OPERATOR;
 use crate::object::Object;
@@ -23,11 +23,10 @@ pub(crate) struct StageContext {
 
 impl StageContext {
     pub(super) fn new(desired_state: &DesiredState<'_>, snapshot: &Snapshot) -> Self {
-        let mut installations =
-            desired_state.objects.iter().map(|desired| &desired.value).filter(|value| is_the_installation(value));
+        let installation = desired_state.find(Kind::Installation, "default");
         Self {
             serves_image_sets: snapshot.listing(Kind::ImageSet).is_some(),
-            installation_lists_pools: installations.any(|installation| !installation.list_at(POOLS).is_empty()),
+            installation_lists_pools: installation.is_some_and(|found| !found.list_at(POOLS).is_empty()),
         }
     }
 }
@@ -42,8 +41,8 @@ pub(crate) fn stage(object: &Value, purpose: Purpose, stage_context: StageContex
     }
 }
 
-/// The stage of a change to a Node, and whether it goes with the removals. What a Node loses, it keeps until the mesh or
-/// the peers that take its place are there.
+/// The stage of a change to a Node, and whether it is written last, with the removals. That is so if it only takes
+/// settings away, or ends the Node's part as a route reflector: the mesh or the peers that replace those must come first.
 pub(crate) fn node_stage(before: &Value, after: &Value) -> (Stage, bool) {
     let [old, new] = [before, after].map(|node| NodeSettings::of_metadata(&Field::root(&node["metadata"])));
     let mut both = old.clone();
@@ -54,7 +53,7 @@ pub(crate) fn node_stage(before: &Value, after: &Value) -> (Stage, bool) {
 
 /// Whether a change only takes failsafe ports away. That waits for the policies that take their place.
 pub(crate) fn closes_failsafe_ports(before: &Value, after: &Value) -> bool {
-    after.calico_kind() == Some(Kind::FelixConfiguration)
+    after.is(Kind::FelixConfiguration)
         && failsafe::only_closes(&Field::root(&before["spec"]), &Field::root(&after["spec"]))
 }
 

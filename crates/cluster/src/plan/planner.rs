@@ -1,11 +1,10 @@
-//! Compares the desired objects with the live ones, and runs the checks and guards on the changes.
+//! Compares the desired objects with the live ones, and says what each difference takes.
 
 use std::cell::Cell;
-use std::collections::BTreeSet;
 
 use calicogen_core::wording::{first_few, quoted};
-use calicogen_core::{CALICO_API, Diagnostic, Document, Kind, OPERATOR_API, Rule, Severity};
-use futures::{StreamExt, TryStreamExt, stream};
+use calicogen_core::{CALICO_API, OPERATOR_API, Rule, Severity};
+
 use serde_json::Value;
 
 use super::change::Change;
@@ -14,16 +13,14 @@ use super::order::{self, Stage, StageContext};
 use super::predict::{Prediction, Predictor};
 use super::reporter::{Reporter, Subject};
 use super::snapshot::Snapshot;
-use super::{admission, dataplane_guard, ebpf, guards, operator_pools, pool_guards, prerequisites};
-use crate::client::{Api, CONCURRENCY, Failure, Progress};
+use crate::client::{Api, Failure, Progress, concurrently};
 use crate::error::{Error, Result};
 use crate::install::workload;
 use crate::job::Job;
-use crate::lister::Lister;
 use crate::object::{Object, text};
 use crate::survey::Survey;
 use crate::write::Write;
-use crate::{ownership, read, rules, webhook};
+use crate::{ownership, rules, webhook};
 
 pub(super) struct Planner<'a, 'p> {
     pub(super) api: &'p Api,
@@ -36,65 +33,9 @@ pub(super) struct Planner<'a, 'p> {
     pub(super) stage_context: StageContext,
     /// Whether newer CRDs are on their way, so that a field which the live ones lack is not an error yet.
     pub(super) upgrading: bool,
-    /// Whether the cluster had no Calico when the run began. By a later plan, the run's own calico-node may be up.
-    pub(super) brings_calico: bool,
 }
 
 impl<'a> Planner<'a, '_> {
-    /// Runs the guards and the admission checks on the changes.
-    pub(super) async fn check(&self, changes: &[Change<'a>], reporter: &mut Reporter<'_>) -> Result<()> {
-        let Self { api, job, survey, desired_state, snapshot, .. } = *self;
-        let lister = &Lister::new(api, survey.api);
-        guards::check(job, survey, desired_state, changes, reporter);
-        dataplane_guard::check(survey, changes, reporter);
-        pool_guards::check(api, survey, desired_state, changes, reporter).await?;
-        self.check_bgp(changes, reporter).await?;
-        self.check_hosts(changes, reporter).await?;
-        admission::check_tiers_exist(desired_state, snapshot, changes, reporter);
-        admission::check_tiers_are_empty(snapshot, changes, reporter);
-        admission::check_overlaps(survey, changes, reporter);
-        if !job.absent {
-            operator_pools::check(api, survey, desired_state, changes, reporter).await?;
-            admission::check_as_the_client(survey, desired_state, snapshot, changes, reporter);
-            admission::check_nodes_exist(api, changes, reporter).await?;
-            prerequisites::check(lister, survey, desired_state, changes, self.brings_calico, reporter).await?;
-            ebpf::check(lister, survey, desired_state, changes, reporter).await?;
-            admission::report_foreign_fields(desired_state, snapshot, reporter);
-            reporter.diagnostics.extend(self.recheck(changes).await?);
-        }
-        Ok(())
-    }
-
-    /// Every live object of a kind as Calico enforces it, if the snapshot has them all.
-    pub(super) fn enforced(&self, kind: Kind) -> Option<impl Iterator<Item = Value>> {
-        Some(
-            self.snapshot
-                .complete_listing(kind)?
-                .objects
-                .iter()
-                .filter_map(|live| read::as_enforced(live.view().clone())),
-        )
-    }
-
-    /// Runs the job's `recheck` on the objects that the cluster would hold after the changes.
-    async fn recheck(&self, changes: &[Change<'_>]) -> Result<Vec<Diagnostic>> {
-        let Some(recheck) = self.job.recheck else { return Ok(Vec::new()) };
-        let (mut objects, mut unread) = (Vec::new(), Vec::new());
-        for &(api_version, kind) in recheck.kinds {
-            match Kind::of(api_version, kind).and_then(|kind| self.enforced(kind)) {
-                Some(listed) => objects.extend(listed),
-                None => unread.push((api_version, kind)),
-            }
-        }
-        objects.extend(read::list_live(self.api, self.survey.api, &unread).await?);
-        let identity = |object: &Value| (object.api_version().to_owned(), object.title());
-        let replaced: BTreeSet<_> = changes.iter().filter_map(|change| change.before.as_ref()).map(identity).collect();
-        objects.retain(|object| !replaced.contains(&identity(object)));
-        let is_asked_for = |object: &&Value| recheck.kinds.contains(&(object.api_version(), object.kind()));
-        objects.extend(changes.iter().filter_map(|change| change.after.as_ref()).filter(is_asked_for).cloned());
-        Ok((recheck.check)(&objects.into_iter().map(Document::unwritten).collect::<Vec<_>>()))
-    }
-
     pub(super) async fn writes(&self, reporter: &mut Reporter<'_>) -> Result<Vec<Change<'a>>> {
         let (done, total) = (Cell::new(0), self.desired_state.objects.len());
         let predict = async |desired: &DesiredObject<'a>| {
@@ -106,10 +47,9 @@ impl<'a> Planner<'a, '_> {
             };
             done.set(done.get() + 1);
             self.api.transport.report(Progress::Comparing { done: done.get(), total });
-            Ok::<_, Error>(prediction)
+            Ok(prediction)
         };
-        let predictions: Vec<_> =
-            stream::iter(&self.desired_state.objects).map(predict).buffered(CONCURRENCY).try_collect().await?;
+        let predictions = concurrently(self.desired_state.objects.iter().map(predict)).await?;
         let numbered = predictions.into_iter().enumerate().filter_map(|(index, prediction)| Some((index, prediction?)));
         numbered.map(|(index, prediction)| self.change(index, prediction, reporter)).collect()
     }
@@ -186,7 +126,7 @@ impl<'a> Planner<'a, '_> {
             500 if let Some(name) = webhook::unavailable(&rejection.error) => {
                 let message =
                     format!("the admission webhook `{name}` does not answer, so what it guards is not checked");
-                if !reporter.diagnostics.iter().any(|known| known.message == message) {
+                if !reporter.has_said(&message) {
                     let help = "a run writes the earlier stages, and then waits for it";
                     reporter.add(&rules::WEBHOOK_UNAVAILABLE, &desired.subject(), message, help);
                 }
@@ -213,10 +153,10 @@ impl<'a> Planner<'a, '_> {
             return;
         }
         let message = format!("the cluster does not serve {kind} in {api_version}");
-        let is_new = !reporter.diagnostics.iter().any(|known| known.message == message);
+
         if !is_calicos {
             reporter.add(&rules::MISSING_ON_CLUSTER, &desired.subject(), message, "install its CRD first");
-        } else if self.job.dry_run && is_new {
+        } else if self.job.dry_run && !reporter.has_said(&message) {
             let rule = Rule { severity: Severity::Warning, ..rules::MISSING_ON_CLUSTER };
             reporter.add(&rule, &desired.subject(), message, "`calicogen install` brings it");
         }

@@ -1,37 +1,40 @@
 //! The guards on IP pools. Pools of either form are compared as complete items of `ipPools`.
 
+use std::collections::HashSet;
+
 use calicogen_core::net::Cidr;
-use calicogen_core::{Kind, Path, Rule};
+use calicogen_core::{Kind, Rule};
 use serde_json::Value;
 
 use super::change::Change;
 use super::desired::{DesiredState, Purpose, is_the_installation};
+use super::proposal::Proposal;
 use super::reporter::{Reporter, Subject};
 use crate::client::Api;
 use crate::compare::same;
 use crate::error::Result;
 use crate::object::{Object, text};
-use crate::pools::{self, POOLS};
+use crate::pools::{self, POOLS, position_of_range};
 use crate::survey::{Survey, crd_api};
 use crate::write::Write;
 use crate::{ipam, rules};
 
-/// A setting of a pool that a guard watches.
-struct Watched {
+/// A setting of a pool that has a guard.
+struct Guarded {
     rule: &'static Rule,
     /// Its key in an item of `ipPools`.
     field: &'static str,
     /// Its key in an inventory.
     key: &'static str,
     /// Its name in a sentence.
-    words: &'static str,
+    noun: &'static str,
 }
 
-const WATCHED: [Watched; 4] = [
-    Watched { rule: &rules::POOL_CIDR, field: "cidr", key: "cidr", words: "CIDR" },
-    Watched { rule: &rules::BLOCK_SIZE, field: "blockSize", key: "block_size", words: "block size" },
-    Watched { rule: &rules::ENCAPSULATION, field: "encapsulation", key: "encapsulation", words: "encapsulation" },
-    Watched { rule: &rules::NAT_OUTGOING, field: "natOutgoing", key: "nat_outgoing", words: "outgoing NAT" },
+const GUARDED: [Guarded; 4] = [
+    Guarded { rule: &rules::POOL_CIDR, field: "cidr", key: "cidr", noun: "CIDR" },
+    Guarded { rule: &rules::BLOCK_SIZE, field: "blockSize", key: "block_size", noun: "block size" },
+    Guarded { rule: &rules::ENCAPSULATION, field: "encapsulation", key: "encapsulation", noun: "encapsulation" },
+    Guarded { rule: &rules::NAT_OUTGOING, field: "natOutgoing", key: "nat_outgoing", noun: "outgoing NAT" },
 ];
 
 /// Which of its two forms a pool was written in.
@@ -41,22 +44,17 @@ enum Form {
     IpPool,
 }
 
-struct PoolGuards<'a, 'f> {
+struct PoolGuards<'a, 'r, 's> {
     survey: &'a Survey,
     desired_state: &'a DesiredState<'a>,
-    reporter: &'a mut Reporter<'f>,
+    reporter: &'r mut Reporter<'s>,
     /// The ranges of the pools that would be deleted.
     deleted: Vec<(Cidr, Subject<'a>)>,
     has_checked_list: bool,
 }
 
-pub(crate) async fn check<'a>(
-    api: &Api,
-    survey: &'a Survey,
-    desired_state: &'a DesiredState<'a>,
-    changes: &[Change<'a>],
-    reporter: &'a mut Reporter<'_>,
-) -> Result<()> {
+pub(super) async fn check(proposal: &Proposal<'_>, reporter: &mut Reporter<'_>) -> Result<()> {
+    let Proposal { api, survey, desired_state, changes, .. } = *proposal;
     let mut guards = PoolGuards { survey, desired_state, reporter, deleted: Vec::new(), has_checked_list: false };
     if let Some(settings) = &desired_state.settings
         && let Some(after) = settings.pools_afterwards()
@@ -66,14 +64,14 @@ pub(crate) async fn check<'a>(
     for change in changes {
         match (&change.before, &change.after) {
             (before, Some(after)) if is_the_installation(after) => guards.check_installation(before.as_ref(), after),
-            (Some(pool), _) if pool.calico_kind() == Some(Kind::IPPool) => guards.check_ip_pool(pool, change),
+            (Some(pool), _) if pool.is(Kind::IPPool) => guards.check_ip_pool(pool, change),
             _ => {}
         }
     }
     guards.check_deleted_pools(api).await
 }
 
-impl<'a> PoolGuards<'a, '_> {
+impl<'a> PoolGuards<'a, '_, '_> {
     fn check_ip_pool(&mut self, pool: &Value, change: &Change<'a>) {
         if matches!(change.write, Write::Delete { .. } | Write::Replace { .. }) {
             self.deleted.extend(pools::range(&pool["spec"]).map(|range| (range, change.subject.clone())));
@@ -93,46 +91,38 @@ impl<'a> PoolGuards<'a, '_> {
         if before.is_some_and(|before| before.at(POOLS) == after.at(POOLS)) {
             return;
         }
-        let live: Vec<Value> = self.survey.pools.iter().map(pools::as_item).collect();
+        let live = self.survey.pool_items();
         let listed =
             |installation| pools::completed(installation, &live, self.desired_state.version).unwrap_or_default();
         let (mut old, new) = (before.map(listed).unwrap_or_default(), listed(after));
         // The Installation may list a pool that the operator never made. Only live pools are guarded.
         if !live.is_empty() {
-            old.retain(|pool| same_range(&live, pool).is_some() || same_range(&new, pool).is_some());
+            old.retain(|pool| position_of_range(&live, pool).is_some() || position_of_range(&new, pool).is_some());
         }
         for pool in &mut old {
-            if let Some(index) = same_range(&live, pool) {
+            if let Some(index) = position_of_range(&live, pool) {
                 pool["blockSize"] = live[index]["blockSize"].clone();
             }
         }
-        for range in old.iter().filter(|pool| same_range(&new, pool).is_none()).filter_map(pools::range) {
-            self.deleted.push((range, self.list()));
+        for range in old.iter().filter(|pool| position_of_range(&new, pool).is_none()).filter_map(pools::range) {
+            self.deleted.push((range, self.desired_state.pools_subject()));
         }
         // A pool that the Installation did not list runs all the same, and must be described as it is.
         for pool in &live {
             let keeps_its_name = new.iter().any(|item| item["name"] == pool["name"]);
             let is_replaced = (before.is_none() || keeps_its_name) && replacement(pool, &live, &new).is_some();
-            if same_range(&old, pool).is_none() && (is_replaced || same_range(&new, pool).is_some()) {
+            if position_of_range(&old, pool).is_none() && (is_replaced || position_of_range(&new, pool).is_some()) {
                 old.push(pool.clone());
             }
         }
         self.check_list(&old, &new);
     }
 
-    /// Where the input lists the Installation's pools.
-    fn list(&self) -> Subject<'a> {
-        match self.desired_state.installation {
-            Some(document) => Subject::Input(document, Path::parse("spec.calicoNetwork.ipPools")),
-            None => Subject::Resource("Installation/default".to_owned()),
-        }
-    }
-
     fn check_list(&mut self, before: &[Value], after: &[Value]) {
         self.has_checked_list = true;
-        let list = self.list();
+        let list = self.desired_state.pools_subject();
         for pool in before {
-            if let Some(index) = same_range(after, pool).or_else(|| replacement(pool, before, after)) {
+            if let Some(index) = position_of_range(after, pool).or_else(|| replacement(pool, before, after)) {
                 self.check_pool(pool, &after[index], &list.item(index), Form::Item);
             } else {
                 let range = text(&pool["cidr"]);
@@ -144,7 +134,7 @@ impl<'a> PoolGuards<'a, '_> {
 
     fn check_pool(&mut self, before: &Value, after: &Value, subject: &Subject<'a>, form: Form) {
         let shown = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        for Watched { rule, field, key, words } in WATCHED {
+        for Guarded { rule, field, key, noun } in GUARDED {
             if same(&before[field], &after[field]) || (field == "cidr" && pools::range(before) == pools::range(after)) {
                 continue;
             }
@@ -158,7 +148,7 @@ impl<'a> PoolGuards<'a, '_> {
                 (Form::IpPool, "natOutgoing") => (field, format!("`{key}: {}`", old == "Enabled")),
                 _ => (field, format!("`{key}: {old}`")),
             };
-            let message = format!("the {words} of the live pool `{name}` is {old}, and this would change it to {new}");
+            let message = format!("the {noun} of the live pool `{name}` is {old}, and this would change it to {new}");
             self.reporter.guard(rule, &subject.field(field), message, &format!("to keep it, set {setting}"));
         }
     }
@@ -167,12 +157,8 @@ impl<'a> PoolGuards<'a, '_> {
         if self.reporter.is_lifted(&rules::POOL_IN_USE) {
             return Ok(());
         }
-        let mut seen = Vec::new();
-        self.deleted.retain(|(range, _)| {
-            let is_new = !seen.contains(range);
-            seen.push(*range);
-            is_new
-        });
+        let mut seen = HashSet::new();
+        self.deleted.retain(|(range, _)| seen.insert(*range));
         for (range, subject) in &self.deleted {
             let state = match ipam::addresses_in_use(api, crd_api(self.survey.api), *range).await {
                 Ok(0) => continue,
@@ -188,13 +174,9 @@ impl<'a> PoolGuards<'a, '_> {
     }
 }
 
-fn same_range(pools: &[Value], pool: &Value) -> Option<usize> {
-    pools.iter().position(|other| pools::range(other) == pools::range(pool))
-}
-
 /// The new pool of `after` that takes the place of `pool`: one of its name, or else of its family.
 fn replacement(pool: &Value, before: &[Value], after: &[Value]) -> Option<usize> {
-    let new = || after.iter().enumerate().filter(|(_, other)| same_range(before, other).is_none());
+    let new = || after.iter().enumerate().filter(|(_, other)| position_of_range(before, other).is_none());
     let named = new().find(|(_, other)| other["name"] == pool["name"]);
     named.or_else(|| new().find(|(_, other)| pools::is_v6(other) == pools::is_v6(pool))).map(|(index, _)| index)
 }

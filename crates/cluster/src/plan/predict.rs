@@ -1,8 +1,8 @@
 //! What one object would be after a run, and the write that gets it there.
 //!
 //! Most objects are found unchanged by comparing them with the live one. For the rest the server says, in a dry run,
-//! what an apply would
-//! store. An apply cannot remove what another field manager holds, so where it falls short an update is sent.
+//! what an apply would store. An apply cannot remove what another field manager holds, so where it falls short an
+//! update is sent.
 
 use calicogen_core::calico::tiers::{TIER_LABEL, tier_of};
 use calicogen_core::calico::{Directions, fill_client_defaults};
@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::desired::{DesiredObject, DesiredState, Purpose, is_foundation};
 use super::operator_felix;
-use crate::client::{Api, Failure, MANAGER, WriteOptions};
+use crate::client::{Api, Failure, MANAGER, WriteOptions, Written};
 use crate::compare::{content, includes, meaning, same};
 use crate::error::Result;
 use crate::fields::{FieldSet, field};
@@ -24,7 +24,7 @@ use crate::survey::Survey;
 use crate::write::{self, Write, based_on};
 use crate::{ownership, pools, storage};
 
-const DRY_RUN: WriteOptions<'static> = WriteOptions { manager: MANAGER, force: true, dry_run: true };
+const DRY_RUN: WriteOptions<'static> = WriteOptions { manager: MANAGER, dry_run: true };
 
 /// An object that would change.
 #[derive(Debug)]
@@ -64,8 +64,8 @@ impl Predictor<'_> {
             }
             _ => {
                 let mut defaulted = self.with_defaults(desired, None);
-                let record = self.record(desired, &defaulted).map(|fields| fields.to_json());
-                defaulted.set_entry("/metadata/annotations", FIELDS_ANNOTATION, record.as_deref());
+                let record = self.fields_to_record(desired, &defaulted).map(|fields| fields.to_json());
+                defaulted.set_annotation(FIELDS_ANNOTATION, record.as_deref());
                 self.create(defaulted, desired.purpose, route, live).await.map(Some)
             }
         }
@@ -79,22 +79,19 @@ impl Predictor<'_> {
         route: &Route,
         live: Option<&Live>,
     ) -> Result<Prediction> {
-        let body = if route.is_storage() {
-            storage::encode(&defaulted, &defaulted, None, self.desired_state.version)
-        } else {
-            defaulted
-        };
+        let version = self.desired_state.version;
+        let body = if route.is_storage() { storage::encode(&defaulted, &defaulted, None, version) } else { defaulted };
         let mut rejection = None;
         // Calico's CRDs are known to be good, and each costs the server a second to check.
         let answer = if live.is_some() || (purpose == Purpose::Calico && body.kind() == "CustomResourceDefinition") {
             None
         } else {
-            answer_or(write::create(self.api, route, &body, DRY_RUN).await, &mut rejection)?
+            unless_rejected(write::create(self.api, route, &body, DRY_RUN).await, &mut rejection)?
         };
         let after = route.live(answer.unwrap_or_else(|| body.clone())).into_view();
         let route = route.clone();
         let write = match live {
-            Some(live) if live.is_being_deleted() => Write::Recreate { route, live: live.raw.clone(), body },
+            Some(live) if live.raw.is_being_deleted() => Write::Recreate { route, live: live.raw.clone(), body },
             Some(live) => Write::Replace { route, live: live.raw.clone(), body },
             None if gets_an_owner(purpose, &body) || route.is_aggregated => Write::Create { route, body },
             None => Write::Apply { route, update: None, body: Some(body) },
@@ -123,7 +120,7 @@ impl Predictor<'_> {
             ownership::disown(&mut object);
         }
         let mut rejection = None;
-        let answer = answer_or(self.api.update(&route.resource, &object, DRY_RUN).await, &mut rejection)?;
+        let answer = unless_rejected(self.api.update(&route.resource, &object, DRY_RUN).await, &mut rejection)?;
         let after = answer.map_or(merged, |stored| route.live(stored).into_view());
         let write = Write::Update { route: route.clone(), object, manager, managed_fields: None };
         Ok((!self.is_equivalent(&after, live.view())).then_some(Prediction { after, write, rejection }))
@@ -146,7 +143,7 @@ impl Predictor<'_> {
                 is_written(key) || live["spec"][key] == *value || !ownership::others_set(live, key)
             });
         }
-        if live.calico_kind() == Some(Kind::IPPool) {
+        if live.is(Kind::IPPool) {
             // It is the same range, and the CRD refuses even another spelling.
             defaulted["spec"]["cidr"] = live["spec"]["cidr"].clone();
         }
@@ -162,7 +159,7 @@ impl Predictor<'_> {
     }
 
     /// The fields to list in the object's annotation, if it gets one.
-    fn record(&self, desired: &DesiredObject<'_>, defaulted: &Value) -> Option<FieldSet> {
+    fn fields_to_record(&self, desired: &DesiredObject<'_>, defaulted: &Value) -> Option<FieldSet> {
         (desired.purpose == Purpose::Input && defaulted.api_version() == CALICO_API)
             .then(|| FieldSet::of(&operator_felix::without_bpf_enabled(self.meaning(defaulted))))
     }
@@ -175,7 +172,7 @@ impl Predictor<'_> {
     ) -> Result<Option<Prediction>> {
         let view = live.view();
         let mut defaulted = self.with_defaults(desired, Some(view));
-        let (record, stale) = (self.record(desired, &defaulted), ownership::stale(view, &defaulted));
+        let (record, stale) = (self.fields_to_record(desired, &defaulted), ownership::stale(view, &defaulted));
         // An object that has no record gets one with its next change. Until then `managedFields` stands in.
         let is_recorded = ownership::recorded(view).is_none_or(|recorded| Some(&recorded) == record.as_ref());
         if is_recorded && same(&self.meaning(&merge(content(view), &defaulted, &stale)), &self.meaning(view)) {
@@ -185,9 +182,9 @@ impl Predictor<'_> {
         let mut merged = merge(view.clone(), &defaulted, &stale);
         let (record, tier) = (record.map(|fields| fields.to_json()), tier_of(&merged).to_owned());
         for object in [&mut defaulted, &mut merged] {
-            object.set_entry("/metadata/annotations", FIELDS_ANNOTATION, record.as_deref());
+            object.set_annotation(FIELDS_ANNOTATION, record.as_deref());
             if object.is_policy() && object.label(TIER_LABEL).is_some() {
-                object.set_entry("/metadata/labels", TIER_LABEL, Some(&tier));
+                object.set_label(TIER_LABEL, Some(&tier));
             }
         }
         let body = if route.is_storage() {
@@ -196,7 +193,7 @@ impl Predictor<'_> {
             defaulted
         };
         let mut rejection = None;
-        let answer = answer_or(self.api.apply(&route.resource, &body, DRY_RUN).await, &mut rejection)?;
+        let answer = unless_rejected(self.api.apply(&route.resource, &body, DRY_RUN).await, &mut rejection)?;
         let after = answer.map_or_else(|| merged.clone(), |stored| route.live(stored).into_view());
         // An apply that empties a map makes it null, which the server then refuses.
         if !self.is_equivalent(&after, &merged) || rejection.as_ref().and_then(Failure::status) == Some(422) {
@@ -215,7 +212,7 @@ impl Predictor<'_> {
         live: &Live,
     ) -> Result<Option<Prediction>> {
         let mut merged = merge(live.raw.clone(), &desired.value, &[]);
-        merged.set_entry("/metadata/labels", INVENTORY_LABEL, None);
+        merged.set_label(INVENTORY_LABEL, None);
         if self.is_equivalent(&merged, &live.raw) { Ok(None) } else { self.replace(merged, route, live, MANAGER).await }
     }
 
@@ -229,23 +226,19 @@ impl Predictor<'_> {
         let mut body = (desired.purpose != Purpose::Configured).then(|| desired.value.clone());
         if let Some(body) = &mut body {
             let has_owner = gets_an_owner(desired.purpose, body);
-            body.set_entry(
-                "/metadata/annotations",
-                SHARED_ANNOTATION,
-                live.annotation(SHARED_ANNOTATION).filter(|_| has_owner),
-            );
+            body.set_annotation(SHARED_ANNOTATION, live.annotation(SHARED_ANNOTATION).filter(|_| has_owner));
             if is_up_to_date(body, live) {
                 return Ok(None);
             }
             if has_owner && !ownership::is_node(live) && ownership::is_partial_adoption(live, body) {
-                body.set_entry("/metadata/annotations", SHARED_ANNOTATION, Some("true"));
+                body.set_annotation(SHARED_ANNOTATION, Some("true"));
             }
         }
 
         let stale = body.as_ref().map(|body| ownership::stale(live, body)).unwrap_or_default();
         let mut rejection = None;
         let mut stored = match &body {
-            Some(body) => answer_or(self.api.apply(&route.resource, body, DRY_RUN).await, &mut rejection)?
+            Some(body) => unless_rejected(self.api.apply(&route.resource, body, DRY_RUN).await, &mut rejection)?
                 .unwrap_or_else(|| merge(live.clone(), body, &stale)),
             None => live.clone(),
         };
@@ -253,18 +246,19 @@ impl Predictor<'_> {
         let may_empty_a_map = !stale.is_empty() && !workload::is_workload(live);
         let needs_update = rejection.take_if(|rejection| may_empty_a_map && rejection.status() == Some(422)).is_some();
         let mut corrected = stored.clone();
-        self.correct(&mut corrected, desired.purpose, body.as_ref(), live);
+        self.finish_apply(&mut corrected, desired.purpose, body.as_ref(), live);
         let update = (needs_update || !same(&corrected, &stored)).then(|| based_on(corrected, live));
         if let Some(update) = &update {
             let answer = match rejection {
-                None => answer_or(self.api.update(&route.resource, update, DRY_RUN).await, &mut rejection)?,
+                None => unless_rejected(self.api.update(&route.resource, update, DRY_RUN).await, &mut rejection)?,
                 Some(_) => None,
             };
             stored = answer.unwrap_or_else(|| update.clone());
         }
         // Calico's own objects have no owner to lose, and their controllers write to them all the time.
         let mut body = body.map(|body| if desired.purpose == Purpose::Calico { body } else { based_on(body, live) });
-        // Among thousands of Nodes some kubelet has always reported since the list. The `uid` keeps one from being made.
+        // Kubelets update their Nodes all the time, so in a large cluster a `resourceVersion` would always conflict. The
+        // `uid` stays, so that the apply cannot create a Node that has been deleted.
         if let Some(body) = body.as_mut().filter(|_| ownership::is_node(live)) {
             body.remove("/metadata", "resourceVersion");
         }
@@ -272,8 +266,9 @@ impl Predictor<'_> {
         Ok((!self.is_equivalent(&stored, live)).then_some(Prediction { after: stored, write, rejection }))
     }
 
-    /// Removes from `object` the stale fields that an apply of `body` would keep, because other managers share them.
-    fn correct(&self, object: &mut Value, purpose: Purpose, body: Option<&Value>, live: &Value) {
+    /// Does to `object` what an apply of `body` cannot: it writes in the Installation's settings in manifest mode, and
+    /// removes the stale fields that other managers share.
+    fn finish_apply(&self, object: &mut Value, purpose: Purpose, body: Option<&Value>, live: &Value) {
         if let Some(settings) =
             self.desired_state.settings.as_ref().filter(|_| matches!(purpose, Purpose::Calico | Purpose::Configured))
         {
@@ -332,8 +327,8 @@ fn remove_unchanged(object: &mut Value, live: &Value, keys: &[String]) {
 /// Whether an update cannot do: the object is being deleted, or it is a pool whose immutable range or block size
 /// changes.
 pub(super) fn needs_recreate(live: &Live, defaulted: impl FnOnce() -> Value) -> bool {
-    if live.is_being_deleted() || live.view().calico_kind() != Some(Kind::IPPool) {
-        return live.is_being_deleted();
+    if live.raw.is_being_deleted() || !live.view().is(Kind::IPPool) {
+        return live.raw.is_being_deleted();
     }
     let defaulted = defaulted();
     let (before, after) = (pools::as_item(live.view()), pools::as_item(&defaulted));
@@ -342,7 +337,7 @@ pub(super) fn needs_recreate(live: &Live, defaulted: impl FnOnce() -> Value) -> 
 }
 
 /// The server's answer to a dry run, or `None` after noting that it refused this object.
-fn answer_or(answer: Result<Value, Failure>, rejection: &mut Option<Failure>) -> Result<Option<Value>> {
+fn unless_rejected(answer: Written, rejection: &mut Option<Failure>) -> Result<Option<Value>> {
     match answer {
         Err(error) if matches!(error.status(), Some(400 | 403 | 404 | 413 | 422 | 500)) => {
             *rejection = Some(error);

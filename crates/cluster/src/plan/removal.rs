@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use calicogen_core::codes::adjusted_severity;
 use calicogen_core::wording::first_few;
 use calicogen_core::{Diagnostic, Kind, Severity};
-use futures::{StreamExt, TryStreamExt, stream};
+
 use serde_json::Value;
 
 use super::change::Change;
@@ -13,9 +13,9 @@ use super::desired::{DesiredObject, Purpose, is_removable};
 use super::order;
 use super::planner::Planner;
 use super::predict::Prediction;
-use super::reporter::{Reporter, Subject};
+use super::reporter::{MAX_NAMED, Reporter};
 use super::search::{Search, is_owned_by};
-use crate::client::CONCURRENCY;
+use crate::client::concurrently;
 use crate::error::Result;
 use crate::index::Scope;
 use crate::job::Job;
@@ -23,9 +23,6 @@ use crate::object::Object;
 use crate::route::{Live, Route};
 use crate::write::Write;
 use crate::{ownership, pools, rules, webhook};
-
-/// How many kinds or namespaces a message names.
-const MAX_NAMED: usize = 6;
 
 impl<'a> Planner<'a, '_> {
     /// Removes what is pruned or absent, the other form of a staged policy, and dropped pools.
@@ -38,12 +35,12 @@ impl<'a> Planner<'a, '_> {
     ) -> Result<Vec<Change<'a>>> {
         let mut candidates: Vec<(&Route, &Live)> = Vec::new();
         let mut kept = HashSet::new();
-        for object in self.desired_state.objects.iter().map(|desired| &desired.value) {
+        for object in self.desired_state.values() {
             let twins = object.calico_kind().and_then(Kind::twin).and_then(|twin| self.snapshot.listing(twin));
             candidates.extend(twins.and_then(|listing| Some((&listing.route, listing.find(object)?))));
-            match self.snapshot.listing_of(object).and_then(|listing| Some((&listing.route, listing.find(object)?))) {
+            match self.snapshot.locate(object) {
                 Some(found) if self.job.absent => candidates.push(found),
-                Some((_, live)) => drop(kept.insert(live.uid())),
+                Some((_, live)) => drop(kept.insert(live.raw.uid())),
                 None => {}
             }
         }
@@ -51,13 +48,13 @@ impl<'a> Planner<'a, '_> {
         candidates.retain(|(_, live)| is_owned_by(live, self.job.name()) && is_removable(live.view()));
         candidates.extend(self.dropped_pools());
         // One object can be found twice, also under two API groups.
-        candidates.retain(|(_, live)| !live.is_being_deleted() && kept.insert(live.uid()));
+        candidates.retain(|(_, live)| !live.raw.is_being_deleted() && kept.insert(live.raw.uid()));
 
         let remove = async |(route, live): &(&Route, &Live)| match ownership::is_shared(live.view()) {
-            true => Ok(self.predictor().release(route, live).await?.map(Some)),
+            true => Ok(self.predictor().hand_over(route, live).await?.map(Some)),
             false => self.dry_run_delete(route, live).await.map(|()| Some(None)),
         };
-        let predictions: Vec<_> = stream::iter(&candidates).map(remove).buffered(CONCURRENCY).try_collect().await?;
+        let predictions = concurrently(candidates.iter().map(remove)).await?;
         let mut changes = Vec::new();
         for ((route, live), prediction) in candidates.into_iter().zip(predictions) {
             changes.extend(prediction.map(|prediction| self.removal(route, live, prediction, reporter)).transpose()?);
@@ -65,16 +62,16 @@ impl<'a> Planner<'a, '_> {
         Ok(changes)
     }
 
-    /// The change that deletes `live`, or with a `release` only takes our fields out of it.
+    /// The change that deletes `live`, or with a `handover` only takes our fields out of it.
     pub(super) fn removal(
         &self,
         route: &Route,
         live: &Live,
-        release: Option<Prediction>,
+        handover: Option<Prediction>,
         reporter: &mut Reporter<'_>,
     ) -> Result<Change<'a>> {
         let view = live.view();
-        let (after, write) = match release {
+        let (after, write) = match handover {
             Some(Prediction { after, write, rejection }) => {
                 let subject = DesiredObject::generated(view.clone(), Purpose::Input);
                 rejection.map(|rejection| self.report_rejection(&subject, rejection, reporter)).transpose()?;
@@ -82,25 +79,19 @@ impl<'a> Planner<'a, '_> {
             }
             None => (None, Write::Delete { route: route.clone(), live: live.raw.clone() }),
         };
-        Ok(Change {
-            title: view.title(),
-            before: Some(view.clone()),
-            after,
-            write,
-            stage: order::stage(view, Purpose::Input, self.stage_context),
-            is_removal: true,
-            is_calico: false,
-            subject: Subject::Resource(view.title()),
-            desired_index: None,
-        })
+        let stage = order::stage(view, Purpose::Input, self.stage_context);
+        Ok(Change { is_removal: true, ..Change::of_live(view, after, write, stage) })
     }
 
     /// Has the server try the deletion. A dry run skips that, so that a user who may only read still gets a diff.
     pub(super) async fn dry_run_delete(&self, route: &Route, live: &Live) -> Result<()> {
         if self.job.dry_run {
-            Ok(())
-        } else {
-            webhook::unless_unavailable(self.api.dry_run_delete(&route.resource, &live.raw).await)
+            return Ok(());
+        }
+        match self.api.dry_run_delete(&route.resource, &live.raw).await {
+            // The deletion itself will wait for a webhook that is down.
+            Err(error) if webhook::unavailable(&error).is_some() => Ok(()),
+            answer => answer,
         }
     }
 
@@ -111,17 +102,15 @@ impl<'a> Planner<'a, '_> {
             return Vec::new();
         };
         let Some(after) = settings.pools_afterwards() else { return Vec::new() };
-        let has = |items: &[Value], live: &Live| {
-            items.iter().any(|item| pools::range(item) == pools::range(&live.raw["spec"]))
-        };
-        let dropped = listing.objects.iter().filter(|live| has(&settings.running, live) && !has(after, live));
+        let is_dropped = |pool: &Value| pools::is_listed(pool, &settings.running) && !pools::is_listed(pool, after);
+        let dropped = listing.objects.iter().filter(|live| is_dropped(&live.raw));
         dropped.map(|live| (&listing.route, live)).collect()
     }
 }
 
-/// Reports where a search could not look. A place that is known to hold objects stops the run. Doubt alone does not
-/// keep what was found from being removed, so that diagnostic is returned, for the end of the run.
-pub(super) fn report_unseen(job: &Job<'_>, search: &Search, reporter: &mut Reporter<'_>) -> Option<Diagnostic> {
+/// Reports what a prune could not list. If the index says that objects are there, the error stops the run. If they only
+/// might be, what was found is still removed: that diagnostic is returned, to be reported after the writes.
+pub(super) fn report_unlisted(job: &Job<'_>, search: &Search, reporter: &mut Reporter<'_>) -> Option<Diagnostic> {
     let name = job.name().unwrap_or_default();
     let severity = adjusted_severity(rules::INCOMPLETE_PRUNE.code, Severity::Error, &job.project.settings.checks)?;
     let diagnostic = |severity, message: String, help: &str| Diagnostic {
@@ -132,20 +121,14 @@ pub(super) fn report_unseen(job: &Job<'_>, search: &Search, reporter: &mut Repor
     if !search.unresponsive_kinds.is_empty() {
         let kinds = first_few(&search.unresponsive_kinds, MAX_NAMED);
         let message = format!("the API server could not list {kinds}, so any that `{name}` once applied stay");
-        reporter.diagnostics.push(diagnostic(
-            Severity::Warning,
-            message,
-            "see whether the CRD's conversion webhook is down",
-        ));
+        let help = "see whether the CRD's conversion webhook is down";
+        reporter.diagnostics.push(diagnostic(Severity::Warning, message, help));
     }
     if !search.forbidden_scopes.is_empty() {
         let scopes = first_few(search.forbidden_scopes.iter().map(describe), MAX_NAMED);
         let message = format!("`{name}` has applied objects that this user is forbidden to list: {scopes}");
-        reporter.diagnostics.push(diagnostic(
-            severity,
-            message,
-            "grant `list` on those, or prune as a user who has it",
-        ));
+        let help = "grant `list` on those, or prune as a user who has it";
+        reporter.diagnostics.push(diagnostic(severity, message, help));
     }
     (!search.forbidden_kinds.is_empty()).then(|| {
         let kinds = first_few(&search.forbidden_kinds, MAX_NAMED);

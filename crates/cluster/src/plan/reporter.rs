@@ -4,6 +4,9 @@ use calicogen_core::{Diagnostic, Document, Origin, Path, Rule, Settings};
 
 use crate::rules::{adjusted, guard_name};
 
+/// How many nodes, kinds or namespaces a message names.
+pub(super) const MAX_NAMED: usize = 6;
+
 /// What a diagnostic is about: a field of the input, or an object that only the cluster has.
 #[derive(Debug, Clone)]
 pub(crate) enum Subject<'a> {
@@ -66,6 +69,10 @@ impl<'a> Reporter<'a> {
             let help = format!("{instead}; or go ahead with `allow: [{name}]` or --allow {name}");
             self.add(rule, subject, message, help);
         }
+    }
+
+    pub(crate) fn has_said(&self, message: &str) -> bool {
+        self.diagnostics.iter().any(|known| known.message == message)
     }
 
     pub(crate) fn is_lifted(&self, rule: &Rule) -> bool {

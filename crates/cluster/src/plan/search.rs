@@ -5,20 +5,20 @@ use std::time::Duration;
 
 use calicogen_core::calico::tiers::TIER_LABEL;
 use calicogen_core::{CALICO_API, STORAGE_API};
-use futures::{StreamExt, TryStreamExt, stream};
+
 use serde_json::Value;
 
 use super::desired::is_removable;
 use super::snapshot::{self, Coverage, KindKey, Snapshot, is_listed};
-use crate::client::{Api, CONCURRENCY, Filter, Progress, Resource};
-use crate::error::{Error, Result, unless};
+use crate::client::{Api, Filter, Progress, Resource, concurrently};
+use crate::error::{Result, if_allowed, unless};
 use crate::index::{Index, Scope};
 use crate::labels::INVENTORY_LABEL;
 use crate::object::Object;
 use crate::ownership;
 use crate::route::{Live, Route};
 
-/// How long someone else's CRD gets to answer a list. One whose conversion webhook is down never does.
+/// How long a CRD that is not Calico's gets to answer a list. One whose conversion webhook is down never does.
 const CUSTOM_KIND_TIMEOUT: Duration = Duration::from_secs(5);
 /// The API groups of Kubernetes itself that have a dot in their name, without `.k8s.io`.
 const KUBERNETES_GROUPS: [&str; 12] = [
@@ -44,7 +44,7 @@ pub(super) struct Search {
     pub(super) forbidden_scopes: BTreeSet<Scope>,
     /// Without a complete index: the kinds that may not be listed everywhere.
     pub(super) forbidden_kinds: BTreeSet<String>,
-    /// Without a complete index: other people's kinds that gave no answer.
+    /// Without a complete index: the custom resources whose list got no answer.
     pub(super) unresponsive_kinds: BTreeSet<String>,
     coverage: BTreeMap<KindKey, Coverage>,
 }
@@ -93,7 +93,7 @@ impl Search {
         let is_indexed =
             |(_, live): &(Route, Live)| !is_removable(live.view()) || known.contains(&Scope::of(live.view()));
         if !index.is_complete || !search.objects.iter().all(is_indexed) {
-            search.sweep(api, name, &namespaces, desired.is_empty()).await?;
+            search.list_every_kind(api, name, &namespaces, desired.is_empty()).await?;
         }
         for scope in &index.scopes {
             let is_covered = search.coverage.get(&key_of(scope)).is_none_or(|listed| listed.includes(&scope.namespace));
@@ -109,10 +109,16 @@ impl Search {
         self.forbidden_kinds.is_empty() && self.unresponsive_kinds.is_empty()
     }
 
-    /// Asks every kind, for an inventory that is older than its index. A new inventory has nothing anywhere, and if it
-    /// looks like one, other people's kinds are left alone.
-    async fn sweep(&mut self, api: &Api, name: &str, namespaces: &BTreeSet<String>, is_empty: bool) -> Result<()> {
-        let keyed = |resource: Resource| ((resource.api_version.clone(), resource.kind.clone()), resource);
+    /// Lists every kind, for an inventory whose index may lack some. Custom resources are slow to list, so they are
+    /// skipped for an inventory that looks new: one whose input has objects, and of which the cluster has shown none.
+    async fn list_every_kind(
+        &mut self,
+        api: &Api,
+        name: &str,
+        namespaces: &BTreeSet<String>,
+        is_empty: bool,
+    ) -> Result<()> {
+        let keyed = |resource: Resource| ((resource.api_version.to_string(), resource.kind.to_string()), resource);
         let is_new = |(key, _): &(KindKey, Resource)| {
             !self.coverage.contains_key(key) && ![CALICO_API, STORAGE_API].contains(&key.0.as_str())
         };
@@ -151,10 +157,9 @@ impl Search {
                 Some(time_limit) => tokio::time::timeout(time_limit, listing).await.ok().and_then(Result::ok),
                 None => Some(listing.await?),
             };
-            Ok::<_, Error>((key, route, listed))
+            Ok((key, route, listed))
         };
-        let answers: Vec<_> = stream::iter(resources).map(list).buffered(CONCURRENCY).try_collect().await?;
-        for (key, route, listed) in answers {
+        for (key, route, listed) in concurrently(resources.into_iter().map(list)).await? {
             let Some((objects, coverage)) = listed else {
                 self.unresponsive_kinds.insert(key.1);
                 continue;
@@ -204,12 +209,12 @@ async fn is_tier_hidden(api: &Api, snapshot: &Snapshot, scope: &Scope) -> Result
     }
     let labels = format!("{TIER_LABEL}={}", scope.tier);
     let listed = listing.route.list(api, Filter { namespace: &scope.namespace, labels: &labels, limit: None }).await;
-    Ok(unless(&[403], listed.map(Some))?.is_none())
+    Ok(if_allowed(listed)?.is_none())
 }
 
 /// Each kind that kube-apiserver itself stores, in one version. A server behind it may be down.
 pub(super) async fn all_resources(api: &Api) -> Result<Vec<Resource>> {
-    let services = unless(&[403], api.list(&Resource::api_services(), Filter::default()).await)?;
+    let services = unless(&[403], api.list(&Resource::API_SERVICES, Filter::default()).await)?;
     let aggregated = services.iter().filter(|service| service.at("/spec/service").is_object());
     let skipped: Vec<String> = aggregated
         .map(|service| format!("{}/{}", service.text_at("/spec/group"), service.text_at("/spec/version")))
@@ -220,10 +225,10 @@ pub(super) async fn all_resources(api: &Api) -> Result<Vec<Resource>> {
         // A user who may not list APIServices meets the servers that are down here.
         answer.map_or_else(|_| Ok(Default::default()), |resources| unless(&[403, 503], resources))
     };
-    let served: Vec<_> = stream::iter(versions).map(discover).buffered(CONCURRENCY).try_collect().await?;
+    let served = concurrently(versions.map(discover)).await?;
     let mut seen = HashSet::new();
     let resources = served.iter().flat_map(|resources| resources.iter()).filter(|resource| {
-        !matches!(resource.kind.as_str(), "Event" | "CustomResourceDefinition")
+        !matches!(&*resource.kind, "Event" | "CustomResourceDefinition")
             && seen.insert((group_of(&resource.api_version), &resource.kind))
     });
     Ok(resources.cloned().collect())

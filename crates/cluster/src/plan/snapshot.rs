@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use calicogen_core::calico::tiers::{DEFAULT_TIER, tier_of};
 use calicogen_core::{CALICO_API, Kind, Release};
-use futures::{StreamExt, TryStreamExt, stream};
+
 use serde_json::Value;
 
 use super::desired::DesiredState;
-use crate::client::{Api, CONCURRENCY, Filter, Resource};
-use crate::error::{Error, Result, unless};
+use crate::client::{Api, Filter, Resource, concurrently};
+use crate::error::{Result, if_allowed, unless};
 use crate::labels::{FIELDS_ANNOTATION, INVENTORY_LABEL};
+use crate::lister::as_enforced;
 use crate::object::Object;
 use crate::route::{CalicoApi, Live, Route};
 use crate::storage::short_name;
@@ -86,13 +87,15 @@ impl Snapshot {
     ) -> Result<Self> {
         let nodes = nodes.map(|nodes| {
             routes.0.remove(&nodes_key());
-            let route = Route::direct(Resource::nodes());
+            let route = Route::direct(Resource::NODES);
             (nodes_key(), Listing::new(route, nodes, Coverage::Cluster, desired_state.version.release()))
         });
         let read = async |(key, route): (KindKey, Route)| {
             let of_kind = |kind: &str| -> Vec<&Value> {
-                let objects = desired_state.objects.iter().map(|desired| &desired.value);
-                objects.filter(|object| (object.api_version(), object.kind()) == (&key.0, kind)).collect()
+                desired_state
+                    .values()
+                    .filter(|object| (object.api_version(), object.kind()) == (&key.0, kind))
+                    .collect()
             };
             let desired = of_kind(&key.1);
             let (objects, coverage) = if !is_listed(&key) {
@@ -119,9 +122,9 @@ impl Snapshot {
                     listing.add_stored_managers(api, &key.1, namespaces).await?;
                 }
             }
-            Ok::<_, Error>(Some((key, listing)))
+            Ok(Some((key, listing)))
         };
-        let listings: Vec<_> = stream::iter(routes.0).map(read).buffered(CONCURRENCY).try_collect().await?;
+        let listings = concurrently(routes.0.into_iter().map(read)).await?;
         Ok(Self(listings.into_iter().flatten().chain(nodes).collect()))
     }
 
@@ -144,6 +147,11 @@ impl Snapshot {
         self.listing(kind).filter(|listing| listing.coverage == Coverage::Cluster)
     }
 
+    /// Every live object of a kind as Calico enforces it, if the snapshot has them all.
+    pub(crate) fn enforced(&self, kind: Kind) -> Option<impl Iterator<Item = Value>> {
+        Some(self.complete_listing(kind)?.objects.iter().filter_map(|live| as_enforced(live.view().clone())))
+    }
+
     /// The listings of Calico's and the operator's kinds. Of other kinds only the desired objects are read.
     pub(crate) fn listed(&self) -> impl Iterator<Item = (&KindKey, &Listing)> {
         self.0.iter().filter(|(key, _)| is_listed(key))
@@ -155,6 +163,11 @@ impl Snapshot {
 
     pub(crate) fn find(&self, object: &Value) -> Option<&Live> {
         self.listing_of(object)?.find(object)
+    }
+
+    /// The live object of this kind, namespace and name, and the route to it.
+    pub(crate) fn locate(&self, object: &Value) -> Option<(&Route, &Live)> {
+        self.listing_of(object).and_then(|listing| Some((&listing.route, listing.find(object)?)))
     }
 
     pub(crate) fn all(&self, kind: Kind) -> impl Iterator<Item = &Live> {
@@ -252,7 +265,7 @@ pub(crate) fn is_listed((api_version, kind): &KindKey) -> bool {
 fn kinds_to_read(desired_state: &DesiredState<'_>, everything: bool) -> BTreeSet<KindKey> {
     let mut calico = BTreeSet::from_iter(Kind::ALL.iter().copied().filter(|_| everything));
     let mut kinds = BTreeSet::new();
-    for object in desired_state.objects.iter().map(|desired| &desired.value) {
+    for object in desired_state.values() {
         match object.calico_kind() {
             Some(kind) => {
                 let tiers = (tier_of(object) != DEFAULT_TIER).then_some(Kind::Tier);
@@ -274,9 +287,7 @@ pub(crate) async fn list(
     labels: &str,
     namespaces: &BTreeSet<String>,
 ) -> Result<(Vec<Live>, Coverage)> {
-    let list_in = async |namespace: &str| {
-        unless(&[403], route.list(api, Filter { namespace, labels, limit: None }).await.map(Some))
-    };
+    let list_in = async |namespace: &str| if_allowed(route.list(api, Filter { namespace, labels, limit: None }).await);
     if let Some(objects) = list_in("").await? {
         return Ok((objects, Coverage::Cluster));
     }
@@ -291,7 +302,6 @@ pub(crate) async fn list(
 }
 
 async fn get_each(api: &Api, route: &Route, desired: &[&Value]) -> Result<Vec<Live>> {
-    let answers = stream::iter(desired).map(|object| route.get(api, object.namespace(), object.name()));
-    let found: Vec<Option<Live>> = answers.buffered(CONCURRENCY).try_collect().await?;
+    let found = concurrently(desired.iter().map(|object| route.get(api, object.namespace(), object.name()))).await?;
     Ok(found.into_iter().flatten().collect())
 }

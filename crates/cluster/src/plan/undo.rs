@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use calicogen_core::wording::first_few;
 use calicogen_core::{CALICO_API, Kind, Rule, STORAGE_API, Severity};
-use futures::{StreamExt, TryStreamExt, stream};
+
 use serde_json::{Value, json};
 
 use super::change::Change;
@@ -15,10 +15,10 @@ use super::predict::{Prediction, needs_recreate};
 use super::reporter::{Reporter, Subject};
 use super::search::{all_resources, is_owned_by};
 use crate::backup::{Backup, Saved, WriteState, restorable};
-use crate::client::{CONCURRENCY, Filter, MANAGER, Resource};
+use crate::client::{Filter, MANAGER, Resource, concurrently};
 use crate::compare::meaning;
-use crate::error::{Result, unless};
-use crate::fields::{Keys, differing, field, remove_field, set_field};
+use crate::error::{Result, if_allowed};
+use crate::fields::{Keys, copy_field, differing, field};
 use crate::index::{Scope, is_index_of};
 use crate::object::{Object, bare, text};
 use crate::ownership::{self, HANDOVER_MANAGER};
@@ -27,6 +27,7 @@ use crate::route::{Live, Route};
 use crate::rules;
 use crate::write::Write;
 
+/// How many changed fields a message names.
 const MAX_NAMED: usize = 4;
 
 /// A rollback. The run's desired objects name those of the backup, in the same order.
@@ -54,27 +55,23 @@ impl<'a> Planner<'a, '_> {
             None if saved.before.is_none() => Ok(UndoStep::Nothing),
             None => Ok(UndoStep::Conflict("is of a kind that the cluster has stopped serving".into())),
         };
-        let steps: Vec<UndoStep> = stream::iter(saved).map(step).buffered(CONCURRENCY).try_collect().await?;
+        let steps = concurrently(saved.iter().map(step)).await?;
         let deleted = saved.iter().zip(&steps).filter(|(_, step)| matches!(step, UndoStep::Delete));
         let deleted: HashSet<String> = deleted.map(|(saved, _)| saved.object().title()).collect();
 
         let mut changes = Vec::new();
         for (index, (saved, step)) in saved.iter().zip(steps).enumerate() {
-            let (title, listing) = (saved.object().title(), self.snapshot.listing_of(saved.object()));
+            let title = saved.object().title();
             let subject = Subject::Resource(title.clone());
-            match (step, listing.and_then(|listing| Some((&listing.route, listing.find(saved.object())?)))) {
+            match (step, self.snapshot.locate(saved.object())) {
                 (UndoStep::Restore(prediction), _) => {
                     changes.push(Change { subject, ..self.change(index, *prediction, reporter)? });
                 }
                 (UndoStep::Delete, Some((route, live))) => match self.content_of_others(live.view(), &deleted).await? {
                     Some(other) => {
                         let message = format!("{title} stays, because it may hold what the run did not make: {other}");
-                        reporter.add(
-                            &rules::NOT_ROLLED_BACK,
-                            &subject,
-                            message,
-                            "delete it by hand if nothing needs it",
-                        );
+                        let help = "delete it by hand if nothing needs it";
+                        reporter.add(&rules::NOT_ROLLED_BACK, &subject, message, help);
                     }
                     None => changes.push(self.removal(route, live, None, reporter)?),
                 },
@@ -82,14 +79,9 @@ impl<'a> Planner<'a, '_> {
                 (UndoStep::Conflict(_), _) if saved.state == WriteState::Failed => {}
                 (UndoStep::Conflict(what), _) => {
                     let severity = if undo.is_automatic { Severity::Warning } else { Severity::Error };
-                    let (rule, message) =
-                        (Rule { severity, ..rules::CHANGED_SINCE_BACKUP }, format!("{title} {what} since the run"));
-                    reporter.add(
-                        &rule,
-                        &subject,
-                        message,
-                        "roll that change back first, or apply the inventory that you want",
-                    );
+                    let message = format!("{title} {what} since the run");
+                    let help = "roll that change back first, or apply the inventory that you want";
+                    reporter.add(&Rule { severity, ..rules::CHANGED_SINCE_BACKUP }, &subject, message, help);
                 }
                 _ => {}
             }
@@ -102,9 +94,9 @@ impl<'a> Planner<'a, '_> {
         let create = async |before: &Value| {
             Ok(UndoStep::Restore(Box::new(predictor.create(before.clone(), Purpose::Input, route, found).await?)))
         };
-        let Some(live) = found.filter(|live| !live.is_being_deleted()) else {
+        let Some(live) = found.filter(|live| !live.raw.is_being_deleted()) else {
             // A pool is changed by deleting it and making it anew, and the run may have ended in between.
-            let is_halfway = saved.state != WriteState::Written && saved.object().calico_kind() == Some(Kind::IPPool);
+            let is_halfway = saved.state != WriteState::Written && saved.object().is(Kind::IPPool);
             return match &saved.before {
                 None => Ok(UndoStep::Nothing),
                 Some(before) if saved.after.is_none() || is_halfway => create(before).await,
@@ -139,10 +131,7 @@ impl<'a> Planner<'a, '_> {
         let mut restored = view.clone();
         let [old, new] = [before, after].map(|side| without_bpf_enabled(side.clone()));
         for keys in differing(&old, &new).iter().filter(|keys| **keys != ["metadata", "name"]) {
-            match field(before, keys) {
-                Value::Null => remove_field(&mut restored, keys, before),
-                value => set_field(&mut restored, keys, value.clone()),
-            }
+            copy_field(&mut restored, keys, before);
         }
         if is_the_installation(view) {
             keep_adopted_pools(&mut restored, view, &backup.pools);
@@ -198,22 +187,18 @@ impl<'a> Planner<'a, '_> {
         let (namespace, resources) = if object.kind() == "Namespace" {
             (object.name(), all_resources(self.api).await?.into_iter().filter(|resource| resource.namespaced).collect())
         } else {
-            let (spec, served) =
-                (&object["spec"], object.list_at("/spec/versions").iter().find(|version| version["served"] == true));
-            let api_version =
-                format!("{}/{}", text(&spec["group"]), served.map_or("", |version| text(&version["name"])));
-            ("", Vec::from_iter(self.api.resource(&api_version, spec.text_at("/names/kind")).await?))
+            ("", Vec::from_iter(self.api.resource_of_crd(object).await?))
         };
         // Behind Calico's API server, the storage group shows the same objects.
         let has_storage = resources.iter().any(|resource: &Resource| resource.api_version == STORAGE_API);
         let resources = resources.into_iter().filter(|resource| !(has_storage && resource.api_version == CALICO_API));
         let list =
             async |resource| Route::direct(resource).list(self.api, Filter { namespace, ..Filter::default() }).await;
-        let inside: Vec<Live> = match stream::iter(resources).map(list).buffered(CONCURRENCY).try_concat().await {
-            Ok(inside) => inside,
+        let inside: Vec<Live> = match concurrently(resources.map(list)).await {
+            Ok(lists) => lists.into_iter().flatten().collect(),
             Err(error) => return Ok(Some(error.to_string())),
         };
-        let uids: HashSet<&str> = inside.iter().map(Live::uid).collect();
+        let uids: HashSet<&str> = inside.iter().map(|live| live.raw.uid()).collect();
         let is_others = |object: &&Value| {
             let is_kubernetes_own = matches!(
                 (object.kind(), object.name()),
@@ -232,21 +217,17 @@ impl<'a> Planner<'a, '_> {
 
     /// The scopes that the run added to the index, and in which nothing of the inventory's will be left.
     pub(super) async fn emptied_scopes(&self, backup: &Backup, changes: &[Change<'_>]) -> Result<BTreeSet<Scope>> {
-        let undone: HashSet<_> = changes.iter().map(Change::identity).collect();
+        let undone: HashSet<_> = changes.iter().map(|change| change.object().identity()).collect();
         let mut emptied = BTreeSet::new();
         for scope in &backup.new_scopes {
+            let filter = Filter { namespace: &scope.namespace, ..Filter::default() };
             let objects = match Route::to(self.api, self.survey.api, &scope.api_version, &scope.kind).await? {
-                Some(route) => unless(
-                    &[403],
-                    route.list(self.api, Filter { namespace: &scope.namespace, ..Filter::default() }).await.map(Some),
-                )?,
+                Some(route) => if_allowed(route.list(self.api, filter).await)?,
                 None => Some(Vec::new()),
             };
             let stays = |live: &Live| {
                 let view = live.view();
-                is_owned_by(live, self.job.name())
-                    && Scope::of(view) == *scope
-                    && !undone.contains(&(view.api_version().to_owned(), view.title()))
+                is_owned_by(live, self.job.name()) && Scope::of(view) == *scope && !undone.contains(&view.identity())
             };
             emptied.extend(objects.filter(|objects| !objects.iter().any(stays)).map(|_| scope.clone()));
         }
@@ -259,9 +240,8 @@ impl<'a> Planner<'a, '_> {
 fn keep_adopted_pools(restored: &mut Value, live: &Value, older: &[String]) {
     let mut listed = restored.list_at(POOLS).to_vec();
     let is_adopted = |item: &&Value| {
-        let range = pools::range(item);
-        range.is_some_and(|range| older.contains(&range.to_string()))
-            && !listed.iter().any(|known| pools::range(known) == range)
+        let is_older = pools::range(item).is_some_and(|range| older.contains(&range.to_string()));
+        is_older && pools::position_of_range(&listed, item).is_none()
     };
     let adopted: Vec<Value> = live.list_at(POOLS).iter().filter(is_adopted).cloned().collect();
     if !adopted.is_empty() {

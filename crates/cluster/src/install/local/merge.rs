@@ -31,10 +31,10 @@ impl Upgrade {
 
     /// Gives `object`, as the new version publishes it, the local settings of `live`. Returns those that cannot be
     /// kept, each in words; `object` has the published value there.
-    pub(crate) fn keep_settings(self, object: &mut Value, live: &Value, naming: ImageSource) -> Vec<String> {
+    pub(crate) fn keep_settings(self, object: &mut Value, live: &Value, source: ImageSource) -> Vec<String> {
         let mut lost = merge(object, live, &Published::of(self.layout, self.from));
         if workload::is_workload(object) {
-            lost.extend(images::keep(object, live, self.from, self.to, naming));
+            lost.extend(images::keep(object, live, self.from, self.to, source));
         }
         lost
     }

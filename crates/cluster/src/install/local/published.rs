@@ -31,8 +31,8 @@ struct Row {
 impl Published {
     /// A version that the table lacks gets the last before it, or the oldest. One without a patch gets its newest.
     pub(super) fn of(layout: Layout, version: Version) -> Self {
-        let desired = (version.minor, version.patch.unwrap_or(u32::MAX)).max(oldest(layout));
-        let rows = rows(layout).filter(|row| row.since <= desired && row.until.is_none_or(|until| desired < until));
+        let version = (version.minor, version.patch.unwrap_or(u32::MAX)).max(oldest(layout));
+        let rows = rows(layout).filter(|row| row.since <= version && row.until.is_none_or(|until| version < until));
         Self::from_digests(rows.flat_map(|row| row.digests.split(' ')))
     }
 

@@ -25,7 +25,7 @@ pub(crate) fn running_installation(survey: &Survey, version: Version) -> Value {
 pub(crate) fn kept_installation(survey: &Survey, objects: &[&Value], version: Version) -> Value {
     let ManifestSettings { running, made_pools, .. } = ManifestSettings::new(&Value::Null, objects, survey, version);
     let mut kept = installation(survey, made_pools.then_some(running), version);
-    let [node, config] = [&survey.node, &survey.config].map(|object| object.as_ref().unwrap_or(&Value::Null));
+    let (node, config) = (survey.node(), survey.config());
     if node.annotation(PUBLISHED_ANNOTATION).is_none() {
         ["registry", "imagePath", "imagePrefix"].iter().for_each(|key| drop(kept.remove("/spec", key)));
     }
@@ -46,7 +46,7 @@ pub(crate) fn kept_installation(survey: &Survey, objects: &[&Value], version: Ve
 }
 
 fn installation(survey: &Survey, pools: Option<Vec<Value>>, version: Version) -> Value {
-    let [node, config] = [&survey.node, &survey.config].map(|object| object.as_ref().unwrap_or(&Value::Null));
+    let (node, config) = (survey.node(), survey.config());
     let mut installation = bare(OPERATOR_API, "Installation", "default");
     installation["spec"] = images(node);
     if let Some(mut pools) = pools {
@@ -65,7 +65,7 @@ fn installation(survey: &Survey, pools: Option<Vec<Value>>, version: Version) ->
     }
     for (family, variable) in DETECTIONS {
         // The kubelet expands `$(NAME)` on each node, which an Installation cannot say.
-        let method = workload::variable(workload::main_container(node), variable).filter(|text| !text.contains("$("));
+        let method = workload::variable(node, variable).filter(|text| !text.contains("$("));
         if let Some(detection) = method.and_then(detection_of) {
             *installation.make(&format!("/spec/calicoNetwork/nodeAddressAutodetectionV{family}")) = detection;
         }

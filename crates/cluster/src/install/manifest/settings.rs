@@ -1,6 +1,7 @@
 //! Writes an Installation's settings into the objects of calico.yaml.
 
 use calicogen_core::calico::Encapsulation;
+use calicogen_core::calico::manifest_install::switch;
 use calicogen_core::operator::images::Naming;
 use calicogen_core::{Kind, Version};
 use serde_json::{Value, json};
@@ -46,17 +47,14 @@ pub(crate) struct ManifestSettings {
 impl ManifestSettings {
     /// `objects` are the input's other objects.
     pub(crate) fn new(installation: &Value, objects: &[&Value], survey: &Survey, version: Version) -> Self {
-        let live: Vec<Value> = survey.pools.iter().map(pools::as_item).collect();
+        let live = survey.pool_items();
         let listed = pools::completed(installation, &live, version);
-        let own_pools: Vec<&str> = objects
-            .iter()
-            .filter(|object| object.calico_kind() == Some(Kind::IPPool))
-            .map(|pool| pool.name())
-            .collect();
-        let made = survey.node.as_ref().and_then(|node| node.annotation(POOLS_ANNOTATION));
+        let own_pools: Vec<&str> =
+            objects.iter().filter(|object| object.is(Kind::IPPool)).map(|pool| pool.name()).collect();
+        let made = survey.node().annotation(POOLS_ANNOTATION);
         let place_in_made = |pool: &Value| made?.split(',').position(|range| pool["cidr"] == range);
         let is_running = |pool: &Value| {
-            let is_listed = listed.iter().flatten().any(|listed| pools::range(listed) == pools::range(pool));
+            let is_listed = listed.as_ref().is_some_and(|items| pools::position_of_range(items, pool).is_some());
             let is_made = if made.is_some() { place_in_made(pool).is_some() } else { is_default_pool(pool) };
             (is_listed || is_made) && !own_pools.contains(&text(&pool["name"]))
         };
@@ -72,7 +70,7 @@ impl ManifestSettings {
             made_pools: made.is_some(),
             other_pools: !own_pools.is_empty(),
             has_pools: survey.has_pools(),
-            other_families: survey.node.as_ref().map(|node| families_served(node, &others)).unwrap_or_default(),
+            other_families: if survey.node.is_some() { families_served(survey, &others) } else { Families::default() },
             version,
             live: survey.manifest_objects().cloned().collect(),
             is_foreign: survey.origin().foreign.is_some(),
@@ -95,7 +93,7 @@ impl ManifestSettings {
     }
 
     /// Who decides where the images of a live workload come from.
-    pub(crate) fn naming_of(&self, live: &Value) -> ImageSource {
+    pub(crate) fn image_source(&self, live: &Value) -> ImageSource {
         let is_named =
             Naming::of_spec(&self.spec) != Default::default() || live.annotation(PUBLISHED_ANNOTATION).is_some();
         if is_named { ImageSource::Installation } else { ImageSource::Local }
@@ -174,7 +172,7 @@ impl ManifestSettings {
     fn configure_images(&self, object: &mut Value) {
         let live = self.live.iter().find(|live| live.title() == object.title()).unwrap_or(&Value::Null);
         managed::set_pull_secrets(object, self.spec.list_at("/imagePullSecrets"), live);
-        if self.naming_of(live) == ImageSource::Local {
+        if self.image_source(live) == ImageSource::Local {
             return;
         }
         let location = workload::image(object).stem.rsplit_once('/').map_or("", |(location, _)| location);
@@ -191,14 +189,14 @@ impl ManifestSettings {
         let is_ours = workload::image(object).stem != workload::image(live).stem
             || live.annotation(PUBLISHED_ANNOTATION).is_some();
         let moved = (naming != Default::default() && is_ours).then_some(published.as_str());
-        object.set_entry("/metadata/annotations", PUBLISHED_ANNOTATION, moved);
+        object.set_annotation(PUBLISHED_ANNOTATION, moved);
     }
 
     fn configure_node(&self, node: &mut Value) {
         let ranges = self.listed.as_ref().filter(|_| !self.is_foreign).map(|listed| {
             listed.iter().filter_map(pools::range).map(|range| range.to_string()).collect::<Vec<_>>().join(",")
         });
-        node.set_entry("/metadata/annotations", POOLS_ANNOTATION, ranges.as_deref());
+        node.set_annotation(POOLS_ANNOTATION, ranges.as_deref());
 
         let config = self.live("ConfigMap");
         let was_noted = !self.live("DaemonSet").at("/spec/template/metadata/annotations")[MTU_ANNOTATION].is_null();
@@ -216,14 +214,13 @@ impl ManifestSettings {
 }
 
 /// The families that the nodes are set up for, and of which one of `pools` gives pods addresses.
-fn families_served(node: &Value, pools: &[Value]) -> Families {
-    let variable = |name| workload::variable(workload::main_container(node), name);
+fn families_served(survey: &Survey, pools: &[Value]) -> Families {
     let for_pods = |pool: &&Value| {
         pool["disableNewAllocations"] != true && pool.list_at("/allowedUses").iter().any(|usage| usage == "Workload")
     };
     Families {
-        v4: variable("IP") != Some("none") && !pools.iter().filter(for_pods).all(pools::is_v6),
-        v6: variable("FELIX_IPV6SUPPORT") == Some("true") && pools.iter().filter(for_pods).any(pools::is_v6),
+        v4: workload::variable(survey.node(), "IP") != Some("none") && !pools.iter().filter(for_pods).all(pools::is_v6),
+        v6: survey.is_switched_on("FELIX_IPV6SUPPORT") && pools.iter().filter(for_pods).any(pools::is_v6),
     }
 }
 
@@ -234,14 +231,14 @@ fn is_default_pool(pool: &Value) -> bool {
 
 /// The IPv4 pool that calico-node is about to make. Unless its variables name a range, any of `listed` will do.
 fn first_pool(node: &Value, listed: &[Value]) -> Option<Value> {
-    let variable = |name| workload::variable(workload::main_container(node), &format!("CALICO_IPV4POOL_{name}"));
+    let variable = |name| workload::variable(node, &format!("CALICO_IPV4POOL_{name}"));
     let any_range = || listed.iter().find(|pool| !pools::is_v6(pool))?["cidr"].as_str();
-    let is_off = |value: &str| ["false", "0", "no", "n", "f"].contains(&value.to_lowercase().as_str());
+
     Some(json!({
         "name": "default-ipv4-ippool",
         "cidr": variable("CIDR").or_else(any_range).filter(|range| *range != "none")?,
         "blockSize": variable("BLOCK_SIZE").and_then(|size| size.parse::<u32>().ok()).unwrap_or(26),
         "encapsulation": Encapsulation::of_modes(variable("IPIP").unwrap_or(""), variable("VXLAN").unwrap_or("")).as_str(),
-        "natOutgoing": if variable("NAT_OUTGOING").is_some_and(is_off) { "Disabled" } else { "Enabled" },
+        "natOutgoing": if variable("NAT_OUTGOING").and_then(switch) == Some(false) { "Disabled" } else { "Enabled" },
     }))
 }

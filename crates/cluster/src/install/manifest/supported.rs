@@ -20,31 +20,26 @@ const BGP: &str = "spec.calicoNetwork.bgp";
 
 /// The fields of an Installation that cannot take effect, each with the one value that it may have, if there is one.
 pub(crate) fn unsupported<'a>(installation: &Value, survey: &'a Survey) -> Vec<(Path, Option<&'a str>)> {
-    let (node, config) = objects(survey);
-    let mut carried = IMAGES.to_vec();
-    carried.extend(NETWORKING.into_iter().filter(|_| has_networking(survey)));
-    carried.extend(reads_mtu(survey).then_some(MTU));
-    carried.extend((node.is_null() || reads(node, "CALICO_NETWORKING_BACKEND", "calico_backend")).then_some(BGP));
+    let (node, config) = (survey.node(), survey.config());
+    let mut supported = IMAGES.to_vec();
+    supported.extend(NETWORKING.into_iter().filter(|_| has_networking(survey)));
+    supported.extend(reads_mtu(survey).then_some(MTU));
+    supported.extend((node.is_null() || reads(node, "CALICO_NETWORKING_BACKEND", "calico_backend")).then_some(BGP));
     let mut found = Vec::new();
-    visit(&installation["spec"], Path::parse("spec"), &carried, &fixed(node, config), &mut found);
+    visit(&installation["spec"], Path::parse("spec"), &supported, &fixed(node, config), &mut found);
     found
 }
 
 /// Whether Calico gives the pods their addresses and routes. It does not in policy-only and Canal.
 pub(super) fn has_networking(survey: &Survey) -> bool {
-    let (node, _) = objects(survey);
-    workload::variable(workload::main_container(node), "USE_POD_CIDR") != Some("true")
+    !survey.is_switched_on("USE_POD_CIDR")
 }
 
 /// Whether the ConfigMap's `veth_mtu` reaches the CNI configuration.
 pub(super) fn reads_mtu(survey: &Survey) -> bool {
-    let (node, config) = objects(survey);
+    let (node, config) = (survey.node(), survey.config());
     let has_placeholder = config.is_null() || text(&config["data"][cni::KEY]).contains(cni::MTU);
     node.is_null() || (reads(node, "CNI_MTU", "veth_mtu") && has_placeholder)
-}
-
-fn objects(survey: &Survey) -> (&Value, &Value) {
-    (survey.node.as_ref().unwrap_or(&Value::Null), survey.config.as_ref().unwrap_or(&Value::Null))
 }
 
 fn reads(node: &Value, variable: &str, key: &str) -> bool {
@@ -54,15 +49,15 @@ fn reads(node: &Value, variable: &str, key: &str) -> bool {
 /// The fields that manifest mode cannot change, each with the value that the workloads have. Without a live `node`,
 /// those are the values of calico.yaml.
 fn fixed<'a>(node: &'a Value, config: &'a Value) -> Vec<(&'static str, &'a str)> {
-    let variable = |name| workload::resolved(workload::main_container(node), name, config);
+    let variable = |name| workload::resolved(node, name, config);
     let host_path = |name, usual| {
         let volume = workload::volumes(node).iter().find(|volume| volume["name"] == name);
         volume.map_or(usual, |volume| volume.text_at("/hostPath/path"))
     };
     let network = text(&config["data"][cni::KEY]);
-    let dataplane = match (variable("FELIX_BPFENABLED"), variable("FELIX_NFTABLESMODE")) {
-        (Some("true"), _) => "BPF",
-        (_, Some("Enabled")) => "Nftables",
+    let dataplane = match variable("FELIX_NFTABLESMODE") {
+        _ if workload::is_on(node, "FELIX_BPFENABLED", config) => "BPF",
+        Some("Enabled") => "Nftables",
         _ => "Iptables",
     };
     let has_bird = matches!(variable("CALICO_NETWORKING_BACKEND"), None | Some("bird"));
@@ -87,19 +82,19 @@ fn fixed<'a>(node: &'a Value, config: &'a Value) -> Vec<(&'static str, &'a str)>
 fn visit<'a>(
     value: &Value,
     path: Path,
-    carried: &[&str],
+    supported: &[&str],
     fixed: &[(&str, &'a str)],
     found: &mut Vec<(Path, Option<&'a str>)>,
 ) {
     let written = path.to_string();
     let is_above = |known: &str| known.strip_prefix(&written).is_some_and(|rest| rest.starts_with('.'));
-    if value.is_null() || carried.contains(&written.as_str()) {
+    if value.is_null() || supported.contains(&written.as_str()) {
         return;
     }
     if let Some(&(_, only)) = fixed.iter().find(|(fixed, _)| *fixed == written) {
         found.extend((value != only).then_some((path, Some(only))));
     } else if fixed.iter().any(|(fixed, _)| is_above(fixed)) {
-        value.entries_at("").for_each(|(key, inner)| visit(inner, path.join(key.as_str()), carried, fixed, found));
+        value.entries_at("").for_each(|(key, inner)| visit(inner, path.join(key.as_str()), supported, fixed, found));
     } else {
         found.push((path, None));
     }

@@ -36,43 +36,32 @@ impl ManifestSettings {
     pub(super) fn configure_addresses(&self, container: &mut Value) {
         let node = self.live("DaemonSet");
         let Families { v4, v6 } = self.families();
-        let method =
-            |family| detection::to_variable(&self.spec["calicoNetwork"][format!("nodeAddressAutodetectionV{family}")]);
-        let (method_v4, method_v6) = (method(4), method(6));
-        let is_asked = |family| self.spec["calicoNetwork"][format!("nodeAddressAutodetectionV{family}")].is_object();
-        let value_of = |name| workload::variable(workload::main_container(node), name);
+        let [asked_v4, asked_v6] =
+            [4, 6].map(|family| &self.spec["calicoNetwork"][format!("nodeAddressAutodetectionV{family}")]);
+        let (method_v4, method_v6) = (detection::to_variable(asked_v4), detection::to_variable(asked_v6));
+        let value_of = |name| workload::variable(node, name);
         let decides = self.decides_families();
         let detects_v4 = v4 || method_v4.is_some();
-        let lacks_v6 =
-            workload::entry(workload::main_container(node), "IP6").is_null() || value_of("IP6") == Some("none");
+        let lacks_v6 = !workload::has_variable(node, "IP6") || value_of("IP6") == Some("none");
         let changes_v4 = decides && detects_v4 == (value_of("IP") == Some("none"));
-        // `firstFound` is what calico-node does without a method too.
-        let changes_method = |family, name| is_asked(family) && value_of(name) != Some("first-found");
+        let adds_v6 = decides && v6 && lacks_v6;
 
-        // Each variable, its value, and whether the Installation needs it even if someone else has set the variable.
-        for (name, value, is_needed) in [
-            ("IP", Some(if detects_v4 { "autodetect" } else { "none" }), changes_v4 || method_v4.is_some()),
-            ("CALICO_ROUTER_ID", (!detects_v4).then_some("hash"), changes_v4 && !detects_v4),
-            (
-                "IP6",
-                (v6 || method_v6.is_some()).then_some("autodetect"),
-                (decides && v6 && lacks_v6) || method_v6.is_some(),
-            ),
-            ("FELIX_IPV6SUPPORT", Some(if v6 { "true" } else { "false" }), decides && v6),
-            (
-                "IP_AUTODETECTION_METHOD",
-                method_v4.as_deref(),
-                method_v4.is_some() || changes_method(4, "IP_AUTODETECTION_METHOD"),
-            ),
-            (
-                "IP6_AUTODETECTION_METHOD",
-                method_v6.as_deref(),
-                method_v6.is_some() || changes_method(6, "IP6_AUTODETECTION_METHOD"),
-            ),
-        ] {
+        // `is_needed` is whether the Installation needs the value even if someone else has set the variable.
+        let mut set = |name: &str, value: Option<&str>, is_needed: bool| {
             if is_needed || node.is_null() || managed::owns_variable(node, name) {
                 workload::set_variable(container, name, value);
             }
+        };
+        set("IP", Some(if detects_v4 { "autodetect" } else { "none" }), changes_v4 || method_v4.is_some());
+        set("CALICO_ROUTER_ID", (!detects_v4).then_some("hash"), changes_v4 && !detects_v4);
+        set("IP6", (v6 || method_v6.is_some()).then_some("autodetect"), adds_v6 || method_v6.is_some());
+        set("FELIX_IPV6SUPPORT", Some(if v6 { "true" } else { "false" }), decides && v6);
+        for (name, asked, method) in
+            [("IP_AUTODETECTION_METHOD", asked_v4, method_v4), ("IP6_AUTODETECTION_METHOD", asked_v6, method_v6)]
+        {
+            // `firstFound` is what calico-node does without a method too.
+            let changes_method = asked.is_object() && value_of(name) != Some("first-found");
+            set(name, method.as_deref(), method.is_some() || changes_method);
         }
     }
 }

@@ -1,51 +1,28 @@
 //! Reads a cluster's objects back as a user would have written them.
 
 use calicogen_core::calico::tiers::{self, DEFAULT_TIER, TIER_LABEL, tier_of};
-use calicogen_core::calico::{Class, Directions, Policy, fill_client_defaults};
+use calicogen_core::calico::{Class, fill_client_defaults};
 use calicogen_core::operator::without_defaults;
 use calicogen_core::schema::Schema;
 use calicogen_core::{Kind, Release, Version};
-use futures::{StreamExt, TryStreamExt, stream};
+
 use serde_json::{Value, json};
 
-use crate::client::{Api, CONCURRENCY, Cluster, Filter, Resource};
+use crate::claims::drop_tool_metadata;
+use crate::client::{Cluster, Resource};
 use crate::compare::content;
-use crate::error::{Error, Result, unless};
+use crate::error::{Error, Result};
 use crate::install::{Layout, manifest, names};
-use crate::labels::INVENTORY_LABEL;
+use crate::labels::{INVENTORY_LABEL, MANAGED_BY};
+use crate::lister::list_live;
 use crate::object::Object;
-use crate::route::{CalicoApi, Live, Route};
-use crate::survey::{Mode, Survey, calico_api};
+use crate::survey::{Mode, Survey};
 use crate::{ownership, pools};
 
-/// Calico's API server shows other systems' policies under names that begin so.
-const MIRRORED: [&str; 5] = ["knp.default.", "ossg.default.", "kanp.", "kbanp.", "kcnp."];
-/// How the labels and annotations begin by which another tool keeps track of its objects. In an inventory they would
-/// hide that tool from the `takeover` guard.
-const TOOL_METADATA: [&str; 10] = [
-    "operator.tigera.io/",
-    "meta.helm.sh/",
-    "helm.sh/chart",
-    "helm.toolkit.fluxcd.io/name",
-    "kustomize.toolkit.fluxcd.io/name",
-    "argocd.argoproj.io/tracking-id",
-    "argocd.argoproj.io/instance",
-    "k0s.k0sproject.io/",
-    "addonmanager.kubernetes.io/",
-    "objectset.rio.cattle.io/",
-];
-const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
 /// What the operator and calico-node write into the default FelixConfiguration by themselves.
 const FELIX_BY_CALICO: [&str; 4] = ["bpfEnabled", "nftablesMode", "programClusterRoutes", "bpfKubeProxyHealthzPort"];
 
 impl Cluster {
-    /// All objects of these kinds, each given as `apiVersion` and kind. A kind that is not served has none.
-    ///
-    /// Objects of `projectcalico.org/v3` come as Calico shows them, whichever group holds them.
-    pub fn list_live(&self, kinds: &[(&str, &str)]) -> Result<Vec<Value>> {
-        self.runtime.block_on(async { list_live(&self.api, calico_api(&self.api).await?, kinds).await })
-    }
-
     /// The Calico objects that someone configured, without what Calico and the operator add by themselves. In manifest
     /// mode the first is an Installation that says what the manifest does, unless the install is foreign.
     pub fn configuration(&self, survey: &Survey) -> Result<Vec<Value>> {
@@ -61,46 +38,18 @@ impl Cluster {
         if survey.mode == Some(Mode::Manifest) && origin.foreign.is_none() {
             if survey.config.is_none() {
                 // The survey passes over what it may not read, and the MTU and the backend would be lost in silence.
-                self.runtime.block_on(self.api.get(&Resource::config_maps(), names::NAMESPACE, names::CONFIG))?;
+                self.runtime.block_on(self.api.get(&Resource::CONFIG_MAPS, names::NAMESPACE, names::CONFIG))?;
             }
             installation = manifest::running_installation(survey, version);
             live.insert(0, installation.clone());
         }
-        live.retain(|object| !is_listed_pool(object, installation.list_at(pools::POOLS)));
+        live.retain(|object| !pools::is_listed(object, installation.list_at(pools::POOLS)));
         Ok(live.iter().filter_map(|object| as_written(object, version)).collect())
     }
 }
 
-pub(crate) async fn list_live(api: &Api, calico: Option<CalicoApi>, kinds: &[(&str, &str)]) -> Result<Vec<Value>> {
-    let mut routes = Vec::new();
-    for (api_version, kind) in kinds {
-        // Verdicts do without these, so an account that may read pods and policies is enough.
-        let is_optional = matches!(*kind, "Service" | "Node" | "KubeControllersConfiguration");
-        let absent: &[u16] = if is_optional { &[403, 404] } else { &[404] };
-        routes.extend(Route::to(api, calico, api_version, kind).await?.into_iter().map(|route| (route, absent)));
-    }
-    let list = async |(route, absent): &(Route, &[u16])| unless(absent, route.list(api, Filter::default()).await);
-    let objects = stream::iter(&routes).map(list).buffered(CONCURRENCY).try_concat().await?;
-    Ok(objects.into_iter().map(Live::into_view).filter_map(as_enforced).collect())
-}
-
-/// A live object with the `types` that Felix goes by. `None` for another system's policy that Calico only mirrors.
-pub(crate) fn as_enforced(mut object: Value) -> Option<Value> {
-    if object.is_policy() && Policy::of(&object).lacks_types() {
-        *object.make("/spec/types") = Directions::of_stored(&object["spec"]).to_value();
-    }
-    let is_mirrored = object.calico_kind().is_some() && MIRRORED.iter().any(|start| object.name().starts_with(start));
-    (!is_mirrored).then_some(object)
-}
-
-/// Whether this is the IPPool that one of an Installation's `listed` pools stands for.
-pub(crate) fn is_listed_pool(object: &Value, listed: &[Value]) -> bool {
-    object.calico_kind() == Some(Kind::IPPool)
-        && listed.iter().any(|item| pools::range(item) == pools::range(&object["spec"]))
-}
-
 pub(crate) fn is_calicos_own(object: &Value) -> bool {
-    let is_tier = object.calico_kind() == Some(Kind::Tier);
+    let is_tier = object.is(Kind::Tier);
     !object.list_at("/metadata/ownerReferences").is_empty()
         || object.label(MANAGED_BY) == Some("tigera-operator")
         || object.label("projectcalico.org/created-by").is_some()
@@ -112,7 +61,7 @@ pub(crate) fn is_calicos_own(object: &Value) -> bool {
 pub(crate) fn as_written(live: &Value, version: Version) -> Option<Value> {
     let mut object = content(live);
     for label in [INVENTORY_LABEL, TIER_LABEL] {
-        object.set_entry("/metadata/labels", label, None);
+        object.set_label(label, None);
     }
     drop_tool_metadata(&mut object);
     let kind = live.calico_kind()?;
@@ -177,16 +126,6 @@ fn drop_initial(settings: &mut Value, initial: &Value) {
         drop_initial(value, &initial[key]);
         *value != initial[key] && !(*value == json!({}) && initial[key].is_object())
     });
-}
-
-fn drop_tool_metadata(object: &mut Value) {
-    let is_mark = |(key, value): &(&String, &Value)| {
-        TOOL_METADATA.iter().any(|start| key.starts_with(start)) || (*key == MANAGED_BY && *value == "Helm")
-    };
-    for place in ["/metadata/labels", "/metadata/annotations"] {
-        let marks: Vec<String> = object.entries_at(place).filter(is_mark).map(|(key, _)| key.clone()).collect();
-        marks.iter().for_each(|key| object.set_entry(place, key, None));
-    }
 }
 
 /// Puts back the defaults that an inventory spelled out, since leaving them out now would be a change. The pools are

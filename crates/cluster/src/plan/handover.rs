@@ -16,29 +16,26 @@ use crate::route::{Live, Route};
 
 impl Predictor<'_> {
     /// Takes the inventory's fields out of an object that stays. `None` if it has none.
-    pub(crate) async fn release(&self, route: &Route, live: &Live) -> Result<Option<Prediction>> {
+    pub(crate) async fn hand_over(&self, route: &Route, live: &Live) -> Result<Option<Prediction>> {
         let view = live.view();
         let mut nothing = bare(view.api_version(), view.kind(), view.name());
         nothing.set_entry("/metadata", "namespace", Some(view.namespace()).filter(|namespace| !namespace.is_empty()));
-        let mut released = if view.api_version() == CALICO_API {
+        let mut remainder = if view.api_version() == CALICO_API {
             let fixed = tiers::BUILT_IN.iter().chain(tiers::OF_THE_OPERATOR).find(|tier| tier.name == view.name());
-            nothing["spec"] = match fixed.filter(|_| view.calico_kind() == Some(Kind::Tier)) {
+            nothing["spec"] = match fixed.filter(|_| view.is(Kind::Tier)) {
                 Some(tier) => json!({"order": tier.order, "defaultAction": tier.default_action}),
                 None => json!({}),
             };
-            if view.calico_kind() == Some(Kind::FelixConfiguration) {
-                operator_felix::complete(
-                    &mut nothing,
-                    Some(live),
-                    operator_felix::installation_has_bpf(self.desired_state, self.survey),
-                );
+            if view.is(Kind::FelixConfiguration) {
+                let has_bpf = operator_felix::installation_has_bpf(self.desired_state, self.survey);
+                operator_felix::complete(&mut nothing, Some(live), has_bpf);
             }
-            let mut released = merge(view.clone(), &nothing, &ownership::stale(view, &nothing));
+            let mut remainder = merge(view.clone(), &nothing, &ownership::stale(view, &nothing));
             if matches!(view.kind(), "IPAMConfiguration" | "KubeControllersConfiguration") {
                 // Their CRDs require the fields that the client fills in.
-                fill_client_defaults(&mut released, self.desired_state.version.release());
+                fill_client_defaults(&mut remainder, self.desired_state.version.release());
             }
-            released
+            remainder
         } else {
             match self.update_other_object(&DesiredObject::generated(nothing, Purpose::Implied), route, live).await? {
                 // The object cannot do without one of our fields, so it keeps them all and only loses its owner.
@@ -46,10 +43,10 @@ impl Predictor<'_> {
                 prediction => return Ok(prediction),
             }
         };
-        released.set_entry("/metadata/labels", INVENTORY_LABEL, None);
+        remainder.set_label(INVENTORY_LABEL, None);
         for key in [FIELDS_ANNOTATION, SHARED_ANNOTATION] {
-            released.set_entry("/metadata/annotations", key, None);
+            remainder.set_annotation(key, None);
         }
-        self.replace(released, route, live, HANDOVER_MANAGER).await
+        self.replace(remainder, route, live, HANDOVER_MANAGER).await
     }
 }
