@@ -10,7 +10,7 @@ pytest.register_assert_rewrite("site_under_test", "cluster")
 
 from cluster.live_objects import OPERATOR_KINDS, emptied_afterwards  # noqa: E402
 from installs import Installs  # noqa: E402
-from site_under_test import EXAMPLE, Site  # noqa: E402
+from site_under_test import EXAMPLE, V3, Site  # noqa: E402
 from support.machine import run  # noqa: E402
 from support.proxy import Proxy  # noqa: E402
 from support.standin import StandIn  # noqa: E402
@@ -53,10 +53,15 @@ def example(calicogen, apiservers, releases, upstream, certificate):
 
 @pytest.fixture
 def own(example):
-    """A name for one test's objects on the shared cluster, and a namespace of that name."""
-    name = f"test-{next(NUMBERS)}"
-    example.server.add_namespaces(name)
-    return name
+    """A name for one test's objects on the shared cluster, and a namespace of that name.
+
+    The namespace's policies go with the test, since `doctor` and the lints judge the whole cluster.
+    """
+    name, server = f"test-{next(NUMBERS)}", example.server
+    server.add_namespaces(name)
+    yield name
+    for api_version in (V3, "networking.k8s.io/v1"):
+        server.request("DELETE", server.path(api_version, "NetworkPolicy", namespace=name)).json()
 
 
 @pytest.fixture

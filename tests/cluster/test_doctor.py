@@ -265,9 +265,7 @@ def test_the_bgp_checks_see_the_live_nodes(site):
 
 
 def test_the_example_as_installed_has_no_findings(example):
-    # The example has no policies: those are other tests'.
-    found = doctor(example)["diagnostics"]
-    assert [each for each in found if "NetworkPolicy/" not in (each["resource"] or "")] == []
+    assert doctor(example)["diagnostics"] == []
 
 
 def test_it_says_what_it_may_not_read(site, tmp_path):

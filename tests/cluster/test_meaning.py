@@ -9,6 +9,7 @@ from support.cases import documents
 from support.machine import ROOT
 
 RECORDED = ROOT / "tests" / "recorded" / "objects"
+IN_STORAGE = pytest.mark.parametrize("calico_site", ["storage"], indirect=True)
 
 
 def test_a_new_order_of_profiles_is_a_change(calico_site):
@@ -47,8 +48,9 @@ def test_every_kind_as_real_programs_stored_it_is_no_change(calico_site, writer)
     assert {name: fields for name, fields in changes.items() if fields != owner} == {}
 
 
-def test_an_ipv6_pool_is_stored_as_calico_spells_it(only_crds):
-    site, inventory = only_crds("storage"), CASES / "aggregated-v6-spelling.yml"
+@IN_STORAGE
+def test_an_ipv6_pool_is_stored_as_calico_spells_it(calico_site):
+    site, inventory = calico_site, CASES / "aggregated-v6-spelling.yml"
     site.run("apply", inventory)
     assert live(site.server, "IPPool", "v6")["spec"]["cidr"] == "fd00:48::/64"
     assert site.changes("apply", inventory) == {}
@@ -83,8 +85,9 @@ def test_the_ipam_configuration_is_applied(calico_site):
     assert calico_site.changes("apply", inventory) == {}
 
 
-def test_what_calicos_client_would_refuse_stops_the_run_before_the_first_write(only_crds):
-    site, inventory = only_crds("storage"), CASES / "aggregated-dry-run-passes.yml"
+@IN_STORAGE
+def test_what_calicos_client_would_refuse_stops_the_run_before_the_first_write(calico_site):
+    site, inventory = calico_site, CASES / "aggregated-dry-run-passes.yml"
     for flags in (["--dry-run"], []):
         assert "`nowhere`" in site.assert_refused("apply", inventory, "missing-on-cluster", *flags)
     assert everything(site.server) == {}
@@ -110,8 +113,9 @@ def test_a_stored_policy_without_types_keeps_both_directions(calico_site):
     assert calico_site.changes("apply", manifest) == {}
 
 
-def test_the_settings_of_kube_controllers_stay_beside_the_inventorys(only_crds):
-    site, kind = only_crds("storage"), "KubeControllersConfiguration"
+@IN_STORAGE
+def test_the_settings_of_kube_controllers_stay_beside_the_inventorys(calico_site):
+    site, kind = calico_site, "KubeControllersConfiguration"
     inventory = {"name": "site", "kube_controllers": {"log_severity_screen": "Debug"}}
     site.run("apply", inventory)
     own = {"node": {"reconcilerPeriod": "5m0s", "hostEndpoint": {"autoCreate": "Disabled"}}}

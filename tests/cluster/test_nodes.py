@@ -229,7 +229,7 @@ def test_every_write_of_the_move_to_reflectors_and_back_keeps_every_route(site, 
 
     def look_first(request):
         if request.writes and not request.name.startswith("calicogen-index"):
-            missing.append(bgp_map(site)["missing_routes"])
+            missing.append((request.name, bgp_map(site)["missing_routes"]))
 
     proxy.intercept = look_first
     foreseen = bgp_map(site, REFLECTORS)
@@ -244,9 +244,9 @@ def test_every_write_of_the_move_to_reflectors_and_back_keeps_every_route(site, 
     through_proxy.run("apply", POOL | REFLECTORS)
     through_proxy.run("apply", POOL, "--prune")
     assert (bgp_map(site), everything(site)) == (mesh, before)
-    # A write that is sent again counts twice.
-    assert len(missing) >= 16
-    assert not any(missing)
+    # Each of the four runs writes the two reflectors, their BGPPeer and the BGPConfiguration once.
+    written = ["rr1", "rr2", "reflectors", "default"] * 4
+    assert sorted(missing) == [(name, []) for name in sorted(written)]
 
 
 def test_the_move_can_be_made_in_steps(site):

@@ -9,6 +9,7 @@ import pytest
 
 from cluster.live_objects import CASES, V3, edit, everything, live, stored_as
 from site_under_test import allow
+from support.cases import documents
 from support.proxy import Proxy
 
 SWITCH = CASES / "switch"
@@ -155,14 +156,34 @@ def test_so_does_one_that_was_adopted_without_a_mark(calico_site):
     assert server.get("v1", "ConfigMap", "part", "shop")["data"] == {"theirs": "1"}
 
 
-def test_the_input_can_add_to_calicos_own_objects_and_never_takes_from_them(calico_site):
-    server, place = calico_site.server, ("v1", "ConfigMap", "calico-config", "kube-system")
-    server.apply(manifest(*place, data={"veth_mtu": "0"}), "calicogen")
-    inventory = {"name": "a", **KEPT, "manifests": [manifest(*place, data={"extra": "1"})]}
+@pytest.fixture(scope="module")
+def published(upstream):
+    """The names of the objects in Calico's manifests, but for its CRDs."""
+    files = [
+        *upstream.glob("calico-*/tigera-operator.yaml"),
+        *upstream.glob("layouts/*/calico-typha.yaml"),
+        *upstream.glob("layouts/*/calico-v3-crds.yaml"),
+        max(upstream.glob("calico-*/calico.yaml")),
+    ]
+    texts = [text for file in files for text in file.read_text().split("\n---\n")]
+    small = [text for text in texts if "\nkind: CustomResourceDefinition" not in text]
+    return {each["metadata"]["name"] for text in small for each in documents(text) if each}
+
+
+def test_the_input_can_add_to_calicos_own_objects_and_never_takes_from_them(calico_site, published):
+    server, places = (
+        calico_site.server,
+        [("v1", "ConfigMap", name, "kube-system") for name in published],
+    )
+    for place in places:
+        server.apply(manifest(*place, data={"veth_mtu": "0"}), "calicogen")
+    added = [manifest(*place, data={"extra": "1"}) for place in places]
+    inventory = {"name": "a", **KEPT, "manifests": added}
     calico_site.run("apply", inventory)
     assert calico_site.changes("apply", inventory) == {}
     calico_site.run("apply", inventory, "--absent")
-    assert server.get(*place)["data"] == {"veth_mtu": "0", "extra": "1"}
+    for place in places:
+        assert server.get(*place)["data"] == {"veth_mtu": "0", "extra": "1"}, place
 
 
 def test_a_label_dropped_from_a_selector_goes(calico_site):

@@ -58,6 +58,7 @@ class Proxy:
         self.kubeconfig = kubeconfig
         self.intercept: Callable[[Request], Answer | None] = lambda request: None
         self.requests: list[Request] = []
+        self._local = threading.local()
         answer = self._answer
 
         class Handler(BaseHTTPRequestHandler):
@@ -113,8 +114,7 @@ class Proxy:
         handler.wfile.write(data)
 
     def _forward(self, request: Request, handler: BaseHTTPRequestHandler) -> Answer:
-        context = ssl.create_default_context(cafile=self.server.ca_file)
-        connection = http.client.HTTPSConnection(urlsplit(self.server.url).netloc, context=context)
+        connection = self._connection()
         headers = {
             "Authorization": f"Bearer {self.server.token}",
             "Content-Type": handler.headers.get("Content-Type", "application/json"),
@@ -124,6 +124,15 @@ class Proxy:
             response = connection.getresponse()
             return response.status, response.read(), {}
         except (OSError, http.client.HTTPException):
-            return HANG_UP
-        finally:
             connection.close()
+            return HANG_UP
+
+    def _connection(self) -> http.client.HTTPSConnection:
+        """Each client's connection has a thread, and keeps one connection to the server."""
+        if getattr(self._local, "url", None) != self.server.url:
+            context = ssl.create_default_context(cafile=self.server.ca_file)
+            address = urlsplit(self.server.url).netloc
+            self._local.connection = http.client.HTTPSConnection(address, context=context)
+            self._local.url = self.server.url
+        connection: http.client.HTTPSConnection = self._local.connection
+        return connection
