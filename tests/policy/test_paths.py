@@ -224,3 +224,21 @@ spec:
     assert [(each["code"], each["path"]) for each in found] == [
         ("invalid-kubernetes-policy", "spec.ingress[0].protocols[0].tcp")
     ]
+
+
+def test_a_later_manifest_replaces_the_node_selector_of_an_earlier_one(ask):
+    def node(name, address, **labels):
+        status = {"addresses": [{"type": "InternalIP", "address": address}]}
+        metadata = {"name": name, "labels": {"kubernetes.io/hostname": name, **labels}}
+        return {"apiVersion": "v1", "kind": "Node", "metadata": metadata, "status": status}
+
+    def agent(**spec):
+        metadata = {"name": "agent", "namespace": "shop"}
+        spec = {"template": {"spec": {"hostNetwork": True, **spec}}}
+        return {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata, "spec": spec}
+
+    nodes = [node("w1", "192.0.2.21", role="worker"), node("w2", "192.0.2.22")]
+    inputs = [AUTOMATIC + CLOSED_WORKERS, *nodes, agent(nodeSelector={"role": "worker"})]
+    question = "203.0.113.5 shop/agent tcp/80"
+    assert ask(inputs, question)["verdict"] == "deny"
+    assert ask([*inputs, agent()], question)["verdict"] == "undecided"

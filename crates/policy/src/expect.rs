@@ -11,7 +11,7 @@ use calicogen_core::{Diagnostic, Document, Origin, Path, Project, Report};
 
 use crate::model::Model;
 use crate::objects::State;
-use crate::reach::{Answer, Oracle, Question, ReachError, Side, Target, Verdict};
+use crate::reach::{Answer, Oracle, Question, ReachError, Target, Verdict};
 use crate::read::{Keys, text_of};
 use crate::text::escaped;
 
@@ -69,50 +69,44 @@ fn read(entry: &Origin, report: &mut Report) -> Option<(Question, Verdict)> {
         return None;
     }
     // Every key is read before the first `?`, so that all faults show in one run.
-    let from = required(entry, "from", report, Target::parse_source);
-    let to = required(entry, "to", report, Target::from_str);
-    let port = required(entry, "port", report, str::parse);
-    let verdict = required(entry, "verdict", report, verdict);
-    let source_port = optional(entry, "source_port", report, port_number);
-    let family = optional(entry, "ip_version", report, family);
+    let mut fields = Fields { entry, report };
+    let from = fields.required("from", Target::parse_source);
+    let to = fields.required("to", Target::from_str);
+    let port = fields.required("port", str::parse);
+    let verdict = fields.required("verdict", verdict);
+    let source_port = fields.optional("source_port", port_number);
+    let family = fields.optional("ip_version", family);
     Some((Question { from: from?, to: to?, port: port?, source_port: source_port?, family: family? }, verdict?))
 }
 
-/// The outer `None` is a fault, the inner one an absent key.
-fn optional<T, E: Display>(
-    entry: &Origin,
-    key: &str,
-    report: &mut Report,
-    parse: fn(&str) -> Result<T, E>,
-) -> Option<Option<T>> {
-    entry.get(key).map_or(Some(None), |origin| value(&origin, report, parse).map(Some))
+/// Reads the fields of one entry, and reports their faults.
+struct Fields<'a> {
+    entry: &'a Origin,
+    report: &'a mut Report,
 }
 
-fn required<T, E: Display>(
-    entry: &Origin,
-    key: &str,
-    report: &mut Report,
-    parse: fn(&str) -> Result<T, E>,
-) -> Option<T> {
-    if let Some(origin) = entry.get(key) {
-        return value(&origin, report, parse);
+impl Fields<'_> {
+    /// The outer `None` is a fault, the inner one an absent key.
+    fn optional<T, E: Display>(&mut self, key: &str, parse: fn(&str) -> Result<T, E>) -> Option<Option<T>> {
+        let Some(origin) = self.entry.get(key) else { return Some(None) };
+        let parsed = parse(&text_of(&origin, self.report)?);
+        if let Err(error) = &parsed {
+            self.report.raise_at(&INVALID_VALUE, &origin, Path::root(), error.to_string());
+        }
+        parsed.ok().map(Some)
     }
-    // A misspelt key has been reported already.
-    let is_misspelt =
-        |(written, _): (&str, Origin)| !KEYS.0.contains(&written) && did_you_mean(written, [key]).is_some();
-    if !entry.entries().any(is_misspelt) {
-        let finding = report.raise_at(&INVALID_VALUE, entry, key, format!("the entry has no `{key}`"));
-        finding.help("an entry needs `from`, `to`, `port` and `verdict`");
-    }
-    None
-}
 
-fn value<T, E: Display>(origin: &Origin, report: &mut Report, parse: fn(&str) -> Result<T, E>) -> Option<T> {
-    let parsed = parse(&text_of(origin, report)?);
-    if let Err(error) = &parsed {
-        report.raise_at(&INVALID_VALUE, origin, Path::root(), error.to_string());
+    fn required<T, E: Display>(&mut self, key: &str, parse: fn(&str) -> Result<T, E>) -> Option<T> {
+        let value = self.optional(key, parse)?;
+        // A misspelt key has been reported already.
+        let is_misspelt =
+            |(written, _): (&str, Origin)| !KEYS.0.contains(&written) && did_you_mean(written, [key]).is_some();
+        if value.is_none() && !self.entry.entries().any(is_misspelt) {
+            let finding = self.report.raise_at(&INVALID_VALUE, self.entry, key, format!("the entry has no `{key}`"));
+            finding.help("an entry needs `from`, `to`, `port` and `verdict`");
+        }
+        value
     }
-    parsed.ok()
 }
 
 fn verdict(text: &str) -> Result<Verdict, String> {
@@ -139,11 +133,6 @@ fn report_verdict(entry: &Origin, answer: &Answer, expected: Verdict, report: &m
         Verdict::Deny => (&EXPECTATION_FAILED, "it is denied"),
         Verdict::Undecided => (&EXPECTATION_UNDECIDED, "the input does not decide it"),
     };
-    let explain = |(title, side): (&str, &Side)| {
-        let reason = side.deciding_reason().filter(|_| side.verdict == answer.verdict)?;
-        Some(format!("{title}: {}", reason.text))
-    };
-    let reasons = [("on egress", &answer.egress), ("on ingress", &answer.ingress)].into_iter().filter_map(explain);
-    let help = reasons.chain(answer.notes.iter().map(escaped)).collect::<Vec<_>>().join("; ");
-    report.raise_at(rule, entry, Path::root(), format!("{connection} {must}, but {outcome}")).help(help);
+    let message = format!("{connection} {must}, but {outcome}");
+    report.raise_at(rule, entry, Path::root(), message).help(escaped(answer.explanation()));
 }

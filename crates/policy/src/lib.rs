@@ -14,6 +14,7 @@ mod checks;
 pub mod configurator;
 pub mod expect;
 pub mod flows;
+mod group;
 mod lints;
 #[doc(hidden)]
 pub mod lockout;

@@ -8,11 +8,11 @@ use calicogen_core::net::Protocol;
 use calicogen_core::wording::counted;
 use serde_json::{Value, json};
 
+use super::addresses::AddressSamples;
 use super::ends::{End, Kind, Network};
-use super::hidden::Parts;
-use super::log::{Connection, Flows, Port, Volume};
+use super::log::{Connection, Flows, Port, Reports};
 use super::workloads::{self, StandIn};
-use crate::map::MapError;
+use crate::map::{MapError, is_chosen};
 use crate::model::Model;
 use crate::objects::{Direction, Name, NetworkSet, Object, Policy, Selection, State, keys};
 use crate::reach::{Answer, Oracle, Question, ReachError, Target, Verdict};
@@ -74,16 +74,17 @@ impl FlowDifference {
     ) -> Result<Self, MapError> {
         flows.check_namespaces(namespaces)?;
         let stand_ins = workloads::add_pods(flows, &mut before, &mut after);
-        let mut parts = Parts::new([&Model::new(&before), &Model::new(&after)]);
+        let mut parts = AddressSamples::new([&Model::new(&before), &Model::new(&after)]);
         let mut ends = Targets::new(flows, stand_ins, &parts, [&before, &after]);
-        let is_chosen = |end: &End| namespaces.is_empty() || namespaces.iter().any(|name| *name == end.name.namespace);
+        let is_chosen = |end: &End| is_chosen(&end.name.namespace, namespaces);
         let chosen = flows.connections.iter().filter(|it| flows.ends_of(it).into_iter().any(is_chosen));
         let (known, unknown): (Vec<_>, Vec<_>) =
             chosen.partition(|it| !ends.of(flows, it.from).is_empty() && !ends.of(flows, it.to).is_empty());
 
-        let mut found = Found::default();
-        found.compare(flows, &ends, &known, [&before, &after]);
-        // A pod without an address might lie in a made-up set, so the other connections are compared without those.
+        let mut comparison = Comparison::default();
+        comparison.compare(flows, &ends, &known, [&before, &after]);
+        // A network set that only the flows show is made up here, with spare addresses. A pod without an address might
+        // seem to lie in it, which is why the other connections were compared first.
         for (number, end) in flows.ends.iter().enumerate() {
             if ends.of(flows, number as u32).is_empty() && !matches!(end.kind, Kind::Network(_)) {
                 let addresses = parts.take();
@@ -95,8 +96,8 @@ impl FlowDifference {
                 ends.named[number] = addresses.into_iter().map(Target::Address).collect();
             }
         }
-        found.compare(flows, &ends, &unknown, [&before, &after]);
-        Ok(found.finish(!after.settings.staged && after.policies.keys().any(|key| key.staged)))
+        comparison.compare(flows, &ends, &unknown, [&before, &after]);
+        Ok(comparison.finish(!after.settings.staged && after.policies.keys().any(|key| key.staged)))
     }
 
     /// The changes as JSON, in the shape of [`crate::map::Difference::to_json`].
@@ -147,7 +148,7 @@ struct Targets {
 }
 
 impl Targets {
-    fn new(flows: &Flows, stand_ins: Vec<Option<StandIn>>, parts: &Parts, states: [&State; 2]) -> Self {
+    fn new(flows: &Flows, stand_ins: Vec<Option<StandIn>>, parts: &AddressSamples, states: [&State; 2]) -> Self {
         let targets = |addresses: BTreeSet<IpAddr>| addresses.into_iter().map(Target::Address).collect();
         let hosts = || states.iter().flat_map(|state| state.hosts.values());
         let named = |(end, stand_in): (&End, &Option<StandIn>)| {
@@ -191,12 +192,12 @@ struct Case {
 }
 
 #[derive(Default)]
-struct Found {
-    changes: BTreeMap<(Effect, String, String, Port), (Volume, String)>,
+struct Comparison {
+    changes: BTreeMap<(Effect, String, String, Port), (Reports, String)>,
     unexplained: BTreeSet<String>,
 }
 
-impl Found {
+impl Comparison {
     fn compare(&mut self, flows: &Flows, ends: &Targets, connections: &[&Connection], states: [&State; 2]) {
         if connections.is_empty() {
             return;
@@ -205,10 +206,13 @@ impl Found {
         let oracles = models.each_ref().map(Oracle::new);
         let policies = states[1].policies.values().map(|policy| (policy.key.to_string(), &**policy)).collect();
         for &connection in connections {
-            let [from, to] = flows.ends_of(connection);
+            let [from, to] = flows.ends_of(connection).map(|end| &end.name);
             let mut cases = cases(connection, ends.of(flows, connection.from), ends.of(flows, connection.to), &oracles);
-            let (seen, opposite) =
-                if connection.has_passed() { (Verdict::Allow, Verdict::Deny) } else { (Verdict::Deny, Verdict::Allow) };
+            let (seen, opposite) = if connection.reports.has_passed() {
+                (Verdict::Allow, Verdict::Deny)
+            } else {
+                (Verdict::Deny, Verdict::Allow)
+            };
             // What was seen rules out the addresses for which the old policies say the opposite.
             if cases.iter().any(|case| case.before != opposite) {
                 cases.retain(|case| case.before != opposite);
@@ -219,9 +223,11 @@ impl Found {
                 continue;
             };
             let answer = oracles[1].ask(&changed.question).ok();
-            let mut reason = answer.as_ref().map_or_else(|| "the change removes the workload".to_owned(), reason);
-            let lack = answer.and_then(|answer| lack(&answer, connection, flows, ends, states[1], &policies));
-            let effect = match lack {
+            let mut reason =
+                answer.as_ref().map_or_else(|| "the change removes the workload".to_owned(), Answer::explanation);
+            let missing =
+                answer.and_then(|answer| missing_fact(&answer, connection, flows, ends, states[1], &policies));
+            let effect = match missing {
                 None if cases.iter().all(|case| case.after == Verdict::Deny) => Effect::Closed,
                 None if cases.iter().all(|case| case.after == Verdict::Allow) => Effect::Opened,
                 None if cases.iter().all(|case| case.after == changed.after) => Effect::Undecided,
@@ -229,21 +235,21 @@ impl Found {
                     reason = format!("it depends on the address, which flows do not show; for some, {reason}");
                     Effect::Undecided
                 }
-                Some(lack) => {
-                    reason = format!("it may depend on {lack}; as it is, {reason}");
+                Some(missing) => {
+                    reason = format!("it may depend on {missing}; as it is, {reason}");
                     Effect::Undecided
                 }
             };
             let key = (effect, from.to_string(), to.to_string(), connection.port);
-            let (volume, first) = self.changes.entry(key).or_insert_with(|| (Volume::default(), reason.clone()));
-            volume.add(&connection.volume);
+            let (reports, first) = self.changes.entry(key).or_insert_with(|| (Reports::default(), reason.clone()));
+            *reports = reports.with(connection.reports);
             *first = reason.min(std::mem::take(first));
         }
     }
 
     fn finish(self, skips_staged: bool) -> FlowDifference {
-        let change = |((effect, from, to, port), (volume, reason)): ((_, _, _, Port), (Volume, _))| {
-            let (packets, bytes) = (volume.packets(), volume.bytes());
+        let change = |((effect, from, to, port), (reports, reason)): ((_, _, _, Port), (Reports, _))| {
+            let (packets, bytes) = reports.volume();
             Change { effect, from, to, port: port.traffic(), packets, bytes, reason }
         };
         let mut changes: Vec<Change> = self.changes.into_iter().map(change).collect();
@@ -271,15 +277,8 @@ fn cases(connection: &Connection, sources: &[Target], destinations: &[Target], o
     sources.iter().flat_map(|from| destinations.iter().map(move |to| (from, to))).filter_map(case).collect()
 }
 
-fn reason(answer: &Answer) -> String {
-    let sides = [("on egress", &answer.egress), ("on ingress", &answer.ingress)];
-    let deciding = sides.into_iter().filter(|(_, side)| side.verdict == answer.verdict);
-    let texts = deciding.filter_map(|(title, side)| Some(format!("{title}: {}", side.deciding_reason()?.text)));
-    texts.chain(answer.notes.iter().cloned()).collect::<Vec<_>>().join("; ")
-}
-
-/// What the policies behind a denial ask about a pod that only the flows show, and flows do not tell.
-fn lack(
+/// What flows do not tell about a pod that the input lacks, if the policies behind a denial depend on it.
+fn missing_fact(
     answer: &Answer,
     connection: &Connection,
     flows: &Flows,
@@ -287,13 +286,13 @@ fn lack(
     state: &State,
     policies: &BTreeMap<String, &Policy>,
 ) -> Option<String> {
-    let lack_at = |direction: Direction| {
+    let missing_at = |direction: Direction| {
         let side = if direction == Direction::Egress { &answer.egress } else { &answer.ingress };
         let sources = side.reasons.iter().flat_map(|reason| &reason.sources);
         let rules = sources.filter_map(|source| policies.get(&source.policy)).flat_map(|it| it.rules(direction));
         let rules: Vec<_> = rules.filter(|rule| rule.traffic.overlaps(&connection.port.traffic())).collect();
         let peer = *direction.own_and_peer(&connection.from, &connection.to).1;
-        let (end, destination) = (&flows.ends[peer as usize], &flows.ends[connection.to as usize]);
+        let (end, destination) = (&flows.ends[peer as usize], &flows.ends[connection.to as usize].name);
         let reads = |test: fn(&Selection) -> bool| {
             ends.is_from_flows(peer)
                 && rules.iter().filter_map(|rule| rule.peer(direction).selection.as_ref()).any(test)
@@ -302,7 +301,7 @@ fn lack(
         if ends.is_from_flows(connection.to) && rules.iter().any(|rule| rule.destination.ports.is_some()) {
             Some(format!("the named ports of {destination}, so add its workload to the input"))
         } else if end.account.is_none() && reads(of_account) {
-            Some(format!("the service account of {end}, so add its workload to the input"))
+            Some(format!("the service account of {}, so add its workload to the input", end.name))
         } else if !state.namespaces.contains_key(&end.name.namespace) && reads(Selection::reads_namespace_labels) {
             Some(format!("the labels of the namespace {}, so add it to the input", end.name.namespace))
         } else {
@@ -312,5 +311,5 @@ fn lack(
     let sides = [(Direction::Egress, &answer.egress), (Direction::Ingress, &answer.ingress)];
     let denying = sides.into_iter().filter(|(_, side)| side.verdict == Verdict::Deny);
     // One end that is sure to deny is enough.
-    denying.map(|(direction, _)| lack_at(direction)).collect::<Option<Vec<_>>>()?.pop()
+    denying.map(|(direction, _)| missing_at(direction)).collect::<Option<Vec<_>>>()?.pop()
 }

@@ -1,7 +1,6 @@
 //! Who is at the ends of flows. Felix names a pod by its `generateName`, and an address only as public or private.
 
 use std::collections::BTreeSet;
-use std::fmt;
 
 use calicogen_core::names;
 use calicogen_core::wording::quoted;
@@ -22,19 +21,12 @@ pub(super) enum Kind {
 }
 
 /// An address that no endpoint or network set holds.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 pub(super) enum Network {
+    #[strum(to_string = "PUBLIC NETWORK")]
     Public,
+    #[strum(to_string = "PRIVATE NETWORK")]
     Private,
-}
-
-impl Network {
-    pub(super) fn name(self) -> &'static str {
-        match self {
-            Self::Public => "PUBLIC NETWORK",
-            Self::Private => "PRIVATE NETWORK",
-        }
-    }
 }
 
 /// One end of some flows. A workload has several if the labels of its pods differ.
@@ -49,15 +41,9 @@ pub(super) struct End {
     pub(super) account: Option<CompactString>,
 }
 
-impl fmt::Display for End {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.name.fmt(f)
-    }
-}
-
 /// The fields of a flow that describe one end.
 #[derive(Debug, Default)]
-pub(super) struct Written {
+pub(super) struct EndFields {
     pub(super) name: String,
     pub(super) namespace: String,
     pub(super) labels: String,
@@ -88,7 +74,7 @@ pub(super) struct Ends {
 }
 
 impl Ends {
-    pub(super) fn number(&mut self, written: &Written, is_reporter: bool) -> Result<u32, String> {
+    pub(super) fn number(&mut self, written: &EndFields, is_reporter: bool) -> Result<u32, String> {
         self.spelling.clear();
         self.spelling.extend([&written.namespace, "\0", &written.name, "\0", &written.labels]);
         let number = match self.by_spelling.get(self.spelling.as_str()) {
@@ -103,7 +89,7 @@ impl Ends {
         Ok(number)
     }
 
-    fn add(&mut self, written: &Written) -> Result<u32, String> {
+    fn add(&mut self, written: &EndFields) -> Result<u32, String> {
         let namespace = match written.namespace.as_str() {
             "" | "-" | "Global" => "",
             name if names::check_label(name).is_ok() => name,
@@ -136,9 +122,9 @@ impl Ends {
                 name: match kind {
                     Kind::Pods => Name::new(&name.namespace, workload(&name.name, facts.hash.as_deref())),
                     Kind::Object => name.clone(),
-                    Kind::Network(network) => Name::global(network.name()),
+                    Kind::Network(network) => Name::global(&network.to_string()),
                 },
-                // A flow without any label has not been told them.
+                // A flow may come without any label. Those of the other flows of the same name then hold for it.
                 labels: facts.common_labels.as_ref().filter(|_| *labels == Labels::default()).unwrap_or(labels).clone(),
                 account: facts.accounts.first().filter(|_| facts.accounts.len() == 1).cloned(),
             })

@@ -1,12 +1,10 @@
 //! Flows, summed up as they are read: memory grows with the distinct connections, and not with the file.
 
-use std::collections::BTreeSet;
-
 use calicogen_core::net::Protocol;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::ends::{End, Ends, Written};
+use super::ends::{End, EndFields, Ends};
 use crate::map::{MapError, check_known};
 use crate::model::Numbered;
 use crate::sets::Traffic;
@@ -50,59 +48,47 @@ impl Port {
     }
 }
 
-/// One flow, as far as it matters here.
-pub(super) struct Flow<'a> {
-    pub(super) source: &'a Written,
-    pub(super) destination: &'a Written,
-    pub(super) port: Port,
-    pub(super) reporter: Reporter,
-    pub(super) is_allowed: bool,
+/// What one end's Felix has reported of a connection.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Report {
+    /// In both directions.
     pub(super) packets: u64,
     pub(super) bytes: u64,
+    pub(super) was_allowed: bool,
+    pub(super) was_denied: bool,
 }
 
-/// Packets and bytes in both directions, by reporter, since both count the same ones.
+impl Report {
+    fn add(&mut self, other: Self) {
+        self.packets = self.packets.saturating_add(other.packets);
+        self.bytes = self.bytes.saturating_add(other.bytes);
+        self.was_allowed |= other.was_allowed;
+        self.was_denied |= other.was_denied;
+    }
+}
+
+/// The reports of both ends.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Volume {
-    packets: [u64; 2],
-    bytes: [u64; 2],
-}
-
-impl Volume {
-    pub(super) fn add(&mut self, other: &Self) {
-        let sums = self.packets.iter_mut().chain(&mut self.bytes);
-        sums.zip(other.packets.iter().chain(&other.bytes)).for_each(|(sum, more)| *sum = sum.saturating_add(*more));
-    }
-
-    pub(super) fn packets(&self) -> u64 {
-        self.packets[0].max(self.packets[1])
-    }
-
-    pub(super) fn bytes(&self) -> u64 {
-        self.bytes[0].max(self.bytes[1])
-    }
-}
-
-/// What the reporters have said of a connection.
-#[derive(Debug, Clone, Copy, Default)]
-struct Reports {
-    has_left: bool,
-    has_arrived: bool,
-    was_refused: bool,
+pub(super) struct Reports {
+    source: Report,
+    destination: Report,
 }
 
 impl Reports {
-    /// The source reports Allow also for what the destination then denies.
-    fn has_passed(self) -> bool {
-        self.has_arrived || (self.has_left && !self.was_refused)
+    pub(super) fn with(mut self, other: Self) -> Self {
+        self.source.add(other.source);
+        self.destination.add(other.destination);
+        self
     }
 
-    fn with(self, other: Self) -> Self {
-        Self {
-            has_left: self.has_left || other.has_left,
-            has_arrived: self.has_arrived || other.has_arrived,
-            was_refused: self.was_refused || other.was_refused,
-        }
+    /// The packets and the bytes. Both ends count the same ones.
+    pub(super) fn volume(self) -> (u64, u64) {
+        (self.source.packets.max(self.destination.packets), self.source.bytes.max(self.destination.bytes))
+    }
+
+    /// Whether the connection got through at least once. The source reports Allow also for what the destination denies.
+    pub(super) fn has_passed(self) -> bool {
+        self.destination.was_allowed || (self.source.was_allowed && !self.destination.was_denied)
     }
 }
 
@@ -112,15 +98,7 @@ pub(super) struct Connection {
     pub(super) from: u32,
     pub(super) to: u32,
     pub(super) port: Port,
-    pub(super) volume: Volume,
-    reports: Reports,
-}
-
-impl Connection {
-    /// Whether it got through at least once.
-    pub(super) fn has_passed(&self) -> bool {
-        self.reports.has_passed()
-    }
+    pub(super) reports: Reports,
 }
 
 /// The distinct connections of a flows file.
@@ -135,41 +113,38 @@ impl Flows {
         [connection.from, connection.to].map(|end| &self.ends[end as usize])
     }
 
-    pub(super) fn namespaces(&self) -> BTreeSet<&str> {
-        self.ends.iter().filter_map(|end| end.name.namespace()).collect()
-    }
-
     /// Refuses a namespace of which the flows say nothing.
     pub(super) fn check_namespaces(&self, chosen: &[String]) -> Result<(), MapError> {
-        check_known(chosen, self.namespaces(), "no flow starts or ends there")
+        let known = self.ends.iter().filter_map(|end| end.name.namespace()).collect();
+        check_known(chosen, known, "no flow starts or ends there")
     }
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Collector {
     ends: Ends,
-    connections: IndexMap<(u32, u32, Port), (Volume, Reports), FxBuildHasher>,
+    connections: IndexMap<(u32, u32, Port), Reports, FxBuildHasher>,
 }
 
 impl Collector {
-    pub(super) fn add(&mut self, flow: &Flow<'_>) -> Result<(), String> {
-        let by_source = flow.reporter == Reporter::Src;
-        let (from, to) = (self.ends.number(flow.source, by_source)?, self.ends.number(flow.destination, !by_source)?);
-        let (volume, reports) = self.connections.entry((from, to, flow.port)).or_default();
-        let mut more = Volume::default();
-        (more.packets[flow.reporter as usize], more.bytes[flow.reporter as usize]) = (flow.packets, flow.bytes);
-        volume.add(&more);
-        *reports = reports.with(Reports {
-            has_left: by_source && flow.is_allowed,
-            has_arrived: !by_source && flow.is_allowed,
-            was_refused: !by_source && !flow.is_allowed,
-        });
+    /// Adds one flow, whose `ends` are its source and its destination.
+    pub(super) fn add(
+        &mut self,
+        ends: &[EndFields; 2],
+        port: Port,
+        by: Reporter,
+        report: Report,
+    ) -> Result<(), String> {
+        let by_source = by == Reporter::Src;
+        let (from, to) = (self.ends.number(&ends[0], by_source)?, self.ends.number(&ends[1], !by_source)?);
+        let Reports { source, destination } = self.connections.entry((from, to, port)).or_default();
+        if by_source { source } else { destination }.add(report);
         Ok(())
     }
 
     pub(super) fn finish(self) -> Flows {
         let ends = self.ends.finish();
-        let connection = |((from, to, port), (volume, reports))| Connection { from, to, port, volume, reports };
+        let connection = |((from, to, port), reports)| Connection { from, to, port, reports };
         let mut connections: Vec<Connection> = self.connections.into_iter().map(connection).collect();
 
         // The two reporters may have seen other labels, or other revisions, of the same two workloads.
@@ -179,7 +154,7 @@ impl Collector {
         connections.sort_unstable_by_key(key);
         for alike in connections.chunk_by_mut(|a, b| key(a) == key(b)) {
             if !alike.iter().fold(Reports::default(), |all, it| all.with(it.reports)).has_passed() {
-                alike.iter_mut().for_each(|it| it.reports.was_refused = true);
+                alike.iter_mut().for_each(|it| it.reports.destination.was_denied = true);
             }
         }
         Flows { ends, connections }

@@ -1,9 +1,9 @@
 //! Connections that Calico has observed, as Whisker reports them: the policies that allow them, and what a change
 //! does to them.
 
+mod addresses;
 mod diff;
 mod ends;
-mod hidden;
 mod log;
 mod read;
 mod suggest;

@@ -14,8 +14,8 @@ use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, Seq
 use serde_json::Value;
 use serde_json::error::Category;
 
-use super::ends::Written;
-use super::log::{Collector, Flow, Flows, Port, Reporter};
+use super::ends::EndFields;
+use super::log::{Collector, Flows, Port, Report, Reporter};
 
 /// Why a flows file cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -52,11 +52,11 @@ impl Flows {
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
         let text = BufReader::with_capacity(1 << 16, WithoutEventPrefix { text, matched: Some(0) });
         let mut json = serde_json::Deserializer::from_reader(text);
-        let mut reader = Reader::default();
+        let mut collector = Collector::default();
         while json.end().is_err() {
-            (&mut reader).deserialize(&mut json).map_err(|error| explain(file, error))?;
+            (&mut collector).deserialize(&mut json).map_err(|error| explain(file, error))?;
         }
-        let flows = reader.collector.finish();
+        let flows = collector.finish();
         if flows.connections.is_empty() { Err(FlowsError::Empty(file.to_owned())) } else { Ok(flows) }
     }
 }
@@ -99,29 +99,6 @@ impl<R: Read> Read for WithoutEventPrefix<R> {
     }
 }
 
-#[derive(Deserialize)]
-#[serde(field_identifier, rename_all = "snake_case")]
-enum Key {
-    Items,
-    Error,
-    Action,
-    Reporter,
-    SourceName,
-    SourceNamespace,
-    SourceLabels,
-    DestName,
-    DestNamespace,
-    DestLabels,
-    Protocol,
-    DestPort,
-    PacketsIn,
-    PacketsOut,
-    BytesIn,
-    BytesOut,
-    #[serde(other)]
-    Other,
-}
-
 #[derive(PartialEq, Eq, Deserialize)]
 enum Action {
     Allow,
@@ -132,8 +109,8 @@ enum Action {
 #[derive(Default)]
 struct Fields {
     has_items: bool,
-    source: Written,
-    destination: Written,
+    /// The source and the destination.
+    ends: [EndFields; 2],
     action: Option<Action>,
     reporter: Option<Reporter>,
     protocol: Option<CompactString>,
@@ -143,9 +120,9 @@ struct Fields {
 }
 
 impl Fields {
-    fn flow(&self) -> Result<Flow<'_>, String> {
+    fn add_to(self, collector: &mut Collector) -> Result<(), String> {
         let missing = |key| format!("this is not a flow as Whisker's /flows answers it: it has no `{key}`");
-        for (end, key) in [(&self.source, "source_name"), (&self.destination, "dest_name")] {
+        for (end, key) in self.ends.iter().zip(["source_name", "dest_name"]) {
             if end.name.is_empty() {
                 return Err(missing(key));
             }
@@ -157,15 +134,10 @@ impl Fields {
             None if self.port.is_null() => return Err(missing("dest_port")),
             None => return Err(format!("{} is not a port number", quoted(&self.port.to_string()))),
         };
-        Ok(Flow {
-            source: &self.source,
-            destination: &self.destination,
-            port: Port::new(protocol, number),
-            is_allowed: *self.action.as_ref().ok_or_else(|| missing("action"))? == Action::Allow,
-            reporter: self.reporter.ok_or_else(|| missing("reporter"))?,
-            packets: self.packets,
-            bytes: self.bytes,
-        })
+        let was_allowed = self.action.ok_or_else(|| missing("action"))? == Action::Allow;
+        let reporter = self.reporter.ok_or_else(|| missing("reporter"))?;
+        let report = Report { packets: self.packets, bytes: self.bytes, was_allowed, was_denied: !was_allowed };
+        collector.add(&self.ends, Port::new(protocol, number), reporter, report)
     }
 }
 
@@ -180,12 +152,7 @@ fn protocol(text: &str) -> Result<Protocol, String> {
 }
 
 /// Reads one value: a flow, a list of them, or an answer with such a list. Whisker's empty list is null.
-#[derive(Default)]
-struct Reader {
-    collector: Collector,
-}
-
-impl<'de> DeserializeSeed<'de> for &mut Reader {
+impl<'de> DeserializeSeed<'de> for &mut Collector {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
@@ -193,7 +160,7 @@ impl<'de> DeserializeSeed<'de> for &mut Reader {
     }
 }
 
-impl<'de> Visitor<'de> for &mut Reader {
+impl<'de> Visitor<'de> for &mut Collector {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -218,30 +185,28 @@ impl<'de> Visitor<'de> for &mut Reader {
                 value.as_u64().ok_or_else(|| Error::custom(format!("{} is not a count", quoted(&value.to_string()))))
             }
         };
-        while let Some(key) = map.next_key()? {
-            match key {
-                Key::Items => fields.has_items = map.next_value_seed(&mut *self).map(|()| true)?,
-                Key::Error => {
+        while let Some(key) = map.next_key::<CompactString>()? {
+            let [source, destination] = &mut fields.ends;
+            match key.as_str() {
+                "items" => fields.has_items = map.next_value_seed(&mut *self).map(|()| true)?,
+                "error" => {
                     return Err(Error::custom(format!("Whisker answered with an error: {}", quoted(&text(&mut map)?))));
                 }
-                Key::Action => fields.action = map.next_value()?,
-                Key::Reporter => fields.reporter = map.next_value()?,
-                Key::SourceName => fields.source.name = text(&mut map)?,
-                Key::SourceNamespace => fields.source.namespace = text(&mut map)?,
-                Key::SourceLabels => fields.source.labels = text(&mut map)?,
-                Key::DestName => fields.destination.name = text(&mut map)?,
-                Key::DestNamespace => fields.destination.namespace = text(&mut map)?,
-                Key::DestLabels => fields.destination.labels = text(&mut map)?,
-                Key::Protocol => fields.protocol = Some(text(&mut map)?.into()),
-                Key::DestPort => fields.port = map.next_value()?,
-                Key::PacketsIn | Key::PacketsOut => fields.packets = fields.packets.saturating_add(count(&mut map)?),
-                Key::BytesIn | Key::BytesOut => fields.bytes = fields.bytes.saturating_add(count(&mut map)?),
-                Key::Other => drop(map.next_value::<IgnoredAny>()?),
+                "action" => fields.action = map.next_value()?,
+                "reporter" => fields.reporter = map.next_value()?,
+                "source_name" => source.name = text(&mut map)?,
+                "source_namespace" => source.namespace = text(&mut map)?,
+                "source_labels" => source.labels = text(&mut map)?,
+                "dest_name" => destination.name = text(&mut map)?,
+                "dest_namespace" => destination.namespace = text(&mut map)?,
+                "dest_labels" => destination.labels = text(&mut map)?,
+                "protocol" => fields.protocol = Some(text(&mut map)?.into()),
+                "dest_port" => fields.port = map.next_value()?,
+                "packets_in" | "packets_out" => fields.packets = fields.packets.saturating_add(count(&mut map)?),
+                "bytes_in" | "bytes_out" => fields.bytes = fields.bytes.saturating_add(count(&mut map)?),
+                _ => drop(map.next_value::<IgnoredAny>()?),
             }
         }
-        if fields.has_items {
-            return Ok(());
-        }
-        fields.flow().and_then(|flow| self.collector.add(&flow)).map_err(Error::custom)
+        if fields.has_items { Ok(()) } else { fields.add_to(self).map_err(Error::custom) }
     }
 }

@@ -4,24 +4,19 @@ use std::collections::BTreeMap;
 
 use super::ends::{End, Kind, is_generated, shared};
 use super::log::Flows;
+use crate::group::{grouped, sorted_groups};
 use crate::objects::{Labels, Name, Object, Pod, PodNetwork, State};
 
 /// The pods and templates that are endpoints, by the name of their workload.
 pub(super) fn of_state(state: &State) -> BTreeMap<Name, Vec<&Pod>> {
-    let mut workloads: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for pod in state.pods.values().chain(state.templates.values()).filter(|pod| pod.network == PodNetwork::Own) {
-        workloads.entry(Name::new(&pod.name.namespace, &pod.workload)).or_default().push(pod);
-    }
-    workloads
+    let endpoints = state.pods_and_templates().filter(|pod| pod.network == PodNetwork::Own);
+    sorted_groups(endpoints.map(|pod| (pod.workload_name(), pod)))
 }
 
 /// Files each pod under the workload that the flows show it in, where its manifest names another: it belongs to one Job
 /// of a CronJob, or has lost its owner.
 pub(super) fn align(flows: &Flows, state: &mut State) {
-    let mut observed: BTreeMap<&Name, Vec<&Labels>> = BTreeMap::new();
-    for end in flows.ends.iter().filter(|end| end.kind == Kind::Pods) {
-        observed.entry(&end.name).or_default().push(&end.labels);
-    }
+    let observed = grouped(flows.ends.iter().filter(|end| end.kind == Kind::Pods).map(|end| (&end.name, &end.labels)));
     for pod in state.pods.values_mut() {
         let shorter =
             |name: &&str| name.rsplit_once('-').filter(|(_, last)| is_suffix(last)).map(|(stem, _)| stem.len());
@@ -57,10 +52,8 @@ pub(super) struct StandIn {
 pub(super) fn add_pods(flows: &Flows, before: &mut State, after: &mut State) -> Vec<Option<StandIn>> {
     align(flows, before);
     align(flows, after);
-    let mut ends_of: BTreeMap<&Name, Vec<usize>> = BTreeMap::new();
-    for (number, end) in flows.ends.iter().enumerate().filter(|(_, end)| is_pod(end, before) && is_pod(end, after)) {
-        ends_of.entry(&end.name).or_default().push(number);
-    }
+    let of_pods = flows.ends.iter().enumerate().filter(|(_, end)| is_pod(end, before) && is_pod(end, after));
+    let ends_of = sorted_groups(of_pods.map(|(number, end)| (&end.name, number)));
     let known = [&*before, &*after].map(of_state);
     let mut stand_ins = vec![None; flows.ends.len()];
     let mut added: [Vec<Pod>; 2] = Default::default();
@@ -96,7 +89,7 @@ fn pod(end: &End, name: Name) -> Pod {
     Pod { service_account: end.account.clone().unwrap_or_else(|| pod.service_account.clone()), ..pod }
 }
 
-/// A template with the observed labels that neither side of the change speaks of.
+/// A template, completed with the observed labels whose keys it has neither before nor after the change.
 fn completed(template: &Pod, observed: &Labels, sides: &[&Pod]) -> Pod {
     let unwritten = observed.iter().filter(|(key, _)| sides.iter().all(|pod| pod.labels.get(key).is_none()));
     Pod { labels: template.labels.iter().chain(unwritten).collect(), ..template.clone() }

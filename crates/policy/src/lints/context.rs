@@ -25,10 +25,7 @@ impl<'a> Context<'a> {
 
     /// The policies that someone wrote.
     pub(super) fn written(&self) -> impl Iterator<Item = (usize, &'a Policy)> + use<'a> {
-        let numbered = self.order.policies.iter().enumerate();
-        numbered
-            .filter(|(_, ordered)| ordered.tier != Order::BUILT_IN)
-            .map(|(number, ordered)| (number, &*ordered.policy))
+        self.order.numbered().filter(|(_, policy)| policy.key.kind != PolicyKind::BuiltIn)
     }
 
     /// The written policies that pods can meet.

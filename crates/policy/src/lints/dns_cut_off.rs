@@ -63,11 +63,10 @@ fn isolates_on_purpose(policy: &Policy) -> bool {
 
 /// A host's DNS queries are among the failsafe ports. Its labels come from its node, so they tend to say so.
 fn is_for_hosts(context: &Context<'_>, policy: &Policy) -> bool {
-    let (state, subject) = (context.state, &policy.subject);
+    let subject = &policy.subject;
     let needs_a_label = subject.labels.as_ref().is_some_and(|labels| !labels.matches(&|_| None));
     let is_node_label = |key: &str| key.starts_with("kubernetes.io/") || key.contains("node") || key.contains("host");
-    let selects_a_host = || state.hosts.values().any(|host| subject.matches(&state.identity(&host.name, &host.labels)));
     subject.scope.is_none()
         && needs_a_label
-        && (policy.applies_on_forward || subject.reads(is_node_label) || selects_a_host())
+        && (policy.applies_on_forward || subject.reads(is_node_label) || context.state.has_host_matching(subject))
 }

@@ -4,11 +4,11 @@
 use calicogen_core::net::Protocol;
 
 use crate::model::Index;
-use crate::objects::{Action, Direction, Identity, Name, Pod, Policy, Rule, Selection, Side, State, keys};
+use crate::objects::{
+    API_SERVER_PORT, Action, Direction, Identity, Name, Pod, Policy, Rule, Selection, Side, State, keys, reads,
+};
+use crate::sets::reserved::RFC_1918;
 use crate::sets::{Addresses, Families, Traffic};
-
-/// Where pods are taken to be if the input has no pool: the ranges that a rule for "only the internet" leaves out.
-const USUAL_POOLS: [&str; 4] = ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7"];
 
 /// A pod that most clusters have, whether or not the input shows it.
 pub(super) fn standard_pod(namespace: &str, app: &str, account: &str) -> Pod {
@@ -28,7 +28,7 @@ pub(super) fn selects(selection: &Selection, pod: &Identity<'_>) -> Option<bool>
     };
     let mut selects = Some(true);
     for term in selection.terms() {
-        if term.any_part(&mut |part| part.key().is_some_and(is_unknown)) {
+        if reads(term, is_unknown) {
             selects = None;
         } else if !term.matches(&|key| pod.label(key)) {
             return Some(false);
@@ -66,7 +66,8 @@ pub(super) struct EssentialTraffic<'a> {
 impl<'a> EssentialTraffic<'a> {
     pub(super) fn dns(state: &'a State, direction: Direction, peer: &'a Pod) -> Self {
         let peer_ranges = match &state.settings.pod_ranges {
-            pools if pools.is_empty() => Addresses::of_nets(USUAL_POOLS.iter().filter_map(|net| net.parse().ok())),
+            // Pods are then taken to be in the ranges that a rule for "only the internet" leaves out.
+            pools if pools.is_empty() => Addresses::of_cidrs(&RFC_1918).union(&Addresses::of_cidrs(&["fc00::/7"])),
             pools => pools.clone(),
         };
         let sets = state.network_sets.values().filter(|set| set.addresses.overlaps(&peer_ranges));
@@ -94,7 +95,7 @@ impl<'a> EssentialTraffic<'a> {
             peer_ranges: Families::BOTH.addresses(),
             objects_at_peer: Index::new(sets.chain(hosts).collect()),
             protocol: Protocol::TCP,
-            ports: [6443, 443],
+            ports: [API_SERVER_PORT, 443],
             word: "kubernetes",
         }
     }
@@ -114,10 +115,7 @@ impl<'a> EssentialTraffic<'a> {
         if ports.is_some_and(|ports| ports.names.iter().any(|name| name.contains(self.word))) {
             return true;
         }
-        let has = |port| {
-            let port = Traffic::port(self.protocol, port);
-            rule.traffic.covers(&port) && ports.is_none_or(|ports| ports.numbers.covers(&port))
-        };
+        let has = |port| rule.matches_port(&Traffic::port(self.protocol, port));
         // A rule that names the very port is meant for it, wherever the server may be.
         let names_the_port = self.ports.into_iter().any(|port| has(port) && !has(port + 1));
         (names_the_port && self.peer.is_some())

@@ -7,7 +7,6 @@ mod essential_traffic;
 mod log_only;
 mod requirements;
 mod rule_index;
-mod run;
 mod scope;
 mod service_ports;
 mod shadowing;
@@ -15,5 +14,19 @@ mod subjects;
 mod system_pods_cut_off;
 mod unreachable;
 
+use calicogen_core::{Project, Report};
 pub(crate) use requirements::implies;
-pub(crate) use run::check;
+
+use crate::model::Order;
+use crate::objects::State;
+
+pub(crate) fn check(project: &Project, state: &State, report: &mut Report) {
+    let order = Order::new(state);
+    let context = context::Context::new(project, state, &order);
+    scope::check(&context, report);
+    unreachable::check(&context, report);
+    log_only::check(&context, report);
+    service_ports::check(&context, report);
+    dns_cut_off::check(&context, report);
+    system_pods_cut_off::check(&context, report);
+}

@@ -5,7 +5,7 @@ use calicogen_core::selector::{Operator, Selector};
 use compact_str::CompactString;
 use rustc_hash::FxHashSet;
 
-use crate::objects::{Conjuncts, Selection, conjuncts, keys};
+use crate::objects::{Conjuncts, Selection, conjuncts, keys, required_values};
 
 /// How many of a selection's tests are drawn on, so that a huge selector costs no more than linear time.
 const MOST_REQUIREMENTS: usize = 32;
@@ -52,7 +52,7 @@ impl<'a> Requirements<'a> {
 
     /// The labels that have one certain value.
     pub(super) fn equalities(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        self.known().filter_map(|test| match (test.key()?, choices(test)?) {
+        self.known().filter_map(|test| match (test.key()?, required_values(test)?) {
             (key, [value]) => Some((key, value.as_str())),
             _ => None,
         })
@@ -97,21 +97,12 @@ impl<'a> Requirements<'a> {
     }
 }
 
-/// The values of which a test demands one.
-fn choices(test: &Selector) -> Option<&[CompactString]> {
-    match test {
-        Selector::Compare { operator: Operator::Equals, value, .. } => Some(std::slice::from_ref(value)),
-        Selector::In { values, negated: false, .. } => Some(values),
-        _ => None,
-    }
-}
-
 /// For a test such as `!=` or `not in`, the only values that fail it.
 fn exceptions(test: &Selector) -> Option<&[CompactString]> {
     match test {
         Selector::Compare { operator: Operator::NotEquals, value, .. } => Some(std::slice::from_ref(value)),
         Selector::In { values, negated: true, .. } => Some(values),
-        Selector::Not(inner) => choices(inner),
+        Selector::Not(inner) => required_values(inner),
         _ => None,
     }
 }
@@ -124,14 +115,14 @@ fn follows(requirement: &Selector, test: &Selector) -> Option<bool> {
         return None;
     }
     let passes = |selector: &Selector, value: Option<&str>| selector.matches(&|_| value);
-    if let Some(values) = choices(requirement) {
+    if let Some(values) = required_values(requirement) {
         return common_result(test, values);
     }
     let ruled_out = |values: &[CompactString]| values.is_empty() || common_result(requirement, values) == Some(false);
     match (unnegated, test) {
         (Selector::Has(_), _) if negated => Some(passes(test, None)),
         (_, Selector::Has(_)) if !passes(requirement, None) => Some(true),
-        _ if choices(test).is_some_and(ruled_out) => Some(false),
+        _ if required_values(test).is_some_and(ruled_out) => Some(false),
         _ if exceptions(test).is_some_and(ruled_out) => Some(true),
         _ => (unnegated == test).then_some(!negated),
     }
@@ -140,7 +131,7 @@ fn follows(requirement: &Selector, test: &Selector) -> Option<bool> {
 /// The result of a test of one label, if it is the same for each of these values of that label.
 fn common_result(test: &Selector, values: &[CompactString]) -> Option<bool> {
     // Comparing two long lists pair by pair would take quadratic time.
-    let members: Option<(FxHashSet<&CompactString>, bool)> = match (choices(test), exceptions(test)) {
+    let members: Option<(FxHashSet<&CompactString>, bool)> = match (required_values(test), exceptions(test)) {
         _ if values.len() <= SHORT_LIST => None,
         (Some(members), _) => Some((members.iter().collect(), true)),
         (_, members) => members.map(|members| (members.iter().collect(), false)),

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::context::{Context, subject_path};
 use super::requirements::Requirements;
 use crate::model::Selectable;
-use crate::objects::{Direction, Policy, Selection, keys};
+use crate::objects::{Direction, Policy, Selection, keys, reads};
 
 /// `projectcalico.org/namespace`, as a namespace selector is rewritten.
 const POD_LABEL_ON_NAMESPACE: &str = "pcns.projectcalico.org/namespace";
@@ -59,20 +59,15 @@ pub(super) fn check(context: &Context<'_>, report: &mut Report) {
 
 /// A test of a label that only the other kind of object has, or of a namespace that the policy cannot see.
 fn misplaced_label(selection: &Selection, policy: &Policy) -> Option<ScopeMistake> {
-    let reads = |term: &Selector, key: &str| term.any_part(&mut |part| part.key() == Some(key));
-    if selection.scope.as_ref().is_some_and(|scope| reads(scope, POD_LABEL_ON_NAMESPACE)) {
+    if selection.scope.as_ref().is_some_and(|scope| reads(scope, |key| key == POD_LABEL_ON_NAMESPACE)) {
         let message = format!("`{}` is a label of pods, and no namespace has it", keys::NAMESPACE);
-        return Some(ScopeMistake {
-            field: "namespaceSelector",
-            message,
-            help: format!("write `{}`", keys::METADATA_NAME),
-        });
+        let help = format!("write `{}`", keys::METADATA_NAME);
+        return Some(ScopeMistake { field: "namespaceSelector", message, help });
     }
     // Few selectors have any of these keys, so one look for them all goes first.
-    let is_suspect = |key| matches!(key, keys::METADATA_NAME | keys::NAME | keys::NAMESPACE);
-    let labels = selection.labels.as_deref();
-    let labels = labels.filter(|labels| labels.any_part(&mut |part| part.key().is_some_and(is_suspect)))?;
-    if let Some(key) = [keys::METADATA_NAME, keys::NAME].into_iter().find(|key| reads(labels, key)) {
+    let is_suspect = |key: &str| matches!(key, keys::METADATA_NAME | keys::NAME | keys::NAMESPACE);
+    let labels = selection.labels.as_deref().filter(|labels| reads(labels, is_suspect))?;
+    if let Some(key) = [keys::METADATA_NAME, keys::NAME].into_iter().find(|&key| reads(labels, |it| it == key)) {
         // Some tools put this label on the sets and hosts that they make.
         let may_be_a_set = key == keys::NAME && selection != &policy.subject;
         let message = format!("`{key}` is a label of namespaces, and no pod has it");

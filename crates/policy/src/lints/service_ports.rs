@@ -8,8 +8,9 @@ use calicogen_core::{Field, Report};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::Context;
+use crate::group::{Grouped, grouped};
 use crate::model::Selectable;
-use crate::objects::{Direction, Name, Pod, Policy, Rule, Selection, Service, ServicePort, TargetPort};
+use crate::objects::{Direction, Name, NamedPort, Pod, Policy, Rule, Selection, Service, ServicePort, TargetPort};
 use crate::read::container_ports;
 use crate::sets::Traffic;
 
@@ -21,7 +22,7 @@ enum Written<'a> {
 }
 
 impl ServicePort {
-    /// What a client or a node may call it, and a pod need not: each with its role.
+    /// Its port, name and node port, as far as they differ from its `targetPort`: each with what to call it.
     fn aliases(&self) -> impl Iterator<Item = (Written<'_>, &'static str)> {
         let target = match &self.target {
             &TargetPort::Number(number) => Written::Number(number),
@@ -47,7 +48,7 @@ type Key<'a> = (Protocol, Written<'a>, Option<&'a Selection>, Option<&'a Selecti
 
 struct Search<'c, 'a> {
     context: &'c Context<'a>,
-    by_namespace: FxHashMap<&'a str, Vec<&'a Service>>,
+    by_namespace: Grouped<&'a str, &'a Service>,
     declared: OnceCell<FxHashMap<Name, Traffic>>,
     known: FxHashMap<Key<'a>, Option<Mistake<'a>>>,
 }
@@ -59,9 +60,8 @@ pub(super) fn check(context: &Context<'_>, report: &mut Report) {
     if suspects.is_empty() {
         return;
     }
-    let mut search =
-        Search { context, by_namespace: FxHashMap::default(), declared: OnceCell::new(), known: FxHashMap::default() };
-    services().for_each(|service| search.by_namespace.entry(&service.name.namespace).or_default().push(service));
+    let by_namespace = grouped(services().map(|service| (service.name.namespace.as_str(), service)));
+    let mut search = Search { context, by_namespace, declared: OnceCell::new(), known: FxHashMap::default() };
     for (_, policy) in context.for_pods() {
         let Some(document) = policy.document.and_then(|number| context.project.documents.get(number)) else { continue };
         for direction in Direction::BOTH {
@@ -110,16 +110,12 @@ fn single_ports<'a>(rule: &Field<'a>, policy: &Policy) -> Vec<(Written<'a>, Fiel
 fn names(rule: &Rule, protocol: Protocol, written: Written<'_>) -> bool {
     let ports = rule.destination.ports.as_deref();
     match written {
-        Written::Number(number) => matches_number(rule, &Traffic::port(protocol, number)),
+        Written::Number(number) => rule.matches_port(&Traffic::port(protocol, number)),
         Written::Name(name) => {
             rule.traffic.overlaps(&Traffic::protocol(protocol))
                 && ports.is_some_and(|ports| ports.names.iter().any(|own| own == name))
         }
     }
-}
-
-fn matches_number(rule: &Rule, port: &Traffic) -> bool {
-    rule.traffic.covers(port) && rule.destination.ports.as_ref().is_none_or(|ports| ports.numbers.covers(port))
 }
 
 impl<'a> Search<'_, 'a> {
@@ -143,12 +139,12 @@ impl<'a> Search<'_, 'a> {
         // Some write both ports to be safe, and then nothing is amiss.
         let names_target = |(pod, target): &(&Pod, Traffic)| {
             let mut alike = policy.rules(direction).iter().filter(|rule| rule.action == rules[0].action);
-            let own = || pod.ports.iter().filter(|port| Traffic::port(port.protocol, port.port) == *target);
+            let own = || pod.ports.iter().filter(|port| port.traffic() == *target);
             alike.any(|rule| {
                 let has_same_peer = rules.iter().any(|it| it.source == rule.source)
                     && rules.iter().any(|it| it.destination.selection == rule.destination.selection);
                 has_same_peer
-                    && (matches_number(rule, target) || own().any(|it| names(rule, protocol, Written::Name(&it.name))))
+                    && (rule.matches_port(target) || own().any(|it| names(rule, protocol, Written::Name(&it.name))))
             })
         };
         first.filter(|found| !found.target.as_ref().is_some_and(names_target))
@@ -181,7 +177,7 @@ impl<'a> Search<'_, 'a> {
 
     fn services_of(&self, pod: &'a Pod) -> impl Iterator<Item = &'a Service> {
         let services = self.by_namespace.get(pod.name.namespace.as_str()).into_iter().flatten().copied();
-        services.filter(|service| service.selector.as_ref().is_some_and(|selector| pod.labels.includes(selector)))
+        services.filter(|service| service.selects(pod))
     }
 
     /// A pod that declares no port, and that no Service sends anything to, may listen on any.
@@ -192,7 +188,7 @@ impl<'a> Search<'_, 'a> {
         };
         let declared =
             self.declared.get_or_init(|| self.context.project.documents.iter().filter_map(container_ports).collect());
-        let named = pod.ports.iter().map(|port| Traffic::port(port.protocol, port.port));
+        let named = pod.ports.iter().map(NamedPort::traffic);
         let targets = self.services_of(pod).flat_map(|service| &service.ports).filter_map(|port| port.on(pod));
         let all: Traffic = named.chain(targets).chain(declared.get(&pod.name).cloned()).collect();
         all.is_empty() || all.covers(&Traffic::port(protocol, number))
@@ -225,7 +221,7 @@ fn words(written: Written<'_>, Mistake { service, role, target }: &Mistake<'_>) 
     let named = format!("{written} is the {role} of the Service {}", service.name);
     match target {
         Some((pod, port)) => (
-            format!("{named}, but policy sees the port of {}/{}", pod.name.namespace, pod.workload),
+            format!("{named}, but policy sees the port of {}", pod.workload_name()),
             format!("name the pod's port, {port}: a Service is translated before any pod's policy applies"),
         ),
         None => (

@@ -4,23 +4,22 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use calicogen_core::selector::{Operator, Selector};
+use calicogen_core::selector::Selector;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::requirements::Requirements;
 use super::rule_index::RuleIndex;
+use crate::group::{Grouped, grouped};
 use crate::model::Order;
-use crate::objects::{Direction, Stage, keys};
+use crate::objects::{Direction, Stage, equals, keys};
 
 /// How many policies one is compared with. Past it a lint stays silent, and the time stays linear.
 const MOST_COMPARISONS: usize = 512;
 
 /// What holds for every pod.
 static POD: LazyLock<[Selector; 3]> = LazyLock::new(|| {
-    let orchestrator =
-        Selector::Compare { key: keys::ORCHESTRATOR.into(), operator: Operator::Equals, value: "k8s".into() };
-    [orchestrator, Selector::Has(keys::NAMESPACE.into()), Selector::Has(keys::ACCOUNT.into())]
+    [equals(keys::ORCHESTRATOR, "k8s"), Selector::Has(keys::NAMESPACE.into()), Selector::Has(keys::ACCOUNT.into())]
 });
 
 /// The namespace that a subject is confined to and one label that it requires, each if there is one.
@@ -54,23 +53,18 @@ pub(super) struct Covering<'s, 'a> {
 /// Some of the policies, by the namespace that they are confined to.
 pub(super) struct ByNamespace<'a> {
     all: Vec<usize>,
-    by_namespace: FxHashMap<Option<&'a str>, Vec<usize>>,
+    by_namespace: Grouped<Option<&'a str>, usize>,
 }
 
 impl<'a> Subjects<'a> {
     pub(super) fn new(order: &'a Order) -> Self {
-        let requirements: Vec<_> =
-            order.policies.iter().map(|ordered| Requirements::of(&ordered.policy.subject)).collect();
+        let requirements: Vec<_> = order.numbered().map(|(_, policy)| Requirements::of(&policy.subject)).collect();
         let mut by_key: FxHashMap<_, Bucket<'a>> = FxHashMap::default();
         by_key.reserve(requirements.len());
         for (number, ordered) in order.policies.iter().enumerate() {
             if ordered.tier != Order::BUILT_IN && ordered.policy.stage == Stage::Normal {
-                let requirements = &requirements[number];
-                by_key
-                    .entry((requirements.namespace(), requirements.own_labels().next()))
-                    .or_default()
-                    .policies
-                    .push(number);
+                let key = (requirements[number].namespace(), requirements[number].own_labels().next());
+                by_key.entry(key).or_default().policies.push(number);
             }
         }
         Self { order, requirements, by_key }
@@ -92,11 +86,8 @@ impl<'a> Subjects<'a> {
     }
 
     pub(super) fn by_namespace(&self, numbers: impl Iterator<Item = usize>) -> ByNamespace<'a> {
-        let mut policies = ByNamespace { all: numbers.collect(), by_namespace: FxHashMap::default() };
-        for &number in &policies.all {
-            policies.by_namespace.entry(self.requirements[number].namespace()).or_default().push(number);
-        }
-        policies
+        let all: Vec<usize> = numbers.collect();
+        ByNamespace { by_namespace: grouped(all.iter().map(|&it| (self.requirements[it].namespace(), it))), all }
     }
 
     /// Whether one of `policies` for which `matters` holds may select one of the pods that `policy` selects.

@@ -1,7 +1,5 @@
 //! Policies that keep the cluster's own pods from their work.
 
-use std::collections::BTreeMap;
-
 use calicogen_core::codes::verdicts::SYSTEM_PODS_CUT_OFF;
 use calicogen_core::wording::listed;
 use calicogen_core::{Kind, Release, Report};
@@ -9,6 +7,7 @@ use calicogen_core::{Kind, Release, Report};
 use super::context::{Context, subject_path};
 use super::essential_traffic::{Effect, EssentialTraffic, cluster_dns, selects, standard_pod};
 use super::log_only::only_logs;
+use crate::group::sorted_groups;
 use crate::model::TierEnd;
 use crate::objects::{Direction, Name, Pod, PolicyKind};
 
@@ -18,11 +17,7 @@ pub(super) fn check(context: &Context<'_>, report: &mut Report) {
     let controllers = standard_pod("calico-system", "calico-kube-controllers", "calico-kube-controllers");
     let queries = || EssentialTraffic::dns(state, Direction::Ingress, &client);
     // NodeLocal DNSCache asks CoreDNS over TCP.
-    let has_cache = state
-        .templates
-        .values()
-        .chain(state.pods.values())
-        .any(|pod| pod.labels.get("k8s-app") == Some("node-local-dns"));
+    let has_cache = state.pods_and_templates().any(|pod| pod.labels.get("k8s-app") == Some("node-local-dns"));
     let serves_cache = has_cache && blocking_policy(context, &server, &queries().over_tcp()).is_none();
     let mut needs = vec![
         (&server, if serves_cache { queries().over_tcp() } else { queries() }, "CoreDNS accepts no queries"),
@@ -30,19 +25,12 @@ pub(super) fn check(context: &Context<'_>, report: &mut Report) {
     ];
     // Since 3.32 the operator protects its own pods in an earlier tier.
     if state.settings.release < Release::V3_32 && context.project.of_kind(Kind::Installation).next().is_some() {
-        needs.push((
-            &controllers,
-            EssentialTraffic::api_server(state),
-            "calico-kube-controllers cannot reach the API server",
-        ));
+        let consequence = "calico-kube-controllers cannot reach the API server";
+        needs.push((&controllers, EssentialTraffic::api_server(state), consequence));
     }
-    let mut consequences_of: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
-    for (pod, traffic, consequence) in &needs {
-        if let Some(blocking_policy) = blocking_policy(context, pod, traffic) {
-            consequences_of.entry(blocking_policy).or_default().push(consequence);
-        }
-    }
-    for (number, consequences) in consequences_of {
+    let blocked =
+        needs.iter().filter_map(|(pod, traffic, words)| Some((blocking_policy(context, pod, traffic)?, words)));
+    for (number, consequences) in sorted_groups(blocked) {
         let policy = context.order.policy(number);
         let help = match policy.key.kind {
             PolicyKind::Global => {

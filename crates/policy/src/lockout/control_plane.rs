@@ -6,8 +6,8 @@ use calicogen_core::calico::node::{Node, Nodes};
 use calicogen_core::net::{Family, parse_address};
 use calicogen_core::{Document, Project};
 
-use super::site::{Party, Side, tcp};
-use crate::objects::{EndpointSlice, State};
+use super::snapshot::{NodeAddress, Party, tcp};
+use crate::objects::{API_SERVER_PORT, EndpointSlice, State};
 use crate::sets::Traffic;
 
 /// The Services whose EndpointSlices show the API servers and Typha.
@@ -15,7 +15,6 @@ pub const SERVICES: [&str; 2] = ["kubernetes", "calico-typha"];
 /// The values of the label `component` on the static pods, in kube-system, of the API servers and of etcd.
 pub const COMPONENTS: [&str; 2] = ["kube-apiserver", "etcd"];
 
-pub(super) const API_PORT: u16 = 6443;
 const ETCD_PORT: u16 = 2379;
 
 /// Who serves something, and on which port.
@@ -40,7 +39,7 @@ impl ControlPlane {
         let mut controllers: Vec<usize> = api_servers.iter().filter_map(|(party, _)| party.node()).collect();
         if api_servers.is_empty() {
             controllers = with_role(nodes, &["control-plane", "master"]);
-            api_servers.extend(controllers.iter().map(|&node| (Party::kubelet(node), tcp(API_PORT))));
+            api_servers.extend(controllers.iter().map(|&node| (Party::kubelet(node), tcp(API_SERVER_PORT))));
         }
 
         let servers_of = |&(node, pod): &(usize, &Document)| (node, etcd_servers(pod, node, nodes));
@@ -54,7 +53,7 @@ impl ControlPlane {
             if etcd_members.is_empty() && !nodes.iter().any(is_k3s) {
                 etcd_members.clone_from(&controllers);
             }
-            let locally = |node| etcd_members.contains(&node).then_some(Party::Node(node, Side::Loopback));
+            let locally = |node| etcd_members.contains(&node).then_some(Party::Node(node, NodeAddress::Loopback));
             let servers = |node| etcd_members.iter().copied().map(Party::kubelet).chain(locally(node));
             etcd_clients
                 .extend(controllers.iter().map(|&node| (node, servers(node).map(|it| (it, tcp(ETCD_PORT))).collect())));
@@ -81,7 +80,7 @@ fn party_at(address: IpAddr, nodes: &Nodes) -> Party {
         node.address(Family::of(address)) == Some(address)
             || [&node.internal_ips, &node.external_ips].iter().any(|reported| reported.contains(&address))
     };
-    nodes.iter().position(has_it).map_or(Party::Outside(address), |node| Party::Node(node, Side::At(address)))
+    nodes.iter().position(has_it).map_or(Party::Outside(address), |node| Party::Node(node, NodeAddress::At(address)))
 }
 
 fn backends(state: &State, service: &str) -> Vec<Server> {
@@ -117,7 +116,7 @@ fn etcd_servers(pod: &Document, node: usize, nodes: &Nodes) -> Vec<Server> {
         let party = match parse_address(host.trim_matches(['[', ']'])).ok() {
             Some(address) if !address.is_loopback() => party_at(address, nodes),
             None if host != "localhost" => return None,
-            _ => Party::Node(node, Side::Loopback),
+            _ => Party::Node(node, NodeAddress::Loopback),
         };
         Some((party, tcp(port.parse().ok()?)))
     };

@@ -1,19 +1,19 @@
 //! The connections that the nodes need, tried before and after a change.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 
 use calicogen_core::calico::bgp::LinkState;
 use calicogen_core::calico::node::Tunnel;
 use calicogen_core::net::Family;
 use calicogen_core::{Project, Report};
 use indexmap::IndexMap;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::control_plane::{API_PORT, ControlPlane};
-use super::site::{Dropped, Flow, Party, Site, programs, tcp};
+use super::control_plane::ControlPlane;
+use super::snapshot::{Dropped, Flow, Party, Snapshot, host_pods, tcp};
+use crate::group::grouped;
 use crate::model::{Model, Reason};
-use crate::objects::State;
+use crate::objects::{API_SERVER_PORT, State};
 
 const SSH_PORT: u16 = 22;
 const BGP_PORT: u16 = 179;
@@ -26,37 +26,29 @@ const KUBELET_PORT: u16 = 10250;
 const MOST_PAIRS: usize = 50_000;
 
 /// What a node cannot do without.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 #[non_exhaustive]
 pub enum Need {
     /// Logins from outside the cluster, directly or through another node.
+    #[strum(to_string = "SSH")]
     Ssh,
     /// The API servers' connections to its kubelet.
+    #[strum(to_string = "kubelet")]
     Kubelet,
     /// Connections to the API servers.
+    #[strum(to_string = "API server")]
     ApiServer,
     /// An API server's connections to etcd, and those between etcd's members.
+    #[strum(to_string = "etcd")]
     Etcd,
     /// A session with another node or with a router.
+    #[strum(to_string = "BGP")]
     Bgp,
     /// Felix's connection to Typha.
     Typha,
     /// The outer packets of IP-in-IP, VXLAN or WireGuard.
+    #[strum(to_string = "tunnel")]
     Tunnel,
-}
-
-impl fmt::Display for Need {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Ssh => "SSH",
-            Self::Kubelet => "kubelet",
-            Self::ApiServer => "API server",
-            Self::Etcd => "etcd",
-            Self::Bgp => "BGP",
-            Self::Typha => "Typha",
-            Self::Tunnel => "tunnel",
-        })
-    }
 }
 
 /// Traffic that some nodes would begin to drop.
@@ -84,22 +76,24 @@ pub fn losses(before: &Project, after: &Project, has_typha: bool) -> Vec<Loss> {
     if states[1].hosts.is_empty() || states[0].network.nodes.len() != states[1].network.nodes.len() {
         return Vec::new();
     }
-    let (models, programs) = (states.each_ref().map(Model::new), states.each_ref().map(programs));
+    let (models, host_pods) = (states.each_ref().map(Model::new), states.each_ref().map(host_pods));
     let control_plane = ControlPlane::of(after, &states[1]);
-    let (before, after) = (Site::new(before, &models[0], &programs[0]), Site::new(after, &models[1], &programs[1]));
-    let mut trial = Trial::new(&before, &after, &control_plane);
-    trial.ssh();
-    trial.api_servers(&control_plane);
-    trial.etcd(&control_plane);
-    trial.typha(&control_plane, has_typha);
-    trial.bgp();
-    trial.tunnels();
-    trial.losses()
+    let (before, after) =
+        (Snapshot::new(before, &models[0], &host_pods[0]), Snapshot::new(after, &models[1], &host_pods[1]));
+    let mut comparison = Comparison::new(&before, &after, &control_plane);
+    comparison.ssh();
+    comparison.api_servers(&control_plane);
+    comparison.etcd(&control_plane);
+    comparison.typha(&control_plane, has_typha);
+    comparison.bgp();
+    comparison.tunnels();
+    comparison.losses()
 }
 
-struct Trial<'t, 'm> {
-    before: &'t Site<'m>,
-    after: &'t Site<'m>,
+/// Tries each connection in both states of a cluster.
+struct Comparison<'t, 'm> {
+    before: &'t Snapshot<'m>,
+    after: &'t Snapshot<'m>,
     /// Nodes that are alike both before and after, so that the first stands for all.
     groups: Vec<Vec<usize>>,
     group_of: Vec<usize>,
@@ -107,8 +101,8 @@ struct Trial<'t, 'm> {
     lost: BTreeMap<(Need, String), (Dropped, BTreeSet<usize>)>,
 }
 
-impl<'t, 'm> Trial<'t, 'm> {
-    fn new(before: &'t Site<'m>, after: &'t Site<'m>, control_plane: &ControlPlane) -> Self {
+impl<'t, 'm> Comparison<'t, 'm> {
+    fn new(before: &'t Snapshot<'m>, after: &'t Snapshot<'m>, control_plane: &ControlPlane) -> Self {
         let special: FxHashSet<usize> = control_plane.nodes().collect();
         let (mut groups, mut group_of) = (IndexMap::<_, Vec<usize>>::new(), Vec::new());
         for node in 0..after.bgp.nodes.len() {
@@ -121,7 +115,7 @@ impl<'t, 'm> Trial<'t, 'm> {
     }
 
     /// Notes a loss unless one of the flows gets through afterwards, or none did before.
-    fn require<I: IntoIterator<Item = Flow>>(&mut self, need: Need, flows: impl Fn(&'t Site<'m>) -> I) {
+    fn require<I: IntoIterator<Item = Flow>>(&mut self, need: Need, flows: impl Fn(&'t Snapshot<'m>) -> I) {
         let Some(dropped) = self.after.drops_all(flows(self.after)) else { return };
         if self.before.drops_all(flows(self.before)).is_none() {
             let groups: Vec<usize> = dropped.nodes.iter().map(|&node| self.group_of[node]).collect();
@@ -139,7 +133,7 @@ impl<'t, 'm> Trial<'t, 'm> {
         groups.into_iter().filter_map(|group| self.groups[group].iter().copied().find(|&other| other != node)).collect()
     }
 
-    /// Those of `groups` that `node` is tried against.
+    /// The peers that `node` is tried against: one of each of `groups`, or of its share if there are too many.
     fn partners(&self, node: usize, groups: &[usize]) -> Vec<usize> {
         let share = (MOST_PAIRS / self.groups.len()).max(2).min(groups.len());
         let start = self.group_of[node] * share;
@@ -147,24 +141,24 @@ impl<'t, 'm> Trial<'t, 'm> {
     }
 
     fn ssh(&mut self) {
-        let directly = |site: &'t Site<'m>, node| {
-            let pairs = site
+        let directly = |snapshot: &'t Snapshot<'m>, node| {
+            let own = [Party::kubelet(node), Party::calico(node)];
+            snapshot
                 .outside
                 .iter()
-                .flat_map(move |&from| [Party::kubelet(node), Party::calico(node)].map(|to| (from, to)));
-            pairs.map(|(from, to)| site.flow(Party::Outside(from), to, tcp(SSH_PORT)))
+                .flat_map(move |&from| own.map(|to| snapshot.flow(Party::Outside(from), to, tcp(SSH_PORT))))
         };
         let nodes = self.representatives();
-        let open_in = |site: &'t Site<'m>| {
-            nodes.iter().copied().filter(|&node| site.drops_all(directly(site, node)).is_none()).collect()
+        let open_in = |snapshot: &'t Snapshot<'m>| {
+            nodes.iter().copied().filter(|&node| snapshot.drops_all(directly(snapshot, node)).is_none()).collect()
         };
         let [open_before, open_after]: [Vec<usize>; 2] = [self.before, self.after].map(open_in);
         let after = self.after;
         for &node in &nodes {
-            self.require(Need::Ssh, |site| {
-                let jump_hosts = if std::ptr::eq(site, after) { &open_after } else { &open_before };
-                let through = move |&from| site.flow(Party::kubelet(from), Party::kubelet(node), tcp(SSH_PORT));
-                directly(site, node).chain(jump_hosts.iter().map(through))
+            self.require(Need::Ssh, |snapshot| {
+                let jump_hosts = if std::ptr::eq(snapshot, after) { &open_after } else { &open_before };
+                let through = move |&from| snapshot.flow(Party::kubelet(from), Party::kubelet(node), tcp(SSH_PORT));
+                directly(snapshot, node).chain(jump_hosts.iter().map(through))
             });
         }
     }
@@ -176,27 +170,30 @@ impl<'t, 'm> Trial<'t, 'm> {
         for node in self.representatives() {
             let own = Party::kubelet(node);
             for &controller in &controllers {
-                self.require(Need::Kubelet, |site| [site.flow(Party::kubelet(controller), own, tcp(KUBELET_PORT))]);
+                self.require(Need::Kubelet, |snapshot| {
+                    [snapshot.flow(Party::kubelet(controller), own, tcp(KUBELET_PORT))]
+                });
             }
             for (server, port) in &control_plane.api_servers {
-                self.require(Need::ApiServer, |site| [site.flow(own, *server, port.clone())]);
+                self.require(Need::ApiServer, |snapshot| [snapshot.flow(own, *server, port.clone())]);
             }
             if !controllers.is_empty() {
                 continue;
             }
             let others = self.others(node, 0..self.groups.len());
-            let anyone = |site: &'t Site<'m>| {
-                site.outside.iter().copied().map(Party::Outside).chain(others.iter().copied().map(Party::kubelet))
+            let anyone = |snapshot: &'t Snapshot<'m>| {
+                snapshot.outside.iter().copied().map(Party::Outside).chain(others.iter().copied().map(Party::kubelet))
             };
             if is_from_anywhere {
-                self.require(Need::Kubelet, |site| {
-                    anyone(site).map(move |from| site.flow(from, own, tcp(KUBELET_PORT)))
+                self.require(Need::Kubelet, |snapshot| {
+                    anyone(snapshot).map(move |from| snapshot.flow(from, own, tcp(KUBELET_PORT)))
                 });
             }
             if control_plane.api_servers.is_empty() {
-                let ports =
-                    move |site: &'t Site<'m>, to| [API_PORT, HTTPS_PORT].map(|port| site.flow(own, to, tcp(port)));
-                self.require(Need::ApiServer, |site| anyone(site).flat_map(move |to| ports(site, to)));
+                let ports = move |snapshot: &'t Snapshot<'m>, to| {
+                    [API_SERVER_PORT, HTTPS_PORT].map(|port| snapshot.flow(own, to, tcp(port)))
+                };
+                self.require(Need::ApiServer, |snapshot| anyone(snapshot).flat_map(move |to| ports(snapshot, to)));
             }
         }
     }
@@ -204,12 +201,14 @@ impl<'t, 'm> Trial<'t, 'm> {
     fn etcd(&mut self, ControlPlane { etcd_clients, etcd_members, .. }: &ControlPlane) {
         for (node, servers) in etcd_clients {
             let from = Party::kubelet(*node);
-            self.require(Need::Etcd, |site| servers.iter().map(move |(to, port)| site.flow(from, *to, port.clone())));
+            self.require(Need::Etcd, |snapshot| {
+                servers.iter().map(move |(to, port)| snapshot.flow(from, *to, port.clone()))
+            });
         }
         for &from in etcd_members {
             for &to in etcd_members.iter().filter(|&&to| to != from) {
-                self.require(Need::Etcd, |site| {
-                    [site.flow(Party::kubelet(from), Party::kubelet(to), tcp(ETCD_PEER_PORT))]
+                self.require(Need::Etcd, |snapshot| {
+                    [snapshot.flow(Party::kubelet(from), Party::kubelet(to), tcp(ETCD_PEER_PORT))]
                 });
             }
         }
@@ -224,15 +223,17 @@ impl<'t, 'm> Trial<'t, 'm> {
                 servers.extend(others.into_iter().map(|other| (Party::kubelet(other), tcp(TYPHA_PORT))));
             }
             let from = Party::kubelet(node);
-            self.require(Need::Typha, |site| servers.iter().map(move |(to, port)| site.flow(from, *to, port.clone())));
+            self.require(Need::Typha, |snapshot| {
+                servers.iter().map(move |(to, port)| snapshot.flow(from, *to, port.clone()))
+            });
         }
     }
 
     /// Either end may open a session.
     fn bgp(&mut self) {
         let topology = &self.after.bgp;
-        let listener = |site: &Site<'_>, node: usize| {
-            (Party::calico(node), site.bgp.port(site.bgp.group_of[node]).unwrap_or(BGP_PORT))
+        let listener = |snapshot: &Snapshot<'_>, node: usize| {
+            (Party::calico(node), snapshot.bgp.port(snapshot.bgp.group_of[node]).unwrap_or(BGP_PORT))
         };
         let both_ways = |family, [one, other]: [(Party, u16); 2]| {
             [(one.0, other), (other.0, one)].map(|(from, (to, port))| Flow { from, to, family, traffic: tcp(port) })
@@ -240,20 +241,22 @@ impl<'t, 'm> Trial<'t, 'm> {
         let mut parts = vec![Vec::new(); topology.groups.len()];
         self.groups.iter().enumerate().for_each(|(group, members)| parts[topology.group_of[members[0]]].push(group));
         for (position, own_parts) in parts.iter().enumerate() {
-            let mut peers: FxHashMap<Family, Vec<usize>> = FxHashMap::default();
-            for link in topology.links(position, true).into_iter().filter(|link| link.state == LinkState::Mutual) {
-                peers.entry(link.family).or_default().extend(&parts[link.peer]);
-            }
+            let links = topology.links(position, true).into_iter().filter(|link| link.state == LinkState::Mutual);
+            let peers = grouped(links.flat_map(|link| parts[link.peer].iter().map(move |&part| (link.family, part))));
             for &group in own_parts {
                 let node = self.groups[group][0];
                 for family in [Family::V4, Family::V6] {
                     for peer in self.partners(node, peers.get(&family).map_or(&[], Vec::as_slice)) {
-                        self.require(Need::Bgp, |site| both_ways(family, [node, peer].map(|it| listener(site, it))));
+                        self.require(Need::Bgp, |snapshot| {
+                            both_ways(family, [node, peer].map(|it| listener(snapshot, it)))
+                        });
                     }
                 }
                 for (router, _) in topology.outside_sessions(node) {
                     let far = (Party::Outside(router.address), router.port.unwrap_or(BGP_PORT));
-                    self.require(Need::Bgp, |site| both_ways(Family::of(router.address), [listener(site, node), far]));
+                    self.require(Need::Bgp, |snapshot| {
+                        both_ways(Family::of(router.address), [listener(snapshot, node), far])
+                    });
                 }
             }
         }
@@ -261,7 +264,7 @@ impl<'t, 'm> Trial<'t, 'm> {
 
     /// Felix lets tunnel packets pass ahead of the normal policies, but not of the untracked and pre-DNAT ones.
     fn tunnels(&mut self) {
-        if self.after.router.forwarding_policies().is_empty() {
+        if self.after.finder.forwarding_policies.is_empty() {
             return;
         }
         let all: Vec<usize> = (0..self.groups.len()).collect();
@@ -270,8 +273,8 @@ impl<'t, 'm> Trial<'t, 'm> {
             for peer in self.partners(node, &all) {
                 let names = [node, peer].map(|it| self.after.bgp.nodes[it].name.as_str());
                 for (tunnel, family) in kinds.into_iter().flat_map(|it| [(it, Family::V4), (it, Family::V6)]) {
-                    self.require(Need::Tunnel, |site| {
-                        let traffic = site.router.tunnel_between(names, tunnel, family)?;
+                    self.require(Need::Tunnel, |snapshot| {
+                        let traffic = snapshot.finder.tunnel_between(names, tunnel, family)?;
                         Some(Flow { from: Party::calico(node), to: Party::calico(peer), family, traffic })
                     });
                 }
@@ -280,26 +283,18 @@ impl<'t, 'm> Trial<'t, 'm> {
     }
 
     fn losses(self) -> Vec<Loss> {
-        let (nodes, model) = (self.after.bgp.nodes, self.after.model);
-        let loss =
-            |((need, port), (Dropped { flow, step, .. }, groups)): ((Need, String), (Dropped, BTreeSet<usize>))| {
-                let members: BTreeSet<usize> =
-                    groups.into_iter().flat_map(|group| &self.groups[group]).copied().collect();
-                let [from, to] = [flow.from, flow.to].map(|party| match party {
-                    Party::Node(node, _) => nodes[node].name.clone(),
-                    Party::Outside(address) if self.after.outside.contains(&address) => {
-                        "any outside address".to_owned()
-                    }
-                    Party::Outside(address) => address.to_string(),
-                });
-                Loss {
-                    need,
-                    port,
-                    nodes: members.into_iter().map(|node| nodes[node].name.clone()).collect(),
-                    example: format!("from {from} to {to}"),
-                    reason: model.reason(&step),
-                }
-            };
-        self.lost.into_iter().map(loss).collect()
+        let name = |node: usize| self.after.bgp.nodes[node].name.clone();
+        let describe = |party| match party {
+            Party::Node(node, _) => name(node),
+            Party::Outside(address) if self.after.outside.contains(&address) => "any outside address".to_owned(),
+            Party::Outside(address) => address.to_string(),
+        };
+        let losses = self.lost.into_iter().map(|((need, port), (Dropped { flow, step, .. }, groups))| {
+            let members: BTreeSet<usize> = groups.into_iter().flat_map(|group| &self.groups[group]).copied().collect();
+            let example = format!("from {} to {}", describe(flow.from), describe(flow.to));
+            let reason = self.after.finder.model.reason(&step);
+            Loss { need, port, nodes: members.into_iter().map(name).collect(), example, reason }
+        });
+        losses.collect()
     }
 }

@@ -4,7 +4,7 @@
 
 mod control_plane;
 mod losses;
-mod site;
+mod snapshot;
 
 pub use control_plane::{COMPONENTS, SERVICES};
 pub use losses::{Loss, Need, losses};

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use super::error::is_chosen;
 use super::matrix::Map;
 use crate::objects::PodNetwork;
 use crate::text::escaped;
@@ -21,7 +22,7 @@ pub(super) fn source(map: &Map<'_>) -> Value {
 /// Sentences, each with the names that it is about.
 pub(super) fn left_out(map: &Map<'_>) -> Value {
     let state = map.model.state;
-    let is_shown = |namespace: &str| map.namespaces.is_empty() || map.namespaces.iter().any(|name| name == namespace);
+    let is_shown = |namespace: &str| is_chosen(namespace, &map.namespaces);
     let finished =
         state.pods.values().filter(|pod| pod.network == PodNetwork::Finished && is_shown(&pod.name.namespace));
     let staged = state.policies.keys().filter(|key| key.staged && !state.settings.staged);

@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 use super::error::{MapError, check_namespaces};
 use super::labels::{label, pair};
 use super::layout::Pairs;
-use super::matrix::{Access, Connection, FamilyMap, Map};
+use super::matrix::{Access, Connection, Map};
+use super::parties::FamilyMap;
 use crate::model::{Model, ReplicaGrouper};
 use crate::sets::Traffic;
 
@@ -117,11 +118,8 @@ struct RowsByName<'a> {
 impl<'a> RowsByName<'a> {
     fn new(map: &'a Map<'a>) -> Self {
         let rows = |family_map: &'a FamilyMap| {
-            family_map
-                .parties
-                .iter()
-                .enumerate()
-                .map(move |(row, party)| ((family_map.family, party.name.as_str()), (family_map, row)))
+            let parties = family_map.parties.iter().enumerate();
+            parties.map(move |(row, party)| ((family_map.family, party.name.as_str()), (family_map, row)))
         };
         Self { map, by_name: map.families.iter().flat_map(rows).collect() }
     }
@@ -132,7 +130,7 @@ impl<'a> RowsByName<'a> {
         Some((family_map, from, to))
     }
 
-    /// The access of the same pair here: `closed` if a party is missing, `None` if policy has no say.
+    /// The access of the same pair here: `closed` if a party is missing, `None` if no policy can apply to it.
     fn access(&self, like: &Connection<'_>, closed: &'a Access) -> Option<&'a Access> {
         let Some((family_map, from, to)) = self.find(like) else { return Some(closed) };
         self.map.connection(family_map, from, to).map(|connection| connection.access)

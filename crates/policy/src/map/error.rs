@@ -30,6 +30,11 @@ pub(super) fn check_namespaces(chosen: &[String], models: &[&Model<'_>]) -> Resu
     check_known(chosen, known, "add its workloads to the input")
 }
 
+/// Whether a namespace is among the `chosen` ones. Without any, all are.
+pub(crate) fn is_chosen(namespace: &str, chosen: &[String]) -> bool {
+    chosen.is_empty() || chosen.iter().any(|name| name == namespace)
+}
+
 /// Refuses a chosen namespace that is not `known`. `help` is said unless it looks like a typo.
 pub(crate) fn check_known(chosen: &[String], known: BTreeSet<&str>, help: &str) -> Result<(), MapError> {
     let Some(name) = chosen.iter().find(|name| !known.contains(name.as_str())) else { return Ok(()) };

@@ -10,28 +10,13 @@ use serde_json::{Value, json};
 use super::error::{MapError, check_namespaces};
 use super::labels::without_gaps;
 use super::layout::Pairs;
-use super::matrix::{FamilyMap, Map};
-use super::parties::is_governed;
+use super::matrix::Map;
+use super::parties::{FamilyMap, is_governed};
 use super::published;
 use crate::model::{Model, ReplicaGrouper};
 use crate::objects::{Direction, Name};
-use crate::sets::{Addresses, Traffic};
+use crate::sets::{Addresses, Traffic, reserved};
 use crate::text::escaped;
-
-const ROUTED: [&str; 2] = ["0.0.0.0/0", "2000::/3"];
-
-/// The ranges for examples are not among these, so that an example behaves as a real address does.
-const NOT_ROUTED: [&str; 9] = [
-    "0.0.0.0/8",
-    "10.0.0.0/8",
-    "100.64.0.0/10",
-    "127.0.0.0/8",
-    "169.254.0.0/16",
-    "172.16.0.0/12",
-    "192.168.0.0/16",
-    "198.18.0.0/15",
-    "224.0.0.0/3",
-];
 
 /// How many ranges a line of text names.
 const RANGES_NAMED: usize = 3;
@@ -62,10 +47,8 @@ impl Exposed {
     pub(super) fn describe(&self, direction: Direction) -> String {
         let word = direction.own_and_peer("from", "to").1;
         let anywhere = (!self.anywhere.is_empty()).then(|| self.anywhere.to_string());
-        let limited = self
-            .limited
-            .iter()
-            .map(|(ports, addresses)| format!("{ports} only {word} {}", first_few(addresses.texts(), RANGES_NAMED)));
+        let named = |addresses: &Addresses| first_few(addresses.texts(), RANGES_NAMED);
+        let limited = self.limited.iter().map(|(ports, addresses)| format!("{ports} only {word} {}", named(addresses)));
         let undecided = (!self.undecided.is_empty()).then(|| format!("undecided: {}", self.undecided));
         let through = self.through_services.iter().map(|(service, ports)| format!("{ports} through svc/{service}"));
         anywhere.into_iter().chain(limited).chain(through).chain(undecided).collect::<Vec<_>>().join("; ")
@@ -107,7 +90,7 @@ impl Unprotected {
     }
 }
 
-/// The first questions about a cluster's policies. Each list is sorted by name.
+/// What a cluster's policies leave open. Each list is sorted by name.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Exposure {
@@ -170,8 +153,8 @@ impl fmt::Display for Exposure {
             ("may reach the internet", exposed(&self.to_internet, Direction::Egress)),
             ("no policy protects", unprotected.collect()),
         ];
-        let on_nodes = ("on their node's network, where no pod policy applies", self.host_network.clone());
-        for (heading, lines) in lists.into_iter().chain(Some(on_nodes).filter(|(_, lines)| !lines.is_empty())) {
+        let host_network = ("on their node's network, where no pod policy applies", self.host_network.clone());
+        for (heading, lines) in lists.into_iter().chain(Some(host_network).filter(|(_, lines)| !lines.is_empty())) {
             writeln!(f, "{heading}:{}", if lines.is_empty() { " nothing" } else { "" })?;
             lines.iter().try_for_each(|line| writeln!(f, "  {}", escaped(line)))?;
         }
@@ -181,9 +164,8 @@ impl fmt::Display for Exposure {
 
 /// The outside parties that have addresses of the internet, each with those. The largest comes first.
 fn internet(model: &Model<'_>, family_map: &FamilyMap) -> Vec<(usize, Addresses)> {
-    let nets = |texts: &[&str]| Addresses::of_nets(texts.iter().filter_map(|net| net.parse().ok()));
     let settings = &model.state.settings;
-    let routed = nets(&ROUTED).without(&nets(&NOT_ROUTED)).without(&settings.pod_ranges).without(&settings.node_ranges);
+    let routed = reserved::INTERNET.without(&settings.pod_ranges).without(&settings.node_ranges);
     let parts = family_map.outside.iter().map(|addresses| addresses.intersection(&routed));
     let mut parts: Vec<_> = (family_map.layout.endpoints..).zip(parts).filter(|(_, part)| !part.is_empty()).collect();
     parts.sort_by_cached_key(|(_, part)| std::cmp::Reverse(part.size()));

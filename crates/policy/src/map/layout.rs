@@ -11,6 +11,14 @@ pub(super) struct Layout {
     pub(super) pairs: Pairs,
 }
 
+/// For one pair: the numbers of the walks at its two ends, and of the access that results.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Cell {
+    pub(super) egress: u32,
+    pub(super) ingress: u32,
+    pub(super) access: u32,
+}
+
 /// The pairs that are wanted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Pairs {

@@ -6,12 +6,12 @@ use calicogen_core::net::Family;
 use rustc_hash::FxHashMap;
 
 use super::error::{MapError, check_namespaces};
-use super::layout::{Layout, Pairs};
-use super::parties::{self, Party, PartyKind, Rows};
-use super::paths::{Passage, Paths};
-use crate::model::{End, Model, Numbered, Packets, Plan, ReplicaGrouper, Router, Walk};
+use super::layout::{Cell, Pairs};
+use super::parties::{self, FamilyMap, Party};
+use super::paths::Paths;
+use crate::model::{End, Model, Numbered, Outcome, Packets, PathFinder, Plan, ReplicaGrouper, Walk};
 use crate::objects::{Direction, Side};
-use crate::sets::{Addresses, Traffic};
+use crate::sets::Traffic;
 
 /// What one party may send to another. The rest is denied.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
@@ -23,10 +23,8 @@ pub struct Access {
 }
 
 impl Access {
-    fn of(egress: &Walk, ingress: &Walk) -> Self {
-        let possible = egress.maybe_allowed.intersection(&ingress.maybe_allowed);
-        let allowed = possible.without(&egress.maybe_denied).without(&ingress.maybe_denied);
-        Self { undecided: possible.without(&allowed), allowed }
+    fn of(Outcome { maybe_allowed, maybe_denied }: &Outcome) -> Self {
+        Self { allowed: maybe_allowed.without(maybe_denied), undecided: maybe_allowed.intersection(maybe_denied) }
     }
 
     /// Whether everything is denied.
@@ -48,36 +46,6 @@ pub struct Connection<'a> {
     pub access: &'a Access,
     /// The same for all connections with this access.
     pub(super) access_number: usize,
-}
-
-/// The numbers of what a pair's packets meet at each end, and of the result.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Cell {
-    pub(super) egress: u32,
-    pub(super) ingress: u32,
-    pub(super) access: u32,
-}
-
-/// The part of a map for one IP family.
-#[derive(Debug)]
-pub(super) struct FamilyMap {
-    pub(super) family: Family,
-    pub(super) parties: Vec<Party>,
-    /// For each party, an end that stands for it.
-    pub(super) ends: Vec<End>,
-    /// The addresses of the outside parties, which come last.
-    pub(super) outside: Vec<Addresses>,
-    pub(super) layout: Layout,
-    pub(super) cells: Vec<Cell>,
-}
-
-impl FamilyMap {
-    /// `None` where policy has no say: between two outside ranges, and from a single pod to itself.
-    pub(super) fn cell(&self, from: usize, to: usize) -> Option<Cell> {
-        let source = &self.parties[from];
-        let alone = from == to && source.pods.len() < 2 && source.kind != PartyKind::Template;
-        self.layout.index(from, to).filter(|_| !alone).map(|index| self.cells[index])
-    }
 }
 
 /// The access between all workloads, host endpoints and the outside ranges that rules tell apart.
@@ -112,16 +80,16 @@ impl<'m> Map<'m> {
     ) -> Result<Self, MapError> {
         let (families, sources, walks, accesses) = Default::default();
         let mut map = Self { model, families, walks, accesses, namespaces: namespaces.to_vec(), sources };
-        let router = model.state.has_hosts().then(|| Router::new(model));
-        for Rows { family, parties, ends, outside, layout } in parties::by_family(model, namespaces, grouper, pairs)? {
-            let cells = map.fill(family, &ends, layout);
-            map.families.push(FamilyMap { family, parties, ends, outside, layout, cells });
-            router.iter().for_each(|router| map.follow_paths(router));
+        let finder = model.state.has_hosts().then(|| PathFinder::new(model));
+        for mut family_map in parties::by_family(model, namespaces, grouper, pairs)? {
+            family_map.cells = map.cells_from_own_policies(&family_map);
+            finder.iter().for_each(|finder| map.follow_paths(finder, &mut family_map));
+            map.families.push(family_map);
         }
         Ok(map)
     }
 
-    /// Every pair that policy has a say in, closed ones too: by family, source and destination.
+    /// Every pair that policy applies to, closed ones too: by family, source and destination.
     pub fn connections(&self) -> impl Iterator<Item = Connection<'_>> {
         self.families.iter().flat_map(move |family_map| {
             family_map.layout.all().filter_map(move |(from, to)| self.connection(family_map, from, to))
@@ -148,24 +116,22 @@ impl<'m> Map<'m> {
         Some(Connection { family: family_map.family, from, to, access: &self.accesses[access_number], access_number })
     }
 
-    /// Redoes the cells of the last family that nodes have a say in.
-    fn follow_paths(&mut self, router: &Router<'m>) {
-        let Some(FamilyMap { family, parties, ends, layout, cells, .. }) = self.families.last_mut() else { return };
-        let paths = Paths::new((self.model, router), *family, parties, ends);
+    /// Works out again the cells whose verdict depends on the nodes along the way.
+    fn follow_paths(&mut self, finder: &PathFinder<'m>, family_map: &mut FamilyMap) {
+        let paths = Paths::new(finder, family_map);
         let mut known = FxHashMap::default();
-        for ((from, to), cell) in layout.all().zip(cells) {
+        for ((from, to), cell) in family_map.layout.all().zip(&mut family_map.cells) {
             let Some(key) = paths.key(from, to) else { continue };
             *cell = *known.entry((key, cell.egress, cell.ingress)).or_insert_with(|| {
-                let Passage { egress, ingress, maybe_allowed, maybe_denied } = paths.passage(from, to);
-                let allowed = maybe_allowed.without(&maybe_denied);
-                let access = Access { undecided: maybe_allowed.without(&allowed), allowed };
-                let [egress, ingress] = [egress, ingress].map(|walk| self.walks.insert_full(walk).0 as u32);
-                Cell { egress, ingress, access: self.accesses.insert_full(access).0 as u32 }
+                let (outcome, walks) = paths.evaluate(from, to);
+                let [egress, ingress] = walks.map(|walk| self.walks.insert_full(walk).0 as u32);
+                Cell { egress, ingress, access: self.accesses.insert_full(Access::of(&outcome)).0 as u32 }
             });
         }
     }
 
-    fn fill(&mut self, family: Family, ends: &[End], layout: Layout) -> Vec<Cell> {
+    /// The cells as the policies of their two ends alone decide them.
+    fn cells_from_own_policies(&mut self, &FamilyMap { family, ref ends, layout, .. }: &FamilyMap) -> Vec<Cell> {
         let (model, traffic) = (self.model, &Traffic::everything());
         let mut cells = vec![Cell::default(); layout.size()];
         let mut peers = Peers { model, ends, fits: FxHashMap::default() };
@@ -177,7 +143,7 @@ impl<'m> Map<'m> {
                     let (from, to) = direction.own_and_peer(own, peer);
                     let packets =
                         Packets { source: &ends[from], destination: &ends[to], family, traffic, source_port: None };
-                    let new_walk = || self.walks.insert_full(model.walk(&plan, &packets)).0 as u32;
+                    let new_walk = || self.walks.insert_full(model.walk(Walk::default(), &plan, &packets)).0 as u32;
                     let Some(cell) = layout.index(from, to).map(|index| &mut cells[index]) else { continue };
                     let slot = if direction == Direction::Egress { &mut cell.egress } else { &mut cell.ingress };
                     *slot = *walk_of_kind.entry(kind).or_insert_with(new_walk);
@@ -187,7 +153,7 @@ impl<'m> Map<'m> {
         let mut access_of = FxHashMap::default();
         for cell in &mut cells {
             let (egress, ingress) = (&self.walks[cell.egress as usize], &self.walks[cell.ingress as usize]);
-            let new_access = || self.accesses.insert_full(Access::of(egress, ingress)).0 as u32;
+            let new_access = || self.accesses.insert_full(Access::of(&egress.outcome.then(&ingress.outcome))).0 as u32;
             cell.access = *access_of.entry((cell.egress, cell.ingress)).or_insert_with(new_access);
         }
         cells
@@ -210,11 +176,8 @@ impl Peers<'_> {
         let sides: Numbered<&Side> = model.rules(plan).map(|rule| rule.peer(plan.direction)).collect();
         for side in sides.into_iter().filter(|side| !side.is_any()) {
             let fits = self.fits.entry(side.clone()).or_insert_with(|| {
-                let fit = |end| {
-                    (model.match_side(side, end), side.service.as_ref().map(|name| model.match_service(name, end)))
-                };
                 let mut distinct = Numbered::default();
-                ends.iter().map(|end| distinct.insert_full(fit(end)).0 as u16).collect()
+                ends.iter().map(|end| distinct.insert_full(model.match_with_service(side, end)).0 as u16).collect()
             });
             let mut split = FxHashMap::default();
             for (kind, &fit) in kinds.iter_mut().zip(fits.iter()) {

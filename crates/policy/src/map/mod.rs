@@ -14,8 +14,8 @@ mod paths;
 mod published;
 
 pub use diff::{Difference, Shift};
-pub(crate) use error::check_known;
 pub use error::{MOST_PARTIES, MapError};
+pub(crate) use error::{check_known, is_chosen};
 pub use exposure::{Exposed, Exposure, Unprotected};
 pub use matrix::{Access, Connection, Map};
 pub use output::Format;

@@ -60,11 +60,8 @@ impl Map<'_> {
             }
         }
         let fields = |access: &Access| {
-            format!(
-                "\"allowed\":{},\"undecided\":{}",
-                Value::from(access.allowed.list()),
-                Value::from(access.undecided.list())
-            )
+            let [allowed, undecided] = [&access.allowed, &access.undecided].map(|traffic| Value::from(traffic.list()));
+            format!("\"allowed\":{allowed},\"undecided\":{undecided}")
         };
         let accesses: Vec<String> = self.accesses.iter().map(fields).collect();
         separator = "";

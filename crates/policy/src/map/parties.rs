@@ -6,11 +6,11 @@ use calicogen_core::net::Family;
 use calicogen_core::wording::first_few;
 use serde::Serialize;
 
-use super::error::{MOST_PARTIES, MapError};
-use super::layout::{Layout, Pairs};
+use super::error::{MOST_PARTIES, MapError, is_chosen};
+use super::layout::{Cell, Layout, Pairs};
 use crate::model::{End, Group, Model, Order, ReplicaGrouper, Selectable};
-use crate::objects::{Direction, Pod, PodNetwork, Profiles};
-use crate::sets::{Addresses, Families};
+use crate::objects::{Direction, PodNetwork, Profiles};
+use crate::sets::{Addresses, Families, first_of_family};
 
 /// What a row of a map stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -41,25 +41,36 @@ pub struct Party {
     pub addresses: Vec<String>,
 }
 
-/// The rows of one IP family.
-pub(super) struct Rows {
+/// The part of a map for one IP family.
+#[derive(Debug)]
+pub(super) struct FamilyMap {
     pub(super) family: Family,
     pub(super) parties: Vec<Party>,
     /// For each party, an end that stands for it.
     pub(super) ends: Vec<End>,
-    /// The addresses of the outside parties, without those that endpoints hold.
+    /// The addresses of the outside parties, which come last, without those that endpoints hold.
     pub(super) outside: Vec<Addresses>,
     pub(super) layout: Layout,
+    pub(super) cells: Vec<Cell>,
 }
 
-/// The rows for each family that some workload has.
+impl FamilyMap {
+    /// `None` where no policy applies: between two outside ranges, and from a single pod to itself.
+    pub(super) fn cell(&self, from: usize, to: usize) -> Option<Cell> {
+        let source = &self.parties[from];
+        let alone = from == to && source.pods.len() < 2 && source.kind != PartyKind::Template;
+        self.layout.index(from, to).filter(|_| !alone).map(|index| self.cells[index])
+    }
+}
+
+/// The rows for each family that some workload has. They have no cells yet.
 pub(super) fn by_family(
     model: &Model<'_>,
     namespaces: &[String],
     grouper: &ReplicaGrouper<'_>,
     pairs: Pairs,
-) -> Result<Vec<Rows>, MapError> {
-    let groups = grouper.group(model, model.pods().filter(|(_, pod)| is_chosen(pod, namespaces)));
+) -> Result<Vec<FamilyMap>, MapError> {
+    let groups = grouper.group(model, model.pods().filter(|(_, pod)| is_chosen(&pod.name.namespace, namespaces)));
     let mut families = Vec::new();
     for family in Families::BOTH.iter() {
         let groups: Vec<&Group> = groups.iter().filter(|group| has_family(model, group, family)).collect();
@@ -78,13 +89,9 @@ pub(super) fn by_family(
         if layout.size() > MOST_PARTIES * MOST_PARTIES {
             return Err(MapError::TooLarge(layout.count));
         }
-        families.push(Rows { family, parties, ends, outside, layout });
+        families.push(FamilyMap { family, parties, ends, outside, layout, cells: Vec::new() });
     }
     Ok(families)
-}
-
-fn is_chosen(pod: &Pod, namespaces: &[String]) -> bool {
-    namespaces.is_empty() || namespaces.iter().any(|name| *name == pod.name.namespace)
 }
 
 /// Whether any policy selects an endpoint. A host endpoint is closed without one, unless its profile allows everything.
@@ -94,9 +101,9 @@ pub(super) fn is_governed(model: &Model<'_>, endpoint: usize, direction: Directi
 }
 
 pub(super) fn on_host_network(model: &Model<'_>, namespaces: &[String]) -> Vec<String> {
-    let pods = model.state.pods.values().chain(model.state.templates.values());
-    let pods = pods.filter(|pod| pod.network == PodNetwork::Host && is_chosen(pod, namespaces));
-    let names: BTreeSet<String> = pods.map(|pod| format!("{}/{}", pod.name.namespace, pod.workload)).collect();
+    let pods = model.state.pods_and_templates();
+    let pods = pods.filter(|pod| pod.network == PodNetwork::Host && is_chosen(&pod.name.namespace, namespaces));
+    let names: BTreeSet<String> = pods.map(|pod| pod.workload_name().to_string()).collect();
     names.into_iter().collect()
 }
 
@@ -106,7 +113,7 @@ fn has_family(model: &Model<'_>, group: &Group, family: Family) -> bool {
     match model.selectables[group.pods[0]].own_addresses() {
         [] if pools.is_empty() => family == Family::V4,
         [] => pools.contains(family),
-        addresses => addresses.iter().any(|&address| Family::of(address) == family),
+        addresses => first_of_family(addresses, family).is_some(),
     }
 }
 
@@ -131,12 +138,10 @@ fn hosts(model: &Model<'_>, family: Family) -> impl Iterator<Item = (Party, End)
     let hosts =
         model.selectables.iter().enumerate().filter(|(_, selectable)| matches!(selectable, Selectable::Host(_)));
     hosts.filter_map(move |(number, selectable)| {
-        let first = selectable.own_addresses().iter().find(|&&address| Family::of(address) == family)?;
+        let first = first_of_family(selectable.own_addresses(), family)?;
         let (name, addresses) = (format!("host:{}", selectable.name()), vec![first.to_string()]);
-        Some((
-            Party { name, kind: PartyKind::Host, namespace: None, pods: Vec::new(), addresses },
-            model.end_of(number, family)?,
-        ))
+        let party = Party { name, kind: PartyKind::Host, namespace: None, pods: Vec::new(), addresses };
+        Some((party, model.end_of(number, family)?))
     })
 }
 
@@ -155,10 +160,7 @@ fn outside_parties(
         let &(sample, _) = free.ranges().first()?;
         let name = if number == last && last > 0 { format!("other {family}") } else { first_few(class.texts(), 2) };
         let addresses = class.texts().collect();
-        Some((
-            Party { name, kind: PartyKind::Outside, namespace: None, pods: Vec::new(), addresses },
-            model.end_at(sample),
-            free,
-        ))
+        let party = Party { name, kind: PartyKind::Outside, namespace: None, pods: Vec::new(), addresses };
+        Some((party, model.end_at(sample), free))
     })
 }

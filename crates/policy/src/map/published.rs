@@ -7,11 +7,11 @@ use std::net::IpAddr;
 use calicogen_core::net::Family;
 
 use super::matrix::Access;
-use crate::model::{End, Model, Query, Router, Terminal};
+use crate::model::{Model, Outcome, PathFinder, Query, QueryEnd};
 use crate::objects::{Name, Service, ServicePort};
 use crate::sets::Traffic;
 
-/// For a pod, by its number, and a Service: the pod's ports that `client` gets to on some route. It is the client who
+/// For a pod, by its number, and a Service: the pod's ports that `client` gets to on some path. It is the client who
 /// picks the node, and it can try until it gets the backend.
 pub(super) fn reached<'m>(model: &'m Model<'m>, client: IpAddr) -> BTreeMap<(usize, &'m Name), Access> {
     let services = model.state.network.services.values();
@@ -20,16 +20,15 @@ pub(super) fn reached<'m>(model: &'m Model<'m>, client: IpAddr) -> BTreeMap<(usi
     if services.is_empty() {
         return reached;
     }
-    let (router, family, from) = (Router::new(model), Family::of(client), &Terminal::Outside(client));
-    let nodes = router.one_address_of_each_class(family);
-    let plan = &|own: &End, direction, _: &End| model.plan(own.endpoint, direction);
+    let (finder, family, from) = (PathFinder::new(model), Family::of(client), &QueryEnd::Outside(client));
+    let nodes = finder.one_address_of_each_class(family);
     for service in services {
         for (to, traffic) in service.ports.iter().flat_map(|port| frontends(service, port, &nodes)) {
-            let query = Query { from, to: &to, family, traffic: &traffic, source_port: None, plan };
-            for route in router.routes(&query) {
-                let (maybe_allowed, maybe_denied) = route.outcome(&traffic);
-                let Some((pod, last)) = route.destination.endpoint.zip(route.legs.last()) else { continue };
-                if !maybe_allowed.is_empty() && route.backend.is_some() {
+            let query = Query { from, to: &to, family, traffic: &traffic, source_port: None, shortlist: None };
+            for path in finder.paths(&query) {
+                let Outcome { maybe_allowed, maybe_denied } = path.outcome(&traffic);
+                let Some((pod, last)) = path.destination.endpoint.zip(path.legs.last()) else { continue };
+                if !maybe_allowed.is_empty() && path.backend.is_some() {
                     let access = reached.entry((pod, &service.name)).or_default();
                     let ports = if maybe_denied.is_empty() { &mut access.allowed } else { &mut access.undecided };
                     *ports = ports.union(&last.traffic);
@@ -41,14 +40,14 @@ pub(super) fn reached<'m>(model: &'m Model<'m>, client: IpAddr) -> BTreeMap<(usi
 }
 
 /// Where a client outside connects for one port of a Service.
-fn frontends<'m>(service: &'m Service, port: &ServicePort, nodes: &[IpAddr]) -> Vec<(Terminal<'m>, Traffic)> {
-    let at = |address: &IpAddr, number| (Terminal::Address(*address), Traffic::port(port.protocol, number));
+fn frontends<'m>(service: &'m Service, port: &ServicePort, nodes: &[IpAddr]) -> Vec<(QueryEnd<'m>, Traffic)> {
+    let at = |address: &IpAddr, number| (QueryEnd::Address(*address), Traffic::port(port.protocol, number));
     let own = service.external_ips.iter().chain(&service.load_balancer_ips).map(|address| at(address, port.port));
-    let on_nodes = port.node_port.into_iter().flat_map(|number| nodes.iter().map(move |node| at(node, number)));
-    let known: Vec<_> = own.chain(on_nodes).collect();
+    let host_network = port.node_port.into_iter().flat_map(|number| nodes.iter().map(move |node| at(node, number)));
+    let known: Vec<_> = own.chain(host_network).collect();
     // In a manifest these are yet to be assigned. From outside, the cluster address is masqueraded as they will be.
     if known.is_empty() && !service.is_externally_local {
-        return vec![(Terminal::Service(service), Traffic::port(port.protocol, port.port))];
+        return vec![(QueryEnd::Service(service), Traffic::port(port.protocol, port.port))];
     }
     known
 }

@@ -9,11 +9,7 @@ use super::doubt::Doubt;
 use super::resolved::Model;
 use super::selectable::Selectable;
 use crate::objects::{Name, Selection, Service, Settings, Side};
-use crate::sets::{Addresses, Traffic};
-
-/// The IPv4 ranges that are not routed on the internet, and so can hold pods.
-const PRIVATE_RANGES: [&str; 6] =
-    ["10.0.0.0/8", "100.64.0.0/10", "172.16.0.0/12", "192.168.0.0/16", "198.18.0.0/15", "240.0.0.0/4"];
+use crate::sets::{Addresses, Traffic, first_of_family, reserved};
 
 /// Whether a condition matches. The order makes `min` a conjunction and `max` a disjunction.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -42,12 +38,12 @@ pub(crate) struct End {
     addresses: Addresses,
     /// A selector stands for addresses, so it matches if it selects any of these.
     selectables: Vec<(usize, Matches)>,
-    pub(crate) holder: Holder,
+    pub(crate) owner: AddressOwner,
 }
 
 /// What has an end's address.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Holder {
+pub(crate) enum AddressOwner {
     Endpoint,
     /// A node, and with it the pods on its network.
     Node,
@@ -56,7 +52,7 @@ pub(crate) enum Holder {
     Outside,
 }
 
-impl Holder {
+impl AddressOwner {
     /// How to give its address.
     pub(crate) fn remedy(self) -> &'static str {
         match self {
@@ -111,18 +107,12 @@ pub(crate) struct SideMatch {
     pub(super) ports: Option<Traffic>,
 }
 
-/// The ranges that are not routed on the internet.
-pub(super) fn private_ranges(family: Family) -> Addresses {
-    let nets: &[&str] = if family == Family::V4 { &PRIVATE_RANGES } else { &["fc00::/7"] };
-    Addresses::of_nets(nets.iter().filter_map(|net| net.parse().ok()))
-}
-
 /// Where a pod's address may lie: in the pools or, if the input has none, in a private range.
 fn pod_space(settings: &Settings, family: Family) -> Addresses {
     let pools = settings.pod_ranges.in_family(family);
     match family {
         _ if !pools.is_empty() => pools,
-        Family::V4 => private_ranges(family),
+        Family::V4 => reserved::PRIVATE.in_family(family),
         Family::V6 => Addresses::of_family(family),
     }
 }
@@ -140,20 +130,20 @@ impl Model<'_> {
         if selectable.own_addresses().is_empty() && matches!(selectable, Selectable::Pod(_)) {
             return Some(self.end(Some(endpoint), pod_space(&self.state.settings, family), &[endpoint]));
         }
-        let &address = selectable.own_addresses().iter().find(|&&address| Family::of(address) == family)?;
+        let address = first_of_family(selectable.own_addresses(), family)?;
         Some(End { endpoint: Some(endpoint), ..self.end_at(address) })
     }
 
     /// A node, at an address or else at any that a node may have.
     pub(super) fn end_on_a_node(&self, address: Option<IpAddr>, family: Family) -> End {
         let unknown = || self.end_within(&self.state.settings.node_ranges, Addresses::of_family(family), family);
-        End { holder: Holder::Node, ..address.map_or_else(unknown, |address| self.end_at(address)) }
+        End { owner: AddressOwner::Node, ..address.map_or_else(unknown, |address| self.end_at(address)) }
     }
 
     /// A Service's cluster address that is not in the input.
     pub(super) fn end_of_a_service(&self, family: Family) -> End {
-        let end = self.end_within(&self.state.network.service_ranges, private_ranges(family), family);
-        End { holder: Holder::Service, ..end }
+        let end = self.end_within(&self.state.network.service_ranges, reserved::PRIVATE.in_family(family), family);
+        End { owner: AddressOwner::Service, ..end }
     }
 
     /// A tunnel's address that is not in the input.
@@ -161,7 +151,7 @@ impl Model<'_> {
         let pools = self.state.network.pools.iter().map(|pool| pool.cidr.net());
         let space = Some(Addresses::of_nets(pools).in_family(family)).filter(|space| !space.is_empty());
         let space = space.unwrap_or_else(|| pod_space(&self.state.settings, family));
-        End { holder: Holder::Tunnel, ..self.end(None, space, &[]) }
+        End { owner: AddressOwner::Tunnel, ..self.end(None, space, &[]) }
     }
 
     /// Somewhere in `known` or, if that lacks the family, in `otherwise` and outside the pools.
@@ -175,7 +165,7 @@ impl Model<'_> {
             endpoint,
             addresses,
             selectables: endpoints.iter().map(|&own| (own, Matches::Yes)).collect(),
-            holder: if endpoint.is_some() { Holder::Endpoint } else { Holder::Outside },
+            owner: if endpoint.is_some() { AddressOwner::Endpoint } else { AddressOwner::Outside },
         };
         for (number, selectable) in self.selectables.iter().enumerate().rev() {
             let Selectable::Set(set) = selectable else { break };
@@ -185,7 +175,13 @@ impl Model<'_> {
         end
     }
 
-    pub(crate) fn match_side(&self, side: &Side, end: &End) -> SideMatch {
+    /// All that one side of a rule can tell about an end. It treats ends alike for which this is equal.
+    pub(crate) fn match_with_service(&self, side: &Side, end: &End) -> (SideMatch, Option<SideMatch>) {
+        (self.match_side(side, end), side.service.as_ref().map(|name| self.match_service(name, end)))
+    }
+
+    /// How an end meets one side of a rule, apart from its `services`.
+    pub(super) fn match_side(&self, side: &Side, end: &End) -> SideMatch {
         let mut holds = side.nets.as_ref().map_or(Matches::Yes, |nets| end.is_in(nets));
         if let Some(selection) = &side.selection {
             holds = holds.min(self.is_selected(selection, end));
@@ -204,9 +200,8 @@ impl Model<'_> {
     }
 
     /// How an end meets a rule's `services`. The ports are those that it serves.
-    pub(crate) fn match_service(&self, service: &Name, end: &End) -> SideMatch {
-        let is_pod = |&endpoint: &usize| matches!(self.selectables[endpoint], Selectable::Pod(_));
-        let pod = end.endpoint.filter(is_pod);
+    pub(super) fn match_service(&self, service: &Name, end: &End) -> SideMatch {
+        let pod = end.endpoint.filter(|&endpoint| self.pod(endpoint).is_some());
         let Some(backends) = self.backends(service) else {
             // The API server is never a pod on the cluster's own network, and speaks only TCP.
             let is_api_server = *service == Service::of_api_server();
@@ -220,15 +215,13 @@ impl Model<'_> {
         }
         let selected = pod.and_then(|pod| backends.selected.binary_search_by_key(&pod, |&(number, _)| number).ok());
         found.extend(selected.map(|index| (Matches::Yes, backends.ports_of(backends.selected[index].1))));
-        let may_be_a_node = || {
-            let is_private = |address| private_ranges(Family::of(address)).contains(address);
-            end.holder == Holder::Outside && !self.state.network.has_all_nodes && end.address().is_some_and(is_private)
-        };
-        for pod in &backends.on_nodes {
-            let scheduling = self.state.network.scheduling.get(&pod.name);
+        let is_private = || end.address().is_some_and(|address| reserved::PRIVATE.contains(address));
+        let may_be_a_node = || end.owner == AddressOwner::Outside && !self.state.network.has_all_nodes && is_private();
+        for pod in &backends.host_network {
+            let scheduling = self.state.network.scheduling(pod);
             let holds = match pod.addresses.as_slice() {
                 [] if may_be_a_node() => Matches::Maybe(Doubt::Service),
-                [] if end.holder != Holder::Node => Matches::No,
+                [] if end.owner != AddressOwner::Node => Matches::No,
                 [] if scheduling.is_some_and(|it| it.on_every_node && it.node_selector.iter().next().is_none()) => {
                     Matches::Yes
                 }
@@ -251,10 +244,6 @@ impl Model<'_> {
     fn named_ports(&self, names: &[CompactString], selection: Option<&Selection>, end: &End) -> Traffic {
         let picked =
             |selectable: &usize| selection.is_none_or(|selection| selection.matches(self.identity(*selectable)));
-        let selectables = end.selectables().filter(picked);
-        let ports = selectables
-            .flat_map(|selectable| self.selectables[selectable].ports())
-            .filter(|port| names.contains(&port.name));
-        ports.map(|port| Traffic::port(port.protocol, port.port)).collect()
+        end.selectables().filter(picked).map(|selectable| self.selectables[selectable].ports_named(names)).collect()
     }
 }

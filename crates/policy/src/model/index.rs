@@ -1,10 +1,10 @@
 //! Finds what a selection selects without trying every identity.
 
-use calicogen_core::selector::{Operator, Selector};
+use calicogen_core::selector::Selector;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::objects::{Identity, LabelKey, Selection, label_key};
+use crate::objects::{Identity, LabelKey, Selection, label_key, required_values};
 
 /// A set that numbers its members in the order they came.
 pub(crate) type Numbered<T> = IndexSet<T, FxBuildHasher>;
@@ -48,14 +48,10 @@ impl<'s> Index<'s> {
 
     /// The candidates for a test that names its values.
     fn by_value<'a>(&'a self, test: &'a Selector) -> Option<Vec<&'a [usize]>> {
-        let values = match test {
-            Selector::Compare { operator: Operator::Equals, value, .. } => std::slice::from_ref(value),
-            Selector::In { values, negated: false, .. } => values,
-            Selector::Or(parts) => {
-                return Some(parts.iter().map(|part| self.by_value(part)).collect::<Option<Vec<_>>>()?.concat());
-            }
-            _ => return None,
-        };
+        if let Selector::Or(parts) = test {
+            return Some(parts.iter().map(|part| self.by_value(part)).collect::<Option<Vec<_>>>()?.concat());
+        }
+        let values = required_values(test)?;
         let postings = self.by_label.get(&label_key(test.key()?)?);
         Some(values.iter().filter_map(|value| postings?.get(value.as_str())).map(Vec::as_slice).collect())
     }

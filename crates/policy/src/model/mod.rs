@@ -16,14 +16,14 @@ mod shortlist;
 mod walk;
 
 pub use doubt::Doubt;
-pub(crate) use end::{End, Holder};
+pub(crate) use end::{AddressOwner, End};
 pub(crate) use index::{Index, Numbered};
 pub(crate) use order::{Order, TierEnd};
-pub(crate) use path::{Event, Leg, Query, Rewrite, Route, Router, Terminal, invalid_messages};
+pub(crate) use path::{Event, Leg, PacketPath, PathFinder, Query, QueryEnd, invalid_messages};
 pub(crate) use reason::POLICIES_NAMED;
 pub use reason::{Reason, Source};
 pub(crate) use replicas::{Group, ReplicaGrouper};
 pub use resolved::Model;
 pub(crate) use selectable::Selectable;
 pub(crate) use shortlist::Shortlist;
-pub(crate) use walk::{Cause, Chain, Packets, Plan, Step, Walk};
+pub(crate) use walk::{Cause, Chain, Outcome, Packets, Plan, Step, Walk};

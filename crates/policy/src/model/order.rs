@@ -60,15 +60,25 @@ impl Order {
         Self { policies: built_in.into_iter().chain(ordered.into_iter().map(|(ordered, _)| ordered)).collect(), tiers }
     }
 
+    /// The policies, each with its number.
+    pub(crate) fn numbered(&self) -> impl Iterator<Item = (usize, &Policy)> {
+        self.policies.iter().map(|ordered| &*ordered.policy).enumerate()
+    }
+
+    /// The numbers of the policies for which `holds` does.
+    pub(super) fn numbers_where(&self, holds: impl Fn(&Policy) -> bool) -> Vec<usize> {
+        self.numbered().filter(|(_, policy)| holds(policy)).map(|(number, _)| number).collect()
+    }
+
     pub(crate) fn policy(&self, number: usize) -> &Policy {
         &self.policies[number].policy
     }
 }
 
-/// A staged policy counts only on request, and then in place of its twin.
+/// A staged policy counts only on request, and then in place of the enforced policy of the same name.
 fn counts(policy: &Policy, state: &State) -> bool {
     match (policy.key.staged, state.settings.staged) {
-        (true, requested) => requested && !policy.deletes_twin,
+        (true, requested) => requested && !policy.is_staged_deletion,
         (false, true) => !state.policies.contains_key(&PolicyKey { staged: true, ..policy.key.clone() }),
         (false, false) => true,
     }
@@ -110,16 +120,13 @@ fn tie_break(policy: &Policy, release: Release) -> String {
     [namespace, separator, &prefix, name.strip_prefix(prefix.as_str()).unwrap_or(name)].concat()
 }
 
-fn built_in(name: &str) -> Policy {
-    Policy::new(PolicyKey { name: Name::global(name), kind: PolicyKind::BuiltIn, staged: false }, Origin::unwritten())
-}
-
 /// Felix keeps pods from forging encapsulated packets.
 fn encapsulation_guard(settings: &Settings) -> Policy {
     let subject = Selection { rest: Some(selector_has(keys::ACCOUNT)), ..Selection::default() };
     let traffic = settings.blocked_egress();
     let egress = (!traffic.is_empty()).then(|| vec![Rule { traffic, ..Rule::new(Action::Deny, 0) }]);
-    Policy { subject, egress, ..built_in("no-encapsulation") }
+    let key = PolicyKey { name: Name::global("no-encapsulation"), kind: PolicyKind::BuiltIn, staged: false };
+    Policy { subject, egress, ..Policy::new(key, Origin::unwritten()) }
 }
 
 impl Settings {

@@ -1,10 +1,8 @@
 //! Which policies select each identity.
 
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
-
 use super::index::{Index, Numbered};
 use super::order::Order;
+use crate::group::grouped;
 use crate::objects::Selection;
 
 #[derive(Debug)]
@@ -17,10 +15,7 @@ pub(super) struct PolicyLists {
 impl PolicyLists {
     /// Lists the policies whose subject `is_wanted`. Policies with the same subject are looked up once.
     pub(super) fn new(order: &Order, index: &Index<'_>, is_wanted: impl Fn(&Selection) -> bool) -> Self {
-        let mut subjects: IndexMap<&Selection, Vec<usize>, FxBuildHasher> = IndexMap::default();
-        for (number, ordered) in order.policies.iter().enumerate() {
-            subjects.entry(&ordered.policy.subject).or_default().push(number);
-        }
+        let subjects = grouped(order.numbered().map(|(number, policy)| (&policy.subject, number)));
         let mut subjects_of = vec![Vec::new(); index.identities.len()];
         for (number, subject) in subjects.keys().enumerate().filter(|(_, subject)| is_wanted(subject)) {
             for identity in index.select(subject) {

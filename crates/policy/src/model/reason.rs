@@ -103,33 +103,9 @@ impl Model<'_> {
                 return format!("no rule decides, and the tier passes; selected by {sources}");
             }
             Cause::EndOfTier(_) => return format!("no rule allows it; selected by {sources}"),
-            Cause::Unselected => "no policy selects the pod in this direction",
-            Cause::PassedEveryTier => "every tier passed, and a pod's profile allows the rest",
             Cause::HostProfiles(Profiles::None) => "no tier decided, and the host endpoint has no profile",
             Cause::HostProfiles(_) => "no tier decided, so the host endpoint's profile does",
-            Cause::NoEndpoint => "this end is no Calico endpoint, so no policy applies",
-            Cause::OwnNode => "traffic between a node and its own pod does not meet this end's policy",
-            Cause::OwnAddress => "traffic to a pod's own address never leaves the pod",
-            Cause::Loopback => "a node's traffic to itself meets only a host endpoint for `*` or `lo`",
-            Cause::GoesOn => "no rule decides here, so the packet goes on",
-            Cause::UnseenEndpoint => {
-                "policies may select it, and its node's labels are not in the input; add the Nodes, or name the node"
-            }
-            Cause::AlreadyAccepted => "an earlier policy has accepted it on this node",
-            Cause::Failsafe => "Calico keeps a host's failsafe ports open, ahead of all policy",
-            Cause::TunnelOfNodes => "Calico lets its nodes' tunnel packets through, ahead of this policy",
-            Cause::ForeignTunnel => "Calico drops tunnel packets that come from none of its nodes",
-            Cause::NeighbourDiscovery => "a pod may always send neighbour discovery to its node",
-            Cause::NoConnection => "this ICMP message opens no connection, so alone it is dropped as invalid",
-            Cause::UnknownToConntrack => "on nftables, what a node sends outside any connection meets no normal policy",
-            Cause::Untranslated => "an untracked packet is not translated, so it never reaches a backend",
-            Cause::NoSuchPort => "the Service has no such port",
-            Cause::NoBackend => "the Service has no ready backend for this port",
-            Cause::NoLocalBackend => "the Service's traffic policy is Local, and this node has no backend",
-            Cause::UnknownBackends => "there is no telling where the connection goes",
-            Cause::ExternalName => "the Service is only another name for a host; ask for that host's address",
-            Cause::HostPort => "a pod's `hostPort` may take the connection, which is not modelled; ask for that pod",
-            Cause::SourceRanges => "the source is not in the Service's `loadBalancerSourceRanges`",
+            _ => return cause.to_string(),
         };
         fixed.to_owned()
     }

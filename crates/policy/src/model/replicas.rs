@@ -4,12 +4,12 @@ use std::net::IpAddr;
 
 use calicogen_core::calico::failsafe;
 use calicogen_core::net::Cidr;
-use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::classes::Classes;
 use super::resolved::Model;
 use super::services::Backends;
+use crate::group::grouped;
 use crate::objects::{Direction, Labels, Name, NamedPort, Pod, Selection};
 use crate::sets::Addresses;
 
@@ -54,7 +54,7 @@ impl<'m> ReplicaGrouper<'m> {
         for model in models {
             nets.extend(model.failsafe_nets());
             lists.extend(model.state.network_sets.values().map(|set| &set.addresses));
-            for policy in model.order.policies.iter().map(|ordered| &*ordered.policy) {
+            for (_, policy) in model.order.numbered() {
                 note_keys(&policy.subject);
                 for direction in Direction::BOTH {
                     // The peers of one Kubernetes rule become several rules, which all do the same.
@@ -65,14 +65,13 @@ impl<'m> ReplicaGrouper<'m> {
                         }
                     }
                 }
-                let rules = Direction::BOTH.into_iter().flat_map(|direction| policy.rules(direction));
-                for side in rules.flat_map(|rule| rule.sides()) {
+                for side in policy.sides() {
                     side.selection.iter().chain(side.not_selection.as_deref()).for_each(&mut note_keys);
                     let backends = side.service.as_ref().and_then(|service| model.backends(service));
                     lists.extend(backends.iter().flat_map(|it| &it.slices).map(|slice| &slice.addresses));
                     selectors.extend(backends.and_then(Backends::selector));
-                    let on_nodes = backends.iter().flat_map(|it| &it.on_nodes).flat_map(|pod| &pod.addresses);
-                    nets.extend(on_nodes.map(|&address| Addresses::between(address, address)));
+                    let host_network = backends.iter().flat_map(|it| &it.host_network).flat_map(|pod| &pod.addresses);
+                    nets.extend(host_network.map(|&address| Addresses::between(address, address)));
                 }
             }
         }
@@ -88,18 +87,12 @@ impl<'m> ReplicaGrouper<'m> {
 
     /// Groups some of a model's pods. The groups are sorted by name.
     pub(crate) fn group<'s>(&self, model: &'s Model<'_>, pods: impl Iterator<Item = (usize, &'s Pod)>) -> Vec<Group> {
-        let mut by_key: IndexMap<ReplicaKey<'s>, Vec<usize>, FxBuildHasher> = IndexMap::default();
-        for (selectable, pod) in pods {
-            by_key.entry(self.replica_key(model, pod)).or_default().push(selectable);
-        }
-        let mut parts: FxHashMap<_, usize> = FxHashMap::default();
-        for key in by_key.keys() {
-            *parts.entry(key.workload).or_default() += 1;
-        }
+        let by_key = grouped(pods.map(|(number, pod)| (self.replica_key(model, pod), number)));
+        let groups_of_workload = grouped(by_key.keys().map(|key| (key.workload, ())));
         let mut taken = FxHashSet::default();
         let name = |(key, pods): (ReplicaKey<'_>, Vec<usize>)| {
             let (namespace, workload) = key.workload;
-            let is_whole = parts[&key.workload] == 1;
+            let is_whole = groups_of_workload[&key.workload].len() == 1;
             let mut name =
                 if is_whole { Name::new(namespace, workload) } else { model.selectables[pods[0]].name().clone() };
             while !taken.insert(name.clone()) {

@@ -61,11 +61,12 @@ impl<'s> Model<'s> {
 
     /// The pods that are endpoints, each with its number among the selectables.
     pub(crate) fn pods(&self) -> impl Iterator<Item = (usize, &'s Pod)> {
-        let pod = |(number, selectable): (usize, &Selectable<'s>)| match *selectable {
-            Selectable::Pod(pod) => Some((number, pod)),
-            _ => None,
-        };
-        self.selectables.iter().enumerate().map_while(pod)
+        self.selectables.iter().map_while(|selectable| selectable.as_pod()).enumerate()
+    }
+
+    /// `None` if the selectable of this number is no pod.
+    pub(crate) fn pod(&self, number: usize) -> Option<&'s Pod> {
+        self.selectables[number].as_pod()
     }
 
     pub(crate) fn identity(&self, selectable: usize) -> &Identity<'s> {

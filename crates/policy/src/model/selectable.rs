@@ -1,10 +1,12 @@
 //! The objects that selectors choose among.
 
+use compact_str::CompactString;
 use std::net::IpAddr;
 
 use rustc_hash::FxHashSet;
 
 use crate::objects::{Host, Name, NamedPort, NetworkSet, Pod, PodNetwork, State};
+use crate::sets::Traffic;
 
 /// Something that a selector can select.
 #[derive(Debug, Clone, Copy)]
@@ -32,19 +34,25 @@ impl<'s> Selectable<'s> {
         }
     }
 
-    pub(crate) fn ports(self) -> &'s [NamedPort] {
-        match self {
+    /// The ports that it declares under any of these names.
+    pub(crate) fn ports_named(self, names: &[CompactString]) -> Traffic {
+        let ports = match self {
             Self::Pod(pod) => &pod.ports,
             Self::Host(host) => &host.ports,
-            Self::Set(_) => &[],
-        }
+            Self::Set(_) => return Traffic::default(),
+        };
+        ports.iter().filter(|port| names.contains(&port.name)).map(NamedPort::traffic).collect()
+    }
+
+    pub(crate) fn as_pod(self) -> Option<&'s Pod> {
+        if let Self::Pod(pod) = self { Some(pod) } else { None }
     }
 }
 
 /// Pods by name, then templates, hosts and network sets.
 pub(super) fn selectables(state: &State) -> Vec<Selectable<'_>> {
     let pods = || state.pods.values().filter(|pod| pod.network == PodNetwork::Own);
-    let template_of = |pod: &Pod| state.templates.get(&Name::new(&pod.name.namespace, &pod.workload));
+    let template_of = |pod: &Pod| state.templates.get(&pod.workload_name());
     // A template adds nothing once there are pods of it. One whose labels they lack describes pods still to come.
     let has_replicas = |pod| template_of(pod).filter(|template: &&Pod| Pod::is_replica_of(pod, template));
     let has_replicas: FxHashSet<&Name> = pods().filter_map(has_replicas).map(|template| &template.name).collect();

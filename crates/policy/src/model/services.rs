@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use calicogen_core::selector::{Operator, Selector};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::selectable::Selectable;
-use crate::objects::{EndpointSlice, Labels, Name, Pod, PodNetwork, Selection, Service, State, keys};
+use crate::group::{Grouped, grouped};
+use crate::objects::{EndpointSlice, Labels, Name, Pod, PodNetwork, Selection, Service, State, all_of, equals, keys};
 use crate::sets::Traffic;
 
 #[derive(Debug, Default)]
@@ -16,7 +16,7 @@ pub(crate) struct Backends<'s> {
     /// The endpoints that the selector finds and no slice can list, in ascending order of their numbers.
     pub(crate) selected: Vec<(usize, &'s Pod)>,
     /// The same for pods on their node's network.
-    pub(crate) on_nodes: Vec<&'s Pod>,
+    pub(crate) host_network: Vec<&'s Pod>,
 }
 
 impl Backends<'_> {
@@ -39,20 +39,18 @@ pub(super) fn backends<'s>(
 ) -> FxHashMap<Name, Backends<'s>> {
     let mut all: FxHashMap<_, Backends<'s>> = FxHashMap::default();
     for slice in state.slices.values() {
-        let name = Name::new(&slice.name.namespace, &slice.service);
-        let backends = all.entry(name).or_default();
-        backends.slices.push(slice);
+        all.entry(Name::new(&slice.name.namespace, &slice.service)).or_default().slices.push(slice);
     }
     // This one stands for each Service that a rule names without a namespace.
     all.insert(Name::default(), Backends::default());
-    let on_nodes = if state.network.services.is_empty() { FxHashMap::default() } else { pods_on_nodes(state) };
+    let host_network = if state.network.services.is_empty() { Grouped::default() } else { host_network_pods(state) };
     for (name, service) in &state.network.services {
         if service.selector.is_none() && !all.contains_key(name) {
-            let candidates = on_nodes.get("kube-system").filter(|_| *name == Service::of_api_server());
-            let is_server = |pod: &&Pod| state.network.api_servers.contains_key(&pod.name);
-            let on_nodes: Vec<_> = candidates.into_iter().flatten().copied().filter(is_server).collect();
-            if !on_nodes.is_empty() {
-                all.insert(name.clone(), Backends { service: Some(service), on_nodes, ..Backends::default() });
+            let candidates = host_network.get("kube-system").filter(|_| *name == Service::of_api_server());
+            let is_server = |pod: &&Pod| state.network.details(pod).is_some_and(|it| it.api_server_port.is_some());
+            let host_network: Vec<_> = candidates.into_iter().flatten().copied().filter(is_server).collect();
+            if !host_network.is_empty() {
+                all.insert(name.clone(), Backends { service: Some(service), host_network, ..Backends::default() });
             }
             continue;
         }
@@ -61,37 +59,25 @@ pub(super) fn backends<'s>(
         let Some(selector) = &service.selector else { continue };
         let has_slices = !backends.slices.is_empty();
         let is_unlisted = |pod: &Pod| !has_slices || pod.addresses.is_empty();
-        let pod = |number: usize| match selectables[number] {
-            Selectable::Pod(pod) if is_unlisted(pod) => Some((number, pod)),
-            _ => None,
-        };
+        let pod = |number: usize| Some((number, selectables[number].as_pod().filter(|pod| is_unlisted(pod))?));
         backends.selected = select(&selection(name, selector)).into_iter().filter_map(pod).collect();
         backends.selected.sort_unstable_by_key(|&(number, _)| number);
-        let candidates = on_nodes.get(name.namespace.as_str()).into_iter().flatten().copied();
-        backends.on_nodes = candidates.filter(|pod| is_unlisted(pod) && pod.labels.includes(selector)).collect();
+        let candidates = host_network.get(name.namespace.as_str()).into_iter().flatten().copied();
+        backends.host_network = candidates.filter(|pod| is_unlisted(pod) && service.selects(pod)).collect();
     }
     all
 }
 
 /// The host-network pods of each namespace, and the templates that have none yet.
-fn pods_on_nodes(state: &State) -> FxHashMap<&str, Vec<&Pod>> {
+fn host_network_pods(state: &State) -> Grouped<&str, &Pod> {
     let is_on_node = |pod: &&Pod| pod.network == PodNetwork::Host;
-    let workload = |pod: &Pod| Name::new(&pod.name.namespace, &pod.workload);
-    let running: FxHashSet<Name> = state.pods.values().filter(is_on_node).map(workload).collect();
+    let running: FxHashSet<Name> = state.pods.values().filter(is_on_node).map(Pod::workload_name).collect();
     let templates = state.templates.values().filter(|template| !running.contains(&template.name));
-    let mut by_namespace: FxHashMap<_, Vec<_>> = FxHashMap::default();
-    for pod in state.pods.values().chain(templates).filter(is_on_node) {
-        by_namespace.entry(pod.name.namespace.as_str()).or_default().push(pod);
-    }
-    by_namespace
+    grouped(state.pods.values().chain(templates).filter(is_on_node).map(|pod| (pod.name.namespace.as_str(), pod)))
 }
 
 fn selection(service: &Name, selector: &Labels) -> Selection {
     let labels = selector.iter().chain([(keys::NAMESPACE, service.namespace.as_str())]);
-    let tests = labels.map(|(key, value)| Selector::Compare {
-        key: key.into(),
-        operator: Operator::Equals,
-        value: value.into(),
-    });
-    Selection { labels: Some(Arc::new(Selector::And(tests.collect()))), ..Selection::default() }
+    let tests = labels.map(|(key, value)| equals(key, value)).collect();
+    Selection { labels: all_of(tests).map(Arc::new), ..Selection::default() }
 }

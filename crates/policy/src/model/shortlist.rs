@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::end::End;
 use super::policy_lists::PolicyLists;
 use super::resolved::Model;
-use super::walk::Plan;
+use super::walk::{Chain, Plan};
 use crate::objects::{Direction, Label, Selection, Stage, keys, label_key};
 
 /// Gives plans that lead to the same verdicts as [`Model::plan`], though not to the same reasons.
@@ -69,7 +69,7 @@ impl<'m> Shortlist<'m> {
         }
         found.sort_unstable();
         found.dedup();
-        model.plan_through(endpoint, direction, &found)
+        model.plan_of_chain(endpoint, Chain::Normal, direction, &found)
     }
 }
 

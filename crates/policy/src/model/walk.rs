@@ -47,7 +47,7 @@ impl Chain {
     }
 }
 
-/// All that one endpoint's packets meet in one direction.
+/// The tiers and policies that one endpoint's packets meet in one direction.
 #[derive(Debug, Clone)]
 pub(crate) struct Plan {
     pub(crate) direction: Direction,
@@ -66,8 +66,8 @@ pub(crate) struct Packets<'a> {
     pub(crate) source_port: Option<u16>,
 }
 
-/// Why something happened to packets.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+/// Why something happened to packets. [`Model::reason`] words the first three, which depend on the policies.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, strum::Display)]
 pub(crate) enum Cause {
     Rule {
         policy: usize,
@@ -75,31 +75,55 @@ pub(crate) enum Cause {
         position: usize,
     },
     EndOfTier(TierPolicies),
-    /// No policy selects the pod.
-    Unselected,
-    PassedEveryTier,
     HostProfiles(Profiles),
+    #[strum(to_string = "no policy selects the pod in this direction")]
+    Unselected,
+    #[strum(to_string = "every tier passed, and a pod's profile allows the rest")]
+    PassedEveryTier,
+    #[strum(to_string = "this end is no Calico endpoint, so no policy applies")]
     NoEndpoint,
+    #[strum(to_string = "traffic between a node and its own pod does not meet this end's policy")]
     OwnNode,
+    #[strum(to_string = "traffic to a pod's own address never leaves the pod")]
     OwnAddress,
+    #[strum(to_string = "a node's traffic to itself meets only a host endpoint for `*` or `lo`")]
     Loopback,
     /// The end of a host endpoint's untracked, pre-DNAT or forward policies.
-    GoesOn,
+    #[strum(to_string = "no rule decides here, so the packet goes on")]
+    EndOfChain,
+    #[strum(
+        to_string = "policies may select it, and its node's labels are not in the input; add the Nodes, or name the node"
+    )]
     UnseenEndpoint,
+    #[strum(to_string = "an earlier policy has accepted it on this node")]
     AlreadyAccepted,
+    #[strum(to_string = "Calico keeps a host's failsafe ports open, ahead of all policy")]
     Failsafe,
+    #[strum(to_string = "Calico lets its nodes' tunnel packets through, ahead of this policy")]
     TunnelOfNodes,
+    #[strum(to_string = "Calico drops tunnel packets that come from none of its nodes")]
     ForeignTunnel,
+    #[strum(to_string = "a pod may always send neighbour discovery to its node")]
     NeighbourDiscovery,
+    #[strum(to_string = "this ICMP message opens no connection, so alone it is dropped as invalid")]
     NoConnection,
+    #[strum(to_string = "on nftables, what a node sends outside any connection meets no normal policy")]
     UnknownToConntrack,
+    #[strum(to_string = "an untracked packet is not translated, so it never reaches a backend")]
     Untranslated,
+    #[strum(to_string = "the Service has no such port")]
     NoSuchPort,
+    #[strum(to_string = "the Service has no ready backend for this port")]
     NoBackend,
+    #[strum(to_string = "the Service's traffic policy is Local, and this node has no backend")]
     NoLocalBackend,
+    #[strum(to_string = "there is no telling where the connection goes")]
     UnknownBackends,
+    #[strum(to_string = "the Service is only another name for a host; ask for that host's address")]
     ExternalName,
+    #[strum(to_string = "a pod's `hostPort` may take the connection, which is not modelled; ask for that pod")]
     HostPort,
+    #[strum(to_string = "the source is not in the Service's `loadBalancerSourceRanges`")]
     SourceRanges,
 }
 
@@ -111,35 +135,56 @@ pub(crate) struct Step {
     pub(crate) doubt: Option<Doubt>,
 }
 
-/// The trace of some packets through the policies of one end.
+/// What may become of some packets. Those in both sets are undecided.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Walk {
-    pub(crate) steps: Vec<Step>,
+pub(crate) struct Outcome {
     pub(crate) maybe_allowed: Traffic,
     pub(crate) maybe_denied: Traffic,
 }
 
-impl Walk {
-    /// A walk that meets no policy.
-    pub(crate) fn exempt(cause: Cause, traffic: &Traffic) -> Self {
-        let mut walk = Self::default();
-        walk.record(cause, Action::Allow, traffic.clone(), None);
-        walk
+impl Outcome {
+    pub(super) fn allowing(traffic: &Traffic) -> Self {
+        Self { maybe_allowed: traffic.clone(), maybe_denied: Traffic::default() }
     }
 
-    /// Makes the walk of one packet that of the `traffic` which it carries or was translated from.
-    pub(super) fn stand_for(&mut self, traffic: &Traffic) {
-        let of_steps = self.steps.iter_mut().map(|step| &mut step.traffic);
-        for part in of_steps.chain([&mut self.maybe_allowed, &mut self.maybe_denied]).filter(|part| !part.is_empty()) {
-            *part = traffic.clone();
-        }
+    /// The outcome for packets that meet both, one after the other.
+    pub(crate) fn then(&self, next: &Self) -> Self {
+        let maybe_allowed = self.maybe_allowed.intersection(&next.maybe_allowed);
+        Self { maybe_allowed, maybe_denied: self.maybe_denied.union(&next.maybe_denied) }
+    }
+
+    /// The outcome for packets that may meet either.
+    pub(crate) fn or(&self, other: &Self) -> Self {
+        Self { maybe_allowed: self.maybe_allowed.union(&other.maybe_allowed), ..self.then(other) }
+    }
+}
+
+/// The trace of some packets through the policies of one end.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Walk {
+    pub(crate) steps: Vec<Step>,
+    pub(crate) outcome: Outcome,
+}
+
+impl Walk {
+    /// Restates the walk of one packet for the `traffic` that was asked about, which DNAT or a tunnel has since changed.
+    pub(super) fn restate_for(&mut self, traffic: &Traffic) {
+        let Outcome { maybe_allowed, maybe_denied } = &mut self.outcome;
+        let parts = self.steps.iter_mut().map(|step| &mut step.traffic).chain([maybe_allowed, maybe_denied]);
+        parts.filter(|part| !part.is_empty()).for_each(|part| *part = traffic.clone());
+    }
+
+    /// Records a step that may just as well have the opposite action, because of a `doubt`.
+    pub(super) fn record_undecided(&mut self, cause: Cause, action: Action, traffic: Traffic, doubt: Doubt) {
+        self.outcome = self.outcome.or(&Outcome { maybe_allowed: traffic.clone(), maybe_denied: traffic.clone() });
+        self.record(cause, action, traffic, Some(doubt));
     }
 
     pub(super) fn record(&mut self, cause: Cause, action: Action, traffic: Traffic, doubt: Option<Doubt>) {
         match action {
             _ if traffic.is_empty() => return,
-            Action::Allow => self.maybe_allowed = self.maybe_allowed.union(&traffic),
-            Action::Deny => self.maybe_denied = self.maybe_denied.union(&traffic),
+            Action::Allow => self.outcome.maybe_allowed = self.outcome.maybe_allowed.union(&traffic),
+            Action::Deny => self.outcome.maybe_denied = self.outcome.maybe_denied.union(&traffic),
             Action::Pass | Action::Log => {}
         }
         match self.steps.last_mut() {
@@ -155,15 +200,10 @@ impl Walk {
 impl Model<'_> {
     pub(crate) fn plan(&self, endpoint: Option<usize>, direction: Direction) -> Plan {
         let Some(endpoint) = endpoint else { return Plan { direction, tiers: Vec::new(), last: Cause::NoEndpoint } };
-        self.plan_through(endpoint, direction, self.policy_list(endpoint).1)
+        self.plan_of_chain(endpoint, Chain::Normal, direction, self.policy_list(endpoint).1)
     }
 
-    /// The plan of an endpoint that `policies` select. They are in the order of evaluation.
-    pub(super) fn plan_through(&self, endpoint: usize, direction: Direction, policies: &[usize]) -> Plan {
-        self.plan_of_chain(endpoint, Chain::Normal, direction, policies)
-    }
-
-    /// The same for any chain of a host endpoint.
+    /// The plan for one chain of an endpoint that `policies` select. They are in the order of evaluation.
     pub(super) fn plan_of_chain(
         &self,
         endpoint: usize,
@@ -173,7 +213,7 @@ impl Model<'_> {
     ) -> Plan {
         let tiers = self.tiers(policies, direction, chain);
         let last = match self.selectables[endpoint] {
-            _ if chain != Chain::Normal => Cause::GoesOn,
+            _ if chain != Chain::Normal => Cause::EndOfChain,
             Selectable::Host(host) => Cause::HostProfiles(host.profiles),
             _ if tiers.iter().any(|in_tier| in_tier.tier != Order::BUILT_IN) => Cause::PassedEveryTier,
             _ => Cause::Unselected,
@@ -203,12 +243,8 @@ impl Model<'_> {
         policies.flat_map(|&policy| self.order.policy(policy).rules(plan.direction))
     }
 
-    pub(crate) fn walk(&self, plan: &Plan, packets: &Packets<'_>) -> Walk {
-        self.walk_after(Walk::default(), plan, packets)
-    }
-
-    /// Goes on with a `walk` that has left these packets open.
-    pub(super) fn walk_after(&self, mut walk: Walk, plan: &Plan, packets: &Packets<'_>) -> Walk {
+    /// Takes packets through a plan. `walk` has the steps so far, none of which has decided about them.
+    pub(crate) fn walk(&self, mut walk: Walk, plan: &Plan, packets: &Packets<'_>) -> Walk {
         let mut remaining = packets.traffic.clone();
         let mut at_first_tier = remaining.clone();
         for in_tier in &plan.tiers {
@@ -224,8 +260,7 @@ impl Model<'_> {
         match last {
             Cause::HostProfiles(Profiles::None) => walk.record(last, Action::Deny, remaining, None),
             Cause::HostProfiles(Profiles::Unknown) => {
-                walk.maybe_denied = walk.maybe_denied.union(&remaining);
-                walk.record(last, Action::Allow, remaining, Some(Doubt::Profile));
+                walk.record_undecided(last, Action::Allow, remaining, Doubt::Profile)
             }
             _ => walk.record(last, Action::Allow, remaining, None),
         }

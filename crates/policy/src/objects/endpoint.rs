@@ -1,13 +1,13 @@
 //! What selectors select: pods, host endpoints and network sets, and what lends them labels or addresses.
 
+use calicogen_core::net::{Family, Protocol};
 use std::fmt;
 use std::net::IpAddr;
 
-use calicogen_core::net::Protocol;
 use compact_str::CompactString;
 
 use super::labels::Labels;
-use crate::sets::{Addresses, Traffic};
+use crate::sets::{Addresses, Traffic, first_of_family};
 
 const DEFAULT_ACCOUNT: &str = "default";
 
@@ -55,6 +55,12 @@ pub struct NamedPort {
     pub protocol: Protocol,
     /// The number.
     pub port: u16,
+}
+
+impl NamedPort {
+    pub(crate) fn traffic(&self) -> Traffic {
+        Traffic::port(self.protocol, self.port)
+    }
 }
 
 /// Whether Calico sees a pod as an endpoint.
@@ -109,6 +115,15 @@ impl Pod {
             node: CompactString::default(),
             node_addresses: Vec::new(),
         }
+    }
+
+    pub(crate) fn workload_name(&self) -> Name {
+        Name::new(&self.name.namespace, &self.workload)
+    }
+
+    /// A pod whose addresses are not known may get one of either family.
+    pub(crate) fn may_have_family(&self, family: Family) -> bool {
+        self.addresses.is_empty() || first_of_family(&self.addresses, family).is_some()
     }
 
     /// Whether this pod is what `template` describes, as far as selectors and rules can tell. A template that names no

@@ -1,11 +1,11 @@
 //! What lies between the endpoints: nodes, IP pools, Services and Felix's settings.
 
+use calicogen_core::calico::node::{Nodes, Tunnel};
 use std::collections::BTreeMap;
 use std::net::IpAddr;
 
 use calicogen_core::Document;
 use calicogen_core::calico::Encapsulation;
-use calicogen_core::calico::node::Nodes;
 use calicogen_core::net::{Cidr, Protocol};
 use compact_str::CompactString;
 
@@ -28,15 +28,25 @@ pub(crate) struct Network {
     pub(crate) interfaces: BTreeMap<Name, CompactString>,
     /// Whether a node that the input does not show has an automatic host endpoint.
     pub(crate) has_automatic_endpoints: bool,
-    /// By the name of a template, or of a pod that has no node yet.
-    pub(crate) scheduling: BTreeMap<Name, Scheduling>,
-    /// The `hostPort`s of each pod or template that has any.
-    pub(crate) host_ports: BTreeMap<Name, Traffic>,
-    /// The pods and templates that run kube-apiserver on their node's network, with its port.
-    pub(crate) api_servers: BTreeMap<Name, u16>,
+    /// By the name of a pod or template, and whether it is a template. Those that have nothing to note are left out.
+    pub(crate) pod_details: BTreeMap<(Name, bool), PodDetails>,
     pub(crate) felix_configurations: Vec<Document>,
     /// The Installation's `linuxDataplane`, or an empty text.
     pub(crate) dataplane: CompactString,
+}
+
+impl Network {
+    pub(crate) fn pool_at(&self, address: IpAddr) -> Option<IpPool> {
+        self.pools.iter().copied().find(|pool| pool.cidr.contains_address(address))
+    }
+
+    pub(crate) fn details(&self, pod: &Pod) -> Option<&PodDetails> {
+        self.pod_details.get(&(pod.name.clone(), pod.is_template))
+    }
+
+    pub(crate) fn scheduling(&self, pod: &Pod) -> Option<&Scheduling> {
+        self.details(pod)?.scheduling.as_ref()
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,8 +59,30 @@ pub(crate) struct IpPool {
     pub(crate) serves_pods: bool,
 }
 
+impl IpPool {
+    /// The tunnel that leads to its pods on other nodes, at least across subnets.
+    pub(crate) fn tunnel(self) -> Option<Tunnel> {
+        let tunnel = if self.encapsulation.is_ipip() { Tunnel::Ipip } else { Tunnel::Vxlan };
+        (self.encapsulation != Encapsulation::None).then_some(tunnel)
+    }
+
+    pub(crate) fn is_cross_subnet(self) -> bool {
+        matches!(self.encapsulation, Encapsulation::IpipCrossSubnet | Encapsulation::VxlanCrossSubnet)
+    }
+}
+
+/// What a pod's `spec` says beyond the fields of [`Pod`].
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct PodDetails {
+    /// `None` if it has its node already, or may be put on any.
+    pub(crate) scheduling: Option<Scheduling>,
+    pub(crate) host_ports: Traffic,
+    /// The port of kube-apiserver, if it runs that on its node's network.
+    pub(crate) api_server_port: Option<u16>,
+}
+
 /// Where a pod may be put.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Scheduling {
     pub(crate) node_selector: Labels,
     /// A DaemonSet without an affinity: each node that the selector finds has one of its pods.
@@ -81,7 +113,14 @@ pub(crate) struct Service {
     pub(crate) is_externally_local: bool,
 }
 
+/// Where kube-apiserver listens unless it is given a `--secure-port`.
+pub(crate) const API_SERVER_PORT: u16 = 6443;
+
 impl Service {
+    pub(crate) fn selects(&self, pod: &Pod) -> bool {
+        self.name.namespace == pod.name.namespace && self.selector.as_ref().is_some_and(|it| pod.labels.includes(it))
+    }
+
     /// The name of the Service that leads to the API server.
     pub(crate) fn of_api_server() -> Name {
         Name::new("default", "kubernetes")

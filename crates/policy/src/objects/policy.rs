@@ -105,8 +105,8 @@ pub struct Policy {
     pub(crate) subject: Selection,
     pub(crate) stage: Stage,
     pub(crate) applies_on_forward: bool,
-    /// A staged policy that previews the removal of its twin.
-    pub(crate) deletes_twin: bool,
+    /// A staged policy that previews the removal of the enforced policy of the same name.
+    pub(crate) is_staged_deletion: bool,
     /// The rules of each direction that the policy governs.
     pub(crate) ingress: Option<Vec<Rule>>,
     pub(crate) egress: Option<Vec<Rule>>,
@@ -127,7 +127,7 @@ impl Policy {
             subject: Selection::default(),
             stage: Stage::Normal,
             applies_on_forward: false,
-            deletes_twin: false,
+            is_staged_deletion: false,
             ingress: None,
             egress: None,
             ambiguous: Directions { ingress: false, egress: false },
@@ -148,6 +148,11 @@ impl Policy {
     pub(crate) fn rules(&self, direction: Direction) -> &[Rule] {
         let rules = if direction == Direction::Ingress { &self.ingress } else { &self.egress };
         rules.as_deref().unwrap_or_default()
+    }
+
+    /// The sources and destinations of all its rules.
+    pub(crate) fn sides(&self) -> impl Iterator<Item = &Side> {
+        Direction::BOTH.into_iter().flat_map(|direction| self.rules(direction)).flat_map(Rule::sides)
     }
 
     pub(crate) fn place(&self, path: &Path) -> Place {
@@ -198,6 +203,11 @@ impl Rule {
 
     pub(crate) fn path(&self, direction: Direction) -> Path {
         rule_path(direction, self.position)
+    }
+
+    /// Whether it matches a destination port by its number, and not through a name.
+    pub(crate) fn matches_port(&self, port: &Traffic) -> bool {
+        self.traffic.covers(port) && self.destination.ports.as_ref().is_none_or(|ports| ports.numbers.covers(port))
     }
 
     pub(crate) fn sides(&self) -> [&Side; 2] {

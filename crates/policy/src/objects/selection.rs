@@ -1,9 +1,9 @@
 //! A choice of objects by their labels, with Calico's implied terms written out.
 
+use calicogen_core::selector::{Operator, Selector};
+use compact_str::CompactString;
 use std::fmt;
 use std::sync::Arc;
-
-use calicogen_core::selector::Selector;
 
 use super::labels::{Identity, keys};
 
@@ -38,7 +38,7 @@ impl Selection {
 
     /// Whether any test reads a key for which `wanted` holds.
     pub(crate) fn reads(&self, wanted: impl Fn(&str) -> bool) -> bool {
-        self.terms().any(|term| term.any_part(&mut |part| part.key().is_some_and(&wanted)))
+        self.terms().any(|term| reads(term, &wanted))
     }
 
     /// Whether any test reads a label of the namespace, other than its name.
@@ -53,17 +53,36 @@ impl fmt::Display for Selection {
         let mut tests: Vec<Selector> = self.conjuncts().into_iter().cloned().collect();
         tests.sort();
         tests.dedup();
-        match tests.as_slice() {
-            [] => Selector::All.fmt(f),
-            [test] => test.fmt(f),
-            _ => Selector::And(tests).fmt(f),
-        }
+        all_of(tests).unwrap_or(Selector::All).fmt(f)
     }
+}
+
+/// Whether any test in a selector reads a key for which `wanted` holds.
+pub(crate) fn reads(selector: &Selector, wanted: impl Fn(&str) -> bool) -> bool {
+    selector.any_part(&mut |part| part.key().is_some_and(&wanted))
+}
+
+/// The values of which a test such as `==` or `in` demands one.
+pub(crate) fn required_values(test: &Selector) -> Option<&[CompactString]> {
+    match test {
+        Selector::Compare { operator: Operator::Equals, value, .. } => Some(std::slice::from_ref(value)),
+        Selector::In { values, negated: false, .. } => Some(values),
+        _ => None,
+    }
+}
+
+pub(crate) fn equals(key: &str, value: &str) -> Selector {
+    Selector::Compare { key: key.into(), operator: Operator::Equals, value: value.into() }
+}
+
+/// The selector that holds when all `tests` do; `None` if there are none.
+pub(crate) fn all_of(mut tests: Vec<Selector>) -> Option<Selector> {
+    if tests.len() > 1 { Some(Selector::And(tests)) } else { tests.pop() }
 }
 
 /// The term `has(key)`.
 pub(crate) fn selector_has(key: &'static str) -> Term {
-    Arc::new(Selector::Has(compact_str::CompactString::const_new(key)))
+    Arc::new(Selector::Has(CompactString::const_new(key)))
 }
 
 /// The tests that must all hold: the terms, with `&&` taken apart and `all()` left out.

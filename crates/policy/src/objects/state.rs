@@ -10,6 +10,7 @@ use super::endpoint::{EndpointSlice, Host, Labelled, Name, NetworkSet, Pod};
 use super::labels::{Identity, Labels};
 use super::network::Network;
 use super::policy::{Policy, PolicyKey, Tier};
+use super::selection::Selection;
 use crate::sets::Addresses;
 
 /// One object that verdicts depend on.
@@ -64,7 +65,7 @@ impl Object {
 pub struct Settings {
     /// The Calico release. Ties between policies break differently before 3.32.
     pub release: Release,
-    /// Whether staged policies count as if enforced, each in place of its twin.
+    /// Whether staged policies count as if enforced, each in place of the enforced policy of the same name.
     pub staged: bool,
     /// The ranges that pods get their addresses from; empty if they are not known.
     pub pod_ranges: Addresses,
@@ -149,6 +150,14 @@ impl State {
         !self.pods.is_empty() || !self.templates.is_empty()
     }
 
+    pub(crate) fn pods_and_templates(&self) -> impl Iterator<Item = &Pod> {
+        self.pods.values().chain(self.templates.values())
+    }
+
+    pub(crate) fn has_host_matching(&self, selection: &Selection) -> bool {
+        self.hosts.values().any(|host| selection.matches(&self.identity(&host.name, &host.labels)))
+    }
+
     /// Whether any node has a host endpoint, in the input or not.
     pub(crate) fn has_hosts(&self) -> bool {
         !self.hosts.is_empty() || self.network.has_automatic_endpoints
@@ -156,22 +165,26 @@ impl State {
 
     /// The namespaces that are in the input or hold a workload.
     pub(crate) fn known_namespaces(&self) -> BTreeSet<&str> {
-        let of_workloads = self.pods.keys().chain(self.templates.keys()).map(|name| &name.namespace);
+        let of_workloads = self.pods_and_templates().map(|pod| &pod.name.namespace);
         of_workloads.chain(self.namespaces.keys()).map(CompactString::as_str).collect()
     }
 
-    /// If there is no workload here, takes those of `other`, with the namespaces, accounts and Services that are
-    /// missing.
+    /// If there is no workload here, takes those of `other`, with the namespaces, accounts, Services and
+    /// EndpointSlices that are missing.
     pub fn adopt_workloads(&mut self, other: &Self) {
+        fn add_missing<K: Ord + Clone, V: Clone>(own: &mut BTreeMap<K, V>, other: &BTreeMap<K, V>) {
+            *own = other.clone().into_iter().chain(std::mem::take(own)).collect();
+        }
         if self.has_workloads() {
             return;
         }
         (self.pods, self.templates) = (other.pods.clone(), other.templates.clone());
-        self.network.scheduling = other.network.scheduling.clone();
-        let services = std::mem::take(&mut self.network.services);
-        self.network.services = other.network.services.clone().into_iter().chain(services).collect();
-        self.namespaces = other.namespaces.clone().into_iter().chain(std::mem::take(&mut self.namespaces)).collect();
-        self.accounts = other.accounts.clone().into_iter().chain(std::mem::take(&mut self.accounts)).collect();
+        self.network.pod_details = other.network.pod_details.clone();
+        add_missing(&mut self.network.services, &other.network.services);
+        add_missing(&mut self.network.ready_backends, &other.network.ready_backends);
+        add_missing(&mut self.slices, &other.slices);
+        add_missing(&mut self.namespaces, &other.namespaces);
+        add_missing(&mut self.accounts, &other.accounts);
     }
 
     /// What selectors see of an object that is no pod.

@@ -4,12 +4,12 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::model::{Reason, Walk};
-use crate::sets::Traffic;
+use crate::model::{Outcome, Reason};
 use crate::text::escaped;
 
 /// What becomes of a connection. The order makes the lower of two ends' verdicts that of the connection.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     /// It is dropped.
@@ -21,26 +21,12 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    pub(super) fn of(walk: &Walk) -> Self {
-        Self::of_sets(&walk.maybe_allowed, &walk.maybe_denied)
-    }
-
-    pub(super) fn of_sets(maybe_allowed: &Traffic, maybe_denied: &Traffic) -> Self {
+    pub(super) fn of(Outcome { maybe_allowed, maybe_denied }: &Outcome) -> Self {
         match (maybe_allowed.is_empty(), maybe_denied.is_empty()) {
             (true, _) => Self::Deny,
             (false, true) => Self::Allow,
             (false, false) => Self::Undecided,
         }
-    }
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Deny => "deny",
-            Self::Undecided => "undecided",
-            Self::Allow => "allow",
-        })
     }
 }
 
@@ -83,6 +69,14 @@ pub struct Answer {
 }
 
 impl Answer {
+    /// The reasons that settled the verdict, and the notes, in one line.
+    pub(crate) fn explanation(&self) -> String {
+        let sides = [("on egress", &self.egress), ("on ingress", &self.ingress)];
+        let deciding = sides.into_iter().filter(|(_, side)| side.verdict == self.verdict);
+        let reasons = deciding.filter_map(|(title, side)| Some(format!("{title}: {}", side.deciding_reason()?.text)));
+        reasons.chain(self.notes.iter().cloned()).collect::<Vec<_>>().join("; ")
+    }
+
     pub(super) fn headline(&self) -> String {
         let family = if self.ip_version == 6 { " over IPv6" } else { "" };
         escaped(format!("{}: {} -> {} on {}{family}", self.verdict, self.from, self.to, self.port))

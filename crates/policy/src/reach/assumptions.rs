@@ -6,8 +6,8 @@ use calicogen_core::calico::AutomaticEndpoints;
 use calicogen_core::net::Family;
 use serde::Serialize;
 
-use crate::model::{Event, Holder, Model, Route, Selectable};
-use crate::objects::{Direction, Rule, Selection, Service};
+use crate::model::{AddressOwner, Event, Model, PacketPath, Selectable};
+use crate::objects::{Direction, Rule, Selection};
 use crate::sets::Traffic;
 
 /// Something about a pod that policies may look at.
@@ -31,12 +31,12 @@ impl<'m> Assumptions<'m> {
     }
 
     /// One sentence for each assumption that the policies at either end may depend on.
-    pub(super) fn notes(&self, route: &Route, family: Family) -> Vec<String> {
-        let ends = [route.source.endpoint, route.destination.endpoint];
+    pub(super) fn notes(&self, path: &PacketPath, family: Family) -> Vec<String> {
+        let ends = [path.source.endpoint, path.destination.endpoint];
         let read = [self.read_at(ends[0], Direction::Egress), self.read_at(ends[1], Direction::Ingress)].concat();
         let made = ends.into_iter().flat_map(|endpoint| self.made_about(endpoint, family));
         let notes = made.filter(|(fact, _)| read.contains(fact)).map(|(_, note)| note);
-        let of_hosts = route.legs.iter().filter_map(|leg| self.made_about_host(&leg.event));
+        let of_hosts = path.legs.iter().filter_map(|leg| self.made_about_host(&leg.event));
         notes.chain(of_hosts).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
@@ -55,16 +55,13 @@ impl<'m> Assumptions<'m> {
         let reads_labels = self.selects_by_namespace_labels
             || sides().filter_map(|side| side.selection.as_ref()).any(Selection::reads_namespace_labels);
         let reads_address = sides().any(|side| side.nets.is_some());
-        reads_labels
-            .then_some(Fact::NamespaceLabels)
-            .into_iter()
-            .chain(reads_address.then_some(Fact::Address))
-            .collect()
+        let facts = [reads_labels.then_some(Fact::NamespaceLabels), reads_address.then_some(Fact::Address)];
+        facts.into_iter().flatten().collect()
     }
 
     /// What the input does not show of one end, each with a sentence on what is taken in its place.
     pub(crate) fn made_about(&self, endpoint: Option<usize>, family: Family) -> Vec<(Fact, String)> {
-        let Some(Selectable::Pod(pod)) = endpoint.map(|it| self.model.selectables[it]) else { return Vec::new() };
+        let Some(pod) = endpoint.and_then(|it| self.model.pod(it)) else { return Vec::new() };
         let (state, namespace, mut made) = (self.model.state, &pod.name.namespace, Vec::new());
         if !state.namespaces.contains_key(namespace) {
             let note = format!("the namespace {namespace} is not in the input, so its only label is its name");
@@ -79,26 +76,22 @@ impl<'m> Assumptions<'m> {
 
     /// A note for a question about a pod's own address, where clients are likelier to go through its Service and that
     /// can change the verdict: from outside the cluster, and from the pod itself.
-    pub(super) fn other_way(&self, route: &Route, port: &Traffic) -> Option<String> {
-        let Selectable::Pod(pod) = self.model.selectables[route.destination.endpoint?] else { return None };
-        let is_from_outside = route.source.holder == Holder::Outside;
-        let is_itself = route.source.endpoint == route.destination.endpoint && !pod.is_template;
-        if route.backend.is_some() || !(is_from_outside || is_itself) {
+    pub(super) fn note_on_service(&self, path: &PacketPath, port: &Traffic) -> Option<String> {
+        let pod = self.model.pod(path.destination.endpoint?)?;
+        let is_from_outside = path.source.owner == AddressOwner::Outside;
+        let is_itself = path.source.endpoint == path.destination.endpoint && !pod.is_template;
+        if path.backend.is_some() || !(is_from_outside || is_itself) {
             return None;
         }
-        let selects = |service: &&Service| {
-            service.name.namespace == pod.name.namespace
-                && service.selector.as_ref().is_some_and(|selector| pod.labels.includes(selector))
-        };
-        self.model.state.network.services.values().filter(selects).find_map(|service| {
+        self.model.state.network.services.values().filter(|service| service.selects(pod)).find_map(|service| {
             let own = service.ports.iter().find(|own| own.on(pod).as_ref() == Some(port))?;
             let (to, number) = match own.node_port {
                 _ if is_itself => (format!("svc/{}", service.name), own.port),
                 node_port => ("a node's address".to_owned(), node_port?),
             };
-            let dialled = Traffic::port(own.protocol, number);
+            let service_port = Traffic::port(own.protocol, number);
             Some(format!(
-                "this is about the pod's own address; for the way through its Service, ask for {to} on {dialled}"
+                "this is about the pod's own address; for the way through its Service, ask for {to} on {service_port}"
             ))
         })
     }

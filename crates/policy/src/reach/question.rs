@@ -36,10 +36,8 @@ impl Target {
 
     /// Reads the end that connects, which no Service can be.
     pub fn parse_source(text: &str) -> Result<Self, TargetError> {
-        text.parse()
-            .ok()
-            .filter(|target: &Self| target.as_service().is_none())
-            .ok_or_else(|| TargetError(text.to_owned()))
+        let target: Self = text.parse()?;
+        if target.as_service().is_some() { Err(TargetError(text.to_owned())) } else { Ok(target) }
     }
 }
 

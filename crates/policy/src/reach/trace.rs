@@ -8,7 +8,7 @@ use calicogen_core::calico::node::Tunnel;
 use serde::Serialize;
 
 use super::answer::{Answer, Side, Verdict, write_notes, write_reasons};
-use crate::model::{Chain, Doubt, Event, Holder, Leg, Model, Reason, Rewrite, Route, Router};
+use crate::model::{AddressOwner, Chain, Doubt, Event, Leg, PacketPath, PathFinder, Reason};
 use crate::objects::Direction;
 use crate::text::escaped;
 
@@ -60,24 +60,23 @@ impl fmt::Display for Trace {
     }
 }
 
-/// Puts the legs of one route into words.
-pub(super) struct Narrator<'a, 'm> {
-    pub(super) model: &'a Model<'m>,
-    pub(super) router: &'a Router<'m>,
-    pub(super) route: &'a Route,
+/// Puts the legs of one path into words.
+pub(super) struct HopWriter<'a, 'm> {
+    pub(super) finder: &'a PathFinder<'m>,
+    pub(super) path: &'a PacketPath,
     pub(super) from: &'a str,
     pub(super) to: &'a str,
 }
 
-impl Narrator<'_, '_> {
+impl HopWriter<'_, '_> {
     pub(super) fn hops(&self) -> Vec<Hop> {
-        self.route.legs.iter().map(|leg| self.hop(leg)).collect()
+        self.path.legs.iter().map(|leg| self.hop(leg)).collect()
     }
 
     /// The hops of one side as one, up to the first that denies.
     pub(super) fn side(&self, hops: &[Hop], side: Direction) -> Side {
         let mut sum = Side { verdict: Verdict::Allow, reasons: Vec::new() };
-        for (hop, leg) in hops.iter().zip(&self.route.legs).filter(|(_, leg)| leg.side == side) {
+        for (hop, leg) in hops.iter().zip(&self.path.legs).filter(|(_, leg)| leg.side == side) {
             let is_own = matches!(leg.event, Event::Own(_) | Event::Host { chain: Chain::Normal, .. });
             sum.reasons.extend(hop.reasons.iter().map(|reason| match is_own {
                 true => reason.clone(),
@@ -93,26 +92,26 @@ impl Narrator<'_, '_> {
 
     fn hop(&self, leg: &Leg) -> Hop {
         let host_endpoint = match leg.event {
-            Event::Host { endpoint, .. } => endpoint.map(|it| self.model.selectables[it].name().to_string()),
+            Event::Host { endpoint, .. } => endpoint.map(|it| self.finder.model.selectables[it].name().to_string()),
             _ => None,
         };
         let (kind, text) = self.words(leg, host_endpoint.as_deref().unwrap_or("(automatic)"));
         Hop {
             kind,
-            node: leg.node.and_then(|node| self.router.node_name(node)).map(str::to_owned),
+            node: leg.node.and_then(|node| self.finder.nodes.name(node)).map(str::to_owned),
             host_endpoint,
             source: leg.source,
             destination: leg.destination,
             port: leg.traffic.to_string(),
-            verdict: Verdict::of(&leg.walk),
-            reasons: leg.walk.steps.iter().map(|step| self.model.reason(step)).collect(),
+            verdict: Verdict::of(&leg.walk.outcome),
+            reasons: leg.walk.steps.iter().map(|step| self.finder.model.reason(step)).collect(),
             text: escaped(text),
         }
     }
 
     fn words(&self, leg: &Leg, endpoint: &str) -> (&'static str, String) {
         let on = leg.node.map(|node| self.node_label(node)).unwrap_or_default();
-        let target = self.route.backend.as_deref().unwrap_or(self.to);
+        let target = self.path.backend.as_deref().unwrap_or(self.to);
         let own = |direction| match direction {
             Direction::Egress => format!("egress from {}", self.from),
             Direction::Ingress => format!("ingress to {target}"),
@@ -136,18 +135,8 @@ impl Narrator<'_, '_> {
             }
             Event::Translation(ref service) => ("dnat", format!("{service} on {on}")),
             Event::SourceChange(why) => {
-                let unknown = if leg.unaddressed[0] == Some(Holder::Tunnel) {
-                    "the tunnel's address"
-                } else {
-                    "the node's address"
-                };
-                let address = leg.source.map_or(unknown.to_owned(), |address| address.to_string());
-                let why = match why {
-                    Rewrite::Route => "the route leads into the tunnel",
-                    Rewrite::IntoTunnel => "Felix masquerades what a node sends into its tunnel",
-                    Rewrite::KubeProxy => "kube-proxy masquerades it",
-                    Rewrite::NatOutgoing => "its IP pool has outgoing NAT",
-                };
+                let owner = if leg.unaddressed[0] == Some(AddressOwner::Tunnel) { "tunnel" } else { "node" };
+                let address = leg.source.map_or_else(|| format!("the {owner}'s address"), |it| it.to_string());
                 ("snat", format!("on {on}: the source becomes {address}, since {why}"))
             }
             Event::Tunnel(tunnel, next) => {
@@ -157,17 +146,16 @@ impl Narrator<'_, '_> {
     }
 
     fn node_label(&self, node: usize) -> String {
-        let unseen = self.route.unseen_nodes.iter().find(|(number, _)| *number == node);
-        unseen.map_or_else(|| self.router.node_label(node), |(_, label)| label.clone())
+        self.path.remarks.unseen_nodes.get(&node).cloned().unwrap_or_else(|| self.finder.nodes.label(node))
     }
 
     /// What to add to the input, for each doubt on the way.
     pub(super) fn remedies(&self) -> BTreeSet<&'static str> {
         let mut remedies = BTreeSet::new();
-        for leg in &self.route.legs {
+        for leg in &self.path.legs {
             for doubt in leg.walk.steps.iter().filter_map(|step| step.doubt) {
-                let holders = leg.unaddressed.into_iter().flatten().filter(|_| doubt == Doubt::Address);
-                remedies.extend(holders.map(Holder::remedy).chain(doubt.remedy()));
+                let owners = leg.unaddressed.into_iter().flatten().filter(|_| doubt == Doubt::Address);
+                remedies.extend(owners.map(AddressOwner::remedy).chain(doubt.remedy()));
             }
         }
         remedies

@@ -10,10 +10,10 @@ use compact_str::CompactString;
 use smallvec::SmallVec;
 
 use super::fields::{labels, namespaced_name};
-use super::terms::{LabelsOf, Terms, all_of};
+use super::terms::{LabelsOf, Terms};
 use crate::objects::{
     Direction, Host, Name, NamedPort, NetworkSet, Object, Policy, PolicyKey, PolicyKind, Ports, Profiles, Rule,
-    Selection, Side, Stage, Term, Tier, keys, selector_has,
+    Selection, Side, Stage, Term, Tier, all_of, keys, selector_has,
 };
 use crate::sets::{Addresses, Families, Traffic};
 
@@ -37,15 +37,13 @@ pub(super) fn object(resource: &Resource<'_>, terms: &mut Terms) -> Option<Objec
         }
         (_, Kind::HostEndpoint) => {
             let host = HostEndpoint::of(document);
+            let port = |(name, protocol, port): (&str, _, _)| NamedPort { name: name.into(), protocol, port };
             Some(Object::Host(Host {
                 name: name(),
                 node: host.node().into(),
                 labels: labels(),
                 addresses: host.expected_ips().collect(),
-                ports: host
-                    .ports()
-                    .map(|(name, protocol, port)| NamedPort { name: name.into(), protocol, port })
-                    .collect(),
+                ports: host.ports().map(port).collect(),
                 profiles: match host.first_profile() {
                     None => Profiles::None,
                     Some("projectcalico-default-allow") => Profiles::Allow,
@@ -82,7 +80,7 @@ fn policy(resource: &Resource<'_>, name: Name, terms: &mut Terms) -> Option<Poli
             None => Stage::Normal,
         },
         applies_on_forward: written.applies_on_forward(),
-        deletes_twin: written.is_staged_deletion(),
+        is_staged_deletion: written.is_staged_deletion(),
         ingress,
         egress,
         ambiguous: written.ambiguous_directions(resource.release),

@@ -5,9 +5,11 @@ use calicogen_core::net::{Cidr, Protocol};
 use calicogen_core::{Document, Field, Kind};
 
 use super::fields::{labels, namespaced_name, number};
-use super::workloads::{address, declared_ports, protocol, template_path};
-use crate::objects::{Labels, Name, Network, ReadyBackends, Scheduling, Service, ServicePort, TargetPort};
-use crate::sets::{Addresses, Traffic};
+use super::workloads::{address, declared_ports, pod_spec, protocol, slice_ports};
+use crate::objects::{
+    API_SERVER_PORT, Labels, Name, Network, PodDetails, ReadyBackends, Scheduling, Service, ServicePort, TargetPort,
+};
+use crate::sets::Addresses;
 
 impl Network {
     /// Takes what a document says, in place of what an earlier one of the same name said.
@@ -23,9 +25,8 @@ impl Network {
             (_, "discovery.k8s.io/v1", "EndpointSlice") => {
                 self.ready_backends.insert(namespaced_name(document), ready_backends(&document.root()));
             }
-            (_, "v1", "Pod") => self.read_pod(document, &document.spec()),
-            _ => match template_path(document) {
-                Some(path) => self.read_pod(document, &document.spec().dig(path).get("spec")),
+            _ => match pod_spec(document) {
+                Some(spec) => self.read_pod(document, &spec),
                 None => self.has_all_nodes |= NodeForm::of(&document.value) == Some(NodeForm::Kubernetes),
             },
         }
@@ -33,7 +34,7 @@ impl Network {
 
     /// The API server lists itself as the backend of its Service, so its pods show that Service too.
     pub(super) fn add_api_service(&mut self) {
-        let Some(&number) = self.api_servers.values().next() else { return };
+        let Some(number) = self.pod_details.values().find_map(|it| it.api_server_port) else { return };
         let name = Service::of_api_server();
         let (protocol, target) = (Protocol::TCP, TargetPort::Number(number));
         let port = ServicePort { name: "https".into(), protocol, port: 443, node_port: None, target };
@@ -41,27 +42,25 @@ impl Network {
     }
 
     fn read_pod(&mut self, document: &Document, spec: &Field<'_>) {
-        if let Some(port) = api_server_port(document, spec) {
-            self.api_servers.insert(namespaced_name(document), port);
-        }
-        match declared_ports(spec, "hostPort") {
-            ports if ports.is_empty() => self.host_ports.remove(&namespaced_name(document)),
-            ports => self.host_ports.insert(namespaced_name(document), ports),
-        };
-        if spec.get("nodeName").is_set() {
-            return;
-        }
         let on_every_node = document.kind_name() == "DaemonSet" && !spec.get("affinity").is_set();
-        if on_every_node || spec.get("nodeSelector").is_set() {
-            let scheduling = Scheduling { node_selector: labels(&spec.get("nodeSelector")), on_every_node };
-            self.scheduling.insert(namespaced_name(document), scheduling);
+        let is_confined = !spec.get("nodeName").is_set() && (on_every_node || spec.get("nodeSelector").is_set());
+        let details = PodDetails {
+            scheduling: is_confined
+                .then(|| Scheduling { node_selector: labels(&spec.get("nodeSelector")), on_every_node }),
+            host_ports: declared_ports(spec, "hostPort"),
+            api_server_port: api_server_port(document, spec),
+        };
+        let key = (namespaced_name(document), document.kind_name() != "Pod");
+        if details == PodDetails::default() {
+            self.pod_details.remove(&key);
+        } else {
+            self.pod_details.insert(key, details);
         }
     }
 }
 
 /// kubeadm adds the node to the name of the static pod, and labels it with `component`.
 fn api_server_port(document: &Document, spec: &Field<'_>) -> Option<u16> {
-    const DEFAULT_PORT: u16 = 6443;
     let is_named =
         || document.name() == "kube-apiserver" || document.metadata().dig("labels.component").is("kube-apiserver");
     if !spec.get("hostNetwork").is_true() || document.namespace() != Some("kube-system") || !is_named() {
@@ -69,7 +68,7 @@ fn api_server_port(document: &Document, spec: &Field<'_>) -> Option<u16> {
     }
     let words = spec.get("containers").items().flat_map(|it| it.get("command").items().chain(it.get("args").items()));
     let mut flags = words.filter_map(|word| word.as_str()?.split_once("--secure-port"));
-    flags.next().map_or(Some(DEFAULT_PORT), |(_, rest)| rest.strip_prefix('=')?.parse().ok())
+    flags.next().map_or(Some(API_SERVER_PORT), |(_, rest)| rest.strip_prefix('=')?.parse().ok())
 }
 
 fn service(document: &Document) -> Service {
@@ -118,9 +117,5 @@ fn ready_backends(slice: &Field<'_>) -> ReadyBackends {
     if addresses.is_empty() {
         addresses = with(&|conditions| conditions.get("serving").is_true() && conditions.get("terminating").is_true());
     }
-    let port = |port: Field<'_>| {
-        let name = port.get("name").as_str().unwrap_or_default().into();
-        Some((name, Traffic::port(protocol(&port)?, number(&port.get("port"))?)))
-    };
-    ReadyBackends { addresses, ports: slice.get("ports").items().filter_map(port).collect() }
+    ReadyBackends { addresses, ports: slice_ports(slice).map(|(name, port)| (name.into(), port)).collect() }
 }

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use calicogen_core::calico::ParsedSelector;
-use calicogen_core::selector::{Operator, Selector};
+use calicogen_core::selector::Selector;
 use compact_str::{CompactString, format_compact};
 use rustc_hash::FxHashMap;
 
-use crate::objects::{Term, keys};
+use crate::objects::{Term, equals, keys};
 
 /// Whose labels a selector tests.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -83,13 +83,4 @@ impl Terms {
     pub(super) fn pods_only(&self) -> Term {
         self.pods_only.clone()
     }
-}
-
-pub(super) fn equals(key: &str, value: &str) -> Selector {
-    Selector::Compare { key: key.into(), operator: Operator::Equals, value: value.into() }
-}
-
-/// The selector that holds when all `tests` do; `None` if there are none.
-pub(super) fn all_of(mut tests: Vec<Selector>) -> Option<Selector> {
-    if tests.len() > 1 { Some(Selector::And(tests)) } else { tests.pop() }
 }

@@ -78,11 +78,13 @@ fn described(document: &Document, top: &Field<'_>) -> Pod {
 
 /// The name of a pod or template, and every port that its containers declare.
 pub(crate) fn container_ports(document: &Document) -> Option<(Name, Traffic)> {
-    let top = match (document.api_version(), document.kind_name()) {
-        ("v1", "Pod") => document.root(),
-        _ => document.spec().dig(template_path(document)?),
-    };
-    Some((namespaced_name(document), declared_ports(&top.get("spec"), "containerPort")))
+    pod_spec(document).map(|spec| (namespaced_name(document), declared_ports(&spec, "containerPort")))
+}
+
+/// The `spec` of a pod, or of a workload's template.
+pub(super) fn pod_spec(document: &Document) -> Option<Field<'_>> {
+    let is_pod = (document.api_version(), document.kind_name()) == ("v1", "Pod");
+    if is_pod { Some(document.spec()) } else { template_path(document).map(|it| document.spec().dig(it).get("spec")) }
 }
 
 /// The numbers under `key` in the ports of a pod's containers.
@@ -135,12 +137,19 @@ fn annotated_addresses(annotations: &Field<'_>) -> Vec<IpAddr> {
 
 fn slice(document: &Document) -> Option<EndpointSlice> {
     let root = document.root();
-    let port = |port: Field<'_>| Some(Traffic::port(protocol(&port)?, number(&port.get("port"))?));
     let addresses = root.get("endpoints").items().flat_map(|endpoint| endpoint.get("addresses").items());
     Some(EndpointSlice {
         name: namespaced_name(document),
         service: document.metadata().get("labels").get("kubernetes.io/service-name").as_str()?.into(),
         addresses: addresses.filter_map(|item| address(&item)).collect(),
-        ports: root.get("ports").items().filter_map(port).collect(),
+        ports: slice_ports(&root).map(|(_, port)| port).collect(),
+    })
+}
+
+/// The ports of an EndpointSlice, each with the name of the Service's port.
+pub(super) fn slice_ports<'a>(slice: &Field<'a>) -> impl Iterator<Item = (&'a str, Traffic)> + use<'a> {
+    slice.get("ports").items().filter_map(|port| {
+        let name = port.get("name").as_str().unwrap_or_default();
+        Some((name, Traffic::port(protocol(&port)?, number(&port.get("port"))?)))
     })
 }

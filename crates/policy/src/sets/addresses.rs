@@ -33,6 +33,11 @@ impl Addresses {
         nets.into_iter().map(|net| (net.network(), net.broadcast())).collect()
     }
 
+    /// The addresses of some networks that the source spells out.
+    pub(crate) fn of_cidrs(cidrs: &[&'static str]) -> Self {
+        Self::of_nets(cidrs.iter().filter_map(|cidr| cidr.parse().ok()))
+    }
+
     /// Every address of a family.
     pub fn of_family(family: Family) -> Self {
         match family {
@@ -74,6 +79,10 @@ impl Addresses {
             None => format!("{first}-{last}"),
         })
     }
+}
+
+pub(crate) fn first_of_family(addresses: &[IpAddr], family: Family) -> Option<IpAddr> {
+    addresses.iter().copied().find(|&address| Family::of(address) == family)
 }
 
 fn single_net(first: IpAddr, last: IpAddr) -> Option<IpNet> {

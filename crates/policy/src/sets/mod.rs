@@ -2,8 +2,10 @@
 
 mod addresses;
 mod ranges;
+pub(crate) mod reserved;
 mod traffic;
 
+pub(crate) use addresses::first_of_family;
 pub use addresses::{Addresses, Families};
 pub use ranges::{Point, Ranges};
 pub(crate) use traffic::span;

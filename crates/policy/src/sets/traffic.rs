@@ -79,6 +79,11 @@ impl Traffic {
         self.covers(&Self::protocol(protocol))
     }
 
+    /// Every packet of those protocols in the set for which `is_wanted` holds.
+    pub(crate) fn whole_protocols(&self, is_wanted: impl FnMut(&Protocol) -> bool) -> Self {
+        self.protocols().into_iter().filter(is_wanted).map(Self::protocol).collect()
+    }
+
     /// The ranges of ports of one protocol. For ICMP a number is the type times 256 plus the code.
     pub fn details(&self, protocol: Protocol) -> impl Iterator<Item = (u16, u16)> {
         let lowest = u16::from(protocol.has_ports());

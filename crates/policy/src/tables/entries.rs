@@ -71,9 +71,8 @@ fn alternatives<'m>(
 /// Drops the conditions that always hold, and gives `None` if one never does.
 fn tidy(mut entry: Entry, sets: &Sets<'_>) -> Option<Entry> {
     if let Some(ports) = entry.source_ports.take().filter(|ports| !ports.is_everything()) {
-        let with_a_port: Traffic = ports.protocols().into_iter().map(Traffic::protocol).collect();
-        entry.traffic = entry.traffic.intersection(&with_a_port);
-        let protocols: Traffic = entry.traffic.protocols().into_iter().map(Traffic::protocol).collect();
+        entry.traffic = entry.traffic.intersection(&ports.whole_protocols(|_| true));
+        let protocols = entry.traffic.whole_protocols(|_| true);
         entry.source_ports = (!ports.covers(&protocols)).then(|| ports.intersection(&protocols));
     }
     let possible = entry.families.addresses();

@@ -69,10 +69,7 @@ impl<'m> Sets<'m> {
         let everything = Selection::default();
         let selection = selection.unwrap_or(&everything);
         self.define(format!("ports named {} of {selection}", names.join(", ")), true, |model, members| {
-            for selectable in model.select(selection) {
-                let ports = selectable.ports().iter().filter(|port| names.contains(&port.name));
-                members.add(ports.map(|port| Traffic::port(port.protocol, port.port)).collect(), selectable);
-            }
+            model.select(selection).for_each(|selectable| members.add(selectable.ports_named(names), selectable));
         })
     }
 
@@ -91,7 +88,7 @@ impl<'m> Sets<'m> {
         let ports = |own: Traffic| if has_ports { own } else { Traffic::everything() };
         Some(self.define(description, has_ports, |_, members| {
             backends.slices.iter().for_each(|slice| members.add_ranges(ports(slice.ports.clone()), &slice.addresses));
-            for pod in backends.selected.iter().map(|&(_, pod)| pod).chain(backends.on_nodes.iter().copied()) {
+            for pod in backends.selected.iter().map(|&(_, pod)| pod).chain(backends.host_network.iter().copied()) {
                 members.add(ports(backends.ports_of(pod)), Selectable::Pod(pod));
             }
         }))

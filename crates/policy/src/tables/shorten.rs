@@ -69,13 +69,8 @@ fn families_in_use(entry: &Entry, sets: &Sets<'_>) -> Families {
     let of_members =
         |members: &Members| if members.unaddressed.is_empty() { members.addresses.families() } else { Families::BOTH };
     let of_set = |&id: &Id| sets.get(id).members.iter().map(of_members).reduce(Families::union);
-    entry
-        .source
-        .sets
-        .iter()
-        .chain(&entry.destination.sets)
-        .filter_map(of_set)
-        .fold(entry.families, Families::intersection)
+    let required = entry.source.sets.iter().chain(&entry.destination.sets);
+    required.filter_map(of_set).fold(entry.families, Families::intersection)
 }
 
 fn covers_ports(wide: &Option<Traffic>, narrow: &Option<Traffic>) -> bool {

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use calicogen_core::net::Protocol;
 use calicogen_core::selector::Selector;
 
-use super::groups::{Group, Groups, one_of};
-use super::rules::all_of;
+use super::groups::{Group, Groups};
 use crate::flows::log::Flows;
+use crate::objects::equals;
 use crate::sets::Traffic;
 
 /// Whether a namespace is the cluster's own. An hour's flows do not show all that its pods need.
@@ -28,9 +28,9 @@ impl<'a> Server<'a> {
     /// Those that the flows show in the cluster's own namespaces, or else CoreDNS as kubeadm deploys it.
     /// That one is kept in any case if kube-system gets a default deny.
     pub(super) fn all(flows: &Flows, groups: &'a Groups, closes_kube_system: bool) -> Vec<Self> {
-        let usual = || ("kube-system", one_of("k8s-app", ["kube-dns"], false), 53);
+        let usual = || ("kube-system", equals("k8s-app", "kube-dns"), 53);
         let mut servers = BTreeMap::new();
-        for connection in flows.connections.iter().filter(|connection| connection.has_passed()) {
+        for connection in flows.connections.iter().filter(|connection| connection.reports.has_passed()) {
             let Some(group) = groups.of_end[connection.to as usize].group().map(|group| &groups.groups[group]) else {
                 continue;
             };
@@ -39,7 +39,7 @@ impl<'a> Server<'a> {
             if is_system(&group.namespace) && connection.port.traffic() == Traffic::port(Protocol::UDP, port) {
                 let is_usual = group.namespace == "kube-system" && group.labels.get("k8s-app") == Some("kube-dns");
                 let (namespace, selector, port) =
-                    if is_usual { usual() } else { (group.namespace.as_str(), all_of(&group.tests), port) };
+                    if is_usual { usual() } else { (group.namespace.as_str(), group.selector(), port) };
                 servers.insert((namespace, selector), port);
             }
         }
@@ -48,10 +48,8 @@ impl<'a> Server<'a> {
             servers.insert((namespace, selector), port);
         }
         let ports = |port| [Protocol::TCP, Protocol::UDP].into_iter().map(|it| Traffic::port(it, port)).collect();
-        servers
-            .into_iter()
-            .map(|((namespace, selector), port)| Self { namespace, selector, ports: ports(port) })
-            .collect()
+        let server = |((namespace, selector), port)| Self { namespace, selector, ports: ports(port) };
+        servers.into_iter().map(server).collect()
     }
 
     pub(super) fn is(&self, group: &Group) -> bool {

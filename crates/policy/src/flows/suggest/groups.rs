@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use calicogen_core::names;
 use calicogen_core::selector::{Operator, Selector};
 use compact_str::CompactString;
-use rustc_hash::FxHashMap;
 
 use crate::flows::ends::{End, Kind, Network, is_generated, shared};
 use crate::flows::log::Flows;
 use crate::flows::workloads;
-use crate::objects::{Labels, Name, State, keys};
+use crate::group::{grouped, sorted_groups};
+use crate::objects::{Labels, Name, State, all_of, equals, keys};
 
 /// The labels that people name a workload by, the best first.
 const PREFERRED: [&str; 9] = [
@@ -82,6 +82,10 @@ pub(super) struct Group {
 }
 
 impl Group {
+    pub(super) fn selector(&self) -> Selector {
+        all_of(self.tests.clone()).unwrap_or(Selector::All)
+    }
+
     /// Whether some pod of it has had the label.
     fn may_have(&self, (key, value): (&str, &str)) -> bool {
         self.seen.contains(&(key.into(), value.into()))
@@ -157,10 +161,8 @@ impl Groups {
 }
 
 fn members<'a>(flows: &'a Flows, state: &'a State) -> Vec<Member<'a>> {
-    let mut ends_of: BTreeMap<(&Name, bool), Vec<usize>> = BTreeMap::new();
-    for (number, end) in flows.ends.iter().enumerate().filter(|(_, end)| !matches!(end.kind, Kind::Network(_))) {
-        ends_of.entry((&end.name, workloads::is_pod(end, state))).or_default().push(number);
-    }
+    let named = flows.ends.iter().enumerate().filter(|(_, end)| !matches!(end.kind, Kind::Network(_)));
+    let ends_of = sorted_groups(named.map(|(number, end)| ((&end.name, workloads::is_pod(end, state)), number)));
     let known = workloads::of_state(state);
     let written = |name: &Name| known.get(name).map(|pods| stable(&shared(pods.iter().map(|pod| &pod.labels))));
     let none = Labels::default();
@@ -209,13 +211,9 @@ fn break_ties(members: &mut [Member<'_>]) {
 
 /// For each of the groups of one namespace: its tests, and the others that those cannot leave out.
 fn tests(groups: &[Group]) -> Vec<(Vec<Selector>, Vec<usize>)> {
-    let mut holders: FxHashMap<(&str, &str), Vec<usize>> = FxHashMap::default();
-    for (number, group) in groups.iter().enumerate() {
-        group
-            .seen
-            .iter()
-            .for_each(|(key, value)| holders.entry((key.as_str(), value.as_str())).or_default().push(number));
-    }
+    let seen =
+        |number: usize| groups[number].seen.iter().map(move |(key, value)| ((key.as_str(), value.as_str()), number));
+    let holders = grouped((0..groups.len()).flat_map(seen));
     let ranked = |group: usize| {
         let mut labels: Vec<(&str, &str)> = groups[group].labels.iter().collect();
         labels.sort_by_key(|label| {
@@ -233,7 +231,7 @@ fn tests(groups: &[Group]) -> Vec<(Vec<Selector>, Vec<usize>)> {
             let count = others.len();
             others.retain(|&other| groups[other].may_have((key, value)));
             if tests.is_empty() || others.len() < count {
-                tests.push(Selector::Compare { key: key.into(), operator: Operator::Equals, value: value.into() });
+                tests.push(equals(key, value));
             }
         }
         // The others that are left may have all these labels.

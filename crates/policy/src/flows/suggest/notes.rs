@@ -1,6 +1,7 @@
 //! What a suggestion leaves out, or allows more widely than the flows need.
 
 use std::collections::{BTreeMap, BTreeSet};
+use strum::EnumMessage;
 
 use serde::Serialize;
 
@@ -18,48 +19,32 @@ pub struct Note {
     pub items: Vec<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// The kinds of note, in the order in which they are shown.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, EnumMessage, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub(super) enum Topic {
+    #[strum(
+        message = "flows hide these addresses, so each rule allows the whole network but for pods; narrow its `nets`"
+    )]
     HiddenAddress,
+    #[strum(message = "flows hide the port or type of these, so the whole protocol is allowed")]
     HiddenPort,
+    #[strum(message = "these have no stable label, so their selector fits whatever else has none")]
     NoLabels,
+    #[strum(message = "no stable label tells these apart, so each gets the rules of all")]
     SameLabels,
+    #[strum(message = "the selector of the first cannot leave out the second, which gets its rules too")]
     WideSelector,
-    Silent,
+    #[strum(message = "no flow that got through shows these workloads, so they keep only DNS")]
+    SilentWorkload,
+    #[strum(message = "these were denied, and get no rule")]
     Denied,
+    #[strum(message = "no pod is at either end of these, and policies for hosts are not suggested")]
     NoPod,
-    System,
+    #[strum(message = "these are the cluster's own namespaces, and get policies only with -n")]
+    SystemNamespace,
+    #[strum(message = "no flow that got through shows these namespaces, so they get no policy")]
     NoFlows,
-}
-
-impl Topic {
-    fn words(self) -> (&'static str, &'static str) {
-        match self {
-            Self::HiddenAddress => (
-                "hidden-address",
-                "flows hide these addresses, so each rule allows the whole network but for pods; narrow its `nets`",
-            ),
-            Self::HiddenPort => {
-                ("hidden-port", "flows hide the port or type of these, so the whole protocol is allowed")
-            }
-            Self::NoLabels => {
-                ("no-labels", "these have no stable label, so their selector fits whatever else has none")
-            }
-            Self::SameLabels => ("same-labels", "no stable label tells these apart, so each gets the rules of all"),
-            Self::WideSelector => {
-                ("wide-selector", "the selector of the first cannot leave out the second, which gets its rules too")
-            }
-            Self::Silent => {
-                ("silent-workload", "no flow that got through shows these workloads, so they keep only DNS")
-            }
-            Self::Denied => ("denied", "these were denied, and get no rule"),
-            Self::NoPod => ("no-pod", "no pod is at either end of these, and policies for hosts are not suggested"),
-            Self::System => {
-                ("system-namespace", "these are the cluster's own namespaces, and get policies only with -n")
-            }
-            Self::NoFlows => ("no-flows", "no flow that got through shows these namespaces, so they get no policy"),
-        }
-    }
 }
 
 #[derive(Debug, Default)]
@@ -72,7 +57,7 @@ impl Notes {
 
     pub(super) fn finish(self) -> Vec<Note> {
         let note = |(topic, items): (Topic, BTreeSet<String>)| {
-            let (kind, text) = topic.words();
+            let (kind, text) = (topic.into(), topic.get_message().unwrap_or_default());
             Note { kind, text, items: items.into_iter().collect() }
         };
         self.0.into_iter().map(note).collect()

@@ -13,8 +13,8 @@ use serde_json::{Map, Value, json};
 use super::dns::{Server, is_system};
 use super::groups::{Group, Groups, Peer};
 use super::notes::{Note, Notes, Topic};
-use super::rules::{Writer, all_of, in_namespaces, rules, shorthand, still_needed};
-use crate::flows::hidden::pod_addresses;
+use super::rules::{Writer, in_namespaces, rules, shorthand, still_needed};
+use crate::flows::addresses::pod_addresses;
 use crate::flows::log::{Connection, Flows};
 use crate::flows::workloads;
 use crate::map::MapError;
@@ -67,7 +67,8 @@ impl Suggestion {
         };
         builder.add_flows(flows, is_wanted);
 
-        let has_icmpv6 = flows.connections.iter().any(|it| it.has_passed() && it.port.protocol() == Protocol::ICMPV6);
+        let has_icmpv6 =
+            flows.connections.iter().any(|it| it.reports.has_passed() && it.port.protocol() == Protocol::ICMPV6);
         let has_ipv6 = has_icmpv6 || pod_addresses(state).families().contains(Family::V6);
         let writer = Writer { groups: &groups.groups, pod_addresses: state.settings.pod_ranges.clone(), has_ipv6 };
         let with_pods: Vec<(usize, &Group)> = groups.groups.iter().enumerate().filter(|(_, it)| it.has_pods).collect();
@@ -78,7 +79,7 @@ impl Suggestion {
             } else if is_wanted(namespace) {
                 builder.notes.add(Topic::NoFlows, namespace);
             } else if namespaces.is_empty() {
-                builder.notes.add(Topic::System, namespace);
+                builder.notes.add(Topic::SystemNamespace, namespace);
             }
         }
         builder.note_vague_selectors();
@@ -126,7 +127,7 @@ struct Builder<'a> {
     groups: &'a Groups,
     servers: Vec<Server<'a>>,
     is_staged: bool,
-    /// Has each wanted group that a connection which got through starts or ends at.
+    /// By group. A group that gets a policy is here if any of its connections got through.
     peers: BTreeMap<usize, Peers>,
     /// The groups whose selector is written anywhere.
     mentioned: BTreeSet<usize>,
@@ -142,7 +143,7 @@ impl Builder<'_> {
         let mut connections: Vec<&Connection> = flows.connections.iter().collect();
         connections.sort_unstable_by_key(|connection| pair(connection));
         for alike in connections.chunk_by(|a, b| pair(a) == pair(b)) {
-            let traffic = |has_passed| alike.iter().filter(move |it| it.has_passed() == has_passed);
+            let traffic = |has_passed| alike.iter().filter(move |it| it.reports.has_passed() == has_passed);
             let traffic = [true, false].map(|has_passed| traffic(has_passed).map(|it| it.port.traffic()).collect());
             self.add_pair(pair(alike[0]), traffic, &is_wanted);
         }
@@ -155,7 +156,7 @@ impl Builder<'_> {
         let mut note = |topic, traffic: &Traffic| {
             let name = |peer| match peer {
                 Peer::Group(group) => names(&groups[group]),
-                Peer::Network(network) => network.name().to_owned(),
+                Peer::Network(network) => network.to_string(),
             };
             if !traffic.is_empty() {
                 self.notes.add(topic, format!("{} -> {}: {traffic}", name(from), name(to)));
@@ -179,7 +180,7 @@ impl Builder<'_> {
             note(Topic::HiddenAddress, &traffic);
         }
         let is_hidden = |it: &Protocol| traffic.has_whole(*it) && (it.has_ports() || it.is_icmp());
-        note(Topic::HiddenPort, &traffic.protocols().into_iter().filter(is_hidden).map(Traffic::protocol).collect());
+        note(Topic::HiddenPort, &traffic.whole_protocols(is_hidden));
         for (direction, group, peer) in subjects.into_iter().flatten() {
             let peers = self.peers.entry(group).or_default();
             if !traffic.is_empty() {
@@ -212,10 +213,10 @@ impl Builder<'_> {
         members.sort_by_key(|(_, group)| &group.names);
         for (number, group) in members {
             let Some(peers) = self.peers.get(&number) else {
-                self.notes.add(Topic::Silent, names(group));
+                self.notes.add(Topic::SilentWorkload, names(group));
                 continue;
             };
-            let mut policy = json!({"selector": shorthand(&all_of(&group.tests))});
+            let mut policy = json!({"selector": shorthand(&group.selector())});
             for (&direction, peers) in peers {
                 policy[direction.key()] =
                     writer.rules(namespace, direction, peers, &self.spared(group, direction)).into();
@@ -226,7 +227,8 @@ impl Builder<'_> {
         }
     }
 
-    /// What another policy allows between other pods and some that the group's selector finds.
+    /// The traffic that the group's Deny rules must leave alone, because another policy allows it for some of the pods
+    /// that the group's selector finds.
     fn spared(&self, group: &Group, direction: Direction) -> Traffic {
         let servers = self.servers.iter().filter(|server| direction == Direction::Ingress && server.is(group));
         let peers = group.overlaps.iter().filter_map(|other| self.peers.get(other)?.get(&direction)).flatten();

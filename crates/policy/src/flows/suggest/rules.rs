@@ -8,9 +8,9 @@ use serde_json::{Map, Value, json};
 
 use super::groups::{Group, Peer, one_of};
 use crate::flows::ends::Network;
-use crate::flows::hidden::PRIVATE;
 use crate::lints::implies;
-use crate::objects::{Direction, keys};
+use crate::objects::{Direction, all_of, keys};
+use crate::sets::reserved::RFC_1918;
 use crate::sets::{Addresses, Traffic};
 
 /// What holds for all rules.
@@ -64,8 +64,9 @@ impl Writer<'_> {
     fn without_repeats(&self, peers: &[(Peer, Traffic)]) -> BTreeMap<Peer, Traffic> {
         let mut left: BTreeMap<Peer, Traffic> = peers.iter().cloned().collect();
         for wide in peers.iter().filter_map(|(peer, _)| peer.group()) {
-            let Group { tests, overlaps, .. } = &self.groups[wide];
-            for &narrow in overlaps.iter().filter(|&&it| implies(&all_of(&self.groups[it].tests), &all_of(tests))) {
+            let group = &self.groups[wide];
+            for &narrow in group.overlaps.iter().filter(|&&it| implies(&self.groups[it].selector(), &group.selector()))
+            {
                 let allowed = left[&Peer::Group(wide)].clone();
                 left.entry(Peer::Group(narrow)).and_modify(|traffic| *traffic = still_needed(traffic, &allowed));
             }
@@ -73,7 +74,8 @@ impl Writer<'_> {
         left
     }
 
-    /// A range of addresses holds pods too, and in a namespace's policy no `notSelector` can take them all out.
+    /// The rules for public and private addresses. Such a range may hold pods too, and in a namespace's policy no
+    /// `notSelector` can take them all out, so a rule that denies pods goes first.
     fn network_rules(&self, direction: Direction, networks: &[(Network, &Traffic)], spared: &Traffic) -> Vec<Value> {
         let may_hold_pods =
             |network: Network| self.pod_addresses.is_empty() || network.addresses().overlaps(&self.pod_addresses);
@@ -84,8 +86,8 @@ impl Writer<'_> {
         for &(network, traffic) in networks {
             let of_ipv4 = traffic.without(&Traffic::protocol(Protocol::ICMPV6));
             let ipv4 = match network {
-                Network::Public => json!({"nets": ["0.0.0.0/0"], "notNets": PRIVATE}),
-                Network::Private => json!({"nets": PRIVATE}),
+                Network::Public => json!({"nets": ["0.0.0.0/0"], "notNets": RFC_1918}),
+                Network::Private => json!({"nets": RFC_1918}),
             };
             written.extend(rules("Allow", direction, &ipv4, &of_ipv4));
             if network == Network::Public && self.has_ipv6 {
@@ -97,10 +99,10 @@ impl Writer<'_> {
     }
 }
 
-/// The protocols that `traffic` has whole and `part` has some of. The rest of one would take thousands of ICMP rules.
+/// The protocols that `traffic` has whole and `part` has only some of. Nothing is subtracted from those: for ICMP,
+/// what remains would take thousands of rules.
 fn split_by(traffic: &Traffic, part: &Traffic) -> Traffic {
-    let is_split = |protocol: &Protocol| traffic.has_whole(*protocol) && !part.has_whole(*protocol);
-    part.protocols().into_iter().filter(is_split).map(Traffic::protocol).collect()
+    part.whole_protocols(|&protocol| traffic.has_whole(protocol) && !part.has_whole(protocol))
 }
 
 /// What a rule has to allow of `traffic`, beside one for `allowed`.
@@ -111,14 +113,6 @@ pub(super) fn still_needed(traffic: &Traffic, allowed: &Traffic) -> Traffic {
 pub(super) fn in_namespaces<'a>(namespaces: impl IntoIterator<Item = &'a str>, selector: &Selector) -> Value {
     let namespaces = one_of(keys::METADATA_NAME, namespaces, false);
     json!({"namespaceSelector": shorthand(&namespaces), "selector": shorthand(selector)})
-}
-
-pub(super) fn all_of(tests: &[Selector]) -> Selector {
-    match tests {
-        [] => Selector::All,
-        [test] => test.clone(),
-        _ => Selector::And(tests.to_vec()),
-    }
 }
 
 /// Groups whose tests differ only in the value of the last become one `in`.
@@ -133,7 +127,7 @@ fn any_of(groups: &[&Group]) -> Selector {
         }
     }
     let selector = |((first, key), values): ((&[Selector], Option<&str>), Vec<&str>)| {
-        all_of(&[first, key.map(|key| one_of(key, values, false)).as_slice()].concat())
+        all_of([first, key.map(|key| one_of(key, values, false)).as_slice()].concat()).unwrap_or(Selector::All)
     };
     let mut selectors: Vec<Selector> = values.into_iter().map(selector).collect();
     if selectors.len() == 1 { selectors.remove(0) } else { Selector::Or(selectors) }

@@ -3,8 +3,8 @@
 use calicogen_core::calico::node::Tunnel;
 use calicogen_core::net::{Family, Protocol};
 
-use super::nodes::{Attached, Node};
-use super::router::Router;
+use super::finder::PathFinder;
+use super::nodes::{HostEndpoint, Node};
 use crate::model::doubt::Doubt;
 use crate::model::end::{End, Matches};
 use crate::model::walk::{Cause, Chain, Packets, Plan, Walk};
@@ -42,29 +42,26 @@ pub(crate) fn invalid_messages() -> Traffic {
     REQUESTS.into_iter().flat_map(of_protocol).filter(is_invalid).collect()
 }
 
-/// The packets that an untracked or pre-DNAT policy has accepted on this node.
+/// The packets that have Felix's accept mark, because a rule in an earlier chain of this node has allowed them.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Accepted {
-    surely: Traffic,
-    maybe: Traffic,
-    /// Whether any may have got through the chain unmarked.
-    leaves_some: bool,
+    pub(super) surely: Traffic,
+    pub(super) maybe: Traffic,
+}
+
+/// The packets that a rule may have allowed, and those that may have got through in another way.
+pub(super) fn allowed_in(walk: &Walk) -> [Traffic; 2] {
+    [true, false].map(|by_rule| {
+        let steps = walk.steps.iter().filter(|step| step.action == Action::Allow);
+        steps.filter(|step| matches!(step.cause, Cause::Rule { .. }) == by_rule).map(|it| it.traffic.clone()).collect()
+    })
 }
 
 impl Accepted {
     pub(super) fn add(&mut self, walk: &Walk) {
-        let allowed = |by_rule: bool| -> Traffic {
-            let steps = walk.steps.iter().filter(|step| step.action == Action::Allow);
-            let steps = steps.filter(|step| matches!(step.cause, Cause::Rule { .. }) == by_rule);
-            steps.map(|step| step.traffic.clone()).collect()
-        };
-        self.surely = self.surely.union(&allowed(true).without(&allowed(false)));
-        self.maybe = self.maybe.union(&allowed(true));
-        self.leaves_some = !allowed(false).is_empty();
-    }
-
-    pub(super) fn leaves_some(&self) -> bool {
-        self.leaves_some
+        let [by_rule, otherwise] = allowed_in(walk);
+        self.surely = self.surely.union(&by_rule.without(&otherwise));
+        self.maybe = self.maybe.union(&by_rule);
     }
 
     /// Keeps the mark of a single packet whose port becomes `port`.
@@ -73,17 +70,9 @@ impl Accepted {
             *marked = port.clone();
         }
     }
-
-    pub(super) fn is_certain(&self) -> bool {
-        self.surely == self.maybe
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        self.maybe.is_empty()
-    }
 }
 
-/// Some first packets as they are at one point of their way, with what the present node has noted about them.
+/// Some first packets as they are at one point of their way, with the marks that the present node has put on them.
 #[derive(Debug, Clone)]
 pub(super) struct Packet {
     pub(super) source: End,
@@ -107,31 +96,22 @@ impl Packet {
         is_invalid(&self.traffic)
             || node.felix.tunnel(Tunnel::Vxlan, self.family).is_some_and(|outer| outer.covers(&self.traffic))
     }
-
-    /// Keeps the mark that a chain has set.
-    pub(super) fn note(&mut self, chain: Chain, walk: &Walk) {
-        if matches!(chain, Chain::Untracked | Chain::PreDnat) {
-            self.accepted.add(walk);
-        }
-        if chain == Chain::Untracked {
-            self.untracked.add(walk);
-        }
-    }
 }
 
-/// A walk in the making: what Felix decides ahead of all policy, and then a plan.
-pub(super) struct Filter<'a> {
+/// Builds the walk through one chain: first the rules that Felix puts ahead of all policy, and then the policies.
+pub(super) struct ChainWalk<'a> {
     packet: &'a Packet,
+    /// The packets about which no step has decided yet.
     open: Traffic,
     walk: Walk,
 }
 
-impl<'a> Filter<'a> {
+impl<'a> ChainWalk<'a> {
     pub(super) fn new(packet: &'a Packet) -> Self {
         Self { packet, open: packet.traffic.clone(), walk: Walk::default() }
     }
 
-    fn settle(&mut self, part: &Traffic, holds: Matches, action: Action, cause: Cause) {
+    fn apply(&mut self, part: &Traffic, holds: Matches, action: Action, cause: Cause) {
         let doubt = match holds {
             Matches::No => return,
             Matches::Maybe(doubt) => Some(doubt),
@@ -156,22 +136,22 @@ impl<'a> Filter<'a> {
         for (tunnel, outer) in node.felix.tunnels(self.packet.family) {
             let is_trusted = tunnel == Tunnel::Wireguard || is_node(tunnel);
             let holds = if is_trusted { Matches::Yes } else { peer.is_in(&node.felix.external_nodes) };
-            self.settle(&outer, holds, Action::Allow, Cause::TunnelOfNodes);
+            self.apply(&outer, holds, Action::Allow, Cause::TunnelOfNodes);
             if direction == Direction::Ingress {
-                self.settle(&outer, Matches::Yes, Action::Deny, Cause::ForeignTunnel);
+                self.apply(&outer, Matches::Yes, Action::Deny, Cause::ForeignTunnel);
             }
         }
     }
 
     pub(super) fn allow_neighbour_discovery(&mut self) {
         if is_neighbour_discovery(&self.packet.traffic) {
-            self.settle(&self.packet.traffic, Matches::Yes, Action::Allow, Cause::NeighbourDiscovery);
+            self.apply(&self.packet.traffic, Matches::Yes, Action::Allow, Cause::NeighbourDiscovery);
         }
     }
 
     fn drop_invalid(&mut self) {
         if is_invalid(&self.packet.traffic) && self.packet.is_tracked() {
-            self.settle(&self.packet.traffic, Matches::Yes, Action::Deny, Cause::NoConnection);
+            self.apply(&self.packet.traffic, Matches::Yes, Action::Deny, Cause::NoConnection);
         }
     }
 
@@ -186,22 +166,22 @@ impl<'a> Filter<'a> {
         for (entry, part) in requests.chain(replies.map(|it| (it, Traffic::protocol(it.protocol)))) {
             if self.open.overlaps(&part) {
                 let holds = entry.net.map_or(Matches::Yes, |net| peer.is_in(&Addresses::of_nets([net.net()])));
-                self.settle(&part, holds, Action::Allow, Cause::Failsafe);
+                self.apply(&part, holds, Action::Allow, Cause::Failsafe);
             }
         }
     }
 
     /// Ends at a pod's policies.
-    pub(super) fn through_pod(mut self, router: &Router<'_>, plan: &Plan) -> Walk {
+    pub(super) fn through_pod(mut self, finder: &PathFinder<'_>, plan: &Plan) -> Walk {
         self.drop_invalid();
-        self.through(router, plan)
+        self.through(finder, plan)
     }
 
     /// Ends at one chain of a host endpoint; `None` for one that the input does not show.
     pub(super) fn through_host(
         mut self,
-        router: &Router<'_>,
-        (node, endpoint): (&Node<'_>, Option<Attached<'_>>),
+        finder: &PathFinder<'_>,
+        (node, endpoint): (&Node<'_>, Option<HostEndpoint<'_>>),
         chain: Chain,
         direction: Direction,
     ) -> Walk {
@@ -212,11 +192,10 @@ impl<'a> Filter<'a> {
             self.open_failsafe_ports(node, chain, direction);
         }
         let Some(endpoint) = endpoint else {
-            self.walk.maybe_allowed = self.walk.maybe_allowed.union(&self.open);
-            self.walk.record(Cause::UnseenEndpoint, Action::Deny, self.open, Some(Doubt::Profile));
+            self.walk.record_undecided(Cause::UnseenEndpoint, Action::Deny, self.open, Doubt::Profile);
             return self.walk;
         };
-        self.through(router, &router.host_plan(endpoint.number, chain, direction))
+        self.through(finder, &finder.host_plan(endpoint.number, chain, direction))
     }
 
     /// Ends where no policy applies.
@@ -225,19 +204,9 @@ impl<'a> Filter<'a> {
         self.walk
     }
 
-    fn through(self, router: &Router<'_>, plan: &Plan) -> Walk {
+    fn through(self, finder: &PathFinder<'_>, plan: &Plan) -> Walk {
         let Packet { source, destination, family, source_port, .. } = self.packet;
         let packets = Packets { source, destination, family: *family, traffic: &self.open, source_port: *source_port };
-        router.model.walk_after(self.walk, plan, &packets)
+        finder.model.walk(self.walk, plan, &packets)
     }
-}
-
-/// A hop that ends the packet's way, or with a doubt may end it.
-pub(super) fn stop(cause: Cause, traffic: &Traffic, doubt: Option<Doubt>) -> Walk {
-    let mut walk = Walk::default();
-    walk.record(cause, Action::Deny, traffic.clone(), doubt);
-    if doubt.is_some() {
-        walk.maybe_allowed = traffic.clone();
-    }
-    walk
 }

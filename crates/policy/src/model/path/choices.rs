@@ -1,36 +1,26 @@
 //! Goes through every way to fill in what the input does not show.
 
-use std::fmt;
-
-/// A fact that a path depends on.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// A fact that a path depends on. Its text follows "it depends on", and says what to add to the input.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
 pub(crate) enum Unknown {
+    #[strum(to_string = "which node a pod is on; give the workload's `node`, or add the Pods or the cluster's Nodes")]
     Node,
+    #[strum(to_string = "which replica it is; name one pod")]
     Replica,
+    #[strum(to_string = "which node the packet reaches first; ask for a node's address and the node port")]
     EntryNode,
+    #[strum(to_string = "which backend the Service picks; ask for one of its pods")]
     Backend,
+    #[strum(to_string = "which IP pool a pod's address is from; give the workload's `addresses`")]
     Pool,
+    #[strum(to_string = "whether two nodes share a subnet; give their addresses with the prefix length")]
     Subnet,
+    #[strum(to_string = "whether an address is a node's; add the Nodes, or give its `address` under `nodes`")]
     NodeAddress,
+    #[strum(to_string = "the data plane; give the Installation's `linuxDataplane`, or Felix's `nftablesMode`")]
     Dataplane,
+    #[strum(to_string = "how the eBPF data plane forwards a node port, which is not modelled")]
     Ebpf,
-}
-
-/// What the verdict depends on, and what to add.
-impl fmt::Display for Unknown {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Node => "which node a pod is on; give the workload's `node`, or add the Pods or the cluster's Nodes",
-            Self::Replica => "which replica it is; name one pod",
-            Self::EntryNode => "which node the packet reaches first; ask for a node's address and the node port",
-            Self::Backend => "which backend the Service picks; ask for one of its pods",
-            Self::Pool => "which IP pool a pod's address is from; give the workload's `addresses`",
-            Self::Subnet => "whether two nodes share a subnet; give their addresses with the prefix length",
-            Self::NodeAddress => "whether an address is a node's; add the Nodes, or give its `address` under `nodes`",
-            Self::Dataplane => "the data plane; give the Installation's `linuxDataplane`, or Felix's `nftablesMode`",
-            Self::Ebpf => "how the eBPF data plane forwards a node port, which is not modelled",
-        })
-    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -40,7 +30,8 @@ struct Choice {
     about: Unknown,
 }
 
-/// The choices of one run. The next run repeats them, with the last that has an option left moved on by one.
+/// A depth-first search by repetition: each run makes the choices of the one before it, up to the last that has an
+/// option left, and takes that option.
 #[derive(Debug, Default)]
 pub(super) struct Choices {
     made: Vec<Choice>,
@@ -57,7 +48,7 @@ impl Choices {
         self.made[self.next - 1].taken
     }
 
-    /// Prepares the next run, and gives the depth and subject of the choice that it makes otherwise. `None` at the end.
+    /// Prepares the next run, and gives the position and subject of the choice that differs in it. `None` at the end.
     pub(super) fn advance(&mut self) -> Option<(usize, Unknown)> {
         self.next = 0;
         let depth = self.made.iter().rposition(|choice| choice.taken + 1 < choice.count)?;

@@ -2,7 +2,7 @@
 //! node, and its destination.
 //!
 //! The path depends on facts that an input may lack, such as a pod's node. Each is a choice, and a question has one
-//! [`Route`] for each way to make the choices. Its verdict is certain if they all agree.
+//! [`PacketPath`] for each way to make the choices. Its verdict is certain if they all agree.
 //!
 //! The order of the steps is that of netfilter under Felix and kube-proxy. See felix/rules/static.go and Kubernetes'
 //! pkg/proxy/iptables/proxier.go.
@@ -10,14 +10,17 @@
 mod chains;
 mod choices;
 mod felix;
-mod journey;
+mod filtering;
+mod finder;
+mod hooks;
+mod kube_proxy;
+mod nat;
 mod nodes;
+mod packet_path;
 mod placing;
-mod proxy;
-mod route;
-mod router;
-mod routes;
+mod search;
+mod traversal;
 
 pub(crate) use chains::invalid_messages;
-pub(crate) use route::{Event, Leg, Rewrite, Route};
-pub(crate) use router::{Query, Router, Terminal};
+pub(crate) use finder::{PathFinder, Query, QueryEnd};
+pub(crate) use packet_path::{Event, Leg, PacketPath};

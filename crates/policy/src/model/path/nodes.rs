@@ -2,8 +2,8 @@
 
 use std::net::IpAddr;
 
+use calicogen_core::calico::FelixConfigurations;
 use calicogen_core::calico::node::{self, Tunnel};
-use calicogen_core::calico::{Encapsulation, FelixConfigurations};
 use calicogen_core::net::{Cidr, Family};
 use rustc_hash::FxHashMap;
 
@@ -11,6 +11,7 @@ use super::felix::Felix;
 use crate::model::resolved::Model;
 use crate::model::selectable::Selectable;
 use crate::objects::{Host, Labels, Pod, PodNetwork};
+use crate::sets::first_of_family;
 
 /// Where a packet enters or leaves a node.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -25,7 +26,7 @@ pub(super) enum Interface {
 
 /// A host endpoint on its node.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Attached<'s> {
+pub(super) struct HostEndpoint<'s> {
     /// Its number among the selectables.
     pub(super) number: usize,
     pub(super) host: &'s Host,
@@ -43,13 +44,13 @@ pub(super) struct Node<'s> {
     /// With the tunnel, where that is known.
     pub(super) tunnel_addresses: Vec<(Option<Tunnel>, IpAddr)>,
     /// Sorted by name: of two for one interface, Felix takes the first.
-    pub(super) endpoints: Vec<Attached<'s>>,
+    pub(super) endpoints: Vec<HostEndpoint<'s>>,
     pub(super) felix: Felix,
 }
 
 impl<'s> Node<'s> {
     pub(super) fn address(&self, family: Family) -> Option<IpAddr> {
-        self.addresses.iter().copied().find(|&address| Family::of(address) == family)
+        first_of_family(&self.addresses, family)
     }
 
     pub(super) fn all_addresses(&self) -> impl Iterator<Item = IpAddr> {
@@ -67,6 +68,11 @@ impl<'s> Node<'s> {
         self.object?.settings.address(family).filter(|net| net.prefix_len() < family.bits()).map(Cidr::masked)
     }
 
+    /// Whether `peer` is outside this node's subnet; `None` if the input does not show that.
+    pub(super) fn is_across_subnets(&self, peer: &Self, family: Family) -> Option<bool> {
+        Some(!self.subnet(family)?.contains_address(peer.address(family)?))
+    }
+
     /// Whether its labels leave it open that a pod with this `nodeSelector` runs here.
     pub(super) fn may_match(&self, selector: &Labels) -> bool {
         let Some(object) = self.object else { return true };
@@ -78,12 +84,12 @@ impl<'s> Node<'s> {
     }
 
     /// The endpoint for `*`.
-    pub(super) fn wildcard(&self) -> Option<Attached<'s>> {
+    pub(super) fn wildcard(&self) -> Option<HostEndpoint<'s>> {
         self.endpoints.iter().copied().find(|endpoint| endpoint.interface == "*")
     }
 
     /// The endpoint for just this interface. `address` is the node's own that the packet has, if any.
-    pub(super) fn endpoint_on(&self, interface: Interface, address: Option<IpAddr>) -> Option<Attached<'s>> {
+    pub(super) fn endpoint_on(&self, interface: Interface, address: Option<IpAddr>) -> Option<HostEndpoint<'s>> {
         let candidates = self.endpoints.iter().copied().filter(|endpoint| endpoint.interface != "*");
         let mut candidates = candidates.filter(|endpoint| self.interface_of(endpoint) == interface);
         if interface != Interface::Uplink {
@@ -93,7 +99,7 @@ impl<'s> Node<'s> {
         let by_address = [address, self.address(Family::V4), self.address(Family::V6)].into_iter().flatten();
         let found = by_address.clone().find_map(holding);
         // calico-node may report which addresses an interface has.
-        let is_elsewhere = |endpoint: &Attached<'_>| {
+        let is_elsewhere = |endpoint: &HostEndpoint<'_>| {
             self.object.iter().flat_map(|node| &node.interfaces).any(|(name, reported)| {
                 name == endpoint.interface
                     && !reported.is_empty()
@@ -103,7 +109,7 @@ impl<'s> Node<'s> {
         found.or_else(|| candidates.find(|endpoint| endpoint.host.addresses.is_empty() && !is_elsewhere(endpoint)))
     }
 
-    fn interface_of(&self, endpoint: &Attached<'_>) -> Interface {
+    fn interface_of(&self, endpoint: &HostEndpoint<'_>) -> Interface {
         let by_address = || {
             let tunnel_at = |address| self.tunnel_addresses.iter().find(|(_, own)| own == address)?.0;
             let all: Option<Vec<Tunnel>> = endpoint.host.addresses.iter().map(tunnel_at).collect();
@@ -120,16 +126,16 @@ impl<'s> Node<'s> {
     }
 }
 
-/// The nodes go by their number. Numbers from [`Topology::count`] on are nodes that the input does not show.
+/// The nodes go by their number. Numbers from [`KnownNodes::count`] on are nodes that the input does not show.
 #[derive(Debug)]
-pub(super) struct Topology<'s> {
+pub(crate) struct KnownNodes<'s> {
     nodes: Vec<Node<'s>>,
     unseen: Node<'s>,
     by_name: FxHashMap<&'s str, usize>,
     by_address: FxHashMap<IpAddr, usize>,
 }
 
-impl<'s> Topology<'s> {
+impl<'s> KnownNodes<'s> {
     pub(super) fn new(model: &Model<'s>) -> Self {
         let (state, network) = (model.state, &model.state.network);
         let configurations = FelixConfigurations::among(&network.felix_configurations);
@@ -154,23 +160,21 @@ impl<'s> Topology<'s> {
             }
         }
         // What has a node's name goes first, so that the rest can be found by its address.
-        let pods = || state.pods.values().chain(state.templates.values());
-        for pod in pods().filter(|pod| !pod.node.is_empty()) {
+        for pod in state.pods_and_templates().filter(|pod| !pod.node.is_empty()) {
             this.add(&pod.node, node_addresses(pod), blank);
         }
         for (number, selectable) in model.selectables.iter().enumerate() {
             let &Selectable::Host(host) = selectable else { continue };
             let is_tunnels = |address: &IpAddr| {
-                let mut pools = network.pools.iter().filter(|pool| pool.encapsulation != Encapsulation::None);
-                pools.any(|pool| pool.cidr.contains_address(*address))
+                network.pools.iter().any(|pool| pool.tunnel().is_some() && pool.cidr.contains_address(*address))
             };
             let (of_tunnels, others): (Vec<_>, Vec<_>) = host.addresses.iter().copied().partition(is_tunnels);
             let Some(node) = this.add(&host.node, &others, blank) else { continue };
             of_tunnels.into_iter().for_each(|address| this.add_tunnel_address(node, None, address));
             let interface = network.interfaces.get(&host.name).map_or("", |name| name.as_str());
-            this.nodes[node].endpoints.push(Attached { number, host, interface });
+            this.nodes[node].endpoints.push(HostEndpoint { number, host, interface });
         }
-        for pod in pods().filter(|pod| pod.node.is_empty()) {
+        for pod in state.pods_and_templates().filter(|pod| pod.node.is_empty()) {
             this.add("", node_addresses(pod), blank);
         }
         this
@@ -219,17 +223,22 @@ impl<'s> Topology<'s> {
         self.nodes.get(*self.by_name.get(name)?)
     }
 
-    pub(super) fn at(&self, address: IpAddr) -> Option<usize> {
+    pub(crate) fn at(&self, address: IpAddr) -> Option<usize> {
         self.by_address.get(&address).copied()
     }
 
     /// `None` if the input does not say.
-    pub(super) fn node_of(&self, pod: &Pod) -> Option<usize> {
+    pub(crate) fn node_of(&self, pod: &Pod) -> Option<usize> {
         self.find(&pod.node, node_addresses(pod))
     }
 
+    /// `None` for a node whose name is not in the input.
+    pub(crate) fn name(&self, number: usize) -> Option<&'s str> {
+        Some(self.node(number).name).filter(|name| !name.is_empty())
+    }
+
     /// What to call a node in a message.
-    pub(super) fn label(&self, number: usize) -> String {
+    pub(crate) fn label(&self, number: usize) -> String {
         let node = self.node(number);
         match (node.name, node.addresses.first()) {
             ("", Some(address)) => format!("the node {address}"),

@@ -30,7 +30,7 @@ impl Reader {
         (policy.ingress, policy.egress) = (has_ingress.then_some(ingress), has_egress.then_some(egress));
         policy.subject = self.pods(scope, &spec.get("podSelector"))?;
         policy.order = ORDER;
-        policy.deletes_twin = calico::Policy::of(&document.value).is_staged_deletion();
+        policy.is_staged_deletion = calico::Policy::of(&document.value).is_staged_deletion();
         Some(policy)
     }
 

@@ -1,5 +1,6 @@
 //! The networks, ports and label selectors that all of Kubernetes' policies have.
 
+use serde_json::Value;
 use std::sync::Arc;
 
 use calicogen_core::Field;
@@ -8,10 +9,10 @@ use calicogen_core::net::{Cidr, Protocol, check_port_name};
 use calicogen_core::selector::Selector;
 use calicogen_core::wording::quoted;
 
-use crate::objects::{Ports, Selection, Term};
+use crate::objects::{Ports, Selection, Term, all_of, equals};
 use crate::read::fields::number;
 use crate::read::reader::{Fault, Reader};
-use crate::read::terms::{LabelsOf, all_of, equals};
+use crate::read::terms::LabelsOf;
 use crate::sets::{Addresses, Traffic};
 
 impl Reader {
@@ -68,11 +69,8 @@ impl Reader {
             return self.expected(&labels, "a map");
         }
         // The API server drops a null from a custom resource, and stores it as an empty text in a NetworkPolicy.
-        let entries = labels.as_map().into_iter().flatten();
-        let keys: Vec<&str> = entries
-            .filter(|(_, value)| !(self.custom_resource && value.is_null()))
-            .map(|(key, _)| key.as_str())
-            .collect();
+        let is_kept = |(_, value): &(_, &Value)| !(self.custom_resource && value.is_null());
+        let keys: Vec<&str> = labels.as_map().into_iter().flatten().filter(is_kept).map(|it| it.0.as_str()).collect();
         let test = |key| {
             let field = labels.get(key);
             Some(equals(self.label_key(&field, key)?, self.label_value(&field)?))

@@ -7,38 +7,31 @@ use calicogen_core::net::Family;
 use super::ends::Network;
 use crate::model::{Model, ReplicaGrouper};
 use crate::objects::State;
+use crate::sets::reserved::{NEVER_ROUTED, RFC_1918};
 use crate::sets::{Addresses, Families, Point};
 
-/// What Felix calls private. Everything else is public, all of IPv6 too.
-pub(super) const PRIVATE: [&str; 3] = ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"];
-
-/// No connection crosses a node's interface from or to these.
-const NEVER_ROUTED: [&str; 5] = ["0.0.0.0/8", "127.0.0.0/8", "224.0.0.0/3", "::/8", "ff00::/8"];
-
-fn nets(texts: &[&str]) -> Addresses {
-    Addresses::of_nets(texts.iter().filter_map(|net| net.parse().ok()))
-}
-
 impl Network {
+    /// Felix calls all of IPv6 public.
     pub(super) fn addresses(self) -> Addresses {
         match self {
-            Self::Public => Families::BOTH.addresses().without(&nets(&PRIVATE)),
-            Self::Private => nets(&PRIVATE),
+            Self::Public => Families::BOTH.addresses().without(&Addresses::of_cidrs(&RFC_1918)),
+            Self::Private => Addresses::of_cidrs(&RFC_1918),
         }
     }
 }
 
 /// The addresses that the state shows pods to have or to get.
 pub(super) fn pod_addresses(state: &State) -> Addresses {
-    let pods = state.pods.values().chain(state.templates.values());
+    let pods = state.pods_and_templates();
     pods.flat_map(|pod| pod.addresses.iter().copied()).collect::<Addresses>().union(&state.settings.pod_ranges)
 }
 
-/// The addresses that no endpoint holds, in parts that neither a rule nor Felix's flows tell apart.
+/// The addresses that no endpoint holds, split into parts that neither a rule nor a flow log tells apart. It keeps the
+/// widest range of each part.
 #[derive(Debug)]
-pub(super) struct Parts(Vec<(IpAddr, IpAddr)>);
+pub(super) struct AddressSamples(Vec<(IpAddr, IpAddr)>);
 
-impl Parts {
+impl AddressSamples {
     pub(super) fn new(models: [&Model<'_>; 2]) -> Self {
         let shown = models.iter().map(|model| pod_addresses(model.state)).collect::<Addresses>().families();
         let families = if shown.is_empty() { Family::V4.into() } else { shown };
@@ -46,7 +39,7 @@ impl Parts {
         let held: Addresses = selectables.flat_map(|selectable| selectable.own_addresses()).copied().collect();
         // Flows show a connection to a Service with its backend.
         let of_services: Addresses = models.iter().map(|model| model.state.network.service_ranges.clone()).collect();
-        let taken = held.union(&of_services).union(&nets(&NEVER_ROUTED));
+        let taken = held.union(&of_services).union(&NEVER_ROUTED);
         let free = [Network::Public, Network::Private].map(|network| network.addresses().without(&taken));
 
         let classes = ReplicaGrouper::new(&models).classes;

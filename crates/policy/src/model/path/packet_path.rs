@@ -1,12 +1,14 @@
 //! One way that a packet can take, hop by hop.
 
+use std::collections::BTreeMap;
 use std::net::IpAddr;
 
 use calicogen_core::calico::node::Tunnel;
+use indexmap::IndexSet;
 
 use super::choices::Unknown;
-use crate::model::end::{End, Holder};
-use crate::model::walk::{Chain, Walk};
+use crate::model::end::{AddressOwner, End};
+use crate::model::walk::{Chain, Outcome, Walk};
 use crate::objects::Direction;
 use crate::sets::Traffic;
 
@@ -22,24 +24,29 @@ pub(crate) enum Event {
         direction: Direction,
         tunnel: Option<Tunnel>,
     },
-    /// The destination changes. It holds what was dialled.
+    /// The destination changes. It holds the name of what the client connected to.
     Translation(String),
-    SourceChange(Rewrite),
+    SourceChange(SnatReason),
     /// The packet is wrapped, for the node of this number.
     Tunnel(Tunnel, usize),
 }
 
 /// Why a packet's source address changes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Rewrite {
-    /// The node's route leads into a tunnel, so the kernel picks the tunnel's address.
-    Route,
-    /// Felix masquerades what a node sends into a tunnel from another of its addresses.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+pub(crate) enum SnatReason {
+    /// The kernel picks the tunnel's address for what the node sends itself.
+    #[strum(to_string = "the route leads into the tunnel")]
+    Routing,
+    /// The node had sent it from another of its addresses.
+    #[strum(to_string = "Felix masquerades what a node sends into its tunnel")]
     IntoTunnel,
+    #[strum(to_string = "kube-proxy masquerades it")]
     KubeProxy,
+    #[strum(to_string = "its IP pool has outgoing NAT")]
     NatOutgoing,
 }
 
+/// One hop of a path.
 #[derive(Debug, Clone)]
 pub(crate) struct Leg {
     pub(crate) event: Event,
@@ -50,36 +57,39 @@ pub(crate) struct Leg {
     pub(crate) source: Option<IpAddr>,
     pub(crate) destination: Option<IpAddr>,
     /// Whose address the input lacks, for the source and for the destination.
-    pub(crate) unaddressed: [Option<Holder>; 2],
+    pub(crate) unaddressed: [Option<AddressOwner>; 2],
     pub(crate) traffic: Traffic,
     /// In terms of the traffic that was asked about, whatever it has been turned into or wrapped in.
     pub(crate) walk: Walk,
 }
 
+/// What an answer has to say about a path, beside its hops.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Remarks {
+    /// What to call the nodes that the input does not show, by their numbers.
+    pub(crate) unseen_nodes: BTreeMap<usize, String>,
+    /// The choices that lead to the path.
+    pub(crate) choices: Vec<String>,
+    /// What else the verdict rests on.
+    pub(crate) notes: IndexSet<String>,
+}
+
 #[derive(Debug, Clone)]
-pub(crate) struct Route {
+pub(crate) struct PacketPath {
     pub(crate) legs: Vec<Leg>,
     /// As the packet starts, and as it arrives.
     pub(crate) source: End,
     pub(crate) destination: End,
     /// The backend that a Service picked.
     pub(crate) backend: Option<String>,
-    /// What to call the nodes that the input does not show, by their numbers.
-    pub(crate) unseen_nodes: Vec<(usize, String)>,
-    /// The choices that lead here, in words.
-    pub(crate) suppositions: Vec<String>,
-    /// What else the verdict rests on.
-    pub(crate) notes: Vec<String>,
-    /// What sets it apart from the route before it.
+    pub(crate) remarks: Remarks,
+    /// What sets it apart from the path before it.
     pub(crate) differs_by: Option<Unknown>,
 }
 
-impl Route {
-    /// Of the `traffic` that was asked about: what may get through, and what may be dropped.
-    pub(crate) fn outcome(&self, traffic: &Traffic) -> (Traffic, Traffic) {
-        let walks = self.legs.iter().map(|leg| &leg.walk);
-        walks.fold((traffic.clone(), Traffic::default()), |(allowed, denied), walk| {
-            (allowed.intersection(&walk.maybe_allowed), denied.union(&walk.maybe_denied))
-        })
+impl PacketPath {
+    /// What may become of the `traffic` that was asked about.
+    pub(crate) fn outcome(&self, traffic: &Traffic) -> Outcome {
+        self.legs.iter().fold(Outcome::allowing(traffic), |so_far, leg| so_far.then(&leg.walk.outcome))
     }
 }

@@ -5,12 +5,13 @@ use std::net::IpAddr;
 use calicogen_core::net::Family;
 
 use super::choices::Unknown;
-use super::placing::{Placer, Spot};
-use super::router::{Router, Terminal};
+use super::finder::{PathFinder, QueryEnd};
+use super::placing::{PlacedEnd, Placer};
+use crate::model::walk::Cause;
 use crate::objects::{Pod, PodNetwork, Scheduling, Service, ServicePort, State};
 use crate::sets::Traffic;
 
-/// Which of a Service's addresses was dialled.
+/// Which of a Service's addresses the client connects to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Frontend {
     ClusterIp,
@@ -20,45 +21,35 @@ pub(super) enum Frontend {
     NodePort(usize),
 }
 
-/// Why a connection to a Service goes no further than the node that should translate it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum DeadEnd {
-    NoSuchPort,
-    NoBackend,
-    UnknownBackends,
-    UnknownService,
-    ExternalName,
-    HostPort,
-}
-
 /// A connection to a Service, until a node translates it.
-pub(super) struct Dialled<'m> {
+pub(super) struct PendingDnat<'m> {
     /// `None` for a host port, or if only the address says that it is a Service.
     pub(super) service: Option<&'m Service>,
     pub(super) frontend: Frontend,
-    pub(super) outcome: Result<Picked, DeadEnd>,
+    /// The backend, or why the connection goes no further than the node that should translate it.
+    pub(super) outcome: Result<ChosenBackend, Cause>,
     /// All that it could have picked.
     backends: Vec<Backend<'m>>,
 }
 
 /// The backend that gets the connection.
-pub(super) struct Picked {
+pub(super) struct ChosenBackend {
     pub(super) name: String,
-    pub(super) spot: Spot,
+    pub(super) placed: PlacedEnd,
     pub(super) port: Traffic,
 }
 
 #[derive(Clone)]
 struct Backend<'m> {
     name: String,
-    terminal: Terminal<'m>,
+    query_end: QueryEnd<'m>,
     port: Traffic,
 }
 
-impl<'m> Dialled<'m> {
+impl<'m> PendingDnat<'m> {
     /// A connection that the node translates for something other than a Service of the input.
-    pub(super) fn unknown(frontend: Frontend, dead_end: DeadEnd) -> Self {
-        Self { service: None, frontend, outcome: Err(dead_end), backends: Vec::new() }
+    pub(super) fn unknown(frontend: Frontend, cause: Cause) -> Self {
+        Self { service: None, frontend, outcome: Err(cause), backends: Vec::new() }
     }
 
     /// Picks and places a backend for one of a Service's ports. `None` if that backend lacks the IP family.
@@ -66,38 +57,34 @@ impl<'m> Dialled<'m> {
         placer: &mut Placer<'_, 'm>,
         (service, frontend): (&'m Service, Frontend),
         port: Option<&ServicePort>,
-        source: &Terminal<'m>,
+        source: &QueryEnd<'m>,
     ) -> Option<Self> {
         let found = match port {
-            _ if service.is_alias => Err(DeadEnd::ExternalName),
-            _ if service.is_headless => placer.router.backends(service, None, placer.family),
-            Some(_) => placer.router.backends(service, port, placer.family),
-            None => Err(DeadEnd::NoSuchPort),
+            _ if service.is_alias => Err(Cause::ExternalName),
+            _ if service.is_headless => placer.finder.backends(service, None, placer.family),
+            Some(_) => placer.finder.backends(service, port, placer.family),
+            None => Err(Cause::NoSuchPort),
         };
         let backends = found.clone().unwrap_or_default();
         let outcome = match found {
             Ok(found) => {
-                let Backend { name, terminal, port } =
+                let Backend { name, query_end, port } =
                     placer.choose(found, Unknown::Backend, |backend| format!("the backend {}", backend.name))?;
-                Ok(Picked { name, spot: placer.place(&terminal, Some(source))?, port })
+                Ok(ChosenBackend { name, placed: placer.place(&query_end, Some(source))?, port })
             }
-            Err(dead_end) => Err(dead_end),
+            Err(cause) => Err(cause),
         };
         Some(Self { service: Some(service), frontend, outcome, backends })
     }
 
     /// Whether a node is sure to run one of the backends.
-    pub(super) fn has_backend_on(&self, router: &Router<'m>, node: usize) -> bool {
+    pub(super) fn has_backend_on(&self, finder: &PathFinder<'m>, node: usize) -> bool {
         let runs_here = |pod: &Pod| {
-            let scheduling = router.model.state.network.scheduling.get(&pod.name).filter(|it| it.on_every_node);
-            router.node_of(pod) == Some(node)
-                || scheduling.is_some_and(|it| router.topology.node(node).surely_matches(&it.node_selector))
+            let scheduling = finder.model.state.network.scheduling(pod).filter(|it| it.on_every_node);
+            scheduling.is_some_and(|it| finder.nodes.node(node).surely_matches(&it.node_selector))
         };
-        self.backends.iter().any(|backend| match &backend.terminal {
-            Terminal::Pods(endpoints) => endpoints.iter().filter_map(|&endpoint| router.pod(endpoint)).any(runs_here),
-            Terminal::OnNodes(pods) => pods.iter().copied().any(runs_here),
-            &Terminal::Address(address) => router.topology.at(address) == Some(node),
-            Terminal::Service(_) | Terminal::Outside(_) => false,
+        self.backends.iter().any(|Backend { query_end, .. }| {
+            finder.nodes_of(query_end).contains(&Some(node)) || finder.pods_of(query_end).into_iter().any(runs_here)
         })
     }
 }
@@ -108,7 +95,7 @@ impl Service {
     }
 }
 
-impl<'m> Router<'m> {
+impl<'m> PathFinder<'m> {
     /// The Service that has an address. One of its outer addresses counts only with one of its ports.
     pub(super) fn service_at(&self, address: IpAddr, traffic: &Traffic) -> Option<(&'m Service, Frontend)> {
         self.services_at.get(&address)?.iter().find_map(|&service| {
@@ -123,11 +110,11 @@ impl<'m> Router<'m> {
     }
 
     /// The pod or the node that has an address, or else the outside.
-    pub(super) fn holder_of(&self, address: IpAddr) -> Terminal<'m> {
+    pub(super) fn owner_of(&self, address: IpAddr) -> QueryEnd<'m> {
         match self.model.endpoints_at(address).first() {
-            Some(&endpoint) if self.pod(endpoint).is_some() => Terminal::Pods(vec![endpoint]),
-            _ if self.topology.at(address).is_some() => Terminal::Address(address),
-            _ => Terminal::Outside(address),
+            Some(&endpoint) if self.model.pod(endpoint).is_some() => QueryEnd::Pods(vec![endpoint]),
+            _ if self.nodes.at(address).is_some() => QueryEnd::Address(address),
+            _ => QueryEnd::Outside(address),
         }
     }
 
@@ -135,11 +122,12 @@ impl<'m> Router<'m> {
     pub(super) fn may_have_host_port(&self, node: usize, traffic: &Traffic) -> bool {
         let State { pods, templates, network, .. } = self.model.state;
         let may_run_here = |pod: &Pod| {
-            let fits = |it: &Scheduling| self.topology.node(node).may_match(&it.node_selector);
-            self.node_of(pod).map_or_else(|| network.scheduling.get(&pod.name).is_none_or(fits), |own| own == node)
+            let fits = |it: &Scheduling| self.nodes.node(node).may_match(&it.node_selector);
+            self.nodes.node_of(pod).map_or_else(|| network.scheduling(pod).is_none_or(fits), |own| own == node)
         };
-        let names = network.host_ports.iter().filter(|(_, ports)| ports.covers(traffic));
-        let mut owners = names.filter_map(|(name, _)| pods.get(name).or_else(|| templates.get(name)));
+        let with_port = network.pod_details.iter().filter(|(_, details)| details.host_ports.covers(traffic));
+        let mut owners =
+            with_port.filter_map(|((name, is_template), _)| if *is_template { templates } else { pods }.get(name));
         owners.any(|pod| pod.network == PodNetwork::Own && may_run_here(pod))
     }
 
@@ -149,36 +137,34 @@ impl<'m> Router<'m> {
         service: &Service,
         port: Option<&ServicePort>,
         family: Family,
-    ) -> Result<Vec<Backend<'m>>, DeadEnd> {
-        let known = self.model.backends(&service.name).ok_or(DeadEnd::UnknownBackends)?;
+    ) -> Result<Vec<Backend<'m>>, Cause> {
+        let known = self.model.backends(&service.name).ok_or(Cause::UnknownBackends)?;
         let mut backends = Vec::new();
         let ready = known.slices.iter().filter_map(|slice| self.model.state.network.ready_backends.get(&slice.name));
         for slice in ready {
             let served = |port: &ServicePort| Some(slice.ports.iter().find(|(name, _)| *name == port.name)?.1.clone());
             let Some(port) = port.map_or_else(|| Some(Traffic::everything()), served) else { continue };
             for &address in slice.addresses.iter().filter(|&&address| Family::of(address) == family) {
-                let terminal = self.holder_of(address);
-                let name = match &terminal {
-                    Terminal::Pods(endpoints) => self.model.selectables[endpoints[0]].name().to_string(),
+                let query_end = self.owner_of(address);
+                let name = match &query_end {
+                    QueryEnd::Pods(endpoints) => self.model.selectables[endpoints[0]].name().to_string(),
                     _ => address.to_string(),
                 };
-                backends.push(Backend { name, terminal, port: port.clone() });
+                backends.push(Backend { name, query_end, port: port.clone() });
             }
         }
-        let endpoints = known.selected.iter().map(|&(endpoint, pod)| (pod, Terminal::Pods(vec![endpoint])));
-        let on_nodes = known.on_nodes.iter().map(|&pod| (pod, Terminal::OnNodes(vec![pod])));
-        for (pod, terminal) in endpoints.chain(on_nodes) {
-            if pod.addresses.is_empty() || pod.addresses.iter().any(|&address| Family::of(address) == family) {
-                let served = port.map_or_else(|| Some(Traffic::everything()), |port| port.on(pod));
-                backends.extend(served.map(|port| Backend { name: pod.name.to_string(), terminal, port }));
-            }
+        let endpoints = known.selected.iter().map(|&(endpoint, pod)| (pod, QueryEnd::Pods(vec![endpoint])));
+        let host_network = known.host_network.iter().map(|&pod| (pod, QueryEnd::HostNetwork(vec![pod])));
+        for (pod, query_end) in endpoints.chain(host_network).filter(|(pod, _)| pod.may_have_family(family)) {
+            let served = port.map_or_else(|| Some(Traffic::everything()), |port| port.on(pod));
+            backends.extend(served.map(|port| Backend { name: pod.name.to_string(), query_end, port }));
         }
         match backends.is_empty() {
             false => Ok(backends),
-            true if known.slices.is_empty() && known.selected.is_empty() && known.on_nodes.is_empty() => {
-                Err(DeadEnd::UnknownBackends)
+            true if known.slices.is_empty() && known.selected.is_empty() && known.host_network.is_empty() => {
+                Err(Cause::UnknownBackends)
             }
-            true => Err(DeadEnd::NoBackend),
+            true => Err(Cause::NoBackend),
         }
     }
 }

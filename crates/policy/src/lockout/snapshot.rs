@@ -7,7 +7,7 @@ use calicogen_core::calico::bgp::Topology;
 use calicogen_core::calico::node::Node;
 use calicogen_core::net::{Family, Protocol};
 
-use crate::model::{End, Model, Query, Router, Step, Terminal};
+use crate::model::{Model, PathFinder, Query, QueryEnd, Step};
 use crate::objects::{Action, Direction, Name, Pod, PodNetwork, State};
 use crate::sets::{Addresses, Traffic};
 
@@ -18,13 +18,13 @@ const NO_SOURCES: [&str; 5] = ["0.0.0.0/8", "127.0.0.0/8", "224.0.0.0/4", "::/12
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Party {
     /// By its position among the nodes.
-    Node(usize, Side),
+    Node(usize, NodeAddress),
     Outside(IpAddr),
 }
 
 /// Which of a node's addresses is meant.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Side {
+pub(super) enum NodeAddress {
     /// The one that its kubelet reports.
     Kubelet,
     /// The one that BGP and the tunnels use.
@@ -35,11 +35,11 @@ pub(super) enum Side {
 
 impl Party {
     pub(super) fn kubelet(node: usize) -> Self {
-        Self::Node(node, Side::Kubelet)
+        Self::Node(node, NodeAddress::Kubelet)
     }
 
     pub(super) fn calico(node: usize) -> Self {
-        Self::Node(node, Side::Calico)
+        Self::Node(node, NodeAddress::Calico)
     }
 
     pub(super) fn node(self) -> Option<usize> {
@@ -51,8 +51,8 @@ impl Party {
 
     fn address(self) -> Option<IpAddr> {
         match self {
-            Self::Outside(address) | Self::Node(_, Side::At(address)) => Some(address),
-            Self::Node(_, Side::Loopback) => Some(Ipv4Addr::LOCALHOST.into()),
+            Self::Outside(address) | Self::Node(_, NodeAddress::At(address)) => Some(address),
+            Self::Node(_, NodeAddress::Loopback) => Some(Ipv4Addr::LOCALHOST.into()),
             Self::Node(..) => None,
         }
     }
@@ -70,15 +70,16 @@ pub(super) struct Flow {
 /// Where and why a flow ends.
 pub(super) struct Dropped {
     pub(super) flow: Flow,
-    /// The node that drops it, and the destinations that drop the flows which could have stood in for it.
+    /// The node that drops it, and the destinations that drop its alternatives, such as the other API servers.
     pub(super) nodes: Vec<usize>,
     pub(super) step: Step,
 }
 
-/// For each node, programs on its own network: at its kubelet's address, at Calico's, and on loopback.
-pub(super) type Programs = Vec<[Pod; 3]>;
+/// For each node, three host-network pods that stand for its processes: at its kubelet's address, at Calico's, and on
+/// loopback.
+pub(super) type HostPods = Vec<[Pod; 3]>;
 
-pub(super) fn programs(state: &State) -> Programs {
+pub(super) fn host_pods(state: &State) -> HostPods {
     let of_node = |node: &Node| {
         let of_calico: Vec<IpAddr> = [Family::V4, Family::V6].into_iter().filter_map(|it| node.address(it)).collect();
         let of_kubelet = if node.internal_ips.is_empty() { of_calico.clone() } else { node.internal_ips.clone() };
@@ -92,51 +93,49 @@ pub(super) fn programs(state: &State) -> Programs {
     state.network.nodes.iter().map(of_node).collect()
 }
 
-pub(super) struct Site<'m> {
-    pub(super) model: &'m Model<'m>,
-    pub(super) router: Router<'m>,
+pub(super) struct Snapshot<'m> {
+    pub(super) finder: PathFinder<'m>,
     pub(super) bgp: Topology<'m>,
     /// One address for all those outside the cluster that no rule tells apart.
     pub(super) outside: Vec<IpAddr>,
-    programs: &'m Programs,
+    host_pods: &'m HostPods,
 }
 
-impl<'m> Site<'m> {
-    pub(super) fn new(project: &'m Project, model: &'m Model<'m>, programs: &'m Programs) -> Self {
-        let (state, router) = (model.state, Router::new(model));
-        let of_nodes = programs.iter().flatten().flat_map(|program| &program.addresses);
+impl<'m> Snapshot<'m> {
+    pub(super) fn new(project: &'m Project, model: &'m Model<'m>, host_pods: &'m HostPods) -> Self {
+        let (state, finder) = (model.state, PathFinder::new(model));
+        let of_nodes = host_pods.iter().flatten().flat_map(|pod| &pod.addresses);
         let of_hosts = state.hosts.values().flat_map(|host| &host.addresses);
         let inside = Addresses::from_iter(of_nodes.chain(of_hosts).copied())
             .union(&state.settings.pod_ranges)
-            .union(&Addresses::of_nets(NO_SOURCES.iter().filter_map(|net| net.parse().ok())));
-        let classes = [Family::V4, Family::V6].into_iter().flat_map(|family| router.grouper().classes.members(family));
+            .union(&Addresses::of_cidrs(&NO_SOURCES));
+        let classes = [Family::V4, Family::V6].into_iter().flat_map(|family| finder.grouper().classes.members(family));
         let strangers = classes.filter_map(|class| Some(class.without(&inside).ranges().first()?.0));
         let other_hosts = state.hosts.values().filter(|host| state.network.nodes.named(&host.node).is_none());
         let outside = strangers.chain(other_hosts.flat_map(|host| host.addresses.iter().copied())).collect();
-        Self { model, router, bgp: Topology::new(project, &state.network.nodes), outside, programs }
+        Self { finder, bgp: Topology::new(project, &state.network.nodes), outside, host_pods }
     }
 
     /// A flow in the IP family of the address that one end has, or else in the destination's first.
     pub(super) fn flow(&self, from: Party, to: Party, traffic: Traffic) -> Flow {
-        let first = to.node().and_then(|node| self.programs[node][0].addresses.first().copied());
+        let first = to.node().and_then(|node| self.host_pods[node][0].addresses.first().copied());
         let family = to.address().or(from.address()).or(first).map_or(Family::V4, Family::of);
-        let from = if matches!(to, Party::Node(_, Side::Loopback)) { to } else { from };
+        let from = if matches!(to, Party::Node(_, NodeAddress::Loopback)) { to } else { from };
         Flow { from, to, family, traffic }
     }
 
     /// The first of the `flows`, if each of those that can be sent is sure to be dropped.
     pub(super) fn drops_all(&self, flows: impl IntoIterator<Item = Flow>) -> Option<Dropped> {
-        let plan = |own: &End, direction, _: &End| self.model.plan(own.endpoint, direction);
         let mut first: Option<Dropped> = None;
         for flow in flows {
             let Flow { family, ref traffic, .. } = flow;
-            let Some((from, to)) = self.terminal(flow.from, family).zip(self.terminal(flow.to, family)) else {
+            let Some((from, to)) = self.query_end(flow.from, family).zip(self.query_end(flow.to, family)) else {
                 continue;
             };
-            let query = Query { from: &from, to: &to, family, traffic, source_port: None, plan: &plan };
-            for route in self.router.routes(&query) {
-                let leg = route.legs.iter().find(|leg| leg.walk.maybe_allowed.is_empty())?;
-                let node = self.model.state.network.nodes.position(self.router.node_name(leg.node?)?)?;
+            let query = Query { from: &from, to: &to, family, traffic, source_port: None, shortlist: None };
+            for path in self.finder.paths(&query) {
+                let leg = path.legs.iter().find(|leg| leg.walk.outcome.maybe_allowed.is_empty())?;
+                let node = self.finder.model.state.network.nodes.position(self.finder.nodes.name(leg.node?)?)?;
                 match &mut first {
                     Some(first) => first.nodes.extend(flow.to.node().filter(|&to| to == node)),
                     None => {
@@ -150,23 +149,21 @@ impl<'m> Site<'m> {
     }
 
     /// A node without any address is taken to have one of IPv4.
-    fn terminal(&self, party: Party, family: Family) -> Option<Terminal<'m>> {
-        let program = match party {
-            Party::Outside(address) => return Some(Terminal::Outside(address)),
-            Party::Node(_, Side::At(address)) => return Some(Terminal::Address(address)),
-            Party::Node(node, Side::Kubelet) => &self.programs[node][0],
-            Party::Node(node, Side::Calico) => &self.programs[node][1],
-            Party::Node(node, Side::Loopback) => &self.programs[node][2],
+    fn query_end(&self, party: Party, family: Family) -> Option<QueryEnd<'m>> {
+        let pod = match party {
+            Party::Outside(address) => return Some(QueryEnd::Outside(address)),
+            Party::Node(_, NodeAddress::At(address)) => return Some(QueryEnd::Address(address)),
+            Party::Node(node, NodeAddress::Kubelet) => &self.host_pods[node][0],
+            Party::Node(node, NodeAddress::Calico) => &self.host_pods[node][1],
+            Party::Node(node, NodeAddress::Loopback) => &self.host_pods[node][2],
         };
-        (family == Family::V4 || !program.addresses.is_empty()).then(|| Terminal::OnNodes(vec![program]))
+        (family == Family::V4 || !pod.addresses.is_empty()).then(|| QueryEnd::HostNetwork(vec![pod]))
     }
 
     /// Whether a rule may let pods that are not in the state send this to a host.
     pub(super) fn may_admit_pods(&self, traffic: &Traffic) -> bool {
-        let state = self.model.state;
-        let for_hosts = state.policies.values().filter(|policy| {
-            state.hosts.values().any(|host| policy.subject.matches(&state.identity(&host.name, &host.labels)))
-        });
+        let state = self.finder.model.state;
+        let for_hosts = state.policies.values().filter(|policy| state.has_host_matching(&policy.subject));
         for_hosts.flat_map(|policy| policy.rules(Direction::Ingress)).any(|rule| {
             let source = &rule.source;
             let is_for_pods = source.selection.is_some()
@@ -178,8 +175,8 @@ impl<'m> Site<'m> {
 
     /// Equal for nodes that no policy, setting or BGP peer tells apart.
     pub(super) fn class_of(&self, node: usize) -> (Option<usize>, usize) {
-        let number = self.router.node_of(&self.programs[node][0]);
-        (number.map(|number| self.router.class_of(number)), self.bgp.group_of[node])
+        let number = self.finder.nodes.node_of(&self.host_pods[node][0]);
+        (number.map(|number| self.finder.class_of(number)), self.bgp.group_of[node])
     }
 }
 
