@@ -87,6 +87,11 @@ def test_a_run_for_one_architecture_keeps_the_other(calicogen, mirror, tmp_path)
     assert mirror("3.31.7").stdout.endswith(" 0 changed\n")
 
 
+def test_the_digests_are_fetched_once_for_all_processors(mirror, source):
+    mirror("3.31.7", "--dry-run")
+    assert len([path for path in source.requests if path.endswith("/SHA256SUMS")]) == 1
+
+
 def test_what_the_source_lacks_is_named(mirror, upstream):
     said = mirror("3.29.2", "--dry-run", source=upstream).stderr
     assert "calico-typha.yaml" in said

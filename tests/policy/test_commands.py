@@ -223,6 +223,37 @@ def test_diff_takes_shared_inputs_and_tells_a_difference_by_its_status(calicogen
     assert diff("bad", 2, "pods").stdout == ""
 
 
+API_SERVER_POD = """
+apiVersion: v1
+kind: Pod
+metadata: {name: kube-apiserver, namespace: kube-system}
+spec: {hostNetwork: true, containers: [{name: main, image: x}]}
+status: {podIP: 192.0.2.10}
+"""
+API_SERVER_SLICE = """
+apiVersion: discovery.k8s.io/v1
+kind: EndpointSlice
+metadata: {name: kubernetes, namespace: default, labels: {kubernetes.io/service-name: kubernetes}}
+endpoints: [{addresses: [192.0.2.10]}]
+ports: [{name: https, port: 6443}]
+"""
+
+
+@pytest.mark.parametrize("api_server", [API_SERVER_POD, API_SERVER_SLICE], ids=["pod", "slice"])
+def test_a_side_without_pods_takes_the_backends_of_services_too(calicogen, api_server):
+    to = {"services": {"name": "kubernetes", "namespace": "default"}}
+    policy = {"selector": "all()", "egress": [{"action": "Allow", "destination": to}]}
+    policies = {"network_policies": {"shop/to-api-server": policy}}
+    answer = calicogen.call("policy_diff", before=[WORKLOADS, api_server, policies], after=policies)
+    assert answer["result"] == {"changes": []}
+
+
+def test_no_connection_has_the_source_port_0(calicogen):
+    question = {"from": "shop/web", "to": "shop/api", "port": "tcp/80", "source_port": 0}
+    answer = calicogen.call("can_reach", inventory=WORKLOADS, **question)
+    assert answer["error"].startswith("the request's `source_port` is unusable")
+
+
 def test_the_operations_answer_as_the_commands_do(calicogen):
     inventory = SHOP.read_text()
     question = {"from": "shop/web", "to": "shop/db", "port": "tcp/5432"}

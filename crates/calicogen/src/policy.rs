@@ -14,7 +14,7 @@ pub fn load(inputs: Inputs, overrides: &Overrides, live: &[Document], staged: bo
     load_over(inputs, overrides, |_| live.into(), staged)
 }
 
-/// Like [`load`], where the inputs have a say in which live objects stay.
+/// Like [`load`], where the live objects that count depend on the inputs.
 pub(crate) fn load_over<'a>(
     inputs: Inputs,
     overrides: &Overrides,

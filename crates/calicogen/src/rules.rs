@@ -21,11 +21,8 @@ pub fn ignorable(code: &str) -> Result<String, String> {
         Some(_) => Err(format!("`{code}` cannot be ignored: it means that a part of the input was not read")),
         None => {
             let near = did_you_mean(code, all().iter().map(|rule| rule.code));
-            Err(format!(
-                "there is no rule {}; {}",
-                quoted(code),
-                near.as_deref().unwrap_or("`calicogen explain` lists them")
-            ))
+            let help = near.as_deref().unwrap_or("`calicogen explain` lists them");
+            Err(format!("there is no rule {}; {help}", quoted(code)))
         }
     }
 }

@@ -1,5 +1,10 @@
 //! The flags that several commands share.
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use std::fmt::Display;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use calicogen::load::Exclusion;
@@ -10,6 +15,7 @@ use clap::{Args, ValueEnum, ValueHint};
 
 use crate::passed_over::Detail;
 use crate::reply::{self, Reply};
+use crate::terminal;
 
 /// The group of the flags that stand in place of inputs.
 pub(crate) const DATA: &str = "data-source";
@@ -20,6 +26,20 @@ const DATA_HEADING: &str = "Hiera data and Ansible variables";
 pub(crate) enum TextOrJson {
     Text,
     Json,
+}
+
+impl TextOrJson {
+    /// Prints an answer as JSON, or else its `text`.
+    pub(crate) fn print(self, answer: &impl Serialize, text: impl Display) -> io::Result<()> {
+        if self == Self::Json { terminal::print_json(answer) } else { terminal::stream(|out| write!(out, "{text}")) }
+    }
+}
+
+/// The parser of a flag that takes one of `names`. Each means what it does in the request's field of this type.
+pub(crate) fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
+    names: &'static [&'static str],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
 }
 
 /// Inputs and what overrides them.

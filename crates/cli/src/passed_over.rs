@@ -32,13 +32,11 @@ fn note_cut_off(entries: &[impl ToString]) {
     }
 }
 
-fn note_unknown(values: &[&PassedOver]) {
-    if !values.is_empty() {
-        let more = values.len().saturating_sub(MOST_NAMED);
-        let rest = (more > 0).then(|| format!("and {more} more; `--passed-over list` names all"));
-        let named = values.iter().take(MOST_NAMED).map(ToString::to_string).chain(rest);
-        terminal::note_with_items(format!("passed over {}", counted(values.len(), "unknown value")), named);
-    }
+/// A note that names the first few of `count` entries.
+fn note_first_few(heading: &str, entries: impl Iterator<Item = impl ToString>, count: usize) {
+    let rest = (count > MOST_NAMED).then(|| format!("and {} more; `--passed-over list` names all", count - MOST_NAMED));
+    let named = entries.take(count.min(MOST_NAMED)).map(|entry| entry.to_string());
+    terminal::note_with_items(format_args!("passed over {heading}"), named.chain(rest));
 }
 
 /// Writes the note. The summary leaves out files that one of the `diagnostics` has an error about.
@@ -66,15 +64,17 @@ pub(crate) fn entries(omitted: &Omitted, detail: Detail) -> Vec<PassedOver> {
 fn summarise(omitted: &Omitted, diagnostics: &[Diagnostic]) {
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
     let has_error: HashSet<&str> = errors.filter_map(|diagnostic| diagnostic.file.as_deref()).collect();
-    let is_news = |entry: &&PassedOver| match entry.category {
+    let is_worth_a_note = |entry: &&PassedOver| match entry.category {
         Category::Unread => !has_error.contains(entry.file.as_str()),
         category => category != Category::NotAnInput,
     };
     let (unknown, others): (Vec<&PassedOver>, Vec<&PassedOver>) =
         omitted.log.entries().iter().partition(|entry| entry.is_unknown_value);
-    note_unknown(&unknown);
+    if !unknown.is_empty() {
+        note_first_few(&counted(unknown.len(), "unknown value"), unknown.iter(), unknown.len());
+    }
     let (cut_off, entries): (Vec<&PassedOver>, Vec<&PassedOver>) =
-        others.into_iter().filter(is_news).partition(|entry| entry.may_be_cut_off);
+        others.into_iter().filter(is_worth_a_note).partition(|entry| entry.may_be_cut_off);
     note_cut_off(&cut_off);
     let (unfinished, entries): (Vec<&PassedOver>, Vec<&PassedOver>) =
         entries.into_iter().partition(|entry| entry.advice.is_some());
@@ -121,8 +121,5 @@ fn count_the_rest(omitted: &Omitted, entries: Vec<&PassedOver>) {
     }
     // A stream from Helm or kustomize is mostly other kinds, so those are named only for folders.
     let to_name = entries.len() + if omitted.has_folder { manifests } else { 0 };
-    let named = entries.into_iter().cloned().chain(omitted.other_kinds()).take(to_name.min(MOST_NAMED));
-    let rest =
-        (to_name > MOST_NAMED).then(|| format!("and {} more; `--passed-over list` names all", to_name - MOST_NAMED));
-    terminal::note_with_items(format_args!("passed over {counts}"), named.map(|entry| entry.to_string()).chain(rest));
+    note_first_few(&counts, entries.into_iter().cloned().chain(omitted.other_kinds()), to_name);
 }

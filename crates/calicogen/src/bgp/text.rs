@@ -6,8 +6,8 @@ use std::io::{self, Write};
 use calicogen_core::calico::bgp::{End, LinkState, Router, Routes, Topology};
 use calicogen_core::net::Family;
 
-use crate::printable;
 use crate::wording::{counted, first_few};
+use crate::{printable, report};
 
 /// How many nodes a cell names.
 const MAX_NAMED: usize = 6;
@@ -104,16 +104,5 @@ fn missing_routes(topology: &Topology<'_>) -> Vec<[String; 3]> {
 
 /// Writes nothing for a table without rows.
 fn write_table<const N: usize>(head: [&str; N], rows: Vec<[String; N]>, out: &mut impl Write) -> io::Result<()> {
-    if rows.is_empty() {
-        return Ok(());
-    }
-    let rows: Vec<_> = [head.map(str::to_owned)].into_iter().chain(rows).collect();
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or_default();
-    let widths: [usize; N] = std::array::from_fn(width);
-    writeln!(out)?;
-    for row in &rows {
-        let cells: Vec<String> = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).collect();
-        writeln!(out, "{}", cells.join("  ").trim_end())?;
-    }
-    Ok(())
+    if rows.is_empty() { Ok(()) } else { writeln!(out, "\n{}", report::table(head, rows).join("\n")) }
 }

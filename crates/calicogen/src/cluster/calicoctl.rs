@@ -74,26 +74,20 @@ pub enum Error {
     Write { path: PathBuf, cause: io::Error },
 }
 
-impl Error {
-    /// Whether the source has no such calicoctl, rather than that something failed.
-    pub(super) fn is_absence(&self) -> bool {
-        matches!(self, Self::NoSums(download::Error::NotInSource { .. }) | Self::NotListed(_))
-    }
-}
-
 impl Arch {
     pub(super) const ALL: [Self; 2] = [Self("amd64"), Self("arm64")];
+
+    /// The name of the binary in a release.
+    pub(super) fn file(self) -> String {
+        format!("calicoctl-linux-{}", self.0)
+    }
 }
 
 impl FromStr for Arch {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        match name {
-            "amd64" | "x86_64" => Ok(Self("amd64")),
-            "arm64" | "aarch64" => Ok(Self("arm64")),
-            _ => Err(Error::UnknownArch(name.to_owned())),
-        }
+        download::architecture(name).map(Self).ok_or_else(|| Error::UnknownArch(name.to_owned()))
     }
 }
 
@@ -105,18 +99,24 @@ pub fn install(options: &Options) -> Result<Installed, Error> {
     }
     let arch = options.arch.map_or_else(|| std::env::consts::ARCH.parse(), Ok)?;
     let downloader = super::downloader(options.observer.clone());
-    let release = Release::new(*version, arch, options.source.as_ref(), &downloader)?;
-    let digest =
-        options.sha256.or_else(|| release.remembered_digest()).map_or_else(|| release.published_digest(), Ok)?;
+    let (release, file) = (Release::new(*version, options.source.as_ref(), &downloader)?, arch.file());
+    let cached = release.digest_cache(&file);
+    let remembered: Option<Sha256> = cached.as_ref().and_then(|path| fs::read_to_string(path).ok()?.parse().ok());
+    let digest = match options.sha256.or(remembered) {
+        Some(digest) => digest,
+        None => digest_in(&release.sums()?, &release.tag, &file).ok_or_else(|| Error::NotListed(file.clone()))?,
+    };
 
     let present = fs::read(dest).ok().filter(|present| Sha256::of(present) == digest);
     let changed = present.is_none() || !has_mode(dest);
     if changed && !dry_run {
-        let binary = present.map_or_else(|| release.fetch(&release.file, Some(&digest)), Ok)?;
+        let binary = present.map_or_else(|| release.fetch(&file, Some(&digest)), Ok)?;
         replace(dest, &binary).map_err(|cause| Error::Write { path: dest.clone(), cause })?;
     }
-    if options.sha256.is_none() && !(changed && *dry_run) {
-        release.remember(digest);
+    if let Some(path) = cached.filter(|_| options.sha256.or(remembered).is_none() && !(changed && *dry_run)) {
+        // Without a cache that can be written, the next run just asks again.
+        let _ = fs::create_dir_all(files::folder_of(&path));
+        let _ = files::write(&path, digest.to_string().as_bytes());
     }
     let what = format!("calicoctl {version} for {}", arch.0);
     let summary = match (changed, dry_run) {
@@ -130,21 +130,14 @@ pub fn install(options: &Options) -> Result<Installed, Error> {
 /// The published files of one version.
 pub(super) struct Release<'a> {
     root: Location,
-    tag: String,
-    /// The name of the binary.
-    pub(super) file: String,
+    pub(super) tag: String,
     downloader: &'a Downloader,
 }
 
 impl<'a> Release<'a> {
-    pub(super) fn new(
-        version: Version,
-        Arch(arch): Arch,
-        source: Option<&Location>,
-        downloader: &'a Downloader,
-    ) -> Result<Self, download::Error> {
+    pub(super) fn new(version: Version, source: Option<&Location>, downloader: &'a Downloader) -> Result<Self, Error> {
         let root = source.cloned().map_or_else(|| Location::parse(RELEASES), Ok)?;
-        Ok(Self { root, tag: format!("v{version}"), file: format!("calicoctl-linux-{arch}"), downloader })
+        Ok(Self { root, tag: format!("v{version}"), downloader })
     }
 
     pub(super) fn fetch(&self, name: &str, digest: Option<&Sha256>) -> Result<Vec<u8>, download::Error> {
@@ -161,40 +154,33 @@ impl<'a> Release<'a> {
         })
     }
 
-    pub(super) fn published_digest(&self) -> Result<Sha256, Error> {
-        let sums = self.fetch(SUMS, None).map_err(Error::NoSums)?;
-        digest_in(&String::from_utf8_lossy(&sums), &self.tag, &self.file)
-            .ok_or_else(|| Error::NotListed(self.file.clone()))
+    /// The text of its `SHA256SUMS`.
+    pub(super) fn sums(&self) -> Result<String, Error> {
+        Ok(String::from_utf8_lossy(&self.fetch(SUMS, None).map_err(Error::NoSums)?).into_owned())
     }
 
-    /// A release never changes, so once a digest has proved right, later runs need no network to learn it.
-    fn note_path(&self) -> Option<PathBuf> {
-        let key = Sha256::of(format!("{} {} {}", self.root, self.tag, self.file).as_bytes());
+    /// Where the digest of `file` is kept once it has proved right. A release never changes, so later runs need no
+    /// network to learn it.
+    fn digest_cache(&self, file: &str) -> Option<PathBuf> {
+        let key = Sha256::of(format!("{} {} {file}", self.root, self.tag).as_bytes());
         let cache = self.downloader.cache().filter(|_| matches!(self.root, Location::Url(_)))?;
         Some(cache.root().join("calicoctl").join(key.to_string()))
     }
-
-    fn remembered_digest(&self) -> Option<Sha256> {
-        fs::read_to_string(self.note_path()?).ok()?.parse().ok()
-    }
-
-    /// Without a cache that can be written, the next run just asks again.
-    fn remember(&self, digest: Sha256) {
-        if let Some(path) = self.note_path().filter(|_| self.remembered_digest().is_none()) {
-            let _ = path.parent().map(fs::create_dir_all);
-            let _ = files::write(&path, digest.to_string().as_bytes());
-        }
-    }
 }
 
-/// The digest of `file` in the output of `sha256sum`, where a name may have a `*` or a folder before it.
-/// A mirror lists the files of other versions too, each in the folder of its tag.
-fn digest_in(sums: &str, tag: &str, file: &str) -> Option<Sha256> {
+/// The paths and digests in the output of `sha256sum`, where a path has a space or a `*` before it.
+pub(super) fn parse_sums(sums: &str) -> impl Iterator<Item = (&str, Sha256)> {
+    let lines = sums.lines().filter_map(|line| line.trim().split_once(' '));
+    lines.filter_map(|(digest, path)| Some((path.trim_start_matches([' ', '*']), digest.parse().ok()?)))
+}
+
+/// The digest of `file`, in any folder. A mirror lists the files of other versions too, each in the folder of its tag.
+pub(super) fn digest_in(sums: &str, tag: &str, file: &str) -> Option<Sha256> {
     let is_meant = |path: &str| {
-        let mut parts = path.rsplit([' ', '*', '/']);
+        let mut parts = path.rsplit('/');
         parts.next() == Some(file) && parts.all(|folder| folder == tag || !folder.starts_with("v3."))
     };
-    sums.lines().filter_map(|line| line.trim().split_once(' ')).find(|(_, path)| is_meant(path))?.0.parse().ok()
+    parse_sums(sums).find(|(path, _)| is_meant(path)).map(|(_, digest)| digest)
 }
 
 #[cfg(unix)]

@@ -13,6 +13,9 @@ use crate::{Checked, Diagnostic, Inputs, Project, Release, Severity, Version};
 /// The operator compares pools with the declared range only while the cluster has none.
 const FIRST_INSTALL_ONLY: &str = "pool-outside-pod-range";
 
+pub(crate) const PRUNE_NEEDS_NAME: &str = "pruning needs a name, to tell this inventory's objects from everyone else's";
+pub(crate) const HOW_TO_NAME: &str = "set `name` in the inventory, or pass --name";
+
 /// Whether a diagnostic is a guard's, which `allow` can lift.
 pub fn is_guard(diagnostic: &Diagnostic) -> bool {
     diagnostic.code.starts_with(rules::GUARD_PREFIX)
@@ -59,13 +62,13 @@ fn other_version(project: &Project, running: Version) -> Option<Diagnostic> {
 
 /// Places a note at the key `version`, with the severity that `checks:` gives it.
 pub(crate) fn version_note(project: &Project, note: Diagnostic) -> Option<Diagnostic> {
-    rules::adjusted(about(project, "version", note), &project.settings)
+    rules::adjusted(at_key(project, "version", note), &project.settings)
 }
 
 fn invalid_settings(project: &Project, options: &Options) -> Vec<Diagnostic> {
     let settings = &project.settings;
     let error =
-        |key, message: String, help: String| about(project, key, Diagnostic::new(&INVALID_VALUE, message).help(help));
+        |key, message: String, help: String| at_key(project, key, Diagnostic::new(&INVALID_VALUE, message).help(help));
     let mut errors = Vec::new();
     for name in settings.allow.iter().filter(|name| !guards().any(|guard| guard == *name)) {
         let help =
@@ -78,8 +81,7 @@ fn invalid_settings(project: &Project, options: &Options) -> Vec<Diagnostic> {
             errors.push(error("name", format!("{} cannot name an inventory", quoted(name)), help.into()));
         }
         None if options.prune => {
-            let message = "pruning needs a name, to tell this inventory's objects from everyone else's";
-            errors.push(error("name", message.into(), "set `name` in the inventory, or pass --name".into()));
+            errors.push(error("name", PRUNE_NEEDS_NAME.into(), HOW_TO_NAME.into()));
         }
         _ => {}
     }
@@ -95,13 +97,13 @@ pub(crate) fn require_exact_version(project: &Project) -> Result<Version, Box<Di
     named.filter(|version| version.patch.is_some()).ok_or_else(|| {
         let example = upstream::suggested_version(named);
         let help = format!("set `version: \"{example}\"` in the inventory, or pass --release {example}");
-        about(project, "version", Diagnostic::new(&INVALID_VALUE, "installing needs an exact version").help(help))
+        at_key(project, "version", Diagnostic::new(&INVALID_VALUE, "installing needs an exact version").help(help))
             .into()
     })
 }
 
 /// Places a diagnostic at a top-level key of the inventory, if that was written.
-fn about(project: &Project, key: &str, diagnostic: Diagnostic) -> Diagnostic {
+fn at_key(project: &Project, key: &str, diagnostic: Diagnostic) -> Diagnostic {
     match project.section(key) {
         Some(origin) => diagnostic.at(origin.place(&Path::root())),
         None => diagnostic,

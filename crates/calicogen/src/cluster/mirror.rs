@@ -7,7 +7,7 @@ use calicogen_cluster::Mode;
 use calicogen_host::files::{self, Access, WriteError};
 use serde::Serialize;
 
-use super::calicoctl::{self, Arch, Release, SUMS};
+use super::calicoctl::{self, Arch, Release, SUMS, digest_in, parse_sums};
 use super::upstream::{self, Install};
 use crate::download::{self, Downloader, Sha256};
 use crate::images::Reference;
@@ -16,11 +16,7 @@ use crate::{Diagnostic, Version};
 
 /// Why no mirror was written. The folder is as it was.
 #[derive(Debug, thiserror::Error)]
-#[error(transparent)]
-pub struct Error(#[from] Cause);
-
-#[derive(Debug, thiserror::Error)]
-enum Cause {
+pub enum Error {
     #[error(transparent)]
     Manifest(#[from] upstream::Error),
     #[error(transparent)]
@@ -62,7 +58,7 @@ pub(crate) struct Mirror {
     version: Version,
     files: BTreeMap<String, (Vec<u8>, Access)>,
     /// The digest of each calicoctl, by its file's name.
-    calicoctls: BTreeMap<String, String>,
+    calicoctls: BTreeMap<String, Sha256>,
     left_out: Vec<String>,
     /// A warning, if the manifests come from a branch instead of a release.
     pub(crate) note: Option<Diagnostic>,
@@ -86,7 +82,7 @@ impl Mirror {
     }
 
     /// No cluster is at hand to tell its layout, so the file of every layout is taken.
-    fn add_manifests(&mut self, Options { version, install, downloader, .. }: &Options<'_>) -> Result<(), Cause> {
+    fn add_manifests(&mut self, Options { version, install, downloader, .. }: &Options<'_>) -> Result<(), Error> {
         let needed = install.mode.unwrap_or(Mode::Operator).files_of_first_install(*version);
         for name in upstream::files() {
             let Some((file, note)) = install.digests.file(*version, name, needed.last() == Some(&name))? else {
@@ -101,20 +97,24 @@ impl Mirror {
         Ok(())
     }
 
-    fn add_calicoctl(&mut self, options: &Options<'_>) -> Result<(), Cause> {
+    fn add_calicoctl(&mut self, options: &Options<'_>) -> Result<(), Error> {
         let Options { version, install, arches, downloader, .. } = *options;
-        for &arch in if arches.is_empty() { &Arch::ALL } else { arches } {
-            let release = Release::new(version, arch, install.source.as_ref(), downloader)?;
-            let digest = match release.published_digest() {
-                Err(error) if error.is_absence() && arches.is_empty() && install.source.is_some() => {
-                    self.left_out.push(release.file);
-                    continue;
+        let release = Release::new(version, install.source.as_ref(), downloader)?;
+        let is_optional = arches.is_empty() && install.source.is_some();
+        let sums = match release.sums() {
+            Err(calicoctl::Error::NoSums(download::Error::NotInSource { .. })) if is_optional => String::new(),
+            sums => sums?,
+        };
+        for file in if arches.is_empty() { &Arch::ALL } else { arches }.iter().map(|arch| arch.file()) {
+            match digest_in(&sums, &release.tag, &file) {
+                Some(digest) => {
+                    let binary = release.fetch(&file, Some(&digest))?;
+                    self.files.insert(format!("v{version}/{file}"), (binary, Access::Mode(calicoctl::MODE)));
+                    self.calicoctls.insert(file, digest);
                 }
-                published => published?,
-            };
-            let binary = release.fetch(&release.file, Some(&digest))?;
-            self.calicoctls.insert(release.file.clone(), digest.to_string());
-            self.files.insert(format!("v{version}/{}", release.file), (binary, Access::Mode(calicoctl::MODE)));
+                None if is_optional => self.left_out.push(file),
+                None => return Err(calicoctl::Error::NotListed(file).into()),
+            }
         }
         Ok(())
     }
@@ -129,14 +129,14 @@ impl Mirror {
             self.add(format!("{tag}/{SUMS}"), as_sums(&digests));
         }
         let mut digests = listed_in(folder);
-        digests.extend(self.files.iter().map(|(path, (content, _))| (path.clone(), Sha256::of(content).to_string())));
+        digests.extend(self.files.iter().map(|(path, (content, _))| (path.clone(), Sha256::of(content))));
         self.add(SUMS.to_owned(), as_sums(&digests));
 
         let contents = self.files.iter().map(|(path, (content, access))| (Path::new(path), &content[..], *access));
         let changed = if dry_run {
             contents.filter(|(path, content, _)| !files::holds(&folder.join(path), content)).count()
         } else {
-            files::replace_below(folder, contents).map_err(Cause::Write)?
+            files::replace_below(folder, contents)?
         };
         let (all, verb) = (counted(self.files.len(), "file"), if dry_run { "would change" } else { "changed" });
         let summary = format!("Calico {} in {}: {all}, {changed} {verb}", self.version, folder.display());
@@ -145,14 +145,13 @@ impl Mirror {
     }
 }
 
-fn as_sums(digests: &BTreeMap<String, String>) -> String {
+fn as_sums(digests: &BTreeMap<String, Sha256>) -> String {
     digests.iter().map(|(path, sum)| format!("{sum}  {path}\n")).collect()
 }
 
 /// The digests that the folder's `SHA256SUMS` has for files that are still there.
-fn listed_in(folder: &Path) -> BTreeMap<String, String> {
+fn listed_in(folder: &Path) -> BTreeMap<String, Sha256> {
     let sums = std::fs::read_to_string(folder.join(SUMS)).unwrap_or_default();
-    let lines = sums.lines().filter_map(|line| line.split_once("  "));
     let is_there = |path: &str| path != SUMS && folder.join(path).is_file();
-    lines.filter(|(_, path)| is_there(path)).map(|(digest, path)| (path.to_owned(), digest.to_owned())).collect()
+    parse_sums(&sums).filter(|(path, _)| is_there(path)).map(|(path, digest)| (path.to_owned(), digest)).collect()
 }

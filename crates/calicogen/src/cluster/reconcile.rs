@@ -61,10 +61,10 @@ pub fn converge(inputs: Inputs, options: &Options) -> Run {
 
 /// Like [`converge`], with a backup, a rollback on failure, or both.
 pub fn converge_undoably(inputs: Inputs, options: &Options, undo: &Undo) -> UndoableRun {
-    reconcile(reach(options), inputs, options, undo)
+    reconcile(connect_and_survey(options), inputs, options, undo)
 }
 
-/// The rest of [`converge_undoably`], for a caller whose inputs depend on what [`reach`] found.
+/// The rest of [`converge_undoably`], for a caller whose inputs depend on what [`connect_and_survey`] found.
 pub(crate) fn reconcile(
     reached: Result<(Cluster, Survey), Error>,
     inputs: Inputs,
@@ -76,7 +76,7 @@ pub(crate) fn reconcile(
     let mut run = Run { checked: check(inputs, options, survey), changes: None, error: None };
     let unread = unread::guard(&passed_over, &run.checked.project.settings, options);
     let mut rolled_back = false;
-    // A dry run goes on, to show what the guard stands against.
+    // A dry run goes on, to show the changes that the guard refuses.
     if !run.checked.has_errors() && (unread.is_empty() || options.dry_run) {
         match reached.map_err(Into::into).and_then(|(cluster, survey)| write(&mut run, &cluster, survey, options, undo))
         {
@@ -93,7 +93,7 @@ fn awaited_node(options: &Options) -> Option<&str> {
 }
 
 /// Connects, and reads what the cluster runs.
-pub(crate) fn reach(options: &Options) -> Result<(Cluster, Survey), Error> {
+pub(crate) fn connect_and_survey(options: &Options) -> Result<(Cluster, Survey), Error> {
     let cluster = connect(&options.target, options.observer.clone())?;
     let survey = match (cluster.survey(), awaited_node(options)) {
         // Right after `kubeadm init` the API server itself may still be starting.
@@ -127,7 +127,8 @@ fn write(
         upstream = Some(fetched);
     }
 
-    // Kapitan's form has an Installation that nobody asked for. Applied, it would empty the cluster's real one.
+    // An inventory in Kapitan's form renders an Installation even if it has no such section. Applying that one would
+    // empty the cluster's own.
     let documents: Vec<&Document> =
         run.checked.outputs().filter(|document| document.provenance != Provenance::Implied).collect();
     let check = |live: &[Document]| calicogen_policy::expect::check(project, live);

@@ -27,11 +27,11 @@ pub fn report(cluster: &Cluster, wait: bool) -> Result<Report, Error> {
 
 /// The cluster's configuration as an inventory, without what Calico and the operator add by themselves.
 pub fn import(cluster: &Cluster) -> Result<Value, Error> {
-    import_noting(cluster, &mut Vec::new())
+    import_with_diagnostics(cluster, &mut Vec::new())
 }
 
 /// Like [`import`], and adds a diagnostic for what it may not read.
-pub(crate) fn import_noting(cluster: &Cluster, diagnostics: &mut Vec<Diagnostic>) -> Result<Value, Error> {
+pub(crate) fn import_with_diagnostics(cluster: &Cluster, diagnostics: &mut Vec<Diagnostic>) -> Result<Value, Error> {
     let survey = cluster.survey()?;
     if survey.mode.is_none() && survey.api.is_none() {
         return Err(Error::NoCalico);

@@ -15,7 +15,7 @@ pub(super) fn guard(passed_over: &PassedOverLog, settings: &Settings, options: &
         return Vec::new();
     }
     let refusal = |entry: &PassedOver| {
-        let message = format!("{}: {}", danger(entry), entry.reason);
+        let message = format!("{}: {}", consequence(entry), entry.reason);
         let help =
             format!("mend it or take it out of the inputs; or go ahead with `allow: [{name}]` or --allow {name}");
         let diagnostic = Diagnostic::new(&UNREAD_INPUT, message).in_file(&entry.file).help(help);
@@ -25,7 +25,7 @@ pub(super) fn guard(passed_over: &PassedOverLog, settings: &Settings, options: &
     passed_over.entries().iter().filter(stops_run).map(refusal).collect()
 }
 
-fn danger(entry: &PassedOver) -> &'static str {
+fn consequence(entry: &PassedOver) -> &'static str {
     if entry.is_unknown_value {
         "what is written would be incomplete"
     } else if entry.stops_writes {

@@ -34,7 +34,7 @@ pub struct Digests {
 
 /// Why Calico's manifests could not be had.
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Error {
+pub enum Error {
     #[error(transparent)]
     Download(#[from] download::Error),
     #[error("{0}; for any other version, give its digest with --sha256 {1}=DIGEST")]

@@ -40,6 +40,10 @@ impl Error {
         if findings.is_empty() { Ok(values) } else { Err(Self::Findings(findings)) }
     }
 
+    pub(super) fn failed(cause: impl ToString) -> Self {
+        Self::Failed(cause.to_string())
+    }
+
     pub(super) fn cannot(verb: &str, path: &std::path::Path, cause: impl std::fmt::Display) -> Self {
         Self::Failed(format!("cannot {verb} {}: {cause}", path.display()))
     }

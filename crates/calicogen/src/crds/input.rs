@@ -38,7 +38,7 @@ impl Fetcher {
     /// stdin, or `calico:VERSION` with an optional `/FILE`.
     pub fn load(&self, inputs: &[impl AsRef<str>], target: Option<&str>) -> Result<Loaded> {
         let loaded = self.read_all(inputs, target)?;
-        refuse_idle_target(target, loaded.is_from_spec)?;
+        require_spec_for_target(target, loaded.is_from_spec)?;
         Ok(loaded)
     }
 
@@ -47,7 +47,7 @@ impl Fetcher {
     /// The exceptions are those of `new` if it is a spec, and those of the spec at `exceptions`.
     pub fn compare(&self, old: &str, new: &str, target: Option<&str>, exceptions: Option<&Path>) -> Result<Upgrade> {
         let (old, mut new) = (self.read_all(&[old], target)?, self.read_all(&[new], target)?);
-        refuse_idle_target(target, old.is_from_spec || new.is_from_spec)?;
+        require_spec_for_target(target, old.is_from_spec || new.is_from_spec)?;
         if let Some(path) = exceptions {
             new.exceptions.extend(SpecFile::open(path, self)?.spec.exceptions);
         }
@@ -55,7 +55,7 @@ impl Fetcher {
     }
 
     pub(super) fn read(&self, location: &Location) -> Result<Vec<u8>> {
-        self.downloader.fetch_uncached(location).map_err(failed)
+        self.downloader.fetch_uncached(location).map_err(Error::failed)
     }
 }
 
@@ -70,17 +70,17 @@ struct Loading<'a> {
 impl Loading<'_> {
     fn add(&mut self, input: &str) -> Result<()> {
         if input == "-" {
-            let bytes = load::bytes(Path::new(input)).map_err(failed)?;
+            let bytes = load::bytes(Path::new(input)).map_err(Error::failed)?;
             return self.add_files("<stdin>", [("<stdin>".to_owned(), bytes)]);
         }
         if let Some(release) = input.strip_prefix("calico:").filter(|_| !Path::new(input).exists()) {
             return self.add_files(input, [(input.to_owned(), self.release_file(release)?)]);
         }
-        let location = Location::parse(input).map_err(failed)?;
+        let location = Location::parse(input).map_err(Error::failed)?;
         let name = location.to_string();
         match &location {
             Location::Path(folder) if folder.is_dir() => {
-                let paths = load::inputs_under(folder).map_err(failed)?.into_iter().map(Location::Path);
+                let paths = load::inputs_under(folder).map_err(Error::failed)?.into_iter().map(Location::Path);
                 let files = paths.map(|file| Ok((file.to_string(), self.fetcher.read(&file)?)));
                 self.add_files(&name, files.collect::<Result<Vec<_>>>()?)
             }
@@ -94,10 +94,10 @@ impl Loading<'_> {
 
     fn release_file(&self, release: &str) -> Result<Vec<u8>> {
         let (version, name) = release.split_once('/').unwrap_or((release, CALICO_MANIFEST));
-        ReleaseFile::known(version, name).map_err(failed)?;
+        ReleaseFile::known(version, name).map_err(Error::failed)?;
         let candidates = ReleaseFile::matching(version, name);
         let found = self.fetcher.downloader.fetch_newest(&candidates, self.fetcher.mirror.as_ref());
-        found.map(|(_, bytes)| bytes).map_err(failed)
+        found.map(|(_, bytes)| bytes).map_err(Error::failed)
     }
 
     fn add_spec(&mut self, path: &Path, bytes: Vec<u8>) -> Result<()> {
@@ -120,15 +120,11 @@ impl Loading<'_> {
     }
 }
 
-fn refuse_idle_target(target: Option<&str>, has_spec: bool) -> Result<()> {
+fn require_spec_for_target(target: Option<&str>, has_spec: bool) -> Result<()> {
     match target {
         Some(target) if !has_spec => {
-            Err(failed(format!("the target `{target}` needs a bundle spec, and none is given")))
+            Err(Error::failed(format!("the target `{target}` needs a bundle spec, and none is given")))
         }
         _ => Ok(()),
     }
-}
-
-fn failed(error: impl ToString) -> Error {
-    Error::Failed(error.to_string())
 }

@@ -84,7 +84,7 @@ impl<'a> SpecFile<'a> {
         match self.fetcher.downloader.fetch(&Location::Path(path.clone()), None) {
             Ok(bytes) => Ok(Some(Lock::read(&path.display().to_string(), bytes)?)),
             Err(download::Error::Read { cause, .. }) if cause.kind() == ErrorKind::NotFound => Ok(None),
-            Err(error) => Err(Error::Failed(error.to_string())),
+            Err(error) => Err(Error::failed(error)),
         }
     }
 

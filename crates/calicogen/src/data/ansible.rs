@@ -11,8 +11,7 @@ use calicogen_core::inventory::data::ansible::{self, Sources};
 use calicogen_core::inventory::data::{Facts, Given, Hosts, Owner};
 use calicogen_host::process::{self, Stderr};
 
-use super::error::{Error, Result};
-use super::read::file;
+use super::read::{Error, Result, file};
 use crate::load::ReadError;
 use crate::wording::{did_you_mean, quoted};
 

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use calicogen_core::inventory::data::{Facts, File, Given, Hierarchy, Location, hiera};
 use glob::{MatchOptions, Pattern};
 
-use super::error::{Error, Result};
-use super::read::file;
+use super::read::{Error, Result, file};
 use crate::load::ReadError;
 use crate::wording::quoted;
 
@@ -20,13 +19,8 @@ pub(crate) fn given(config: &Path, facts: &Facts, lookup_key: Option<&str>) -> R
     let folder = config.parent().unwrap_or(Path::new(""));
     let mut levels = Vec::new();
     for level in &hierarchy.levels {
-        let mut files: Vec<File> = Vec::new();
-        for location in level {
-            for path in existing(folder, location)? {
-                files.push(file(&path)?);
-            }
-        }
-        levels.push(files);
+        let paths = level.iter().map(|location| existing(folder, location)).collect::<Result<Vec<_>>>()?;
+        levels.push(paths.iter().flatten().map(|path| file(path)).collect::<Result<Vec<File>>>()?);
     }
     Ok(hiera::given(hierarchy, levels, facts, lookup_key))
 }

@@ -1,9 +1,7 @@
 //! Finds and reads the Hiera data of a node, and the Ansible variables of a host.
 
 pub(crate) mod ansible;
-mod error;
 pub(crate) mod hiera;
 mod read;
 
-pub(crate) use error::Error;
-pub(crate) use read::file;
+pub(crate) use read::{Error, file};

@@ -6,7 +6,6 @@ use std::io::{self, Read};
 use std::path::{Component, Path};
 
 use calicogen_host::files::{self, Access, WriteError};
-use calicogen_nomad::ARCHITECTURES;
 use calicogen_nomad::site::Plugins;
 use flate2::read::GzDecoder;
 use serde::{Deserialize, Serialize};
@@ -75,7 +74,8 @@ pub fn install(
     dry_run: bool,
     downloader: &Downloader,
 ) -> Result<Installed, Error> {
-    let architecture = release_architecture(architecture.unwrap_or(std::env::consts::ARCH))?;
+    let given = architecture.unwrap_or(std::env::consts::ARCH);
+    let architecture = download::architecture(given).ok_or_else(|| Error::Architecture(given.to_owned()))?;
     let name = format!("cni-plugins-linux-{architecture}-v{}.tgz", release.version);
     let pinned: Option<Sha256> = release.sha256.get(architecture).map(|digest| digest.parse()).transpose()?;
     let what = format!("the CNI plugins {} for {architecture} in {}", release.version, folder.display());
@@ -101,15 +101,6 @@ pub fn install(
     let new = Receipt { archive: name, sha256: sha256.to_string(), files: digests.collect() };
     replace(folder, &plugins, &old, &new)?;
     Ok(Installed { changed: true, summary: format!("installed {what}: {}", counted(plugins.len(), "file")) })
-}
-
-fn release_architecture(name: &str) -> Result<&str, Error> {
-    match name {
-        "x86_64" => Ok("amd64"),
-        "aarch64" => Ok("arm64"),
-        _ if ARCHITECTURES.contains(&name) => Ok(name),
-        _ => Err(Error::Architecture(name.to_owned())),
-    }
 }
 
 fn published_digest(location: &Location, downloader: &Downloader) -> Result<Sha256, Error> {

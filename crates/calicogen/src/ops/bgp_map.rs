@@ -79,8 +79,7 @@ pub fn run(mut request: Request, context: &mut Context) -> Result<Answer> {
     project.settings.version = project.settings.version.or(live.as_ref().and_then(|(_, version)| *version));
     checks::run(&project, Layer::Calico, &mut report);
     let diagnostics = report.finish(&project.settings.checks);
-    let checked = context.record(reading, Checked { project, diagnostics }, Used::Checked);
-    context.require_valid()?;
+    let checked = context.record_valid(reading, Checked { project, diagnostics }, Used::Checked)?;
 
     let (objects, nodes) = match &live {
         Some((objects, _)) => (objects.as_slice(), Nodes::over(objects, &checked.project)),
@@ -112,7 +111,7 @@ fn left_out(project: &Project, live: &Nodes) -> Option<Diagnostic> {
 #[cfg_attr(not(feature = "cluster"), allow(unused_variables, reason = "this build reaches no cluster"))]
 fn live(request: &Request, context: &Context) -> Result<Option<(Vec<Document>, Option<Version>)>> {
     #[cfg(feature = "cluster")]
-    if request.connection.kubeconfig.is_some() || request.connection.context.is_some() {
+    if request.connection.is_named() {
         let cluster = request.connection.connect(context)?;
         let survey = cluster.survey()?;
         return Ok(Some((cluster.bgp_objects(&survey)?, survey.version)));

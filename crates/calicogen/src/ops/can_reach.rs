@@ -1,6 +1,7 @@
 //! Whether one connection is allowed, and why.
 
 use serde::Deserialize;
+use std::num::NonZeroU16;
 
 use super::common::fields::parsed;
 use super::common::{Context, Error, PolicySource, Result};
@@ -19,7 +20,7 @@ pub struct Request {
     pub to: Target,
     #[serde(deserialize_with = "parsed")]
     pub port: Traffic,
-    pub source_port: Option<u16>,
+    pub source_port: Option<NonZeroU16>,
     /// 4 or 6, where both ends have both families.
     pub ip_version: Option<i64>,
 }
@@ -33,7 +34,7 @@ pub fn run(
     let unknown = || Error::Usage("the request's `ip_version` is neither 4 nor 6".to_owned());
     let family = ip_version.map(|version| Family::from_version(version).ok_or_else(unknown)).transpose()?;
     Target::parse_source(&from.to_string()).map_err(|error| Error::Usage(error.to_string()))?;
-    let state = source.state(context)?;
+    let (state, source_port) = (source.state(context)?, source_port.map(u16::from));
     context.stage("resolving selectors");
     let answer = Oracle::new(&Model::new(&state)).trace(&Question { from, to, port, source_port, family });
     context.retained.push(Box::new(state));

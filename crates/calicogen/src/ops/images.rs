@@ -32,8 +32,7 @@ impl Listing {
     pub(super) fn valid(&self, context: &mut Context) -> Result<Arc<Checked>> {
         let (inputs, reading) = self.checks.read()?;
         let checked = images::check(self.checks.has_input().then_some(inputs), &self.checks.overrides());
-        let checked = context.record(reading, checked, Used::Outputs);
-        context.require_valid().map(|()| checked)
+        context.record_valid(reading, checked, Used::Outputs)
     }
 
     pub(super) fn references(&self, checked: &Checked) -> Result<Vec<Reference>> {

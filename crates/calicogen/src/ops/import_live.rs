@@ -6,5 +6,5 @@ pub type Request = Connection;
 pub type Answer = serde_json::Value;
 
 pub fn run(request: Request, context: &mut Context) -> Result<Answer> {
-    Ok(crate::cluster::import_noting(&request.connect(context)?, &mut context.diagnostics)?)
+    Ok(crate::cluster::import_with_diagnostics(&request.connect(context)?, &mut context.diagnostics)?)
 }

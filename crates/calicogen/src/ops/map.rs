@@ -22,7 +22,7 @@ pub struct Answer {
     state: State,
     namespaces: Vec<String>,
     sources: Vec<String>,
-    pub format: Format,
+    format: Format,
 }
 
 impl Answer {
@@ -40,10 +40,6 @@ impl Serialize for Answer {
 }
 
 pub fn run(Request { source, namespaces, format }: Request, context: &mut Context) -> Result<Answer> {
-    Ok(Answer {
-        state: source.state(context)?,
-        namespaces,
-        sources: source.names(),
-        format: format.unwrap_or(Format::Json),
-    })
+    let format = format.unwrap_or(Format::Json);
+    Ok(Answer { state: source.state(context)?, namespaces, sources: source.names(), format })
 }

@@ -4,7 +4,7 @@ use calicogen_core::codes::input::INVALID_VALUE;
 use calicogen_core::inventory::data::layered;
 use serde::Deserialize;
 
-use super::common::{Context, Data, Error, Result};
+use super::common::{Context, Data, Result};
 use crate::Diagnostic;
 
 #[derive(Debug, Deserialize)]
@@ -16,9 +16,7 @@ pub struct Request {
 pub type Answer = serde_json::Value;
 
 pub fn run(Request { inventory: Data(levels) }: Request, _: &mut Context) -> Result<Answer> {
-    let levels = levels.map_err(|refusal| Error::Invalid(vec![*refusal]))?;
+    let levels = levels.map_err(|refusal| *refusal)?;
     let merged = layered(levels.as_list().unwrap_or(std::slice::from_ref(&levels)));
-    merged
-        .map(|merged| merged.to_value())
-        .map_err(|(_, why)| Error::Invalid(vec![Diagnostic::new(&INVALID_VALUE, why)]))
+    Ok(merged.map_err(|(_, why)| Diagnostic::new(&INVALID_VALUE, why))?.to_value())
 }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::common::{Context, Error, Result};
 use super::{images, install};
 use crate::cluster::mirror::{Mirror, Mirrored, Options};
-use crate::cluster::{self, require_exact_version, version_note};
+use crate::cluster::{require_exact_version, version_note};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -29,10 +29,10 @@ pub fn run(Request { listing, manifests, out_dir, arch, dry_run }: Request, cont
     let arches = arch.iter().map(|name| name.parse()).collect::<std::result::Result<Vec<_>, _>>()?;
     let install = manifests.install(&listing.checks)?;
     let checked = listing.valid(context)?;
-    let version = require_exact_version(&checked.project).map_err(|refusal| Error::Invalid(vec![*refusal]))?;
+    let version = require_exact_version(&checked.project).map_err(|refusal| *refusal)?;
     let images = listing.references(&checked)?;
 
-    let downloader = cluster::downloader(context.observer.clone());
+    let downloader = context.downloader();
     let options = Options { version, install: &install, arches: &arches, images: &images, downloader: &downloader };
     let mut mirror = Mirror::fetch(&options)?;
     context.diagnostics.extend(mirror.note.take().and_then(|note| version_note(&checked.project, note)));

@@ -1,7 +1,5 @@
 //! The connections that a change opens and closes.
 
-use std::collections::HashSet;
-
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::common::{Context, Error, FlowsInput, Input, PolicySource, Result};
@@ -58,8 +56,7 @@ pub fn run(
         _ => source.state_with(Some(after), &live, context)?,
     };
     // Both sides find what is wrong with the inputs that they share.
-    let mut seen = HashSet::new();
-    context.diagnostics.retain(|diagnostic| seen.insert(diagnostic.to_string()));
+    context.drop_repeated_diagnostics();
     context.require_valid()?;
 
     // A side that has only policies is about the other side's pods.

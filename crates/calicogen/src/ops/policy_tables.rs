@@ -23,7 +23,7 @@ pub struct Request {
 
 pub struct Answer {
     pub tables: Tables,
-    pub format: Format,
+    format: Format,
     /// What the format cannot express of the tables, one sentence each.
     pub caveats: Vec<String>,
 }

@@ -24,15 +24,14 @@ pub fn run(Request { checks, section: key, settings }: Request, context: &mut Co
     let section = SECTIONS.iter().find(|section| section.key == key && section.kind.has_single_section());
     let section = section.ok_or_else(|| Error::Usage(format!("`{key}` is not a section that renders one resource")))?;
     let settings = settings.map_or(Ok(Tree::Bool(true).into()), |Data(settings)| settings);
-    let settings = settings.map_err(|refusal| Error::Invalid(vec![*refusal]))?;
+    let settings = settings.map_err(|refusal| *refusal)?;
     if settings.as_bool() == Some(false) {
-        return Err(Error::Invalid(vec![Diagnostic::new(&INVALID_VALUE, "`false` renders nothing")]));
+        return Err(Diagnostic::new(&INVALID_VALUE, "`false` renders nothing").into());
     }
     let entry = Entry { key: key.into(), plain_key: false, key_span: Span::default(), value: settings };
     let (mut inputs, reading) = checks.read()?;
     inputs.add_data(Node::from(Tree::Map([entry].into())));
-    let checked = context.record(reading, crate::check(inputs, &checks.overrides()), Used::Outputs);
-    context.require_valid()?;
+    let checked = context.record_valid(reading, crate::check(inputs, &checks.overrides()), Used::Outputs)?;
     let rendered = checked.project.of_kind(section.kind).find(|document| document.provenance == Provenance::Rendered);
     Ok(rendered.map(|document| document.value.clone()))
 }

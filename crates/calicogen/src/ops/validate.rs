@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use calicogen_core::calico::manifest_install::configures_calico;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::common::{Alone, Checks, Context, Input, Result, Used, check_alone};
+use super::common::{CheckedDataFiles, Checks, Context, Input, Result, Used, check_data_files};
 use crate::load::{self, Purpose};
 use crate::{Checked, Document, Inputs, Overrides, Project, Release};
 
@@ -32,7 +32,7 @@ pub struct Summary {
     pub path: Option<String>,
     pub resources: usize,
     pub release: Release,
-    /// Whether anything that was checked is Calico's business: not just workloads and namespaces.
+    /// Whether anything that was checked configures Calico: not just workloads and namespaces.
     pub has_calico: bool,
     pub has_findings: bool,
     pub has_errors: bool,
@@ -71,15 +71,14 @@ pub fn run(mut request: Request, context: &mut Context) -> Result<Answer> {
                 inputs.retain_passed_over(|entry| noted.insert(entry.to_string()));
             }
             context.stage("checking");
-            let alone = check_alone(&mut inputs, checks.release);
+            let data_files = check_data_files(&mut inputs, checks.release);
             let checked = check(inputs, &checks.overrides());
-            summaries.push(Summary::of(&checked, alone, hosts.or_else(|| name.clone())));
+            summaries.push(Summary::of(&checked, data_files, hosts.or_else(|| name.clone())));
             context.record(reading, checked, Used::Checked);
         }
     }
     if checks.data.is_given() {
-        let mut seen = HashSet::new();
-        context.diagnostics.retain(|diagnostic| seen.insert(diagnostic.to_string()));
+        context.drop_repeated_diagnostics();
     }
     Ok(Answer(summaries))
 }
@@ -100,7 +99,7 @@ fn checker(request: &mut Request, context: &Context) -> Result<Checker> {
 }
 
 impl Summary {
-    fn of(checked: &Checked, alone: Alone, path: Option<String>) -> Self {
+    fn of(checked: &Checked, data_files: CheckedDataFiles, path: Option<String>) -> Self {
         let Project { documents, inventory, settings, .. } = &checked.project;
         let is_calicos = |document: &Document| {
             document.is_output() || document.kind_name().ends_with("NetworkPolicy") || configures_calico(document)
@@ -109,13 +108,16 @@ impl Summary {
         let holders = documents.iter().filter(|document| document.holds_settings()).count();
         Self {
             path,
-            resources: alone.resources + documents.len() - checked.unchecked_manifests() - holders,
-            release: alone.release.filter(|_| settings.version.is_none()).unwrap_or_else(|| checked.project.release()),
-            has_calico: alone.files > 0 || inventory.is_some() || documents.iter().any(is_calicos),
+            resources: data_files.resources + documents.len() - checked.unchecked_manifests() - holders,
+            release: data_files
+                .release
+                .filter(|_| settings.version.is_none())
+                .unwrap_or_else(|| checked.project.release()),
+            has_calico: data_files.files > 0 || inventory.is_some() || documents.iter().any(is_calicos),
             has_findings: !checked.diagnostics.is_empty(),
             has_errors: checked.has_errors(),
             values_files: of_chart.filter_map(|document| document.place("").file).collect(),
-            data_files: alone.files,
+            data_files: data_files.files,
         }
     }
 }

@@ -77,8 +77,12 @@ pub fn tally(diagnostics: &[Diagnostic]) -> Option<String> {
 fn group(diagnostic: &Diagnostic) -> Group<'_> {
     let level = if diagnostic.is_error() { Level::ERROR } else { Level::WARNING };
     let mut group = Group::with_title(level.primary_title(&diagnostic.message).id(diagnostic.code));
-    let at =
-        Spot { file: &diagnostic.file, line: diagnostic.line, column: diagnostic.column, excerpt: &diagnostic.excerpt };
+    let at = Position {
+        file: &diagnostic.file,
+        line: diagnostic.line,
+        column: diagnostic.column,
+        excerpt: &diagnostic.excerpt,
+    };
     let mut notes = Vec::new();
     match at.snippet(AnnotationKind::Primary, diagnostic.path.as_deref()) {
         Some((header, snippet)) => group = group.elements(header).element(snippet),
@@ -89,7 +93,7 @@ fn group(diagnostic: &Diagnostic) -> Group<'_> {
     }
     for label in &diagnostic.labels {
         let place = &label.place;
-        let at = Spot { file: &place.file, line: place.line, column: place.column, excerpt: &place.excerpt };
+        let at = Position { file: &place.file, line: place.line, column: place.column, excerpt: &place.excerpt };
         match at.snippet(AnnotationKind::Context, Some(&label.message)) {
             Some((header, snippet)) => group = group.elements(header).element(snippet),
             None => notes.push(format!("{place}: {}", label.message)),
@@ -136,7 +140,8 @@ fn consequence(diagnostic: &Diagnostic) -> Option<String> {
     })
 }
 
-struct Spot<'a> {
+/// Where a diagnostic or one of its labels points.
+struct Position<'a> {
     file: &'a Option<String>,
     line: Option<u32>,
     column: Option<u32>,
@@ -145,7 +150,7 @@ struct Spot<'a> {
 
 type Shown<'a> = (Option<Origin<'a>>, Snippet<'a, annotate_snippets::Annotation<'a>>);
 
-impl<'a> Spot<'a> {
+impl<'a> Position<'a> {
     fn origin(&self) -> Option<Origin<'a>> {
         let mut origin = Origin::path(self.file.as_deref()?);
         if let (Some(line), Some(column)) = (self.line, self.column) {

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use calicogen::ops::bgp_map::{self, Format, Request};
 use calicogen::ops::common::Connection;
-use clap::{Subcommand, ValueEnum, ValueHint};
+use clap::{Subcommand, ValueHint};
 
-use crate::input::OverrideArgs;
+use crate::input::{OverrideArgs, one_of};
 use crate::outcome::{Outcome, Status};
 use crate::terminal;
 
@@ -24,8 +24,9 @@ pub(crate) struct MapArgs {
     paths: Vec<PathBuf>,
 
     /// The format of the map. Only JSON lists a full mesh pair by pair
-    #[arg(short, long, value_enum, value_name = "FORMAT", default_value_t = Output::Text)]
-    output: Output,
+    #[arg(short, long, value_name = "FORMAT", default_value = "text")]
+    #[arg(value_parser = one_of::<Format>(&["text", "json", "dot"]))]
+    output: Format,
 
     /// Read the nodes and BGP of this cluster; the inputs replace its objects of the same name
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Cluster")]
@@ -39,21 +40,9 @@ pub(crate) struct MapArgs {
     overrides: OverrideArgs,
 }
 
-#[derive(Debug, Clone, Copy, ValueEnum)]
-enum Output {
-    Text,
-    Json,
-    Dot,
-}
-
 pub(super) fn run(Command::Map(MapArgs { paths, output, kubeconfig, context, overrides }): Command) -> Outcome {
-    let format = match output {
-        Output::Text => Format::Text,
-        Output::Json => Format::Json,
-        Output::Dot => Format::Dot,
-    };
     let connection = Connection { kubeconfig, context, timeout: None };
-    let request = Request { checks: overrides.checks(&paths), connection, format: Some(format) };
+    let request = Request { checks: overrides.checks(&paths), connection, format: Some(output) };
     // The process ends soon, which is quicker than freeing every node.
     let answer = ManuallyDrop::new(overrides.ask(bgp_map::run, request).answer_or(Status::Findings)?);
     terminal::stream(|out| answer.write(out))?;

@@ -6,9 +6,9 @@ use calicogen::Format;
 use calicogen::ops::common::Error;
 use calicogen::ops::{files, to_json, to_yaml};
 use calicogen::wording::counted;
-use clap::{ValueEnum, ValueHint};
+use clap::ValueHint;
 
-use crate::input::InputArgs;
+use crate::input::{InputArgs, one_of};
 use crate::outcome::{Outcome, Status};
 use crate::terminal;
 
@@ -18,28 +18,22 @@ pub(crate) struct Args {
     input: InputArgs,
 
     /// The format of the manifests
-    #[arg(short, long, value_enum, value_name = "FORMAT", default_value_t = Output::Yaml)]
-    output: Output,
+    #[arg(short, long, value_name = "FORMAT", default_value = "yaml")]
+    #[arg(value_parser = one_of::<Format>(&["yaml", "json"]))]
+    output: Format,
 
     /// Write one file for each manifest into this folder, and nothing to standard output
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     out_dir: Option<PathBuf>,
 }
 
-#[derive(Debug, Clone, Copy, ValueEnum)]
-enum Output {
-    Yaml,
-    Json,
-}
-
 pub(super) fn run(Args { input, output, out_dir }: Args) -> Outcome {
-    let is_json = matches!(output, Output::Json);
     let Some(folder) = out_dir else {
-        let mut reply = input.overrides.ask(if is_json { to_json::run } else { to_yaml::run }, input.checks());
-        terminal::print(&reply.answer_or(Status::Findings)?)?;
+        let run = if output == Format::Json { to_json::run } else { to_yaml::run };
+        terminal::print(&input.overrides.ask(run, input.checks()).answer_or(Status::Findings)?)?;
         return Ok(Status::Clean);
     };
-    let request = files::Request { checks: input.checks(), format: if is_json { Format::Json } else { Format::Yaml } };
+    let request = files::Request { checks: input.checks(), format: output };
     let files = input.overrides.ask(files::run, request).answer_or(Status::Findings)?;
     let changed = calicogen::files::write_all(&folder, &files).map_err(Error::Write)?;
     terminal::note(format_args!("{} in {}, {changed} changed", counted(files.len(), "file"), folder.display()));

@@ -26,12 +26,11 @@ struct Checkout<'a> {
 
 impl Fetch<'_> {
     pub(super) fn git_base(&self, repository: &str, revision: &str, path: &str) -> Result<Fetched> {
-        if let Some(fetched) = self.already_rendered()? {
-            return Ok(fetched);
-        }
         let revision = self.pins.and_then(|pins| pins.version.as_deref()).unwrap_or(revision);
-        let (commit, crds) = self.build_revision(repository, revision, path)?;
-        self.finish(crds, Some(commit), Vec::new())
+        self.cached_or(|| {
+            let (commit, crds) = self.build_revision(repository, revision, path)?;
+            self.finish(crds, Some(commit), Vec::new())
+        })
     }
 
     /// The commit that `revision` names, and the CRDs of the base in it.
@@ -95,7 +94,7 @@ impl Checkout<'_> {
             let mut git = self.command();
             git.env("CALICOGEN_GIT_URL", self.repository).arg("--config-env=remote.origin.url=CALICOGEN_GIT_URL");
             git.args(["--git-dir=none", "ls-remote", "--", "origin"]);
-            String::from_utf8_lossy(&self.fetch.run_tool(git)?).split('\t').next().unwrap_or_default().to_owned()
+            String::from_utf8_lossy(&self.fetch.run_tool(git)?.stdout).split('\t').next().unwrap_or_default().to_owned()
         };
         Ok(if id.len() == SHA256_DIGITS { "sha256" } else { "sha1" })
     }
@@ -130,7 +129,7 @@ impl Checkout<'_> {
     fn git(&self, arguments: &[&str]) -> Result<String> {
         let mut git = self.command();
         git.args(arguments);
-        Ok(String::from_utf8_lossy(&self.fetch.run_tool(git)?).trim().to_owned())
+        Ok(String::from_utf8_lossy(&self.fetch.run_tool(git)?.stdout).trim().to_owned())
     }
 
     fn command(&self) -> Command {

@@ -1,5 +1,6 @@
 //! A Helm chart, from a repository, a URL or the disk, rendered by `helm template`.
 
+use calicogen_host::process::Output;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -20,24 +21,16 @@ impl Fetch<'_> {
             (Some(repo), _) => self.archive_from_repository(repo, chart)?,
             (None, Location::Path(folder)) if folder.is_dir() => return self.chart_in_folder(chart, &folder),
             (None, Location::Path(_)) => self.local_file(&chart.chart)?,
-            (None, url) => {
-                let expected = self.expected(0)?;
-                File { location: url.to_string(), bytes: self.cached_or(expected, || self.download(&url, expected))? }
-            }
+            (None, url) => self.remote_file(&url, 0)?,
         };
-        if let Some(fetched) = self.already_rendered()? {
-            return Ok(fetched);
-        }
-        self.finish(self.render_archive(chart, &archive.bytes)?, chart.version.clone(), vec![archive.locked()])
+        let render = || self.render_archive(chart, &archive.bytes);
+        self.cached_or(|| self.finish(render()?, chart.version.clone(), vec![archive.locked()]))
     }
 
     fn chart_in_folder(&self, chart: &Chart, folder: &Path) -> Result<Fetched> {
         let paths = files_under(folder, |_| true).map_err(|error| self.unavailable(error.to_string()))?;
         let tree = self.local_tree(&chart.chart, &paths)?;
-        match self.already_rendered()? {
-            Some(fetched) => Ok(fetched),
-            None => self.finish(self.render(chart, folder)?, None, tree),
-        }
+        self.cached_or(|| self.finish(self.render(chart, folder)?, None, tree))
     }
 
     pub(super) fn render_archive(&self, chart: &Chart, bytes: &[u8]) -> Result<Vec<Crd>> {
@@ -57,7 +50,7 @@ impl Fetch<'_> {
         helm.args(["template", "--include-crds", "--skip-tests", "--namespace", &chart.namespace]);
         helm.args(chart.kube_version.iter().flat_map(|version| ["--kube-version", version]));
         helm.arg("--values").arg(values).args(["--", &chart.release]).arg(path);
-        Ok(read_crds(&format!("<helm template of {}>", self.source.name), self.run_tool(helm)?)?)
+        Ok(read_crds(&format!("<helm template of {}>", self.source.name), self.run_tool(helm)?.stdout)?)
     }
 
     fn archive_from_repository(&self, repo: &str, chart: &Chart) -> Result<File> {
@@ -123,7 +116,7 @@ impl Fetch<'_> {
             helm.arg("--plain-http");
         }
         helm.args(["--", reference]);
-        let (stdout, stderr) = self.run_tool_for_both_streams(helm)?;
+        let Output { stdout, stderr, .. } = self.run_tool(helm)?;
         let pulled = files_under(folder.path(), |_| true).ok().and_then(|mut paths| paths.pop());
         let bytes = self.read(&pulled.ok_or_else(|| self.unavailable("`helm pull` wrote no archive"))?)?;
         let bytes = download::verify(bytes, &location, expected.as_ref()).map_err(|error| self.failed(&error))?;

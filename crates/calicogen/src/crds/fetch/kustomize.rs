@@ -29,13 +29,12 @@ impl Fetch<'_> {
         let mut inputs = Inputs::default();
         self.collect_inputs(&folder, &mut inputs)?;
         let tree = self.local_tree(written, &inputs.files)?;
-        if let Some(fetched) = self.already_rendered()? {
-            return Ok(fetched);
-        }
-        if inputs.names_a_url {
-            self.need_network(&format!("what {} names by URL", folder.display()))?;
-        }
-        self.finish(self.build_base(&folder)?, None, tree)
+        self.cached_or(|| {
+            if inputs.names_a_url {
+                self.need_network(&format!("what {} names by URL", folder.display()))?;
+            }
+            self.finish(self.build_base(&folder)?, None, tree)
+        })
     }
 
     pub(super) fn build_base(&self, folder: &Path) -> Result<Vec<Crd>> {
@@ -43,7 +42,7 @@ impl Fetch<'_> {
         let (program, verb) = if use_kubectl { ("kubectl", "kustomize") } else { ("kustomize", "build") };
         let mut command = Command::new(program);
         command.arg(verb).arg(std::path::absolute(folder).map_err(|cause| Error::cannot("find", folder, cause))?);
-        Ok(read_crds(&format!("<kustomize build of {}>", self.source.name), self.run_tool(command)?)?)
+        Ok(read_crds(&format!("<kustomize build of {}>", self.source.name), self.run_tool(command)?.stdout)?)
     }
 
     /// Paths stand under a dozen keys of a kustomization, so any text that names a file or a base counts as one.

@@ -55,15 +55,22 @@ impl Fetch<'_> {
         Ok(fetched)
     }
 
-    pub(super) fn urls(&self, urls: &[String]) -> Result<Fetched> {
-        let download = |(index, url): (usize, &String)| {
-            let location = self.locate(url)?;
-            let expected = self.expected(index)?;
-            let bytes = self.cached_or(expected, || self.download(&location, expected))?;
-            Ok(File { location: location.to_string(), bytes })
-        };
-        let files = urls.iter().enumerate().map(download).collect::<Result<Vec<File>>>()?;
-        self.read_files(files, None)
+    fn urls(&self, urls: &[String]) -> Result<Fetched> {
+        let files = urls.iter().enumerate().map(|(index, url)| self.remote_file(&self.locate(url)?, index));
+        self.read_files(files.collect::<Result<_>>()?, None)
+    }
+
+    /// The source's file at `index`, from the cache or else downloaded into it.
+    pub(super) fn remote_file(&self, url: &Location, index: usize) -> Result<File> {
+        let (expected, location) = (self.expected(index)?, url.to_string());
+        if let Some(digest) = expected
+            && let Some(bytes) = self.cached(digest)?
+        {
+            return Ok(File { location, bytes });
+        }
+        let bytes = self.download(url, expected)?;
+        self.keep(&bytes)?;
+        Ok(File { location, bytes })
     }
 
     pub(super) fn read_files(&self, files: Vec<File>, version: Option<String>) -> Result<Fetched> {
@@ -77,20 +84,14 @@ impl Fetch<'_> {
         Ok(Fetched::new(self.source, version, files, crds)?)
     }
 
-    /// All the pinned CRDs, if the cache has them.
-    pub(super) fn already_rendered(&self) -> Result<Option<Fetched>> {
-        let Some(pins) = self.pins else { return Ok(None) };
-        let mut crds = Vec::new();
-        for pinned in pins.crds.values() {
-            match self.cached_crd(&pinned.sha256)? {
-                Some(crd) => crds.push(crd),
-                None => return Ok(None),
-            }
-        }
-        Ok(Some(Fetched {
-            locked: LockedSource::new(self.source, pins.version.clone(), pins.files.clone(), &crds),
-            crds,
-        }))
+    /// The pinned CRDs if the cache has them all, and else what `render` makes with helm or kustomize.
+    pub(super) fn cached_or(&self, render: impl FnOnce() -> Result<Fetched>) -> Result<Fetched> {
+        let Some(pins) = self.pins else { return render() };
+        let cached = pins.crds.values().map(|pinned| self.cached_crd(&pinned.sha256));
+        let Some(crds) = cached.map(Result::transpose).collect::<Option<Result<Vec<Crd>>>>().transpose()? else {
+            return render();
+        };
+        Ok(Fetched { locked: LockedSource::new(self.source, pins.version.clone(), pins.files.clone(), &crds), crds })
     }
 
     /// The digest that the source's file at `index` must have: the lock's, or else the spec's.
@@ -116,21 +117,6 @@ impl Fetch<'_> {
         self.downloader.fetch(location, expected.as_ref()).map_err(|error| self.failed(&error))
     }
 
-    pub(super) fn cached_or(
-        &self,
-        expected: Option<Sha256>,
-        fetch: impl FnOnce() -> Result<Vec<u8>>,
-    ) -> Result<Vec<u8>> {
-        if let Some(digest) = expected
-            && let Some(bytes) = self.cached(digest)?
-        {
-            return Ok(bytes);
-        }
-        let bytes = fetch()?;
-        self.keep(&bytes)?;
-        Ok(bytes)
-    }
-
     pub(super) fn cached(&self, digest: Sha256) -> Result<Option<Vec<u8>>> {
         match self.downloader.cache().map_or(Ok(None), |cache| cache.get(&digest)) {
             Err(_) if self.repair => Ok(None),
@@ -147,11 +133,11 @@ impl Fetch<'_> {
         Ok(bytes.and_then(read))
     }
 
-    /// A new lock promises offline builds, so it needs the cache. Anything else can do without.
+    /// Puts bytes into the cache. That may fail, except while a new lock is made, which promises offline builds.
     pub(super) fn keep(&self, bytes: &[u8]) -> Result<()> {
         let is_needed = self.pins.is_none() && !matches!(self.source.location, SourceLocation::Path(_));
         match self.downloader.cache().map(|cache| cache.put(bytes)) {
-            Some(Err(error)) if is_needed => Err(Error::Failed(error.to_string())),
+            Some(Err(error)) if is_needed => Err(Error::failed(error)),
             None if is_needed => Err(Error::Failed("there is no folder for the cache: set CALICOGEN_CACHE_DIR".into())),
             _ => Ok(()),
         }

@@ -17,17 +17,12 @@ const TIME_LIMIT: Duration = Duration::from_secs(300);
 const LINES_SHOWN: usize = 6;
 
 impl Fetch<'_> {
-    /// What the command prints.
-    pub(super) fn run_tool(&self, command: Command) -> Result<Vec<u8>> {
-        Ok(self.run_tool_for_both_streams(command)?.0)
-    }
-
-    /// Its standard output and its standard error.
-    pub(super) fn run_tool_for_both_streams(&self, mut command: Command) -> Result<(Vec<u8>, Vec<u8>)> {
+    /// What the command prints, if it succeeds.
+    pub(super) fn run_tool(&self, mut command: Command) -> Result<Output> {
         let program = command.get_program().to_string_lossy().into_owned();
         command.envs(variables_for_tools()).stdin(Stdio::null());
         let message = match process::run(command, TIME_LIMIT, Stderr::Capture) {
-            Ok(Output { status: Some(status), stdout, stderr }) if status.success() => return Ok((stdout, stderr)),
+            Ok(output @ Output { status: Some(status), .. }) if status.success() => return Ok(output),
             Ok(Output { status: None, .. }) => format!("{program} did not finish within {} s", TIME_LIMIT.as_secs()),
             Ok(Output { status: Some(status), stderr, .. }) if stderr.is_empty() => {
                 format!("{program} failed ({status})")

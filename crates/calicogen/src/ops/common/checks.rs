@@ -52,15 +52,10 @@ pub struct Checks {
 impl Checks {
     /// Reads, renders and checks the inputs, which must be given and have no errors.
     pub(crate) fn valid(&self, context: &mut Context) -> Result<Arc<Checked>> {
-        self.valid_for(Used::Outputs, context)
-    }
-
-    /// Like [`Checks::valid`], for an operation that has a use for other manifests.
-    pub(crate) fn valid_for(&self, used: Used, context: &mut Context) -> Result<Arc<Checked>> {
+        let used = if self.purpose == load::Purpose::Import { Used::Configuration } else { Used::Outputs };
         let (inputs, reading) = self.require()?.read()?;
         context.stage("checking");
-        let checked = context.record(reading, crate::check(inputs, &self.overrides()), used);
-        context.require_valid().map(|()| checked)
+        context.record_valid(reading, crate::check(inputs, &self.overrides()), used)
     }
 
     pub(crate) fn has_parameters(&self) -> bool {
@@ -118,7 +113,7 @@ impl Checks {
         let may_skim = self.purpose != load::Purpose::Write && !self.needs_every_kind;
         let mut inputs = load::paths_into(if may_skim { inputs.skimming() } else { inputs }, &paths, &self.exclude)?;
 
-        // Spans name the files of one or the other.
+        // A span names its file by a number, so the files of `data` and those of `places` cannot be mixed.
         let no_places = Places::default();
         let placer = if data.is_some() { &no_places } else { &self.places }.read();
         let data_files = placer.sources();
@@ -130,7 +125,7 @@ impl Checks {
         let mut last = Vec::new();
         for (door, data) in [(Door::Puppet, &self.class_parameters), (Door::Ansible, &self.role_variables)] {
             let Some(Data(data)) = data else { continue };
-            let data = data.as_ref().map_err(|refusal| Error::Invalid(vec![Diagnostic::clone(refusal)]))?;
+            let data = data.as_ref().map_err(|refusal| Diagnostic::clone(refusal))?;
             let inventories =
                 parameters::inventories(door, &placer.parameters(data), live_pools).map_err(Error::Invalid)?;
             inputs.add_data(inventories.first);

@@ -25,6 +25,11 @@ impl Connection {
         Target { kubeconfig: self.kubeconfig.clone(), context: self.context.clone(), timeout }
     }
 
+    /// Whether it names a cluster, for the operations that read one only then.
+    pub(crate) fn is_named(&self) -> bool {
+        self.kubeconfig.is_some() || self.context.is_some()
+    }
+
     pub(crate) fn connect(&self, context: &Context) -> Result<Cluster> {
         Ok(cluster::connect(&self.target(), context.observer.clone())?)
     }
@@ -53,8 +58,9 @@ impl Reconcile {
         let (target, overrides) = (connection.target(), checks.overrides());
         let options = Options { target, overrides, prune, dry_run, wait, secrets, observer, ..options };
 
-        let reached = cluster::reach(&options);
-        // A first install that failed among its pools has no mode yet, and must still get all of them.
+        let reached = cluster::connect_and_survey(&options);
+        // The pools that parameters render depend on those of an installed cluster. One whose first install failed
+        // halfway has no mode yet, and must still get all its pools.
         if let Ok((_, survey)) = &reached
             && survey.mode.is_some()
             && checks.has_parameters()

@@ -1,6 +1,7 @@
 //! What an operation is given beside its request, and what it leaves beside its answer.
 
 use std::any::Any;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::error::{Error, Result};
@@ -62,8 +63,20 @@ impl Context {
     pub(crate) fn record(&mut self, reading: Reading, mut checked: Checked, used: Used) -> Arc<Checked> {
         self.diagnostics.append(&mut checked.diagnostics);
         let checked = Arc::new(checked);
-        self.omitted.push(Omitted::new(reading, checked.clone(), used));
+        self.omitted.push(Omitted { log: reading.log, has_folder: reading.has_folder, checked: checked.clone(), used });
         checked
+    }
+
+    /// Like [`Context::record`], and ends the operation if there are errors.
+    pub(crate) fn record_valid(&mut self, reading: Reading, checked: Checked, used: Used) -> Result<Arc<Checked>> {
+        let checked = self.record(reading, checked, used);
+        self.require_valid().map(|()| checked)
+    }
+
+    /// Keeps one of each diagnostic, after inputs have been checked more than once.
+    pub(crate) fn drop_repeated_diagnostics(&mut self) {
+        let mut seen = HashSet::new();
+        self.diagnostics.retain(|diagnostic| seen.insert(diagnostic.to_string()));
     }
 
     #[cfg(feature = "download")]

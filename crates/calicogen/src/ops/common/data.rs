@@ -107,15 +107,15 @@ pub(super) fn inputs_of(given: &Given, release: Option<Version>, live_pools: &[C
 
 /// The data files that were checked each by itself.
 #[derive(Debug, Default, Clone, Copy)]
-pub struct Alone {
-    pub files: usize,
-    pub resources: usize,
+pub(crate) struct CheckedDataFiles {
+    pub(crate) files: usize,
+    pub(crate) resources: usize,
     /// The newest that any of them names.
-    pub release: Option<Release>,
+    pub(crate) release: Option<Release>,
 }
 
 /// Checks the data files among `inputs` for what each shows by itself, and leaves the findings in their place.
-pub(crate) fn check_alone(inputs: &mut Inputs, release: Option<Version>) -> Alone {
+pub(crate) fn check_data_files(inputs: &mut Inputs, release: Option<Version>) -> CheckedDataFiles {
     let files = inputs.take_data_files();
     let (mut all, mut named) = (Incomplete::default(), None);
     for given in files.iter().flat_map(|file| data::alone(file, &files)) {
@@ -136,5 +136,5 @@ pub(crate) fn check_alone(inputs: &mut Inputs, release: Option<Version>) -> Alon
         // Without it there would be an error that nothing was given.
         inputs.add_data(data::no_manifests());
     }
-    Alone { files: files.len(), resources: all.resources, release: named }
+    CheckedDataFiles { files: files.len(), resources: all.resources, release: named }
 }

@@ -77,6 +77,12 @@ impl Error {
     }
 }
 
+impl From<Diagnostic> for Error {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Invalid(vec![diagnostic])
+    }
+}
+
 #[cfg(feature = "bundle")]
 impl From<crate::crds::Error> for Error {
     fn from(error: crate::crds::Error) -> Self {

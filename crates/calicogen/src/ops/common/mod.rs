@@ -22,14 +22,13 @@ pub use cluster::{Connection, Reconcile};
 pub use context::{Context, Run};
 #[cfg(feature = "bundle")]
 pub use crds::Fetching;
-pub(crate) use data::check_alone;
-pub use data::{Alone, DataSource};
+pub use data::DataSource;
+pub(crate) use data::{CheckedDataFiles, check_data_files};
 pub use error::{Error, Result};
 pub use flows::FlowsInput;
 pub use input::{Data, Input};
 pub use nomad::{HostChanges, Site, Spec};
 pub use omitted::Omitted;
 pub(crate) use omitted::Used;
-pub use places::Places;
 pub use policy::PolicySource;
 pub(crate) use policy::written;

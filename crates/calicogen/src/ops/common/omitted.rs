@@ -33,15 +33,11 @@ pub struct Omitted {
     pub log: PassedOverLog,
     /// Whether a folder was among the inputs.
     pub has_folder: bool,
-    checked: Arc<Checked>,
-    used: Used,
+    pub(super) checked: Arc<Checked>,
+    pub(super) used: Used,
 }
 
 impl Omitted {
-    pub(super) fn new(Reading { log, has_folder }: Reading, checked: Arc<Checked>, used: Used) -> Self {
-        Self { log, has_folder, checked, used }
-    }
-
     /// The manifests that were read, and that the operation has no use for.
     pub fn manifests(&self) -> Vec<&Document> {
         match self.used {
@@ -55,7 +51,7 @@ impl Omitted {
         }
     }
 
-    /// An entry for each of those manifests, unless the log has it for a graver reason.
+    /// An entry for each of those manifests, unless the log already has one for it.
     pub fn other_kinds(&self) -> impl Iterator<Item = PassedOver> {
         let logged: HashSet<_> = self.log.entries().iter().map(|entry| (&entry.file, entry.line)).collect();
         let manifests = self.manifests().into_iter().map(PassedOver::manifest);

@@ -63,8 +63,8 @@ impl PolicySource {
         let (checked, state) = policy::load_over(inputs, &self.checks.overrides(), kept, self.staged);
         let checked = context.record(reading, checked, Used::Policy);
         if checked.project.settings.name.is_none() && !context.has_errors() {
-            let cause = "pruning needs a name, to tell this inventory's objects from everyone else's";
-            return Err(super::error::Error::Usage(format!("{cause}; set `name` in the inventory, or pass --name")));
+            use crate::cluster::{HOW_TO_NAME, PRUNE_NEEDS_NAME};
+            return Err(super::error::Error::Usage(format!("{PRUNE_NEEDS_NAME}; {HOW_TO_NAME}")));
         }
         Ok(state)
     }
@@ -91,7 +91,7 @@ impl PolicySource {
     #[cfg_attr(not(feature = "cluster"), allow(unused_variables, reason = "this build reaches no cluster"))]
     pub(crate) fn live(&self, context: &Context) -> Result<Option<Vec<Document>>> {
         #[cfg(feature = "cluster")]
-        if self.connection.kubeconfig.is_some() || self.connection.context.is_some() {
+        if self.connection.is_named() {
             let cluster = self.connection.connect(context)?;
             context.stage("reading the cluster");
             return Ok(Some(policy::fetch(&cluster)?));

@@ -10,7 +10,7 @@ use clap::ValueHint;
 
 use crate::input::TextOrJson;
 use crate::outcome::{Outcome, Status};
-use crate::{reply, terminal};
+use crate::reply;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -46,9 +46,6 @@ pub(crate) struct Args {
 pub(crate) fn run(Args { release, dest, arch, source, sha256, dry_run, output }: Args) -> Outcome {
     let request = Request { release, dest: Some(dest), arch, source, sha256, dry_run };
     let installed = reply::ask(calicoctl::run, request).answer_or(Status::Failed)?;
-    match output {
-        TextOrJson::Json => terminal::print_json(&installed)?,
-        TextOrJson::Text => terminal::print(&format!("{}\n", installed.summary))?,
-    }
+    output.print(&installed, format_args!("{}\n", installed.summary))?;
     Ok(Status::Clean)
 }

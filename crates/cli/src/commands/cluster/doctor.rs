@@ -2,7 +2,7 @@
 
 use calicogen::cluster::PoolUsage;
 use calicogen::ops::doctor::{self, Answer, Request};
-use calicogen::{Diagnostic, rules};
+use calicogen::{Diagnostic, report, rules};
 use serde::Serialize;
 
 use crate::input::{ConnectionArgs, TextOrJson};
@@ -71,14 +71,8 @@ fn table(pools: &[PoolUsage]) -> Vec<String> {
             format!("{} of {}", pool.blocks_claimed, number(pool.blocks)),
         ]
     };
-    let heading = ["POOL", "CIDR", "SIZE", "ALLOCATED", "RESERVED", "FREE", "LEAKED", "BLOCKS"].map(String::from);
-    let rows: Vec<_> = (!pools.is_empty()).then_some(heading).into_iter().chain(pools.iter().map(row)).collect();
-    let widths: [usize; 8] = std::array::from_fn(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
-    let line = |row: &[String; 8]| {
-        let cells: Vec<String> = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).collect();
-        cells.join("  ").trim_end().to_owned()
-    };
-    rows.iter().map(line).collect()
+    let head = ["POOL", "CIDR", "SIZE", "ALLOCATED", "RESERVED", "FREE", "LEAKED", "BLOCKS"];
+    if pools.is_empty() { Vec::new() } else { report::table(head, pools.iter().map(row).collect()) }
 }
 
 /// A count that only IPv6 reaches is rounded.

@@ -1,14 +1,15 @@
 //! The flags that choose Calico's own manifests.
 
+use crate::input::one_of;
 use calicogen::cluster::Mode;
 use calicogen::ops::install::Manifests;
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 #[derive(Debug, Args)]
 pub(super) struct ManifestArgs {
     /// With the operator, or from the plain manifest [default: operator, unless a cluster already runs the other]
-    #[arg(long, value_enum)]
-    mode: Option<ModeArg>,
+    #[arg(long, value_parser = one_of::<Mode>(&["operator", "manifest"]))]
+    mode: Option<Mode>,
 
     /// A mirror or folder that holds Calico's manifests [default: the release's URL]
     #[arg(long, value_name = "DIR|URL")]
@@ -19,18 +20,8 @@ pub(super) struct ManifestArgs {
     sha256: Vec<String>,
 }
 
-#[derive(Debug, Clone, Copy, ValueEnum)]
-enum ModeArg {
-    Operator,
-    Manifest,
-}
-
 impl From<ManifestArgs> for Manifests {
     fn from(ManifestArgs { mode, source, sha256 }: ManifestArgs) -> Self {
-        let mode = mode.map(|mode| match mode {
-            ModeArg::Operator => Mode::Operator,
-            ModeArg::Manifest => Mode::Manifest,
-        });
         let with_file = |given: String| match given.split_once('=') {
             Some((file, digest)) => (Some(file.to_owned()), digest.to_owned()),
             None => (None, given),

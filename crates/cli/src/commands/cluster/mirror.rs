@@ -44,9 +44,6 @@ pub(crate) fn run(Args { out_dir, manifests, arch, dry_run, output, listing }: A
     if !mirrored.left_out.is_empty() {
         terminal::note(format_args!("left out what the source lacks: {}", listed(&mirrored.left_out, "and")));
     }
-    match output {
-        TextOrJson::Json => terminal::print_json(&mirrored)?,
-        TextOrJson::Text => terminal::print(&format!("{}\n", mirrored.summary))?,
-    }
+    output.print(&mirrored, format_args!("{}\n", mirrored.summary))?;
     Ok(Status::Clean)
 }

@@ -6,7 +6,7 @@ use clap::ValueHint;
 use super::fetching::FetchArgs;
 use crate::input::{ConnectionArgs, TextOrJson};
 use crate::outcome::{Outcome, Status};
-use crate::{reply, terminal};
+use crate::reply;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -45,9 +45,6 @@ pub(super) fn run(Args { inputs, target, create_only, allow, dry_run, output, co
     let (fetching, connection) = (fetch.into(), connection.into());
     let request = Request { fetching, connection, crds: inputs, target, create_only, allow, dry_run };
     let applied = reply::ask(crds_apply::run, request).answer_or(Status::Findings)?;
-    match output {
-        TextOrJson::Text => terminal::print(&format!("{}{}\n", applied.diff, applied.summary))?,
-        TextOrJson::Json => terminal::print_json(&applied)?,
-    }
+    output.print(&applied, format_args!("{}{}\n", applied.diff, applied.summary))?;
     Ok(Status::Clean)
 }

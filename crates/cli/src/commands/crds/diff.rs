@@ -9,7 +9,7 @@ use clap::ValueHint;
 use super::fetching::FetchArgs;
 use crate::input::TextOrJson;
 use crate::outcome::{Outcome, Status};
-use crate::{reply, terminal};
+use crate::reply;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -48,10 +48,6 @@ pub(crate) struct Args {
 pub(super) fn run(Args { old, new, output, all, fail_on, target, spec, fetch }: Args) -> Outcome {
     let request = Request { fetching: fetch.into(), old, new, target, spec };
     let upgrade = reply::ask(crds_diff::run, request).answer_or(Status::Failed)?;
-    match output {
-        TextOrJson::Text if all => terminal::print(&format!("{upgrade:#}"))?,
-        TextOrJson::Text => terminal::print(&upgrade.to_string())?,
-        TextOrJson::Json => terminal::print_json(&upgrade)?,
-    }
+    output.print(&upgrade, if all { format!("{upgrade:#}") } else { upgrade.to_string() })?;
     Ok(Status::findings_if(upgrade.reaches(fail_on)))
 }

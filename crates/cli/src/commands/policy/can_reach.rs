@@ -3,11 +3,11 @@
 use calicogen::ops::can_reach::{self, Request};
 use calicogen::policy::reach::{Target, Verdict};
 use calicogen::policy::sets::Traffic;
+use std::num::NonZeroU16;
 
 use super::source::SourceArgs;
 use crate::input::TextOrJson;
 use crate::outcome::{Outcome, Status};
-use crate::terminal;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -40,12 +40,10 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(Args { from, to, port, source_port, ipv6, output, source }: Args) -> Outcome {
-    let request = Request { source: source.source(), from, to, port, source_port, ip_version: ipv6.then_some(6) };
+    let (source_port, ip_version) = (source_port.and_then(NonZeroU16::new), ipv6.then_some(6));
+    let request = Request { source: source.source(), from, to, port, source_port, ip_version };
     let answer = source.overrides.ask(can_reach::run, request).answer_or(Status::Failed)?;
-    match output {
-        TextOrJson::Text => terminal::print(&answer.to_string())?,
-        TextOrJson::Json => terminal::print_json(&answer)?,
-    }
+    output.print(&answer, &answer)?;
     Ok(match answer.answer.verdict {
         Verdict::Allow => Status::Clean,
         Verdict::Deny => Status::Findings,

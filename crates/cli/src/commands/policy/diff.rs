@@ -1,7 +1,6 @@
 //! `calicogen policy diff`.
 
 use std::fmt::Display;
-use std::io::Write;
 use std::path::PathBuf;
 
 use calicogen::ops::common::{FlowsInput, Input};
@@ -60,10 +59,7 @@ pub(super) fn run(Args { before, after, flows, prune, name, output, namespace, s
         Answer::AllPairs(difference) => (difference, !difference.shifts.is_empty(), &[]),
         Answer::Observed(difference) => (difference, !difference.changes.is_empty(), &difference.unexplained),
     };
-    match output {
-        TextOrJson::Text => terminal::stream(|out| write!(out, "{text}"))?,
-        TextOrJson::Json => terminal::print_json(&answer)?,
-    }
+    output.print(&answer, text)?;
     if !unexplained.is_empty() {
         terminal::note(format!(
             "both sides deny what the flows show getting through, so the input lacks a policy, label or named port: {}",

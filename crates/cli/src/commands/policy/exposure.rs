@@ -5,7 +5,6 @@ use calicogen::ops::policy_exposure::{self, Request};
 use super::source::SourceArgs;
 use crate::input::TextOrJson;
 use crate::outcome::{Outcome, Status};
-use crate::terminal;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -24,9 +23,6 @@ pub(crate) struct Args {
 pub(super) fn run(Args { output, namespace, source }: Args) -> Outcome {
     let request = Request { source: source.source(), namespaces: namespace };
     let answer = source.overrides.ask(policy_exposure::run, request).answer_or(Status::Findings)?;
-    match output {
-        TextOrJson::Text => terminal::print(&answer.0.to_string())?,
-        TextOrJson::Json => terminal::print_json(&answer)?,
-    }
+    output.print(&answer, &answer.0)?;
     Ok(Status::Clean)
 }

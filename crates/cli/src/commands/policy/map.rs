@@ -1,12 +1,13 @@
 //! `calicogen policy map`.
 
+use calicogen::ops::common::Error;
 use std::mem::ManuallyDrop;
 
 use calicogen::ops::map::{self, Request};
 use calicogen::policy::map::Format;
-use clap::ValueEnum;
 
-use super::source::{SourceArgs, note_no_workloads};
+use super::source::SourceArgs;
+use crate::input::one_of;
 use crate::outcome::{Outcome, Status};
 use crate::progress::Line;
 use crate::terminal;
@@ -14,8 +15,9 @@ use crate::terminal;
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
     /// The format of the map
-    #[arg(short, long, value_enum, value_name = "FORMAT", default_value_t = Output::Text)]
-    output: Output,
+    #[arg(short, long, value_name = "FORMAT", default_value = "text")]
+    #[arg(value_parser = one_of::<Format>(&["text", "json", "dot", "html"]))]
+    output: Format,
 
     /// Show only the workloads of this namespace; may be repeated
     #[arg(short, long, value_name = "NAMESPACE", value_delimiter = ',')]
@@ -25,22 +27,8 @@ pub(crate) struct Args {
     source: SourceArgs,
 }
 
-#[derive(Debug, Clone, Copy, ValueEnum)]
-enum Output {
-    Text,
-    Json,
-    Dot,
-    Html,
-}
-
 pub(super) fn run(Args { output, namespace, source }: Args) -> Outcome {
-    let format = match output {
-        Output::Text => Format::Text,
-        Output::Json => Format::Json,
-        Output::Dot => Format::Dot,
-        Output::Html => Format::Html,
-    };
-    let request = Request { source: source.source(), namespaces: namespace, format: Some(format) };
+    let request = Request { source: source.source(), namespaces: namespace, format: Some(output) };
     // The process ends soon, which is quicker than freeing every pod.
     let answer = ManuallyDrop::new(source.overrides.ask(map::run, request).answer_or(Status::Findings)?);
     let line = Line::start();
@@ -48,9 +36,9 @@ pub(super) fn run(Args { output, namespace, source }: Args) -> Outcome {
     answer.with_map(|map| {
         drop(line);
         if map.is_empty() {
-            note_no_workloads();
+            terminal::note(Error::NoWorkloads);
         }
-        terminal::stream(|out| map.write(format, out))
+        terminal::stream(|out| map.write(output, out))
     })??;
     Ok(Status::Clean)
 }

@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use calicogen::ops::common::{Connection, Error, PolicySource};
+use calicogen::ops::common::{Connection, PolicySource};
 use clap::{Args, ValueHint};
 
 use crate::input::OverrideArgs;
-use crate::terminal;
 
 #[derive(Debug, Args)]
 pub(super) struct SourceArgs {
@@ -36,8 +35,4 @@ impl SourceArgs {
             Connection { kubeconfig: self.kubeconfig.clone(), context: self.context.clone(), timeout: None };
         PolicySource { checks: self.overrides.checks(&self.paths), connection, staged: self.staged }
     }
-}
-
-pub(super) fn note_no_workloads() {
-    terminal::note(Error::NoWorkloads);
 }

@@ -1,20 +1,22 @@
 //! `calicogen policy tables`.
 
+use calicogen::ops::common::Error;
 use std::net::IpAddr;
 
 use calicogen::ops::policy_tables::{self, Request};
 use calicogen::policy::render::Format;
-use clap::ValueEnum;
 
-use super::source::{SourceArgs, note_no_workloads};
+use super::source::SourceArgs;
+use crate::input::one_of;
 use crate::outcome::{Outcome, Status};
 use crate::terminal;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
     /// The format of the tables
-    #[arg(short, long, value_enum, value_name = "FORMAT", default_value_t = Output::Text)]
-    output: Output,
+    #[arg(short, long, value_name = "FORMAT", default_value = "text")]
+    #[arg(value_parser = one_of::<Format>(&["text", "json", "nft"]))]
+    output: Format,
 
     /// Let this address into every pod, for a dataplane that NATs a pod's connection to itself to that address
     #[arg(long, value_name = "ADDRESS")]
@@ -24,25 +26,13 @@ pub(crate) struct Args {
     source: SourceArgs,
 }
 
-#[derive(Debug, Clone, Copy, ValueEnum)]
-enum Output {
-    Text,
-    Json,
-    Nft,
-}
-
 pub(super) fn run(Args { output, nat_loopback, source }: Args) -> Outcome {
-    let format = match output {
-        Output::Text => Format::Text,
-        Output::Json => Format::Json,
-        Output::Nft => Format::Nftables,
-    };
-    let request = Request { source: source.source(), nat_loopback, format: Some(format) };
+    let request = Request { source: source.source(), nat_loopback, format: Some(output) };
     let answer = source.overrides.ask(policy_tables::run, request).answer_or(Status::Findings)?;
     if answer.tables.pods.is_empty() {
-        note_no_workloads();
+        terminal::note(Error::NoWorkloads);
     }
     answer.caveats.iter().for_each(terminal::note);
-    terminal::stream(|out| format.write(&answer.tables, out))?;
+    terminal::stream(|out| output.write(&answer.tables, out))?;
     Ok(Status::Clean)
 }
