@@ -8,6 +8,11 @@ AllCops:
     - target/**/*
     - puppet/lib/puppet_x/calicogen/gem/**/*
 
+# This one takes it from the gemspec that it loads.
+Gemspec/RequiredRubyVersion:
+  Exclude:
+    - bindings/calicogen.gemspec
+
 # Puppet's types and functions, and the specs, are written as one block each.
 Metrics/BlockLength:
   Exclude:

@@ -1,12 +1,14 @@
 namespace: calicogen
 name: calico
-version: 0.1.0
+version: "0.1.0"
 readme: README.md
 authors:
   - The calicogen project
 description: Renders, checks and applies Calico manifests, and installs Calico
 license:
   - Apache-2.0
+# Galaxy requires this key. `cargo xtask dist --repository URL` fills it in.
+repository: "calicogen"
 tags:
   - calico
   - kubernetes

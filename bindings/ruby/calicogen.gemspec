@@ -12,7 +12,7 @@ Gem::Specification.new do |spec|
   spec.metadata['rubygems_mfa_required'] = 'true'
   spec.required_ruby_version = '>= 2.6'
 
-  # `cargo xtask dist` puts the extension and the binary beside the Ruby code, so installing needs no compiler.
-  spec.platform = Gem::Platform::CURRENT
   spec.files = Dir.glob(%w[lib/**/*.{rb,so,bundle} libexec/* sig/*.rbs LICENSE README.md], base: __dir__)
+  # In a clone, Bundler runs this. `cargo xtask dist` takes it away, and packs what it has compiled itself.
+  spec.extensions = ['extconf.rb']
 end

@@ -16,7 +16,13 @@ class calicogen (
 ) {
   $bundled = "calicogen/${calicogen::platform()}/calicogen"
 
-  if $source or find_file($bundled) {
+  $has_binary = $source or find_file($bundled)
+  $advice = @("END"/L)
+    This copy of the module has no binary for ${calicogen::platform()}: deploy one that was built for it, \
+    set calicogen::source, or install ${binary} yourself
+    |- END
+
+  if $has_binary {
     file { $binary:
       ensure    => file,
       source    => $source.lest || { "puppet:///modules/${bundled}" },
@@ -27,6 +33,6 @@ class calicogen (
       show_diff => false,
     }
   } else {
-    warning("This copy of the module has no binary for ${calicogen::platform()}: set calicogen::source, or install ${binary} yourself")
+    warning($advice)
   }
 }

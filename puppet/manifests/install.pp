@@ -113,6 +113,9 @@ class calicogen::install (
   Calicogen::Path $custom_resources_path = '/etc/kubernetes/calico-custom-resources.yaml',
 ) {
   include calicogen
+  $binary_check = calicogen::binary_check { $title:
+    before => [Calicogen_inventory[$inventory_name], File[$config_dir]],
+  }
 
   # calicogen makes the Installation of these.
   $parameters = {
@@ -135,6 +138,7 @@ class calicogen::install (
     exec { 'calicogen-custom-resources-folder':
       command => ['/bin/mkdir', '-p', $folder],
       creates => $folder,
+      require => $binary_check,
     }
     -> file { $custom_resources_path:
       ensure    => file,
@@ -187,5 +191,6 @@ class calicogen::install (
 
   if $calicoctl {
     contain calicogen::install::calicoctl
+    $binary_check -> Class['calicogen::install::calicoctl']
   }
 }

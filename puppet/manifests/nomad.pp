@@ -120,6 +120,7 @@ class calicogen::nomad (
 
   contain calicogen::nomad::install
   contain calicogen::nomad::config
+  calicogen::binary_check { $title: } -> Class['calicogen::nomad::install']
   Class['calicogen', 'calicogen::nomad::install'] -> Class['calicogen::nomad::config']
 
   if $manage_services {

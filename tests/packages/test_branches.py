@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from installers import EXAMPLE
 from support.ansible import Controller
-from support.machine import ROOT, run
+from support.machine import run
 from support.puppet import Node
 
-EXAMPLE = ROOT / "examples/cluster.yml"
 GIT_SETTINGS = """\
 [user]
 name = tests
@@ -27,10 +27,9 @@ def repository(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def branches(dist, repository, tmp_path_factory):
+def branches(dist, repository, cargo_folders, tmp_path_factory):
     """Runs the task, which has run once already."""
-    metadata = run("cargo", "metadata", "--format-version=1", "--no-deps", cwd=ROOT).stdout
-    xtask = Path(json.loads(metadata)["target_directory"]) / "debug/xtask"
+    xtask = Path(cargo_folders["target_directory"]) / "debug/xtask"
     settings = tmp_path_factory.mktemp("git") / "config"
     settings.write_text(GIT_SETTINGS)
 
@@ -42,14 +41,14 @@ def branches(dist, repository, tmp_path_factory):
     return task
 
 
-def test_r10k_installs_the_module(branches, repository, calicogen, tmp_path):
+def test_r10k_installs_the_module(branches, repository, rendered, tmp_path):
     line = f"mod 'calicogen', git: '{repository.as_uri()}', branch: 'puppet-module'\n"
     (tmp_path / "Puppetfile").write_text(line)
     run("r10k", "puppetfile", "install", cwd=tmp_path, env={"HOME": tmp_path})
     node = Node(tmp_path / "node", tmp_path / "modules")
     node.write("/etc/in.yaml", EXAMPLE.read_text())
     node.apply("file { '/etc/out.yaml': content => calicogen::to_yaml(file('/etc/in.yaml')) }")
-    assert node.path("/etc/out.yaml").read_text() == calicogen("render", EXAMPLE).stdout
+    assert node.path("/etc/out.yaml").read_text() == rendered
 
 
 def test_ansible_galaxy_installs_the_collection(branches, repository, dist, calicogen, tmp_path):

@@ -1,14 +1,14 @@
 """What `cargo xtask dist` writes."""
 
+import os
 import re
 import tarfile
 import tomllib
 import zipfile
 
 import pytest
-import yaml
 
-from support.machine import ROOT, need, run
+from support.machine import CACHE, ROOT, need, run
 
 VERSION = tomllib.loads((ROOT / "Cargo.toml").read_text())["workspace"]["package"]["version"]
 # The libraries that every glibc system has.
@@ -50,9 +50,7 @@ def test_everything_runs_on_glibc_2_28(dist, programs):
 def test_every_package_has_the_workspaces_version(dist, calicogen):
     for package in (dist.wheel, dist.gem, dist.puppet_module, dist.collection):
         assert f"-{VERSION}" in package.name
-    assert yaml.safe_load((ROOT / "ansible/galaxy.yml").read_text())["version"] == VERSION
-    controller = (ROOT / "ansible/plugins/plugin_utils/controller.py").read_text()
-    assert f'VERSION = "{VERSION}"' in controller
+    assert dist.source.name == f"calicogen-{VERSION}-source.tar.gz"
     # The collection recognises a target's binary by this line.
     assert calicogen("--version").stdout == f"calicogen {VERSION}\n"
 
@@ -64,3 +62,33 @@ def test_the_wheel_and_the_collection_carry_the_licence(dist):
     with tarfile.open(dist.collection) as collection:
         assert collection.extractfile("LICENSE").read() == licence
         assert not [member.name for member in collection if member.issym()]
+
+
+def test_every_package_has_a_checksum(dist):
+    checked = run("sha256sum", "--check", "--strict", "SHA256SUMS", cwd=dist.path).stdout
+    packages = sorted(path.name for path in dist.path.glob("calicogen-*") if path.is_file())
+    assert checked.splitlines() == [f"{name}: OK" for name in packages]
+    assert len(packages) >= 6
+
+
+def test_pluginsync_sends_nothing_compiled(dist):
+    with tarfile.open(dist.puppet_module) as module:
+        synced = [each for each in module if each.isfile() and each.name.split("/")[1] == "lib"]
+    assert {each.name.rpartition(".")[2] for each in synced} == {"rb"}
+
+
+def test_the_collection_passes_galaxy_importer(dist, tmp_path):
+    programs = CACHE / "importer/bin"
+    need(str(programs / "python"))
+    env = {
+        "PATH": f"{programs}:{os.environ['PATH']}",
+        "HOME": tmp_path,
+        "PYTHONWARNINGS": "ignore:DSA is deprecated",
+        # The project keeps its history in commits.
+        "GALAXY_IMPORTER_CHECK_CHANGELOG": "false",
+    }
+    importer = (programs / "python", "-m", "galaxy_importer.main", dist.collection)
+    done = run(*importer, cwd=tmp_path, env=env)
+    log = done.stdout + done.stderr
+    assert "Importer processing completed successfully" in log
+    assert not re.findall(r"^(?:WARNING|ERROR).*", log, re.MULTILINE)

@@ -1,17 +1,14 @@
-"""Installing straight from a git repository, as the README says to."""
+"""Installing from a git repository of the sources. test_branches.py has the built module and collection."""
 
-import json
 import os
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
 
+from installers import EXAMPLE, bundle, bundle_render, pip_install
 from support.ansible import Controller
 from support.machine import ROOT, run
-
-EXAMPLE = ROOT / "examples/cluster.yml"
 
 
 @pytest.fixture(scope="module")
@@ -35,42 +32,27 @@ def url(tmp_path_factory):
         shutil.rmtree(clone)
 
 
-@pytest.fixture
-def cheap_build(tmp_path):
-    """Options for a build that reuses the dependencies which the checkout's debug build compiled."""
-    metadata = run("cargo", "metadata", "--format-version=1", "--no-deps", cwd=ROOT).stdout
-    env = {
-        "CARGO_BUILD_BUILD_DIR": json.loads(metadata)["build_directory"],
-        "CARGO_TARGET_DIR": tmp_path / "target",
-        "CARGO_INCREMENTAL": 0,
-        # Cargo keeps a wrapped workspace's own crates apart, so the checkout's stay as they are.
-        "RUSTC_WORKSPACE_WRAPPER": shutil.which("env"),
-        "MATURIN_PEP517_ARGS": "--profile dev --locked --compression-method stored",
-    }
-    return {"env": env, "timeout": 3000}
-
-
-def test_cargo_install(url, cheap_build, calicogen, tmp_path):
+def test_cargo_install(url, cheap_build, rendered, tmp_path):
     install = ("install", "--debug", "--locked", "--root", tmp_path)
-    run("cargo", *install, "--git", url, "calicogen-cli", **cheap_build)
-
-    rendered = run(tmp_path / "bin/calicogen", "render", EXAMPLE)
-    assert rendered.stdout == calicogen("render", EXAMPLE).stdout
+    run("cargo", *install, "--git", url, "calicogen-cli", cwd=tmp_path, **cheap_build)
+    assert run(tmp_path / "bin/calicogen", "render", EXAMPLE).stdout == rendered
 
 
-def test_pip_install(url, cheap_build, calicogen, tmp_path):
-    venv = tmp_path / "venv"
-    run(sys.executable, "-m", "venv", "--without-pip", venv)
-    pip = (sys.executable, "-m", "pip", "--python", venv / "bin/python")
-    run(*pip, "install", "--no-cache-dir", f"git+{url}#subdirectory=bindings/python", **cheap_build)
-
-    printed = calicogen("render", EXAMPLE).stdout
-    assert run(venv / "bin/calicogen", "render", EXAMPLE).stdout == printed
-    script = "import sys, calicogen; print(calicogen.to_yaml(sys.stdin.read()), end='')"
-    assert run(venv / "bin/python", "-c", script, stdin=EXAMPLE.read_text()).stdout == printed
+def test_pip_install(url, cheap_build, rendered, tmp_path):
+    source = f"git+{url}#subdirectory=bindings/python"
+    assert pip_install(tmp_path / "venv", source, **cheap_build) == [rendered, rendered]
 
 
-def test_ansible_galaxy_install(url, dist, tmp_path):
+def test_bundle_install(url, cheap_build, rendered, tmp_path):
+    (tmp_path / "Gemfile").write_text(f"gem 'calicogen', git: '{url}'\n")
+    without_rust = bundle(tmp_path, "install", env={"PATH": "/usr/bin:/bin"}, status=5)
+    assert "needs Rust's `cargo` in PATH" in without_rust.stderr
+
+    bundle(tmp_path, "install", **cheap_build)
+    assert bundle_render(tmp_path) == [rendered, rendered]
+
+
+def test_the_collections_sources_work_with_the_wheel(url, dist, tmp_path):
     ansible = Controller(dist, tmp_path, wheel=True)
     ansible.run("ansible-galaxy", "collection", "install", "--force", f"git+{url}#/ansible")
     assert not (ansible.collection / "bin").exists()

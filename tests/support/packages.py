@@ -1,5 +1,6 @@
 """The packages that `cargo xtask dist` wrote."""
 
+import platform
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,13 +31,18 @@ class Dist:
 
     @property
     def wheel(self) -> Path:
-        """The Python package."""
-        return self.find("calicogen-*.whl")
+        """The Python package for this machine."""
+        return self.find(f"calicogen-*_{platform.machine()}.whl")
 
     @property
     def gem(self) -> Path:
-        """The Ruby package."""
-        return self.find("calicogen-*.gem")
+        """The Ruby package for this machine."""
+        return self.find(f"calicogen-*-{platform.machine()}-*.gem")
+
+    @property
+    def source(self) -> Path:
+        """The tarball of the Rust workspace."""
+        return self.find("calicogen-*-source.tar.gz")
 
     @property
     def puppet_module(self) -> Path:

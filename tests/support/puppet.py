@@ -1,6 +1,7 @@
 """A machine for Puppet to manage, which is this one behind a private view of its files."""
 
 import json
+import platform
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -63,7 +64,7 @@ class Node(Overlay):
     Its facts are fixed and Facter's cloud probes are blocked, so nothing leaves the machine.
     """
 
-    def __init__(self, folder: Path, modules: Path, puppet: int = 7) -> None:
+    def __init__(self, folder: Path, modules: Path, puppet: int = 7, hardware: str = "") -> None:
         need("puppet")
         if puppet == 8 and not PUPPET_8.is_dir():
             pytest.skip("Puppet 8 is not installed: tests/run installs it")
@@ -74,7 +75,7 @@ class Node(Overlay):
         self.confdir = folder / "puppet"
         self._data: dict[str, object] = {}
         self.write("/etc/facter/facter.conf", (ROOT / "puppet/spec/facter.conf").read_text())
-        self._configure()
+        self._configure(hardware or platform.machine())
 
     def hiera(self, values: dict[str, object]) -> None:
         """Add to the data that `puppet apply` looks class parameters up in."""
@@ -111,10 +112,10 @@ class Node(Overlay):
         done = self.run("puppet", *arguments, "--detailed-exitcodes", "--color=false", **options)
         return done.stdout + done.stderr
 
-    def _configure(self) -> None:
+    def _configure(self, hardware: str) -> None:
         facts = self.confdir / "vardir/client_yaml/facts"
         facts.mkdir(parents=True)
-        (facts / f"{NODE_NAME}.yaml").write_text(_FACTS % run("uname", "-m").stdout.strip())
+        (facts / f"{NODE_NAME}.yaml").write_text(_FACTS % hardware)
         folders = ("codedir", "vardir", "ssldir", "logdir", "rundir", "publicdir")
         settings: dict[str, object] = {name: self.confdir / name for name in folders}
         settings |= {"certname": NODE_NAME, "facts_terminus": "yaml"}

@@ -9,7 +9,10 @@ from ansible.errors import AnsibleActionFail
 
 from ..plugin_utils.action import Action, Result
 
-_REQUEST_FIELDS = ("inventory", "role_variables", "places", "release", "ignore", "secrets")
+_REQUEST_FIELDS = (
+    *("inventory", "role_variables", "places"),
+    *("release", "ignore", "secrets", "binary"),
+)
 _FILE_EXTENSIONS = (".yml", ".yaml", ".json")
 _DIRECTORY_PATTERNS = {"yaml": "*.yml", "json": "*.json"}
 

@@ -7,6 +7,7 @@ module: manifests
 short_description: Write Calico manifests to a file or a folder
 description:
   - Renders and checks an inventory on the controller, and writes the manifests on the target, which needs no calicogen.
+  - If the controller cannot run calicogen, as on a Mac, the target renders them. Only then is O(binary) used.
   - Nothing is written if the inventory has an error. A file is replaced atomically, only when it differs, and only once
     all are ready.
   - A diff hides every Secret, and every manifest that holds one of O(secrets).
@@ -51,6 +52,7 @@ options:
 extends_documentation_fragment:
   - calicogen.calico.options.inventory
   - calicogen.calico.options.role
+  - calicogen.calico.options.binary
   - calicogen.calico.options.attributes
 author: The calicogen project
 """

@@ -57,8 +57,16 @@ class Action(ActionBase):  # type: ignore[misc]
         return {"changed": False, "diagnostics": diagnostics} | result
 
     def ask_controller(self, op: str, fields: Mapping[str, object]) -> Any:
-        """The result of an operation that needs nothing from the target."""
-        return self._accept(controller.ask(op, fields))
+        """The result of an operation that needs nothing from the target.
+
+        The target answers for a controller that cannot run calicogen, such as a Mac. `fields` are
+        as for `ask_target`.
+        """
+        request = {name: value for name, value in fields.items() if name != "binary"}
+        try:
+            return self._accept(controller.ask(op, request))
+        except controller.CannotRun:
+            return self.ask_target(op, fields)
 
     def ask_target(self, op: str, fields: Mapping[str, object]) -> Any:
         """The result of an operation run on the task's host, under its `become` and `environment`.

@@ -25,6 +25,10 @@ runpy.run_module("calicogen", run_name="__main__")
 """
 
 
+class CannotRun(protocol.Error):
+    """The controller has no calicogen, or none that runs on it."""
+
+
 def ask(op: str, fields: Mapping[str, object]) -> protocol.Answer:
     """Answer a request in this process, or in a child of it."""
     extension = _extension()
@@ -43,9 +47,10 @@ def command() -> list[str]:
         or shutil.which("calicogen")
     )
     if not binary:
-        raise protocol.Error(
-            f"calicogen is not on the controller: install its wheel for {sys.executable}, "
-            "or put the calicogen binary on PATH"
+        raise CannotRun(
+            f"this copy of the collection has no calicogen for the controller ({platform.system()} "
+            f"on {platform.machine()}): install its wheel for {sys.executable}, or put the "
+            "calicogen binary on PATH. The built collection has one for Linux"
         )
     return [binary]
 
@@ -71,8 +76,8 @@ def _run_command(request: str) -> str:
     try:
         done = subprocess.run(arguments, input=request, capture_output=True, encoding="utf-8")
     except OSError as error:
-        raise protocol.Error(f"cannot run {arguments[0]}: {error.strerror}") from None
+        raise CannotRun(f"cannot run {arguments[0]}: {error.strerror}") from None
     if done.returncode != 0:
         reason = done.stderr.strip()
-        raise protocol.Error(f"{arguments[0]} ended with status {done.returncode}: {reason}")
+        raise CannotRun(f"{arguments[0]} ended with status {done.returncode}: {reason}")
     return done.stdout

@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::process;
-use crate::task::{Result, root};
-
-const VERSION: &str = env!("CARGO_PKG_VERSION");
+use crate::task::{Result, VERSION, root};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {

@@ -9,6 +9,7 @@ mod manifests;
 mod process;
 mod schemas;
 mod task;
+mod version;
 
 use std::process::ExitCode;
 
@@ -21,6 +22,8 @@ enum Task {
     Schemas(schemas::Args),
     /// Write the digests of Calico's manifests, and of their settings
     Manifests(manifests::Args),
+    /// Set the version number of every package
+    Version(version::Args),
     /// Build the binary, the wheel, the gem, the Puppet module and the Ansible collection
     Dist(dist::Args),
     /// Commit the built Puppet module and collection to branches of a git repository
@@ -35,6 +38,7 @@ fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Schemas(args) => schemas::run(&args),
         Task::Manifests(args) => manifests::run(&args),
+        Task::Version(args) => version::run(&args),
         Task::Dist(args) => dist::run(&args),
         Task::Branches(args) => branches::run(&args),
         Task::Docs(args) => docs::run(&args),

@@ -27,8 +27,9 @@
     - name: Stop without a binary
       ansible.builtin.fail:
         msg: >-
-          This copy of the collection has no binary for {{ calicogen_uname.stdout }}:
-          set calicogen_binary_source, or install {{ calicogen_binary }} yourself.
+          This copy of the collection has no binary for {{ calicogen_uname.stdout }}. Install the built collection
+          (the branch `ansible-collection`, or the tarball of `cargo xtask dist`), set calicogen_binary_source,
+          or install {{ calicogen_binary }} yourself.
       when: calicogen_binary_file | length == 0 and not calicogen_installed.stat.exists
 
 # In check mode it may not be there yet, and then the modules bring their own.

@@ -29,6 +29,7 @@
     dest: "{{ calicogen_custom_resources_path }}"
     layout: file
     mode: "0600"
+    binary: "{{ calicogen_usable_binary or omit }}"
   diff: false
   when: calicogen_operator | bool
 

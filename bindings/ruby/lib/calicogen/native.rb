@@ -12,6 +12,9 @@ module Calicogen
     class << self
       # @return [Boolean] whether this Ruby can use the extension; loads it on first use
       def available?
+        # The Puppet module keeps the extension elsewhere, and loads it itself.
+        return true if defined?(Extension)
+
         @available = load_extension if @available.nil?
         @available
       end

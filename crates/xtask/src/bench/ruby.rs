@@ -15,7 +15,8 @@ const WORK: &str = "`Calicogen.to_yaml`, Installation and APIServer";
 
 pub(super) fn run(bench: &mut Bench<'_>) -> Result {
     let packages = fs::read_dir(root().join("dist")).into_iter().flatten().flatten().map(|entry| entry.path());
-    let gem = packages.filter(|path| path.extension().is_some_and(|extension| extension == "gem")).max();
+    let for_this_machine = format!("-{}-linux.gem", std::env::consts::ARCH);
+    let gem = packages.filter(|path| path.to_string_lossy().ends_with(&for_this_machine)).max();
     let Some(gem) = gem.filter(|_| is_installed("gem")) else {
         bench.table.add(
             WORK,

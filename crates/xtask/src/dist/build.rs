@@ -1,14 +1,19 @@
 //! Compiling the binary and the two libraries.
 //!
-//! Only the last step, the link, differs from `cargo build --release`: zig does it, against the
-//! symbols of an old glibc. So all three share their compiled dependencies with every other build.
+//! zig links them, against the symbols of an old glibc. For this machine's processor only that last step differs from
+//! `cargo build --release`, so the compiled dependencies are shared with every other build. For another processor
+//! zig also compiles the dependencies' C code.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use serde_json::Value;
 
+use super::platform::Platform;
 use super::tools::Tools;
 use crate::process;
 use crate::task::Result;
@@ -21,39 +26,41 @@ pub(super) struct Builder {
     pub(super) tools: Tools,
     /// Cargo's name for the profile.
     pub(super) profile: &'static str,
-    /// Set for a build that is to run on [`GLIBC`].
-    linker: Option<PathBuf>,
+    pub(super) platforms: Vec<Platform>,
+    /// Where the packages say that their source is.
+    pub(super) repository: Option<String>,
+    binaries: RefCell<BTreeMap<Platform, PathBuf>>,
 }
 
 impl Builder {
-    pub(super) fn new(debug: bool) -> Result<Self> {
-        let target_dir = target_dir()?;
-        let mut builder = Self {
-            tools: Tools::find_or_install(&target_dir)?,
-            profile: if debug { "dev" } else { "release" },
-            linker: None,
-            target_dir,
-        };
-        if cfg!(all(target_os = "linux", target_env = "gnu")) {
-            builder.linker = Some(builder.write_linker()?);
+    pub(super) fn new(debug: bool, platforms: Vec<Platform>, repository: Option<String>) -> Result<Self> {
+        for target in platforms.iter().filter_map(|platform| platform.cross_target()) {
+            let library = process::output(Command::new("rustc").args(["--print=target-libdir", "--target", &target]))?;
+            if !Path::new(library.trim_end()).is_dir() {
+                return Err(format!("Rust has no library for {target}: run `rustup target add {target}`").into());
+            }
         }
-        Ok(builder)
+        let target_dir = target_dir()?;
+        let tools = Tools::find_or_install(&target_dir)?;
+        let profile = if debug { "dev" } else { "release" };
+        Ok(Self { target_dir, tools, profile, platforms, repository, binaries: RefCell::default() })
     }
 
-    /// Builds the command, and returns its path.
-    pub(super) fn binary(&self) -> Result<PathBuf> {
-        self.compile(&["--package", "calicogen-cli", "--bin", "calicogen"])
+    /// Builds the command the first time that it is asked for, and returns its path.
+    pub(super) fn binary(&self, platform: Platform) -> Result<PathBuf> {
+        if let Some(binary) = self.binaries.borrow().get(&platform) {
+            return Ok(binary.clone());
+        }
+        let binary = self.compile(platform, &["--package", "calicogen-cli", "--bin", "calicogen"])?;
+        self.binaries.borrow_mut().insert(platform, binary.clone());
+        Ok(binary)
     }
 
     /// Builds the one target that these cargo arguments select, and returns its path.
-    pub(super) fn compile(&self, selection: &[&str]) -> Result<PathBuf> {
-        let messages = process::output(
-            process::cargo()
-                .args(["rustc", "--profile", self.profile])
-                .args(["--message-format", "json-render-diagnostics"])
-                .args(selection)
-                .args(self.link_arguments()),
-        )?;
+    pub(super) fn compile(&self, platform: Platform, selection: &[&str]) -> Result<PathBuf> {
+        let mut cargo = process::cargo();
+        cargo.args(["rustc", "--message-format", "json-render-diagnostics"]).args(selection);
+        let messages = process::output(self.finish(&mut cargo, platform)?)?;
         // The selected target is the last to be finished.
         let artifact = messages.lines().rev().find_map(|line| {
             let message: Value = serde_json::from_str(line).ok()?;
@@ -62,37 +69,39 @@ impl Builder {
         Ok(artifact.ok_or("cargo built nothing")?)
     }
 
-    /// Whether what is built runs on [`GLIBC`].
-    pub(super) fn is_portable(&self) -> bool {
-        self.linker.is_some()
-    }
-
-    /// The end of a `cargo rustc` or `maturin build` command line.
-    pub(super) fn link_arguments(&self) -> Vec<OsString> {
-        let mut arguments: Vec<OsString> = vec!["--".into(), "-Cstrip=symbols".into()];
-        if let Some(linker) = &self.linker {
-            arguments.push_mut("-Clinker=".into()).push(linker);
+    /// Ends a command line of `cargo rustc` or `maturin build` with the profile, the target and the linker.
+    pub(super) fn finish<'a>(&self, command: &'a mut Command, platform: Platform) -> Result<&'a mut Command> {
+        command.args(["--profile", self.profile]);
+        let mut for_rustc = vec![OsString::from("-Cstrip=symbols")];
+        if platform.has_glibc() {
+            let target = format!("{}-linux-gnu.{GLIBC}", platform.processor);
+            let cc = self.zig(&format!("zig-cc-{target}"), &format!("cc -- -target {target}"))?;
+            for_rustc.push_mut("-Clinker=".into()).push(&cc);
+            if let Some(target) = platform.cross_target() {
+                command.args(["--target", &target]);
+                command.env(format!("CC_{}", target.replace('-', "_")), cc);
+                command.env(format!("AR_{}", target.replace('-', "_")), self.zig("zig-ar", "ar --")?);
+            }
         }
-        arguments
+        Ok(command.arg("--").args(for_rustc))
     }
 
-    /// maturin's `zig cc` turns the options that rustc has for gcc into ones that zig knows.
-    fn write_linker(&self) -> Result<PathBuf> {
-        let target = format!("{}-linux-gnu.{GLIBC}", std::env::consts::ARCH);
+    /// Writes a script that runs one of zig's tools through maturin, which turns gcc's options into ones that zig knows.
+    fn zig(&self, name: &str, tool: &str) -> Result<PathBuf> {
         let script = format!(
             "#!/bin/sh\n\
              export CARGO_ZIGBUILD_PYTHON_PATH={python}\n\
              export ZIG_GLOBAL_CACHE_DIR={cache} ZIG_LOCAL_CACHE_DIR={cache}\n\
-             exec {maturin} zig cc -- -target {target} \"$@\"\n",
+             exec {maturin} zig {tool} \"$@\"\n",
             python = shell_word(&self.tools.path("python")),
             cache = shell_word(&self.target_dir.join("zig")),
             maturin = shell_word(&self.tools.path("maturin")),
         );
-        let linker = self.target_dir.join(format!("link-{target}"));
+        let path = self.target_dir.join(name);
         fs::create_dir_all(&self.target_dir)?;
-        fs::write(&linker, script)?;
-        process::output(std::process::Command::new("chmod").arg("+x").arg(&linker))?;
-        Ok(linker)
+        fs::write(&path, script)?;
+        process::output(Command::new("chmod").arg("+x").arg(&path))?;
+        Ok(path)
     }
 }
 
@@ -103,6 +112,6 @@ fn target_dir() -> Result<PathBuf> {
     Ok(folder.ok_or("cargo names no target folder")?.into())
 }
 
-fn shell_word(path: &std::path::Path) -> String {
+fn shell_word(path: &Path) -> String {
     format!("'{}'", path.to_string_lossy().replace('\'', r"'\''"))
 }

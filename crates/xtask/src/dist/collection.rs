@@ -1,4 +1,4 @@
-//! The Ansible collection. It carries the binary, so it works without the wheel and on bare targets.
+//! The Ansible collection. It carries the binary of every platform, so it works without the wheel and on bare targets.
 
 use std::path::Path;
 use std::process::Command;
@@ -10,9 +10,8 @@ use crate::task::Result;
 pub(super) fn build(builder: &Builder, out: &Path) -> Result {
     let work = tempfile::tempdir()?;
     let collection = work.path().join("collection");
-    stage::sources("ansible", &collection)?;
-    let binaries = collection.join("bin").join(stage::platform());
-    stage::copy(&builder.binary()?, &binaries.join("calicogen"))?;
+    stage::sources(builder, "ansible", &collection)?;
+    stage::binaries(builder, &collection.join("bin"))?;
 
     // Its stderr is taken too, because Ansible refuses to start on a non-blocking one.
     let done = Command::new(builder.tools.path("ansible-galaxy"))

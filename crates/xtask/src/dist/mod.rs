@@ -3,6 +3,7 @@
 mod build;
 mod collection;
 mod gem;
+mod platform;
 mod puppet;
 mod stage;
 mod tools;
@@ -13,20 +14,33 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
-use crate::task::{Result, root};
+use crate::task::{Result, VERSION, root};
 use build::Builder;
+use platform::Platform;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
     /// Build without optimisation, for tests
     #[arg(long)]
     debug: bool,
+    /// Build for Linux on these processors: amd64, arm64 [default: this machine]
+    #[arg(long, value_delimiter = ',', value_parser = Platform::linux)]
+    arch: Vec<Platform>,
+    /// The URL that the module and the collection give as their source
+    #[arg(long, value_name = "URL", value_parser = plain_url)]
+    repository: Option<String>,
     /// Build only these packages, and leave the others as they are
     #[arg(long, value_delimiter = ',', value_name = "PACKAGE")]
     only: Vec<Package>,
     /// Where to write [default: dist, or target/dist-debug with --debug]
     #[arg(long, value_name = "DIR")]
     out_dir: Option<PathBuf>,
+}
+
+/// It is written between quotes in YAML and JSON, and published.
+fn plain_url(text: &str) -> std::result::Result<String, &'static str> {
+    let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || ":/._~-".contains(c));
+    is_plain.then(|| text.to_owned()).ok_or("give a URL with no user, password, query or special character")
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
@@ -36,23 +50,49 @@ enum Package {
     Collection,
     Gem,
     Puppet,
+    Source,
 }
 
 impl Package {
     /// Writes this package into `out`, an empty folder.
     fn build(self, builder: &Builder, out: &Path) -> Result {
         match self {
-            Self::Binary => stage::copy(&builder.binary()?, &out.join("calicogen")),
+            Self::Binary => binaries(builder, out),
             Self::Wheel => wheel::build(builder, out),
             Self::Collection => collection::build(builder, out),
             Self::Gem => gem::build(builder, out),
             Self::Puppet => puppet::build(builder, out),
+            Self::Source => source(builder, out),
         }
     }
 }
 
+/// The command for each platform. This machine's is also there as plain `calicogen`.
+fn binaries(builder: &Builder, out: &Path) -> Result {
+    for &platform in &builder.platforms {
+        let binary = out.join(format!("calicogen-{VERSION}-{platform}"));
+        stage::copy(&builder.binary(platform)?, &binary)?;
+        if platform == Platform::HOST {
+            fs::hard_link(binary, out.join("calicogen"))?;
+        }
+    }
+    Ok(())
+}
+
+/// What cargo needs to build the workspace, for `cargo install --path` on any other platform.
+fn source(builder: &Builder, out: &Path) -> Result {
+    let (work, name) = (tempfile::tempdir()?, format!("calicogen-{VERSION}"));
+    for part in ["Cargo.toml", "Cargo.lock", "LICENSE", "README.md", "bindings", "crates", "examples", "schemas"] {
+        stage::copy(&root().join(part), &work.path().join(&name).join(part))?;
+    }
+    stage::tarball(builder, work.path(), &name, &out.join(format!("{name}-source.tar.gz")))
+}
+
 pub(crate) fn run(args: &Args) -> Result {
-    let builder = Builder::new(args.debug)?;
+    let mut platforms = if args.arch.is_empty() { vec![Platform::HOST] } else { args.arch.clone() };
+    platforms.sort();
+    platforms.dedup();
+    let builder = Builder::new(args.debug, platforms, args.repository.clone())?;
     let dist = match &args.out_dir {
         Some(folder) => std::path::absolute(folder)?,
         None if args.debug => builder.target_dir.join("dist-debug"),
@@ -68,5 +108,5 @@ pub(crate) fn run(args: &Args) -> Result {
             stage::publish(out.path(), &dist)?;
         }
     }
-    Ok(())
+    stage::write_checksums(&dist)
 }

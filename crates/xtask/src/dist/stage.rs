@@ -2,21 +2,20 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use walkdir::WalkDir;
 
-use crate::task::{Result, root};
+use super::build::Builder;
+use crate::process;
+use crate::task::{Result, VERSION, root};
+use crate::version::{self, Field};
 
-/// The folder that holds this machine's binary inside a module or collection.
-pub(super) fn platform() -> String {
-    let system = std::env::consts::OS.replace("macos", "darwin");
-    let processor = match std::env::consts::ARCH {
-        "x86_64" => "amd64",
-        "aarch64" => "arm64",
-        other => other,
-    };
-    format!("{system}-{processor}")
-}
+const CHECKSUMS: &str = "SHA256SUMS";
+const REPOSITORY: [Field; 2] = [
+    Field { file: "ansible/galaxy.yml", before: "repository: \"" },
+    Field { file: "puppet/metadata.json", before: "  \"source\": \"" },
+];
 
 /// Copies a file or a folder, following symbolic links and making the folders above `to`.
 pub(super) fn copy(from: &Path, to: &Path) -> Result {
@@ -36,35 +35,80 @@ pub(super) fn copy(from: &Path, to: &Path) -> Result {
     Ok(())
 }
 
-/// Copies a folder of the checkout, and the licence into it.
-pub(super) fn sources(folder: &str, to: &Path) -> Result {
+/// Copies a folder of the checkout, adds the licence, and fills in the version and the repository.
+pub(super) fn sources(builder: &Builder, folder: &str, to: &Path) -> Result {
     copy(&root().join(folder), to)?;
-    copy(&root().join("LICENSE"), &to.join("LICENSE"))
-}
+    copy(&root().join("LICENSE"), &to.join("LICENSE"))?;
 
-/// Moves everything in `built` to `dist`, in place of other versions of the same packages.
-pub(super) fn publish(built: &Path, dist: &Path) -> Result {
-    for entry in fs::read_dir(built)? {
-        let entry = entry?;
-        for old in fs::read_dir(dist)? {
-            let old = old?;
-            if unversioned(&old.path()) == unversioned(&entry.path()) {
-                remove(&old.path())?;
-            }
+    let versions = version::COPIES.iter().map(|field| (field, VERSION));
+    let repositories = REPOSITORY.iter().filter_map(|field| Some((field, builder.repository.as_deref()?)));
+    for (field, value) in versions.chain(repositories) {
+        // The Puppet module has the gem's code as well.
+        let file = match field.file.strip_prefix("bindings/ruby/lib/") {
+            Some(file) if folder == "puppet" => format!("puppet/lib/puppet_x/calicogen/gem/{file}"),
+            _ => field.file.to_owned(),
+        };
+        if let Ok(file) = Path::new(&file).strip_prefix(folder).map(|file| to.join(file)) {
+            fs::write(&file, field.replaced(&file, value)?)?;
         }
-        let target = dist.join(entry.file_name());
-        fs::rename(entry.path(), &target)?;
-        println!("{}", target.display());
     }
     Ok(())
 }
 
+/// Builds the command for each platform, into a folder of that platform's name.
+pub(super) fn binaries(builder: &Builder, folder: &Path) -> Result {
+    for &platform in &builder.platforms {
+        copy(&builder.binary(platform)?, &folder.join(format!("{platform}/calicogen")))?;
+    }
+    Ok(())
+}
+
+/// Packs the folder `name` of `parent`, in the one format that `puppet module install` reads.
+pub(super) fn tarball(builder: &Builder, parent: &Path, name: &str, tarball: &Path) -> Result {
+    let gzip = if builder.profile == "dev" { "gzip -1" } else { "gzip" };
+    let mut tar = Command::new("tar");
+    tar.current_dir(parent).args(["--create", "--format=ustar", "--owner=0", "--group=0", "--mode=go+rX"]);
+    process::output(tar.args(["--use-compress-program", gzip, "--file"]).arg(tarball).arg(name))?;
+    Ok(())
+}
+
+/// Moves everything in `built` to `dist`, in place of the same packages of other versions or platforms.
+pub(super) fn publish(built: &Path, dist: &Path) -> Result {
+    let (new, old) = (names(built)?, names(dist)?);
+    for name in old {
+        if name == CHECKSUMS || new.iter().any(|new| unversioned(new) == unversioned(&name)) {
+            remove(&dist.join(name))?;
+        }
+    }
+    for name in new {
+        fs::rename(built.join(&name), dist.join(&name))?;
+        println!("{}", dist.join(name).display());
+    }
+    Ok(())
+}
+
+/// Lists the files that a release publishes, as `sha256sum --check` reads them.
+pub(super) fn write_checksums(dist: &Path) -> Result {
+    let mut packages = names(dist)?;
+    packages.retain(|name| name.starts_with("calicogen-") && dist.join(name).is_file());
+    let sums = process::output(Command::new("sha256sum").current_dir(dist).args(packages))?;
+    Ok(fs::write(dist.join(CHECKSUMS), sums)?)
+}
+
+fn names(folder: &Path) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        names.push(entry?.file_name().to_string_lossy().into_owned());
+    }
+    names.sort();
+    Ok(names)
+}
+
 /// What stays the same in a package's file name from one version and platform to the next.
-fn unversioned(path: &Path) -> (String, String) {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let before_version = name.split(|c: char| c.is_ascii_digit()).next();
-    let after_version = name.rsplit(|c: char| c.is_ascii_digit()).next();
-    (before_version.unwrap_or_default().to_owned(), after_version.unwrap_or_default().to_owned())
+fn unversioned(name: &str) -> (&str, &str) {
+    let before_version = name.split(|c: char| c.is_ascii_digit()).next().unwrap_or_default();
+    let format = [".whl", ".gem", ".tar.gz"].into_iter().find(|format| name.ends_with(format));
+    (before_version, format.unwrap_or_default())
 }
 
 fn remove(path: &Path) -> std::io::Result<()> {
@@ -78,18 +122,20 @@ mod tests {
     #[test]
     fn publishing_replaces_only_other_versions_of_the_same_package() {
         let (built, dist) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-        let new = "calicogen-0.2.0-cp39-abi3-manylinux_2_28_x86_64.whl";
-        let old = "calicogen-0.1.0-cp39-abi3-linux_x86_64.whl";
-        let others = ["calicogen", "calicogen-0.1.0-x86_64-linux.gem", "notes.txt"];
-        fs::write(built.path().join(new), "").unwrap();
-        for name in others.iter().chain([&old]) {
+        let new = ["calicogen-0.2.0-aarch64-linux.gem", "calicogen-0.2.0-x86_64-linux.gem"];
+        let old = ["calicogen-0.1.0-x86_64-linux-gnu.gem", "SHA256SUMS"];
+        let others = ["calicogen", "calicogen-0.1.0-linux-amd64", "calicogen-0.1.0-source.tar.gz", "notes.txt"];
+        for name in new {
+            fs::write(built.path().join(name), "").unwrap();
+        }
+        for name in others.iter().chain(&old) {
             fs::write(dist.path().join(name), "").unwrap();
         }
 
         publish(built.path(), dist.path()).unwrap();
 
-        assert!(dist.path().join(new).exists());
-        assert!(!dist.path().join(old).exists());
-        assert!(others.iter().all(|name| dist.path().join(name).exists()));
+        let mut left = [&new[..], &others].concat();
+        left.sort_unstable();
+        assert_eq!(names(dist.path()).unwrap(), left);
     }
 }

@@ -1,4 +1,4 @@
-//! The Python wheel.
+//! The Python wheels, one for each platform.
 
 use std::path::Path;
 use std::process::Command;
@@ -8,22 +8,22 @@ use crate::process;
 use crate::task::{Result, root};
 
 pub(super) fn build(builder: &Builder, out: &Path) -> Result {
-    let mut maturin = Command::new(builder.tools.path("maturin"));
-    process::forget_this_package(&mut maturin);
-    maturin
-        .current_dir(root().join("bindings/python"))
-        .args(["build", "--profile", builder.profile, "--interpreter"])
-        .arg(builder.tools.path("python"))
-        .arg("--out")
-        .arg(out);
-    if builder.is_portable() {
-        // maturin refuses the tag if the library needs a newer symbol.
-        let tag = format!("manylinux_{}", GLIBC.replace('.', "_"));
-        maturin.args(["--compatibility", &tag, "--auditwheel", "check"]);
+    for &platform in &builder.platforms {
+        let mut maturin = Command::new(builder.tools.path("maturin"));
+        process::forget_this_package(&mut maturin);
+        maturin.current_dir(root().join("bindings/python")).args(["build", "--out"]).arg(out);
+        if platform.cross_target().is_none() {
+            maturin.arg("--interpreter").arg(builder.tools.path("python"));
+        }
+        if platform.has_glibc() {
+            // maturin refuses the tag if the library needs a newer symbol.
+            let tag = format!("manylinux_{}", GLIBC.replace('.', "_"));
+            maturin.args(["--compatibility", &tag, "--auditwheel", "check"]);
+        }
+        if builder.profile == "dev" {
+            maturin.args(["--compression-method", "stored"]);
+        }
+        process::output(builder.finish(&mut maturin, platform)?)?;
     }
-    if builder.profile == "dev" {
-        maturin.args(["--compression-method", "stored"]);
-    }
-    process::output(maturin.args(builder.link_arguments()))?;
     Ok(())
 }

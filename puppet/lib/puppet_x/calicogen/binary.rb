@@ -7,19 +7,30 @@ require_relative 'library'
 
 module PuppetX
   module Calicogen
-    # Finds the calicogen binary for the machine that this code runs on.
+    # Finds the calicogen binary, and the Ruby extension, for the machine that this code runs on.
     #
-    # The module carries it under `files/`, since pluginsync would send `lib/` to every node and drop the
-    # execute bit. So an agent fetches it from its server on first use, and keeps it with its plugins.
+    # The module carries both under `files/`, since pluginsync would send `lib/` to every node and drop the
+    # execute bit. An agent that needs the binary fetches it from its server, and keeps it with its plugins.
     class Binary
       # @param environment [Puppet::Node::Environment]
       def initialize(environment = Puppet.lookup(:current_environment))
         @environment = environment
       end
 
-      # @return [String] a path, or a name to look up in PATH
+      # @return [String]
+      # @raise [Calicogen::Error] if there is none
       def path
-        chosen || from_server || in_module || 'calicogen'
+        chosen || from_server || in_module || Puppet::Util.which('calicogen') or raise ::Calicogen::Error, missing
+      end
+
+      # Makes the gem's native backend available, where the module has an extension for this Ruby.
+      def load_extension
+        return if RUBY_ENGINE != 'ruby' || ENV.fetch('CALICOGEN_BACKEND', '') == 'cli'
+
+        extension = module_file(File.join(platform, *::Calicogen::Native::PATH.split('/').last(2)))
+        require extension if extension
+      rescue LoadError => e
+        Puppet.debug("calicogen runs its binary, since the extension does not load: #{e.message}")
       end
 
       private
@@ -30,7 +41,7 @@ module PuppetX
       end
 
       def in_module
-        path = @environment.module('calicogen')&.file(name)
+        path = module_file(name)
         return path if path.nil? || File.executable?(path)
 
         raise ::Calicogen::Error, "#{path} lost its execute bit when the module was deployed; run `chmod +x` on it"
@@ -61,11 +72,24 @@ module PuppetX
         end
       end
 
-      # The folders are named as `calicogen::platform` names them.
+      def missing
+        "this copy of the module has no calicogen binary for #{platform}, and none is in PATH. Deploy the built " \
+          'module (the branch `puppet-module`, or the tarball of `cargo xtask dist`), or put the binary in PATH'
+      end
+
+      def module_file(path)
+        @environment.module('calicogen')&.file(path)
+      end
+
       def name
+        "#{platform}/calicogen"
+      end
+
+      # The folders are named as `calicogen::platform` names them.
+      def platform
         system = RbConfig::CONFIG['host_os'][/\A[a-z]+/]
         processor = RbConfig::CONFIG['host_cpu'].sub('x86_64', 'amd64').sub('aarch64', 'arm64')
-        "#{system}-#{processor}/calicogen"
+        "#{system}-#{processor}"
       end
     end
   end

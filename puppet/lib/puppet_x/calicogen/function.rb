@@ -55,7 +55,9 @@ module PuppetX
         def client(binary)
           return ::Calicogen::Client.for(:cli) { binary } if binary
 
-          ::Calicogen::Client.for { Binary.new.path }
+          bundled = Binary.new
+          bundled.load_extension
+          ::Calicogen::Client.for { bundled.path }
         end
 
         def place
