@@ -2,6 +2,7 @@
 //! does to them.
 
 mod addresses;
+mod compare;
 mod diff;
 mod ends;
 mod log;

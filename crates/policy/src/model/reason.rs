@@ -8,8 +8,9 @@ use serde::Serialize;
 
 use super::doubt::Doubt;
 use super::order::{Order, TierEnd};
+use super::plan::Cause;
 use super::resolved::Model;
-use super::walk::{Cause, Step};
+use super::walk::Step;
 use crate::objects::{PolicyKind, Profiles, rule_path};
 use crate::text::escaped;
 

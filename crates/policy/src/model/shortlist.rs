@@ -6,9 +6,9 @@ use calicogen_core::selector::{Operator, Selector};
 use rustc_hash::FxHashMap;
 
 use super::end::End;
+use super::plan::{Chain, Plan};
 use super::policy_lists::PolicyLists;
 use super::resolved::Model;
-use super::walk::{Chain, Plan};
 use crate::objects::{Direction, Label, Selection, Stage, keys, label_key};
 
 /// Gives plans that lead to the same verdicts as [`Model::plan`], though not to the same reasons.

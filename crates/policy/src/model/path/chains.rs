@@ -7,7 +7,8 @@ use super::finder::PathFinder;
 use super::nodes::{HostEndpoint, Node};
 use crate::model::doubt::Doubt;
 use crate::model::end::{End, Matches};
-use crate::model::walk::{Cause, Chain, Packets, Plan, Walk};
+use crate::model::plan::{Cause, Chain, Plan};
+use crate::model::walk::{Packets, Walk};
 use crate::objects::{Action, Direction};
 use crate::sets::{Addresses, Traffic};
 

@@ -8,7 +8,8 @@ use super::nodes::{HostEndpoint, Interface};
 use super::packet_path::Event;
 use super::placing::Location;
 use super::traversal::Traversal;
-use crate::model::walk::{Cause, Chain, Walk};
+use crate::model::plan::{Cause, Chain};
+use crate::model::walk::Walk;
 use crate::objects::Direction::{self, Egress, Ingress};
 
 impl Traversal<'_, '_> {

@@ -11,11 +11,11 @@ use rustc_hash::FxHashMap;
 
 use super::nodes::{KnownNodes, Node};
 use crate::model::index::Numbered;
+use crate::model::plan::{Chain, Plan};
 use crate::model::replicas::ReplicaGrouper;
 use crate::model::resolved::Model;
 use crate::model::selectable::Selectable;
 use crate::model::shortlist::Shortlist;
-use crate::model::walk::{Chain, Plan};
 use crate::objects::{Direction, IpPool, Pod, Policy, PolicyKind, Service, ServicePort, Stage};
 use crate::sets::Traffic;
 

@@ -8,7 +8,7 @@ use super::nodes::Interface;
 use super::packet_path::{Event, SnatReason};
 use super::placing::Location;
 use super::traversal::{Halt, Traversal};
-use crate::model::walk::{Cause, Chain};
+use crate::model::plan::{Cause, Chain};
 use crate::objects::Direction::{Egress, Ingress};
 
 impl Traversal<'_, '_> {

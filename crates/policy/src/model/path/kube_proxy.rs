@@ -7,7 +7,7 @@ use calicogen_core::net::Family;
 use super::choices::Unknown;
 use super::finder::{PathFinder, QueryEnd};
 use super::placing::{PlacedEnd, Placer};
-use crate::model::walk::Cause;
+use crate::model::plan::Cause;
 use crate::objects::{Pod, PodNetwork, Scheduling, Service, ServicePort, State};
 use crate::sets::Traffic;
 

@@ -10,7 +10,8 @@ use super::placing::{Location, PlacedEnd};
 use super::traversal::{Halt, Traversal};
 use crate::model::doubt::Doubt;
 use crate::model::end::Matches;
-use crate::model::walk::{Cause, Walk};
+use crate::model::plan::Cause;
+use crate::model::walk::Walk;
 use crate::objects::Action;
 
 impl<'m> Traversal<'_, 'm> {

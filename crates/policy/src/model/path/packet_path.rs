@@ -8,7 +8,8 @@ use indexmap::IndexSet;
 
 use super::choices::Unknown;
 use crate::model::end::{AddressOwner, End};
-use crate::model::walk::{Chain, Outcome, Walk};
+use crate::model::plan::Chain;
+use crate::model::walk::{Outcome, Walk};
 use crate::objects::Direction;
 use crate::sets::Traffic;
 

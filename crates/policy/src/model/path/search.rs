@@ -11,7 +11,7 @@ use super::kube_proxy::{Frontend, PendingDnat};
 use super::packet_path::{Event, PacketPath};
 use super::placing::{Location, PlacedEnd, Placer};
 use super::traversal::{Halt, Traversal};
-use crate::model::walk::Cause;
+use crate::model::plan::Cause;
 use crate::objects::{Direction, Service};
 use crate::sets::{Traffic, first_of_family, reserved};
 

@@ -6,7 +6,8 @@ use super::kube_proxy::PendingDnat;
 use super::nodes::Node;
 use super::packet_path::{Event, Leg};
 use super::placing::{PlacedEnd, Placer};
-use crate::model::walk::{Cause, Outcome, Walk};
+use crate::model::plan::Cause;
+use crate::model::walk::{Outcome, Walk};
 use crate::objects::Direction;
 
 /// Why a traversal ends before its destination.
