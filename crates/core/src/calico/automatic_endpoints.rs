@@ -57,7 +57,7 @@ impl<'a> AutomaticEndpoints<'a> {
 
     /// The HostEndpoints that a node gets.
     pub fn of(&self, node: &Node) -> Vec<Document> {
-        let main = [Family::V4, Family::V6].into_iter().filter_map(|family| node.address(family));
+        let main = Family::BOTH.into_iter().filter_map(|family| node.address(family));
         let of_interfaces = node.interfaces.iter().flat_map(|(_, addresses)| addresses);
         let others = node.internal_ips.iter().chain(of_interfaces).copied();
         let addresses: IndexSet<IpAddr> =

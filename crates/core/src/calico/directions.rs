@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde_json::Value;
 
-use crate::calico::field::lookup;
+use crate::calico::field::lookup_or_null as get;
 use crate::calico::kind::{Kind, STORAGE_API};
 
 /// A direction, as the pod sees it.
@@ -92,10 +92,6 @@ impl Directions {
         let lists = |name: &str| types.iter().any(|listed| listed == name);
         Some(Self { ingress: lists("Ingress"), egress: lists("Egress") })
     }
-}
-
-fn get<'a>(map: &'a Value, key: &str) -> &'a Value {
-    lookup(map, key).unwrap_or(&Value::Null)
 }
 
 fn has_items(list: &Value) -> bool {

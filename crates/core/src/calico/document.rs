@@ -111,6 +111,16 @@ impl Document {
         }
     }
 
+    /// Whether it has this `apiVersion` and `kind`.
+    pub fn is(&self, api_version: &str, kind: &str) -> bool {
+        self.kind_name() == kind && self.api_version() == api_version
+    }
+
+    /// Whether it is checked without `--crds`: it is of one of Calico's kinds, or a network policy of any API.
+    pub fn has_built_in_checks(&self) -> bool {
+        self.kind.is_some() || self.kind_name().ends_with("NetworkPolicy")
+    }
+
     /// Whether `render` writes it: all that an inventory holds, and the Calico resources among the manifests.
     pub fn is_output(&self) -> bool {
         self.provenance != Provenance::Manifest || self.calico_kind().is_some()

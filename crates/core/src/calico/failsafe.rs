@@ -9,8 +9,13 @@ use super::felix_settings::FelixSettings;
 use super::field::Field;
 use super::net::{Cidr, Protocol};
 
+/// The port that BIRD listens on, unless a BGPConfiguration names another.
+pub const BGP_PORT: u16 = 179;
+/// The port on which Typha serves Felix.
+pub const TYPHA_PORT: u16 = 5473;
+
 /// BGP, etcd, Typha, the API server and Calico's own etcd: open in both directions by default.
-const CLUSTER_PORTS: [u16; 7] = [179, 2379, 2380, 5473, 6443, 6666, 6667];
+const CLUSTER_PORTS: [u16; 7] = [BGP_PORT, 2379, 2380, TYPHA_PORT, 6443, 6666, 6667];
 /// SSH and DHCP.
 const MORE_INBOUND: [(Protocol, u16); 2] = [(Protocol::TCP, 22), (Protocol::UDP, 68)];
 /// DNS and DHCP.
@@ -77,7 +82,7 @@ pub fn only_closes(before: &Field<'_>, after: &Field<'_>) -> bool {
 }
 
 fn entry(item: &Field<'_>) -> Option<FailsafePort> {
-    let text = |key| item.get(key).as_str().filter(|text| !text.is_empty());
+    let text = |key| item.get(key).non_empty_str();
     let protocol = text("protocol").map_or(Some(Protocol::TCP), |name| Protocol::parse_any_case(name).ok())?;
     let net = text("net").map(Cidr::parse_or_address).transpose().ok()?.map(Cidr::masked);
     let port = item.get("port").as_i64()?.try_into().ok()?;

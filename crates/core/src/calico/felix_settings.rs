@@ -21,7 +21,7 @@ impl<'a> FelixConfigurations<'a> {
         let of_kind = documents.into_iter().filter(|document| document.calico_kind() == Some(Kind::FelixConfiguration));
         let by_name: BTreeMap<_, _> = of_kind.map(|document| (document.name(), document)).collect();
         let selector = |&document: &&'a Document| {
-            let text = document.spec().get("nodeSelector").as_str().filter(|text| !text.is_empty())?;
+            let text = document.spec().get("nodeSelector").non_empty_str()?;
             Some((Selector::parse(text).ok()?, document))
         };
         let mut with_selector: Vec<_> = by_name.values().filter_map(selector).collect();

@@ -30,6 +30,11 @@ pub fn lookup<'a>(value: &'a Value, key: &str) -> Option<&'a Value> {
     if map.len() > SMALL_MAP { map.get(key) } else { map.iter().find(|(name, _)| *name == key).map(|(_, value)| value) }
 }
 
+/// Like [`lookup`], with null for a value that is absent.
+pub(super) fn lookup_or_null<'a>(value: &'a Value, key: &str) -> &'a Value {
+    lookup(value, key).unwrap_or(&Value::Null)
+}
+
 impl<'a> Field<'a> {
     /// The cursor at the top of `value`.
     pub fn root(value: &'a Value) -> Self {
@@ -106,6 +111,11 @@ impl<'a> Field<'a> {
     /// The value, if it is a text.
     pub fn as_str(&self) -> Option<&'a str> {
         self.value?.as_str()
+    }
+
+    /// The value, if it is a text that is not empty. To Go, an empty one is the same as none.
+    pub fn non_empty_str(&self) -> Option<&'a str> {
+        self.as_str().filter(|text| !text.is_empty())
     }
 
     /// The value, if it is a boolean.

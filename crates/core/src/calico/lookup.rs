@@ -1,11 +1,11 @@
 //! Finds the resources that several checks and models compare.
 
-use crate::calico::Pool;
 use crate::calico::document::Document;
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
 use crate::calico::operator::Installation;
 use crate::calico::project::Project;
+use crate::calico::{Pool, PoolSource};
 
 /// The pools of the Installation in force, then the IPPools, without those whose range does not parse.
 pub(crate) fn pools(project: &Project) -> Vec<Pool<'_>> {
@@ -15,6 +15,11 @@ pub(crate) fn pools(project: &Project) -> Vec<Pool<'_>> {
     pools.extend(ip_pools.map(Pool::of_ip_pool));
     pools.retain(|pool| pool.cidr.is_some());
     pools
+}
+
+/// Splits what [`pools`] gives into the Installation's pools and the IPPools.
+pub(crate) fn split_by_source<'p, 'a>(pools: &'p [Pool<'a>]) -> (&'p [Pool<'a>], &'p [Pool<'a>]) {
+    pools.split_at(pools.partition_point(|pool| pool.source != PoolSource::IpPool))
 }
 
 /// The IPPools that someone other than the operator made.

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::calico::document::Document;
 use crate::calico::field::Field;
+use crate::calico::net::Family;
 use crate::codes::Version;
 use crate::text::path::Path;
 use crate::text::placeholder;
@@ -14,6 +15,9 @@ pub const ENDPOINT: &str = "kubernetes-services-endpoint";
 pub const ENDPOINT_KEYS: [&str; 2] = ["KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT"];
 /// The key of calico-config that holds the CNI configuration.
 pub const CNI_KEY: &str = "cni_network_config";
+
+/// calico-node's variable that says what routes the pods: `bird`, `vxlan` or `none`.
+pub const BACKEND: &str = "CALICO_NETWORKING_BACKEND";
 
 /// Each field of an Installation's address detection, and how calico-node's variable begins for it.
 pub const DETECTIONS: [(&str, &str); 3] =
@@ -47,25 +51,36 @@ pub fn image_fields(image: &str, moved: bool) -> Value {
     fields.into_iter().flatten().collect()
 }
 
-fn is_config_map(document: &Document) -> bool {
-    document.kind_name() == "ConfigMap" && document.api_version() == "v1"
-}
-
 /// Whether a document is the ConfigMap [`ENDPOINT`], or is within a typo of it.
 pub fn is_endpoint(document: &Document) -> bool {
-    is_config_map(document) && strsim::osa_distance(document.name(), ENDPOINT) <= 2
+    document.is("v1", "ConfigMap") && strsim::osa_distance(document.name(), ENDPOINT) <= 2
 }
 
 /// Whether a document is calico-config, or its like under another name.
 pub fn is_configuration(document: &Document) -> bool {
     let has_our_plugin =
         || document.root().get("data").get(CNI_KEY).as_str().is_some_and(|text| text.contains("calico"));
-    is_config_map(document) && (document.name() == "calico-config" || has_our_plugin())
+    document.is("v1", "ConfigMap") && (document.name() == "calico-config" || has_our_plugin())
 }
 
 /// Whether a document is one of those that configure such an install.
 pub fn configures_calico(document: &Document) -> bool {
     is_endpoint(document) || is_configuration(document) || container_of(document).is_some()
+}
+
+/// Whether a document is the operator's Deployment.
+pub(crate) fn is_operator_deployment(document: &Document) -> bool {
+    document.kind_name() == "Deployment" && document.name() == "tigera-operator"
+}
+
+/// The tag of a container's image.
+pub(crate) fn image_tag<'a>(container: &Field<'a>) -> Option<&'a str> {
+    Some(container.get("image").as_str()?.split('@').next()?.rsplit_once(':')?.1)
+}
+
+/// The name of a variable that shapes the pool which calico-node makes, such as `CALICO_IPV4POOL_CIDR`.
+pub(crate) fn pool_variable(family: Family, part: &str) -> String {
+    format!("CALICO_IPV{}POOL_{part}", family.version())
 }
 
 fn container_of(document: &Document) -> Option<Field<'_>> {
@@ -125,8 +140,7 @@ impl<'a> CalicoNode<'a> {
 
     /// The version in the image's tag.
     pub fn version(&self) -> Option<Version> {
-        let tag = self.container.get("image").as_str()?.split('@').next()?.rsplit_once(':')?.1;
-        Version::parse_any(tag.split('-').next()?).ok()
+        Version::parse_any(image_tag(&self.container)?.split('-').next()?).ok()
     }
 
     /// The ConfigMap of this name, if the input has it.
@@ -157,6 +171,11 @@ impl<'a> CalicoNode<'a> {
     /// The value of a variable, which is empty if it is not set. `None` if the input does not show it.
     pub fn text(&self, name: &str) -> Option<&'a str> {
         self.variable(name).map_or_else(|| self.is_whole().then_some(""), |variable| variable.text)
+    }
+
+    /// Whether it is told to make no pool at all.
+    pub(crate) fn makes_no_pools(&self) -> bool {
+        self.text("NO_DEFAULT_POOLS").is_some_and(|text| text.eq_ignore_ascii_case("true"))
     }
 }
 

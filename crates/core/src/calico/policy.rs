@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::directions::{Direction, Directions};
-use super::field::{Field, lookup};
+use super::field::{Field, lookup_or_null};
 use super::kind::CALICO_API;
 use super::policy_rule::PolicyRule;
 use super::selector::Selector;
@@ -40,7 +40,7 @@ impl HostOption {
 impl<'a> Policy<'a> {
     /// The policy that `object` is.
     pub fn of(object: &'a Value) -> Self {
-        Self { object, spec: lookup(object, "spec").unwrap_or(&Value::Null) }
+        Self { object, spec: lookup_or_null(object, "spec") }
     }
 
     /// The name of its tier.
@@ -75,7 +75,7 @@ impl<'a> Policy<'a> {
         let is_left_open = self.setting("types").is_null()
             && release >= Release::V3_32
             && !self.is_staged_deletion()
-            && lookup(self.object, "apiVersion").is_some_and(|version| version == CALICO_API);
+            && lookup_or_null(self.object, "apiVersion") == CALICO_API;
         let [has_ingress, has_egress] = ["ingress", "egress"].map(|key| self.setting(key).is_array());
         let by_rules = self.directions();
         Directions {
@@ -106,7 +106,7 @@ impl<'a> Policy<'a> {
     }
 
     fn setting(self, key: &str) -> &'a Value {
-        lookup(self.spec, key).unwrap_or(&Value::Null)
+        lookup_or_null(self.spec, key)
     }
 }
 

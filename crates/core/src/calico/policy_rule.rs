@@ -150,6 +150,11 @@ impl<'a> PolicyRule<'a> {
         self.field.get(side.key())
     }
 
+    /// The side that is not the policy's own endpoints.
+    pub(crate) fn peer_side(&self) -> Side {
+        self.direction.own_and_peer(Side::Source, Side::Destination).1
+    }
+
     /// The entries of `nets` and `notNets` that parse.
     pub fn cidrs(&self) -> impl Iterator<Item = (&Entry<'a, Result<Cidr, CidrError>>, Cidr)> {
         self.nets.iter().filter_map(|entry| Some((entry, entry.parsed.ok()?)))
@@ -159,7 +164,7 @@ impl<'a> PolicyRule<'a> {
     pub fn service(&self, side: Side) -> Option<(Option<&'a str>, Option<&'a str>)> {
         let service =
             self.service_sides.contains(&side).then(|| self.side(side).get("services")).filter(Field::is_set)?;
-        Some((service.get("namespace").as_str().filter(|name| !name.is_empty()), service.get("name").as_str()))
+        Some((service.get("namespace").non_empty_str(), service.get("name").as_str()))
     }
 
     /// Whether the rule has no condition, and so matches every packet.

@@ -91,7 +91,7 @@ impl<'a> Pool<'a> {
 
     /// The selector of the nodes that may take addresses.
     pub fn node_selector(&self) -> &'a str {
-        self.field.get("nodeSelector").as_str().filter(|text| !text.is_empty()).unwrap_or(DEFAULT_NODE_SELECTOR)
+        self.field.get("nodeSelector").non_empty_str().unwrap_or(DEFAULT_NODE_SELECTOR)
     }
 
     /// Whether addresses may go to `Workload`, `Tunnel` or `LoadBalancer`.
@@ -105,6 +105,11 @@ impl<'a> Pool<'a> {
     /// Whether the pool hands out no new addresses.
     pub fn is_disabled(&self) -> bool {
         self.field.get(if self.source == PoolSource::IpPool { "disabled" } else { "disableNewAllocations" }).is_true()
+    }
+
+    /// Whether `disableBGPExport` keeps its routes on their nodes.
+    pub fn disables_bgp_export(&self) -> bool {
+        self.field.get("disableBGPExport").is_true()
     }
 
     /// Whether the pool is disabled or selects no node. Such a pool may be there only to exempt its range from NAT.
@@ -132,7 +137,7 @@ impl<'a> Pool<'a> {
         if self.source == PoolSource::IpPool {
             return Some(self.document.name().into());
         }
-        if let Some(name) = self.field.get("name").as_str().filter(|name| !name.is_empty()) {
+        if let Some(name) = self.field.get("name").non_empty_str() {
             return Some(name.into());
         }
         let cidr = self.cidr?;

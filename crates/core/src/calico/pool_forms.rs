@@ -64,7 +64,7 @@ mod tests {
 
     #[test]
     fn each_encapsulation_survives_the_way_to_an_ip_pool_and_back() {
-        for name in Encapsulation::ALL.map(Encapsulation::as_str) {
+        for name in ["None", "IPIP", "IPIPCrossSubnet", "VXLAN", "VXLANCrossSubnet"] {
             let item = json!({"name": "a", "cidr": "10.0.0.0/16", "encapsulation": name});
             assert_eq!(as_item(&as_ip_pool(&item))["encapsulation"], name);
         }

@@ -1,6 +1,7 @@
 //! A check: a function that looks for one rule's findings, and what the engine is to show it.
 
 use crate::calico::document::Document;
+use crate::calico::field::Field;
 use crate::calico::kind::Kind;
 use crate::calico::operator::Installation;
 use crate::calico::project::Project;
@@ -18,11 +19,11 @@ pub(super) struct Check {
 /// What a check looks at, and the function that does.
 #[derive(Clone, Copy)]
 pub(super) enum Scope {
-    Document(&'static [Kind], fn(&Project, &Document, &mut Reporter)),
+    Document(&'static [Kind], fn(&Document, &mut Reporter)),
     Resource(&'static [Kind], fn(&Resource, &mut Reporter)),
     Installation(fn(&Installation, &mut Reporter)),
     Pool(fn(&Installation, &Pool, &mut Reporter)),
-    Project(fn(&Project, &mut Reporter)),
+    Project(fn(&Project, &mut ProjectReporter)),
 }
 
 impl Check {
@@ -30,7 +31,7 @@ impl Check {
     pub(super) const fn document(
         rule: &'static Rule,
         kinds: &'static [Kind],
-        check: fn(&Project, &Document, &mut Reporter),
+        check: fn(&Document, &mut Reporter),
     ) -> Self {
         Self { rule, scope: Scope::Document(kinds, check) }
     }
@@ -55,20 +56,45 @@ impl Check {
     }
 
     /// Looks at all inputs together.
-    pub(super) const fn project(rule: &'static Rule, check: fn(&Project, &mut Reporter)) -> Self {
+    pub(super) const fn project(rule: &'static Rule, check: fn(&Project, &mut ProjectReporter)) -> Self {
         Self { rule, scope: Scope::Project(check) }
     }
 }
 
-/// Adds the findings of one rule to a report.
+/// Adds one rule's findings about one document to a report.
 pub(super) struct Reporter<'r> {
+    rule: &'static Rule,
+    document: &'r Document,
+    report: &'r mut Report,
+}
+
+impl Reporter<'_> {
+    /// Reports the rule at a field. `at` is a [`Field`], a [`Path`] or a path as text.
+    pub(super) fn add(&mut self, at: impl Into<Path>, message: impl Into<String>) -> &mut Finding {
+        self.report.raise(self.rule, self.document, at, message)
+    }
+
+    /// Reports that `field` and `other` exclude each other, and shows both.
+    pub(super) fn clash(&mut self, field: &Field<'_>, other: &Field<'_>) -> &mut Finding {
+        let message = format!("`{}` cannot be combined with `{}`", field.name(), other.name());
+        self.add(field, message).label_field(other, format!("`{}` is set here", other.name()))
+    }
+}
+
+/// Adds one rule's findings about any document to a report.
+pub(super) struct ProjectReporter<'r> {
     pub(super) rule: &'static Rule,
     pub(super) report: &'r mut Report,
 }
 
-impl Reporter<'_> {
-    /// Reports the rule at a field of a document. `at` is a [`crate::Field`], a [`Path`] or a path as text.
+impl ProjectReporter<'_> {
+    /// Like [`Reporter::add`], at a field of `document`.
     pub(super) fn add(&mut self, document: &Document, at: impl Into<Path>, message: impl Into<String>) -> &mut Finding {
         self.report.raise(self.rule, document, at, message)
+    }
+
+    /// The reporter for one document.
+    pub(super) fn about<'d>(&'d mut self, document: &'d Document) -> Reporter<'d> {
+        Reporter { rule: self.rule, document, report: self.report }
     }
 }

@@ -1,6 +1,6 @@
 //! Runs the checks over a project, layer by layer.
 
-use super::check::{Check, Reporter, Scope};
+use super::check::{Check, ProjectReporter, Scope};
 use super::{across, calico, ciphertext, manifest_install, operator, schema, topology};
 use crate::calico::Resource;
 use crate::calico::operator::Installation;
@@ -40,18 +40,21 @@ pub fn run_sharing(project: &Project, last: Layer, report: &mut Report, mut visi
 }
 
 fn run_alone(project: &Project, installations: &[Installation], check: &Check, report: &mut Report) {
-    let report = &mut Reporter { rule: check.rule, report };
+    let report = &mut ProjectReporter { rule: check.rule, report };
     match check.scope {
         Scope::Document(kinds, check) => {
             for document in &project.documents {
                 if document.calico_kind().is_some_and(|kind| kinds.contains(&kind)) {
-                    check(project, document, report);
+                    check(document, &mut report.about(document));
                 }
             }
         }
-        Scope::Installation(check) => installations.iter().for_each(|installation| check(installation, report)),
+        Scope::Installation(check) => {
+            installations.iter().for_each(|each| check(each, &mut report.about(each.document)))
+        }
         Scope::Pool(check) => {
             for installation in installations {
+                let report = &mut report.about(installation.document);
                 installation.pools().iter().for_each(|pool| check(installation, pool, report));
             }
         }
@@ -65,7 +68,7 @@ fn run_on_resource(resource: &Resource, checks: &[&Check], report: &mut Report) 
         if let Scope::Resource(kinds, check) = scope
             && kinds.contains(&resource.kind)
         {
-            check(resource, &mut Reporter { rule, report });
+            check(resource, &mut ProjectReporter { rule, report }.about(resource.document));
         }
     }
 }

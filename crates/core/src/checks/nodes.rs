@@ -15,7 +15,6 @@ use crate::calico::node::{Conflict, Node, NodeEntries, NodeEntry, NodeForm, Node
 use crate::calico::project::Project;
 use crate::calico::selector::{Operator, Selector};
 use crate::codes::{Rule, bgp, nodes as codes};
-use crate::text::path::Path;
 use crate::text::report::{Finding, Report};
 use crate::text::wording::{counted, did_you_mean, first_few, quoted};
 
@@ -56,7 +55,7 @@ impl<'a> Site<'a> {
                 report.raise(rule, manifest, field, message)
             }
             (_, Some(manifest)) => report.raise(rule, manifest, "metadata.annotations", message),
-            _ => report.raise_at(rule, &node.origin, Path::root(), message),
+            _ => report.raise_on(rule, &node.origin, message),
         }
     }
 
@@ -78,7 +77,7 @@ impl<'a> Site<'a> {
     pub(super) fn duplicate_addresses(&self, report: &mut Report) {
         let mut owners = FxHashMap::default();
         for node in self.nodes.iter() {
-            for address in [Family::V4, Family::V6].into_iter().filter_map(|family| node.settings.address(family)) {
+            for address in Family::BOTH.into_iter().filter_map(|family| node.settings.address(family)) {
                 let first = *owners.entry(address.address()).or_insert(&node.name);
                 if *first != node.name {
                     let message = format!("{} has the address {}, and so has {first}", node.name, address.address());

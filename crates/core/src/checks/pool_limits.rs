@@ -8,9 +8,6 @@ use crate::calico::{Pool, PoolSource, block_sizes, default_block_size};
 use crate::checks::check::Reporter;
 use crate::text::report::Finding;
 
-/// Reports the rule if a pool is past one limit.
-pub(super) type Limit = for<'r> fn(&Pool<'_>, &'r mut Reporter) -> Option<&'r mut Finding>;
-
 /// The range must stay out of the link-local one.
 pub(super) fn link_local<'r>(pool: &Pool<'_>, report: &'r mut Reporter) -> Option<&'r mut Finding> {
     let cidr = pool.cidr?;
@@ -23,7 +20,7 @@ pub(super) fn link_local<'r>(pool: &Pool<'_>, report: &'r mut Reporter) -> Optio
     }
     let message = format!("{pool} overlaps the link-local range {link_local}");
     let help = "choose a private range, such as one in 10.0.0.0/8 or fd00::/8";
-    Some(report.add(pool.document, pool.path("cidr"), message).help(help))
+    Some(report.add(pool.path("cidr"), message).help(help))
 }
 
 /// A block has at most 4096 addresses.
@@ -36,7 +33,7 @@ pub(super) fn block_size<'r>(pool: &Pool<'_>, report: &'r mut Reporter) -> Optio
     let message = format!("an {family} `blockSize` is from {} to {}, not {size}", sizes.start(), sizes.end());
     let help =
         format!("it is a prefix length: the default, {}, gives blocks of 64 addresses", default_block_size(family));
-    Some(report.add(pool.document, pool.path("blockSize"), message).help(help))
+    Some(report.add(pool.path("blockSize"), message).help(help))
 }
 
 /// The range must hold one block. Calico exempts a disabled pool, and the operator does not.
@@ -49,5 +46,5 @@ pub(super) fn room_for_a_block<'r>(pool: &Pool<'_>, report: &'r mut Reporter) ->
     let by_default = if pool.field.get("blockSize").is_present() { "" } else { ", the default size" };
     let message = format!("{pool} cannot hold one /{size} block{by_default}");
     let help = format!("use a larger range, or a `blockSize` of {} or more", cidr.prefix_len());
-    Some(report.add(pool.document, pool.path("cidr"), message).help(help))
+    Some(report.add(pool.path("cidr"), message).help(help))
 }

@@ -3,7 +3,7 @@
 use crate::calico::document::{Document, Provenance};
 use crate::calico::kind::{CALICO_API, Kind, OPERATOR_API, STORAGE_API};
 use crate::calico::project::Project;
-use crate::checks::check::{Check, Reporter};
+use crate::checks::check::{Check, ProjectReporter};
 use crate::codes::schema as codes;
 use crate::schema::{Schema, metadata, releases_where};
 use crate::text::path::Path;
@@ -16,7 +16,7 @@ pub(super) const CHECKS: &[Check] = &[Check::project(&codes::UNKNOWN_KIND, check
 /// Calico's kinds before 3.0, under `apiVersion: v1`. Old guides still show them.
 const FIRST_API_KINDS: [&str; 5] = ["policy", "profile", "ipPool", "bgpPeer", "hostEndpoint"];
 
-fn check(project: &Project, Reporter { report, .. }: &mut Reporter) {
+fn check(project: &Project, ProjectReporter { report, .. }: &mut ProjectReporter) {
     let version = project.settings.version_or_newest();
     for document in &project.documents {
         let Some(kind) = document.calico_kind() else {

@@ -1,15 +1,14 @@
 //! A rule: the code, severity, releases, words and examples of one kind of finding.
 
-use std::fmt;
-
 use serde::Serialize;
 
 use super::release::Releases;
 use super::upstream::{self, UpstreamFile};
 
 /// Whether a finding stops the run.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Severity {
     /// Legal, or dependent on what the input does not show.
     Warning,
@@ -18,8 +17,9 @@ pub enum Severity {
 }
 
 /// The first part of the system to object. Layers order as a manifest meets them.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Layer {
     /// calicogen's reader and renderer.
     Input,
@@ -31,27 +31,6 @@ pub enum Layer {
     Calico,
     /// Nobody, yet it is almost surely not what was meant.
     Lint,
-}
-
-impl fmt::Display for Severity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Warning => "warning",
-            Self::Error => "error",
-        })
-    }
-}
-
-impl fmt::Display for Layer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Input => "input",
-            Self::Crd => "crd",
-            Self::Operator => "operator",
-            Self::Calico => "calico",
-            Self::Lint => "lint",
-        })
-    }
 }
 
 /// One kind of finding. `explain` and the rule reference are generated from it.

@@ -51,9 +51,9 @@ pub fn inventories(door: Door, parameters: &Node, live_pools: &[Cidr]) -> Result
     let given = Given { door, parameters };
     let has_other_pools = !live_pools.is_empty() && live_pools.iter().all(|pool| pool.to_string() != DEFAULT_CIDR);
     let (pool, is_default_pool) = given.pool();
-    let autodetection = given.get("ip_autodetection_cidrs").filter(|cidrs| !is_empty(cidrs));
+    let autodetection = given.get("ip_autodetection_cidrs").filter(|cidrs| !cidrs.is_empty());
     let network = map([
-        ("mtu", given.number("mtu").filter(|mtu| door == Door::Puppet || !(is_empty(mtu) || mtu.as_u64() == Some(0)))),
+        ("mtu", given.number("mtu").filter(|mtu| door == Door::Puppet || !(mtu.is_empty() || mtu.as_u64() == Some(0)))),
         ("node_address_autodetection_v4", autodetection.map(|cidrs| map([("cidrs", Some(cidrs))]))),
         (
             "ip_pools",
@@ -64,7 +64,7 @@ pub fn inventories(door: Door, parameters: &Node, live_pools: &[Cidr]) -> Result
     let installation = map([
         ("name", given.of_class("installation_name")),
         ("registry", registry.or_else(|| Some(text(DEFAULT_REGISTRY)))),
-        ("calico_network", Some(network).filter(|network| !is_empty(network))),
+        ("calico_network", Some(network).filter(|network| !network.is_empty())),
     ]);
     let api_server = match given.get("operator").filter(unknown::is) {
         Some(unknown) => unknown,
@@ -142,12 +142,6 @@ impl Given<'_> {
 
 fn invalid(message: String) -> Vec<Diagnostic> {
     vec![Diagnostic::new(&INVALID_VALUE, message)]
-}
-
-fn is_empty(node: &Node) -> bool {
-    node.as_str() == Some("")
-        || node.as_list().is_some_and(<[_]>::is_empty)
-        || node.as_map().is_some_and(<[_]>::is_empty)
 }
 
 fn text(text: &str) -> Node {

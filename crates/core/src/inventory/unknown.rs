@@ -10,7 +10,7 @@ const MARK: char = '\u{fdd0}';
 
 /// An unknown value. `why` is a clause such as "this value is encrypted".
 pub(crate) fn value(why: &str, span: Span) -> Node {
-    Node { data: Data::Text(format!("{MARK}{why}").into()), span }
+    Node::text(&format!("{MARK}{why}"), span)
 }
 
 /// An unknown value that needs no note, because it has an error of its own or was never written.

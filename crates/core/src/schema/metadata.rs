@@ -27,11 +27,11 @@ pub fn check(document: &Document, namespaced: bool, report: &mut Report) {
     check_common(document, report);
     let metadata = document.metadata();
     let name = metadata.get("name");
-    if let Some(Err(error)) = name.as_str().filter(|name| !name.is_empty()).map(names::check_subdomain) {
+    if let Some(Err(error)) = name.non_empty_str().map(names::check_subdomain) {
         invalid_name(document, &name, "name", &error, report);
     }
     let prefix = metadata.get("generateName");
-    if let Some(text) = prefix.as_str().filter(|text| !text.is_empty())
+    if let Some(text) = prefix.non_empty_str()
         && let Err(error) = names::check_subdomain(&with_dash_masked(text))
     {
         invalid_name(document, &prefix, "name prefix", &error, report);
@@ -134,7 +134,7 @@ fn invalid_name(document: &Document, field: &Field<'_>, what: &str, error: &Name
 
 fn check_namespace(document: &Document, report: &mut Report) {
     let namespace = document.metadata().get("namespace");
-    if let Some(Err(error)) = namespace.as_str().filter(|text| !text.is_empty()).map(names::check_label) {
+    if let Some(Err(error)) = namespace.non_empty_str().map(names::check_label) {
         invalid_name(document, &namespace, "namespace", &error, report);
     }
 }

@@ -80,6 +80,11 @@ impl Entry {
 }
 
 impl Node {
+    /// A value that is text beyond doubt.
+    pub(crate) fn text(text: &str, span: Span) -> Self {
+        Self { data: Data::Text(text.into()), span }
+    }
+
     /// Whether the value is null.
     pub fn is_null(&self) -> bool {
         matches!(self.data, Data::Null)
@@ -98,6 +103,30 @@ impl Node {
         match &self.data {
             Data::List(items) => Some(items),
             _ => None,
+        }
+    }
+
+    /// The pairs of a map; none for anything else.
+    pub fn pairs(&self) -> &[Entry] {
+        self.as_map().unwrap_or_default()
+    }
+
+    /// The items of a list; none for anything else.
+    pub fn items(&self) -> &[Node] {
+        self.as_list().unwrap_or_default()
+    }
+
+    /// The items of a list, or else the value itself as the only one.
+    pub(crate) fn one_or_many(&self) -> &[Node] {
+        self.as_list().unwrap_or(std::slice::from_ref(self))
+    }
+
+    /// Whether the value is an empty text, list or map.
+    pub(crate) fn is_empty(&self) -> bool {
+        match &self.data {
+            Data::List(items) => items.is_empty(),
+            Data::Map(entries) => entries.is_empty(),
+            _ => self.as_str() == Some(""),
         }
     }
 
@@ -162,8 +191,8 @@ impl Node {
     /// Shows `see` this value, which stands at `path`, and then each value inside it.
     pub(crate) fn visit<'n>(&'n self, path: &mut Path, see: &mut impl FnMut(&Path, &'n Node)) {
         see(path, self);
-        let items = self.as_list().unwrap_or_default().iter().enumerate().map(|(index, item)| (index.into(), item));
-        let pairs = self.as_map().unwrap_or_default().iter().map(|entry| (Step::Key(entry.key.clone()), &entry.value));
+        let items = self.items().iter().enumerate().map(|(index, item)| (index.into(), item));
+        let pairs = self.pairs().iter().map(|entry| (Step::Key(entry.key.clone()), &entry.value));
         for (step, inner) in items.chain(pairs) {
             path.push(step);
             inner.visit(path, see);
@@ -217,12 +246,7 @@ impl From<Data> for Node {
 
 impl From<&Value> for Node {
     fn from(value: &Value) -> Self {
-        let entry = |(key, value): (&String, &Value)| Entry {
-            key: key.into(),
-            plain_key: false,
-            key_span: Span::default(),
-            value: value.into(),
-        };
+        let entry = |(key, value): (&String, &Value)| Entry::new(key, Span::default(), value.into());
         Self::from(match value {
             Value::Null => Data::Null,
             Value::Bool(flag) => Data::Bool(*flag),

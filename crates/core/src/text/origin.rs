@@ -118,13 +118,13 @@ impl Origin {
 
     /// The key and origin of each pair of a map.
     pub fn entries(&self) -> impl Iterator<Item = (&str, Self)> {
-        let entries = self.node().as_map().unwrap_or_default().iter();
+        let entries = self.node().pairs().iter();
         entries.map(|entry| (entry.key.as_str(), self.child(entry.key.as_str(), entry.key_span, &entry.value)))
     }
 
     /// The origin of each item of a list.
     pub fn items(&self) -> impl Iterator<Item = Self> {
-        let items = self.node().as_list().unwrap_or_default().iter();
+        let items = self.node().items().iter();
         items.enumerate().map(|(index, item)| self.child(index, item.span, item))
     }
 
@@ -253,6 +253,12 @@ impl Origin {
         }
         let by_key = at_key || matches!(node.data, Data::Null | Data::List(_) | Data::Map(_));
         self.place_of_span(if by_key { key_span } else { node.span }, path)
+    }
+}
+
+impl Default for Origin {
+    fn default() -> Self {
+        Self::unwritten()
     }
 }
 

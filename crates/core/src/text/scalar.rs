@@ -16,6 +16,11 @@ pub fn boolean(text: &str) -> Option<bool> {
     }
 }
 
+/// Whether `text` is one or more ASCII digits. Rust's integer parser also takes a leading `+`; Go's unsigned one does not.
+pub(crate) fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 /// A number written so that every reader agrees on it: no leading zero, prefix or underscore.
 pub fn decimal(text: &str) -> Option<Number> {
     text.starts_with(|c: char| c.is_ascii_digit() || c == '-').then(|| text.parse().ok()).flatten()

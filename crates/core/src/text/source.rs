@@ -25,9 +25,10 @@ pub struct Excerpt {
 }
 
 /// The YAML library that reads a data file in a real run.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Dialect {
     /// Ruby's, for Hiera.
+    #[default]
     Psych,
     /// Python's, for Ansible.
     PyYaml,

@@ -104,6 +104,11 @@ fn length_and_letters(text: impl Iterator<Item = char>) -> (usize, u128) {
     text.fold((0, 0), |(length, letters), c| (length + 1, letters | 1 << (u32::from(c) % 128)))
 }
 
+/// The help for a key that a map does not have: the one that was meant, or else all of them.
+pub(crate) fn known_keys_help(written: &str, keys: &[&str]) -> String {
+    did_you_mean(written, keys.iter().copied()).unwrap_or_else(|| format!("the keys are {}", listed(keys, "and")))
+}
+
 /// "did you mean `x`?", if a candidate is near.
 pub fn did_you_mean<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
     let name = nearest(written, candidates)?;

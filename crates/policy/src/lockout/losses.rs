@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use calicogen_core::calico::bgp::LinkState;
+use calicogen_core::calico::failsafe::{BGP_PORT, TYPHA_PORT};
 use calicogen_core::calico::node::Tunnel;
 use calicogen_core::net::Family;
 use calicogen_core::{Project, Report};
@@ -16,11 +17,9 @@ use crate::model::{Model, Reason};
 use crate::objects::{API_SERVER_PORT, State};
 
 const SSH_PORT: u16 = 22;
-const BGP_PORT: u16 = 179;
 /// Where a hosted API server listens.
 const HTTPS_PORT: u16 = 443;
 const ETCD_PEER_PORT: u16 = 2380;
-const TYPHA_PORT: u16 = 5473;
 const KUBELET_PORT: u16 = 10250;
 /// About how many pairs of unlike nodes are tried for BGP and for each tunnel. With more, each node gets a share.
 const MOST_PAIRS: usize = 50_000;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::group::End;
 use super::routes::Routes;
 use super::topology::{LinkState, Topology};
+use crate::calico::failsafe::BGP_PORT;
 use crate::calico::net::Family;
 
 /// Routes that some nodes had, or may have had, and surely lack after a change.
@@ -71,7 +72,7 @@ pub fn lost_routes<'a>(before: &Topology<'_>, after: &Topology<'a>) -> Vec<Loss<
 ///
 /// Sessions that are only replaced by others, as in a move to reflectors, are no reset. Nor are those that carry nothing.
 pub fn resets_every_session(before: &Topology<'_>, after: &Topology<'_>) -> bool {
-    let terms = |end: End| (end.local_as, end.remote_as, end.port.unwrap_or(179), end.has_password);
+    let terms = |end: End| (end.local_as, end.remote_as, end.port.unwrap_or(BGP_PORT), end.has_password);
     let (mut is_any_reset, mut kept) = (false, BTreeMap::<usize, BTreeMap<usize, usize>>::new());
     let mut carries_routes = before.pools.iter().any(|pool| pool.needs_bgp);
     for (old, node) in before.nodes.iter().enumerate() {

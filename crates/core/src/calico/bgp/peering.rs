@@ -89,7 +89,7 @@ impl<'a> Peering<'a> {
         filters: &FxHashMap<&str, &'a Document>,
     ) -> Option<Self> {
         let spec = document.spec();
-        let text = |key| spec.get(key).as_str().filter(|text| !text.is_empty());
+        let text = |key| spec.get(key).non_empty_str();
         let as_number = |key| spec.get(key).value().and_then(parse_as_number).filter(|&number| number > 0);
         let remote = match (text("localWorkloadSelector"), text("peerSelector")) {
             (Some(_), _) => return None,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::calico::encapsulation::Encapsulation;
 use crate::calico::lookup::{felix_setting, pools};
-use crate::calico::manifest_install::CalicoNode;
+use crate::calico::manifest_install::{BACKEND, CalicoNode};
 use crate::calico::net::{Cidr, Family};
 use crate::calico::operator::Installation;
 use crate::calico::pool::Pool;
@@ -59,7 +59,7 @@ impl<'a> PodPool<'a> {
 
     /// Whether `disableBGPExport` keeps its routes on their nodes.
     pub fn is_withheld(&self) -> bool {
-        self.pool.as_ref().is_some_and(|pool| pool.field.get("disableBGPExport").is_true())
+        self.pool.as_ref().is_some_and(Pool::disables_bgp_export)
     }
 }
 
@@ -78,7 +78,7 @@ pub(super) fn runs_bird(project: &Project) -> bool {
     if let Some(installation) = Installation::in_force(project) {
         return installation.bgp() != "Disabled";
     }
-    let is_off = |node: &CalicoNode<'_>| matches!(node.text("CALICO_NETWORKING_BACKEND"), Some("vxlan" | "none"));
+    let is_off = |node: &CalicoNode<'_>| matches!(node.text(BACKEND), Some("vxlan" | "none"));
     let daemons = CalicoNode::all(&project.documents);
     daemons.is_empty() || !daemons.iter().all(is_off)
 }

@@ -308,7 +308,7 @@ fn families(node: &Node, pools: &[PodPool<'_>]) -> Vec<Family> {
         (None, false) => node.address(family).is_some(),
         (None, true) => pools.iter().any(|pool| pool.family == family),
     };
-    [Family::V4, Family::V6].into_iter().filter(has).collect()
+    Family::BOTH.into_iter().filter(has).collect()
 }
 
 fn by_name(project: &Project, kind: Kind) -> FxHashMap<&str, &Document> {

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use ipnet::IpNet;
 
 use super::address::{AddressError, Family, parse_address, parse_as_written};
-use super::digits::is_digits;
+use crate::text::scalar::is_digits;
 
 /// The bits that an IPv4-mapped IPv6 address has before its IPv4 part.
 const MAPPED_PREFIX: u8 = 96;

@@ -2,7 +2,6 @@
 
 mod address;
 mod cidr;
-mod digits;
 mod port;
 mod protocol;
 

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use serde_json::Value;
 
-use super::digits::is_digits;
+use crate::text::scalar::is_digits;
 
 /// The longest name that Calico decodes as a port.
 const MAX_DECODED_NAME: usize = 128;

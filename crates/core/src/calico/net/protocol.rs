@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::digits::is_digits;
+use crate::text::scalar::is_digits;
 
 /// An IP protocol. Names and numbers compare equal: `TCP` is `6`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

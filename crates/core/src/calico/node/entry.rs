@@ -6,12 +6,11 @@ use super::settings::{NodeSettings, parse_as_number};
 use crate::calico::names;
 use crate::calico::net::{Cidr, Family};
 use crate::calico::selector::{Operator, Selector};
-use crate::codes::{Rule, input, inventory, schema};
+use crate::codes::{input, inventory, schema};
 use crate::text::origin::Origin;
-use crate::text::path::Path;
 use crate::text::placeholder;
-use crate::text::report::{Finding, Report};
-use crate::text::wording::{did_you_mean, listed, quoted};
+use crate::text::report::Report;
+use crate::text::wording::{known_keys_help, quoted};
 
 /// The inventory's key.
 pub const SECTION: &str = "nodes";
@@ -38,33 +37,33 @@ impl NodeEntry {
         let mut reader = Reader(report);
         if section.node().as_map().is_none() && section.node().as_bool() != Some(false) {
             let message = format!("`{SECTION}` maps names to entries, and this is {}", section.node().describe());
-            reader.invalid(section, message).help("write each entry as `NAME:` with its keys below");
+            reader.0.invalid(section, message).help("write each entry as `NAME:` with its keys below");
         }
         section.entries().filter_map(|(key, origin)| reader.entry(key, origin)).collect()
     }
 }
 
+/// Whether the value under a name in `section` is an entry. Anything else but `false` is reported as no such `noun`.
+pub(crate) fn is_entry(origin: &Origin, section: &str, noun: &str, report: &mut Report) -> bool {
+    let node = origin.node();
+    if node.is_null() {
+        let help = "indent its keys below it; write `{}` for one without settings, or `false` to leave it out";
+        report.raise_on(&inventory::EMPTY_ENTRY, origin, format!("this {noun} has no body")).help(help);
+    } else if node.as_map().is_none() && node.as_bool() != Some(false) {
+        report
+            .invalid(origin, format!("an entry of `{section}` takes a map or false, and this is {}", node.describe()));
+    }
+    node.as_map().is_some()
+}
+
 struct Reader<'r>(&'r mut Report);
 
 impl Reader<'_> {
-    fn raise(&mut self, rule: &Rule, origin: &Origin, message: impl Into<String>) -> &mut Finding {
-        self.0.raise_at(rule, origin, Path::root(), message)
-    }
-
-    fn invalid(&mut self, origin: &Origin, message: impl Into<String>) -> &mut Finding {
-        self.raise(&input::INVALID_VALUE, origin, message)
-    }
-
     fn entry(&mut self, key: &str, origin: Origin) -> Option<NodeEntry> {
-        let node = origin.node();
-        if node.is_null() {
-            let help = "indent its keys below it; write `{}` for one without settings, or `false` to leave it out";
-            self.raise(&inventory::EMPTY_ENTRY, &origin, "this node has no body").help(help);
-        } else if node.as_map().is_none() && node.as_bool() != Some(false) {
-            let message = format!("an entry of `{SECTION}` takes a map or false, and this is {}", node.describe());
-            self.invalid(&origin, message);
+        if !is_entry(&origin, SECTION, "node", self.0) {
+            return None;
         }
-        let has_selector = node.as_map()?.iter().any(|entry| entry.key == "selector");
+        let has_selector = origin.node().entry("selector").is_some();
         self.unknown_keys(&origin);
         let mut settings = NodeSettings {
             labels: origin.get("labels").map(|labels| self.labels(&labels)).unwrap_or_default(),
@@ -76,7 +75,7 @@ impl Reader<'_> {
         };
         match origin.get("address") {
             Some(address) if has_selector => {
-                self.invalid(&address, "an address belongs to one node, and this entry has a selector");
+                self.0.invalid(&address, "an address belongs to one node, and this entry has a selector");
             }
             Some(list) if list.node().as_list().is_some() => {
                 list.items().filter(|item| !item.node().is_null()).for_each(|item| self.address(&item, &mut settings));
@@ -87,7 +86,7 @@ impl Reader<'_> {
         let selector = if has_selector { Some(self.selector(&origin)?) } else { None };
         if let Some(error) = names::check_subdomain(key).err().filter(|_| !has_selector) {
             let message = format!("{} cannot be a node's name: {error}", quoted(key));
-            self.raise(&schema::INVALID_NAME, &origin, message).at_key();
+            self.0.raise_on(&schema::INVALID_NAME, &origin, message).at_key();
             return None;
         }
         Some(NodeEntry { key: key.to_owned(), selector, settings, origin })
@@ -98,9 +97,12 @@ impl Reader<'_> {
             let help = if key.to_lowercase().contains("address") || key.starts_with("ip") {
                 "write `address`, which also takes a list of one IPv4 and one IPv6 address".to_owned()
             } else {
-                did_you_mean(key, ENTRY_KEYS).unwrap_or_else(|| format!("the keys are {}", listed(ENTRY_KEYS, "and")))
+                known_keys_help(key, &ENTRY_KEYS)
             };
-            self.raise(&input::UNKNOWN_KEY, &value, format!("a node has no key {}", quoted(key))).at_key().help(help);
+            self.0
+                .raise_on(&input::UNKNOWN_KEY, &value, format!("a node has no key {}", quoted(key)))
+                .at_key()
+                .help(help);
         }
     }
 
@@ -113,15 +115,15 @@ impl Reader<'_> {
     ) -> Option<T> {
         let node = origin.node();
         let Some(text) = node.scalar_text() else {
-            self.invalid(origin, format!("expected {what}, and this is {}", node.describe()));
+            self.0.invalid(origin, format!("expected {what}, and this is {}", node.describe()));
             return None;
         };
         if let Some(found) = placeholder::find(&text).filter(|_| node.span.line > 0) {
-            self.raise(&input::UNRENDERED_TEMPLATE, origin, found.message).help(found.help);
+            self.0.raise_on(&input::UNRENDERED_TEMPLATE, origin, found.message).help(found.help);
             return None;
         }
         let refuse = |error: E| {
-            self.invalid(origin, format!("{} is not {what}: {}", quoted(&text), error.to_string()));
+            self.0.invalid(origin, format!("{} is not {what}: {}", quoted(&text), error.to_string()));
         };
         parse(&text).map_err(refuse).ok()
     }
@@ -136,14 +138,14 @@ impl Reader<'_> {
         let Some(address) = self.parsed(origin, "an address", Cidr::parse_or_address) else { return };
         let slot = if address.family() == Family::V4 { &mut settings.ipv4 } else { &mut settings.ipv6 };
         if slot.replace(address).is_some() {
-            self.invalid(origin, format!("a node has one {} address, and this is a second", address.family()));
+            self.0.invalid(origin, format!("a node has one {} address, and this is a second", address.family()));
         }
     }
 
     /// A label whose value is null is left out, so that a later inventory can remove one.
     fn labels(&mut self, origin: &Origin) -> BTreeMap<String, String> {
         if origin.node().as_map().is_none() {
-            self.invalid(origin, format!("`labels` takes a map, and this is {}", origin.node().describe()));
+            self.0.invalid(origin, format!("`labels` takes a map, and this is {}", origin.node().describe()));
         }
         let set = origin.entries().filter(|(_, value)| !value.node().is_null());
         set.filter_map(|(key, value)| self.label(key, &value)).collect()
@@ -151,7 +153,7 @@ impl Reader<'_> {
 
     fn label(&mut self, key: &str, value: &Origin) -> Option<(String, String)> {
         if let Err(error) = names::check_qualified(key) {
-            self.invalid(value, format!("{} cannot be a label's key: {error}", quoted(key))).at_key();
+            self.0.invalid(value, format!("{} cannot be a label's key: {error}", quoted(key))).at_key();
             return None;
         }
         let parse = |text: &str| names::check_label_value(text).map(|()| (key.to_owned(), text.to_owned()));

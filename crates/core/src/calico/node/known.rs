@@ -145,7 +145,7 @@ impl Nodes {
     /// The nodes that the inputs show: the Node manifests, and the names in `nodes`.
     pub fn of(project: &Project) -> Self {
         let entries = NodeEntries::of(project);
-        let named = entries.named.values().map(|entry| Node::named(&entry.key, entry.origin.clone()));
+        let named = entries.named.keys().map(|name| Node { name: name.clone(), ..Node::default() });
         let others = project.documents.iter().filter(|document| document.calico_kind().is_none());
         named.chain(others.filter_map(Node::of)).collect::<Self>().with(&entries)
     }

@@ -5,6 +5,7 @@ mod known;
 mod object;
 mod settings;
 
+pub(crate) use entry::is_entry;
 pub use entry::{ENTRY_KEYS, NodeEntry, SECTION};
 pub use known::{Conflict, NodeEntries, Nodes};
 pub use object::{Node, NodeForm, Tunnel};

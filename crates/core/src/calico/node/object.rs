@@ -61,7 +61,7 @@ impl NodeForm {
 }
 
 /// A node as Calico sees it.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Node {
     /// Its name in Kubernetes.
     pub name: String,
@@ -82,20 +82,6 @@ pub struct Node {
 }
 
 impl Node {
-    /// A node of which only the name is known.
-    pub(super) fn named(name: &str, origin: Origin) -> Self {
-        Self {
-            name: name.to_owned(),
-            settings: NodeSettings::default(),
-            internal_ips: Vec::new(),
-            external_ips: Vec::new(),
-            tunnel_addresses: Vec::new(),
-            interfaces: Vec::new(),
-            origin,
-            has_all_labels: false,
-        }
-    }
-
     /// The node that `document` is, in either form.
     pub fn of(document: &Document) -> Option<Self> {
         Self::of_value(&document.value, document.origin.clone())

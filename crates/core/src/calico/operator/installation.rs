@@ -13,6 +13,14 @@ use crate::calico::pool::{Pool, PoolSource, cidr_of};
 use crate::calico::project::Project;
 use crate::codes::{Release, Version};
 
+/// The providers that have a CNI plugin of their own, each with the `cni.type` of that.
+pub(crate) const CLOUD_CNIS: [(&str, &str); 3] = [("AKS", "AzureVNET"), ("EKS", "AmazonVPC"), ("GKE", "GKE")];
+
+/// The `cni.type` that the operator assumes for a `kubernetesProvider`.
+pub(crate) fn default_cni(provider: &str) -> &'static str {
+    CLOUD_CNIS.iter().find(|(cloud, _)| *cloud == provider).map_or("Calico", |(_, cni)| cni)
+}
+
 /// An Installation on a fresh cluster whose provider is the one that it names.
 ///
 /// The Installation named `overlay` is laid over another and gets no defaults: what it does not set reads as an empty
@@ -94,12 +102,7 @@ impl<'a> Installation<'a> {
 
     /// `cni.type`.
     pub fn cni(&self) -> &'a str {
-        self.text_or("cni.type", || match self.provider() {
-            "AKS" => "AzureVNET",
-            "EKS" => "AmazonVPC",
-            "GKE" => "GKE",
-            _ => "Calico",
-        })
+        self.text_or("cni.type", || default_cni(self.provider()))
     }
 
     /// Whether Calico's own CNI plugin connects the pods.
@@ -109,7 +112,7 @@ impl<'a> Installation<'a> {
 
     /// Whether a cloud's CNI plugin connects the pods, and Calico only enforces policy.
     pub fn has_cloud_cni(&self) -> bool {
-        matches!(self.cni(), "AzureVNET" | "AmazonVPC" | "GKE")
+        CLOUD_CNIS.iter().any(|(_, cni)| *cni == self.cni())
     }
 
     /// `cni.ipam.type`.

@@ -9,3 +9,4 @@ mod installation;
 
 pub use defaults::{with_defaults, without_defaults};
 pub use installation::Installation;
+pub(crate) use installation::{CLOUD_CNIS, default_cni};

@@ -1,6 +1,5 @@
 //! BGP resources against each other, the pools and the Installation.
 
-use crate::codes::bgp as codes;
 use rustc_hash::FxHashMap;
 
 use crate::calico::bgp::pools::{FelixRoutes, PodPool};
@@ -9,7 +8,8 @@ use crate::calico::kind::Kind;
 use crate::calico::lookup::{cluster_wide, own_pools};
 use crate::calico::operator::Installation;
 use crate::calico::project::Project;
-use crate::checks::check::{Check, Reporter};
+use crate::checks::check::{Check, ProjectReporter};
+use crate::codes::bgp as codes;
 
 pub(super) const CHECKS: &[Check] = &[
     Check::project(&codes::MESH_OFF_WITHOUT_PEERS, mesh_off_without_peers),
@@ -18,7 +18,7 @@ pub(super) const CHECKS: &[Check] = &[
     Check::project(&codes::DUPLICATE_PEERING, duplicate_peering),
 ];
 
-fn mesh_off_without_peers(project: &Project, report: &mut Reporter) {
+fn mesh_off_without_peers(project: &Project, report: &mut ProjectReporter) {
     let Some(configuration) = cluster_wide(project, Kind::BGPConfiguration) else { return };
     let field = configuration.spec().get("nodeToNodeMeshEnabled");
     // A peering with a workload on the node carries no routes to other nodes.
@@ -42,7 +42,7 @@ fn installation_without_bgp(project: &Project) -> Option<Installation<'_>> {
     Installation::in_force(project).filter(|installation| installation.bgp() == "Disabled")
 }
 
-fn bgp_is_disabled(project: &Project, report: &mut Reporter) {
+fn bgp_is_disabled(project: &Project, report: &mut ProjectReporter) {
     const ADVERTISED: [&str; 4] =
         ["serviceClusterIPs", "serviceExternalIPs", "serviceLoadBalancerIPs", "prefixAdvertisements"];
     let Some(installation) = installation_without_bgp(project) else { return };
@@ -62,7 +62,7 @@ fn bgp_is_disabled(project: &Project, report: &mut Reporter) {
     }
 }
 
-fn ip_pool_needs_bgp(project: &Project, report: &mut Reporter) {
+fn ip_pool_needs_bgp(project: &Project, report: &mut ProjectReporter) {
     let Some(installation) = installation_without_bgp(project).filter(Installation::routes_pools) else { return };
     let (document, switch) = installation.overlaid("calicoNetwork.bgp");
     let routes = FelixRoutes::of(project);
@@ -76,7 +76,7 @@ fn ip_pool_needs_bgp(project: &Project, report: &mut Reporter) {
     }
 }
 
-fn duplicate_peering(project: &Project, report: &mut Reporter) {
+fn duplicate_peering(project: &Project, report: &mut ProjectReporter) {
     let mut first_of: FxHashMap<_, &Document> = FxHashMap::default();
     for peer in project.of_kind(Kind::BGPPeer).filter(|peer| peer.spec().get("peerIP").is_set()) {
         // `all()` selects the same nodes as no selector.

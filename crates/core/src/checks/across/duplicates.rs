@@ -1,6 +1,5 @@
 //! One object, defined twice.
 
-use crate::codes::{Release, metadata as codes};
 use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
@@ -9,7 +8,8 @@ use super::clusters;
 use crate::calico::document::{Document, Provenance, Role};
 use crate::calico::kind::Kind;
 use crate::calico::project::Project;
-use crate::checks::check::{Check, Reporter};
+use crate::checks::check::{Check, ProjectReporter};
+use crate::codes::{Release, metadata as codes};
 use crate::text::wording::counted;
 
 pub(super) const CHECKS: &[Check] = &[Check::project(&codes::DUPLICATE_RESOURCE, duplicate_resource)];
@@ -33,7 +33,7 @@ fn identity(document: &Document, release: Release) -> Option<Identity<'_>> {
     (!name.is_empty()).then(|| (group, document.kind_name(), namespace, name))
 }
 
-fn duplicate_resource(project: &Project, report: &mut Reporter) {
+fn duplicate_resource(project: &Project, report: &mut ProjectReporter) {
     // For each object, its first definition and its latest.
     let mut seen = FxHashMap::with_capacity_and_hasher(project.documents.len(), Default::default());
     let (mut pairs, mut apart) = (Vec::new(), Vec::new());
@@ -100,7 +100,7 @@ fn may_differ(first: &Document, second: &Document) -> bool {
             || (first.role == Role::InRepository && clusters::lie_apart(first, second)))
 }
 
-fn report_pair(first: &Document, second: &Document, report: &mut Reporter) {
+fn report_pair(first: &Document, second: &Document, report: &mut ProjectReporter) {
     let (is_copy, may_differ) = (first.value == second.value, may_differ(first, second));
     let how = match (is_copy, may_differ) {
         (true, _) => "with the same content",

@@ -11,7 +11,7 @@ use crate::calico::{
     Action, AutomaticEndpoints, Direction, FelixConfigurations, FelixSettings, HostEndpoint, PolicyRule, Resource,
     Side, pod_scope,
 };
-use crate::checks::check::{Check, Reporter};
+use crate::checks::check::{Check, ProjectReporter};
 use crate::codes::hosts as codes;
 
 pub(super) const CHECKS: &[Check] = &[Check::project(&codes::DENY_OF_FAILSAFE_PORT, deny_of_failsafe_port)];
@@ -22,7 +22,7 @@ const NARROW_RANGE: usize = 4;
 /// The labels of a host endpoint, and the settings of the Felix that guards it.
 type Host<'a> = (Vec<(&'a str, &'a str)>, FelixSettings<'a>);
 
-fn deny_of_failsafe_port(project: &Project, report: &mut Reporter) {
+fn deny_of_failsafe_port(project: &Project, report: &mut ProjectReporter) {
     let denies_ports = |policy: &&Document| {
         let mut rules = Direction::BOTH.into_iter().flat_map(|direction| policy.spec().get(direction.key()).items());
         rules.any(|rule| rule.get("action").is("Deny") && rule.dig("destination.ports").is_set())
@@ -71,8 +71,8 @@ fn hosts<'a>(
     endpoints.map(host).collect()
 }
 
-fn check_rule(document: &Document, rule: &PolicyRule<'_>, settings: FelixSettings<'_>, report: &mut Reporter) {
-    let peer = if rule.direction == Direction::Ingress { Side::Source } else { Side::Destination };
+fn check_rule(document: &Document, rule: &PolicyRule<'_>, settings: FelixSettings<'_>, report: &mut ProjectReporter) {
+    let peer = rule.peer_side();
     let peers: Vec<_> =
         rule.cidrs().filter(|(entry, _)| entry.side == peer && !entry.negated).map(|(_, net)| net.net()).collect();
     // A failsafe port that is open to one range only leaves a Deny of everyone else in force.

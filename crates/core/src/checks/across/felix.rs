@@ -1,6 +1,5 @@
 //! FelixConfigurations against the Installation and the pools.
 
-use crate::codes::{Release, hosts as codes};
 use serde_json::Value;
 
 use crate::calico::bgp::pools::{ROUTING_MODE, imposed_routes};
@@ -11,7 +10,8 @@ use crate::calico::net::Family;
 use crate::calico::operator::Installation;
 use crate::calico::project::Project;
 use crate::calico::{Encapsulation, PoolSource};
-use crate::checks::check::{Check, Reporter};
+use crate::checks::check::{Check, ProjectReporter};
+use crate::codes::{Release, hosts as codes};
 use crate::text::wording::shown;
 
 pub(super) const CHECKS: &[Check] = &[
@@ -22,7 +22,7 @@ pub(super) const CHECKS: &[Check] = &[
 
 const IPV6_DETECTION: &str = "calicoNetwork.nodeAddressAutodetectionV6";
 
-fn bpf_against_installation(project: &Project, report: &mut Reporter) {
+fn bpf_against_installation(project: &Project, report: &mut ProjectReporter) {
     if let Some(felix) = cluster_wide(project, Kind::FelixConfiguration)
         && let Some(enabled) = felix.spec().get("bpfEnabled").as_bool()
         // The operator marks a value that it wrote itself, and replaces that one.
@@ -97,7 +97,7 @@ fn written_back(installation: &Installation<'_>) -> Vec<Imposed> {
     dataplane.into_iter().chain(routes).collect()
 }
 
-fn setting_overridden(project: &Project, report: &mut Reporter) {
+fn setting_overridden(project: &Project, report: &mut ProjectReporter) {
     let mut configurations = project.of_kind(Kind::FelixConfiguration).peekable();
     let Some(installation) = configurations.peek().and_then(|_| Installation::in_force(project)) else { return };
     let (everywhere, in_default) = (from_environment(project, &installation), written_back(&installation));
@@ -124,7 +124,7 @@ fn differs(field: &Field<'_>, imposed: &Value) -> bool {
     }
 }
 
-fn tunnel_switched_off(project: &Project, report: &mut Reporter) {
+fn tunnel_switched_off(project: &Project, report: &mut ProjectReporter) {
     let Some(felix) = cluster_wide(project, Kind::FelixConfiguration) else { return };
     let mut pools = pools(project);
     // The switches are for IPv4, and a live cluster may never have had the operator's default pool.

@@ -1,6 +1,5 @@
 //! Host endpoints against the policies that would select them.
 
-use crate::codes::hosts as codes;
 use rustc_hash::FxHashSet;
 
 use crate::calico::document::Document;
@@ -8,7 +7,8 @@ use crate::calico::kind::Kind;
 use crate::calico::project::Project;
 use crate::calico::selector::Selector;
 use crate::calico::{Direction, HostEndpoint, Owner, ParsedSelector, Policy, pod_scope};
-use crate::checks::check::{Check, Reporter};
+use crate::checks::check::{Check, ProjectReporter};
+use crate::codes::hosts as codes;
 use crate::text::wording::counted;
 
 pub(super) const CHECKS: &[Check] =
@@ -17,7 +17,7 @@ pub(super) const CHECKS: &[Check] =
 /// The search stops after this many selectors have been tried, so that its time is bounded for any input.
 const MOST_TRIES: usize = 1_000_000;
 
-fn host_endpoint_without_policy(project: &Project, report: &mut Reporter) {
+fn host_endpoint_without_policy(project: &Project, report: &mut ProjectReporter) {
     let has_no_profile = |endpoint: &&Document| HostEndpoint::of(endpoint).first_profile().is_none();
     let endpoints: Vec<_> = project.of_kind(Kind::HostEndpoint).filter(has_no_profile).collect();
     if endpoints.is_empty() {

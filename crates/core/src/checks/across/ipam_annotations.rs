@@ -1,12 +1,12 @@
 //! The annotations by which pods, namespaces and Services ask for pools and addresses.
 
+use crate::calico::Pool;
 use crate::calico::document::Document;
 use crate::calico::field::Field;
-use crate::calico::lookup::pools;
+use crate::calico::lookup::{pools, split_by_source};
 use crate::calico::net::{Cidr, Family, parse_address};
 use crate::calico::project::Project;
-use crate::calico::{Pool, PoolSource};
-use crate::checks::check::{Check, Reporter};
+use crate::checks::check::{Check, ProjectReporter};
 use crate::codes::controllers as codes;
 use crate::text::wording::{did_you_mean, quoted};
 
@@ -96,7 +96,7 @@ fn written(project: &Project) -> Vec<Written<'_>> {
     found
 }
 
-fn invalid_ipam_annotation(project: &Project, report: &mut Reporter) {
+fn invalid_ipam_annotation(project: &Project, report: &mut ProjectReporter) {
     let all = written(project);
     for (position, annotation) in all.iter().enumerate() {
         let Written { document, holder, ref field, meant: &(key, holders, items) } = *annotation;
@@ -131,10 +131,10 @@ fn invalid_ipam_annotation(project: &Project, report: &mut Reporter) {
     }
 }
 
-fn annotated_pool_unusable(project: &Project, report: &mut Reporter) {
+fn annotated_pool_unusable(project: &Project, report: &mut ProjectReporter) {
     let annotations: Vec<_> = written(project).into_iter().filter(Written::is_read).collect();
     let pools = if annotations.is_empty() { return } else { pools(project) };
-    let of_installation = &pools[..pools.partition_point(|pool| pool.source != PoolSource::IpPool)];
+    let (of_installation, _) = split_by_source(&pools);
     let names: Vec<_> = pools.iter().map(|pool| pool.name(of_installation).unwrap_or_default()).collect();
     for annotation in annotations.iter().filter(|_| !pools.is_empty()) {
         let usage = if annotation.holder == Holder::Service { "LoadBalancer" } else { "Workload" };
@@ -147,9 +147,9 @@ fn annotated_pool_unusable(project: &Project, report: &mut Reporter) {
                     pools.iter().find(|pool| pool.cidr.map(Cidr::masked) == Some(range.masked()))
                 }
                 (Items::Pools(_), Err(_)) => names.iter().position(|name| *name == text).map(|index| &pools[index]),
-                (Items::PoolAddresses, Ok(address)) => pools
-                    .iter()
-                    .find(|pool| pool.cidr.is_some_and(|cidr| cidr.masked().net().contains(&address.address()))),
+                (Items::PoolAddresses, Ok(address)) => {
+                    pools.iter().find(|pool| pool.cidr.is_some_and(|cidr| cidr.contains_address(address.address())))
+                }
                 _ => continue,
             };
             match found {

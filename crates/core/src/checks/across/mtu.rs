@@ -8,7 +8,7 @@ use crate::calico::lookup::{felix_setting, pools};
 use crate::calico::net::Family;
 use crate::calico::operator::Installation;
 use crate::calico::project::Project;
-use crate::checks::check::{Check, Reporter};
+use crate::checks::check::{Check, ProjectReporter};
 use crate::codes::hosts as codes;
 
 pub(super) const CHECKS: &[Check] = &[
@@ -39,7 +39,7 @@ fn installation_mtu(project: &Project) -> Option<(&Document, Field<'_>)> {
     Some(Installation::in_force(project)?.overlaid("calicoNetwork.mtu")).filter(|(_, field)| field.is_present())
 }
 
-fn negative_mtu(project: &Project, report: &mut Reporter) {
+fn negative_mtu(project: &Project, report: &mut ProjectReporter) {
     if let Some((document, field)) = installation_mtu(project)
         && field.as_i64().is_some_and(i64::is_negative)
     {
@@ -49,7 +49,7 @@ fn negative_mtu(project: &Project, report: &mut Reporter) {
     }
 }
 
-fn mtu_leaves_no_room(project: &Project, report: &mut Reporter) {
+fn mtu_leaves_no_room(project: &Project, report: &mut ProjectReporter) {
     if let Some((document, field)) = installation_mtu(project)
         && let Some(header) = largest_header(project)
     {
@@ -79,7 +79,12 @@ fn header_of(pool: &Pool<'_>) -> Option<Header> {
     }
 }
 
-fn check_room(document: &Document, field: &Field<'_>, Header { tunnel, bytes, .. }: Header, report: &mut Reporter) {
+fn check_room(
+    document: &Document,
+    field: &Field<'_>,
+    Header { tunnel, bytes, .. }: Header,
+    report: &mut ProjectReporter,
+) {
     let Some(mtu) = field.as_i64() else { return };
     let fits_exactly = USUAL_NETWORKS.iter().any(|network| network - bytes == mtu);
     let too_small = USUAL_NETWORKS.into_iter().find(|network| (network - bytes + 1..=*network).contains(&mtu));
@@ -90,7 +95,7 @@ fn check_room(document: &Document, field: &Field<'_>, Header { tunnel, bytes, ..
     }
 }
 
-fn mtu_out_of_range(project: &Project, report: &mut Reporter) {
+fn mtu_out_of_range(project: &Project, report: &mut ProjectReporter) {
     let Some((document, field)) = installation_mtu(project) else { return };
     let Some(mtu) = field.as_i64().filter(|mtu| !matches!(mtu, i64::MIN..=0 | 1280..=65535)) else { return };
     let has_ipv6 = pools(project).iter().any(|pool| pool.family() == Some(Family::V6));

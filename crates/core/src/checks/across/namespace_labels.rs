@@ -7,7 +7,7 @@ use crate::calico::document::Document;
 use crate::calico::field::Field;
 use crate::calico::project::Project;
 use crate::calico::selector::{Operator, Selector};
-use crate::checks::check::{Check, Reporter};
+use crate::checks::check::{Check, ProjectReporter};
 use crate::codes::policy_lints as codes;
 use crate::text::wording::quoted;
 
@@ -16,8 +16,8 @@ pub(super) const CHECKS: &[Check] = &[Check::project(&codes::NAMESPACE_LACKS_LAB
 /// The labels under which every namespace has its name.
 const NAME_LABELS: [&str; 2] = ["kubernetes.io/metadata.name", "projectcalico.org/name"];
 
-fn namespace_lacks_label(project: &Project, report: &mut Reporter) {
-    let is_namespace = |document: &&Document| (document.api_version(), document.kind_name()) == ("v1", "Namespace");
+fn namespace_lacks_label(project: &Project, report: &mut ProjectReporter) {
+    let is_namespace = |document: &&Document| document.is("v1", "Namespace");
     let namespaces: FxHashMap<&str, &Document> =
         project.documents.iter().filter(is_namespace).map(|namespace| (namespace.name(), namespace)).collect();
     if namespaces.is_empty() {

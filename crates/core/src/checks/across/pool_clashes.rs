@@ -1,14 +1,14 @@
 //! Pools against each other.
 
-use crate::codes::{Layer, Severity, pools as codes};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::calico::lookup::{own_pools, pools};
+use crate::calico::lookup::{own_pools, pools, split_by_source};
 use crate::calico::net::Cidr;
 use crate::calico::operator::Installation;
 use crate::calico::project::Project;
 use crate::calico::{Pool, PoolSource};
-use crate::checks::check::{Check, Reporter};
+use crate::checks::check::{Check, ProjectReporter};
+use crate::codes::{Layer, Severity, pools as codes};
 use crate::text::wording::quoted;
 
 pub(super) const CHECKS: &[Check] = &[
@@ -17,9 +17,9 @@ pub(super) const CHECKS: &[Check] = &[
     Check::project(&codes::DEFAULT_POOL_BESIDE_OWN, default_pool_beside_own),
 ];
 
-fn overlapping_pools(project: &Project, report: &mut Reporter) {
+fn overlapping_pools(project: &Project, report: &mut ProjectReporter) {
     let pools = pools(project);
-    let listed = &pools[..pools.partition_point(|pool| pool.source != PoolSource::IpPool)];
+    let (listed, _) = split_by_source(&pools);
 
     // Two descriptions under one name are one pool, and other rules report them.
     let mut names = FxHashSet::default();
@@ -40,7 +40,7 @@ fn overlapping_pools(project: &Project, report: &mut Reporter) {
     }
 }
 
-fn report_overlap(earlier: &Pool<'_>, later: &Pool<'_>, report: &mut Reporter) {
+fn report_overlap(earlier: &Pool<'_>, later: &Pool<'_>, report: &mut ProjectReporter) {
     let other = earlier.cidr.map(|cidr| cidr.to_string()).unwrap_or_default();
     let message = format!("{later} overlaps {other} of {}", earlier.document.resource());
     let finding = report.add(later.document, later.path("cidr"), message);
@@ -52,9 +52,9 @@ fn report_overlap(earlier: &Pool<'_>, later: &Pool<'_>, report: &mut Reporter) {
     }
 }
 
-fn pool_defined_twice(project: &Project, report: &mut Reporter) {
+fn pool_defined_twice(project: &Project, report: &mut ProjectReporter) {
     let pools = pools(project);
-    let (listed, ip_pools) = pools.split_at(pools.partition_point(|pool| pool.source != PoolSource::IpPool));
+    let (listed, ip_pools) = split_by_source(&pools);
     if listed.is_empty() || ip_pools.is_empty() {
         return;
     }
@@ -76,7 +76,6 @@ fn pool_defined_twice(project: &Project, report: &mut Reporter) {
 fn first_difference(pool: &Pool<'_>, original: &Pool<'_>) -> Option<&'static str> {
     let is_vxlan = |pool: &Pool<'_>| pool.encapsulation.is_some_and(|encapsulation| encapsulation.is_vxlan());
     let uses = |pool: &Pool<'_>| Pool::USES.map(|usage| pool.allows(usage));
-    let is_hidden = |pool: &Pool<'_>| pool.field.get("disableBGPExport").is_true();
     let differences = [
         ("cidr", pool.cidr.map(Cidr::masked) != original.cidr.map(Cidr::masked)),
         ("blockSize", pool.block_size() != original.block_size()),
@@ -86,12 +85,12 @@ fn first_difference(pool: &Pool<'_>, original: &Pool<'_>) -> Option<&'static str
         ("allowedUses", uses(pool) != uses(original)),
         ("assignmentMode", pool.is_manual() != original.is_manual()),
         ("disabled", pool.is_disabled() != original.is_disabled()),
-        ("disableBGPExport", is_hidden(pool) != is_hidden(original)),
+        ("disableBGPExport", pool.disables_bgp_export() != original.disables_bgp_export()),
     ];
     differences.into_iter().find(|(_, differs)| *differs).map(|(key, _)| key)
 }
 
-fn default_pool_beside_own(project: &Project, report: &mut Reporter) {
+fn default_pool_beside_own(project: &Project, report: &mut ProjectReporter) {
     if let Some(pool) = own_pools(project).find(|pool| pool.serves_by_default("Workload"))
         && let Some(installation) = Installation::in_force(project)
         && installation.leaves_pools_open()

@@ -7,7 +7,7 @@ use crate::calico::net::Cidr;
 use crate::calico::operator::Installation;
 use crate::calico::project::Project;
 use crate::calico::{Pool, PoolSource};
-use crate::checks::check::{Check, Reporter};
+use crate::checks::check::{Check, ProjectReporter};
 use crate::codes::pools as codes;
 use crate::text::wording::listed;
 
@@ -24,7 +24,7 @@ pub(super) const CHECKS: &[Check] = &[
     }),
 ];
 
-fn outside_pod_range(project: &Project, report: &mut Reporter) {
+fn outside_pod_range(project: &Project, report: &mut ProjectReporter) {
     let declared = &project.settings.cluster.pod_cidrs;
     if declared.is_empty() {
         return;
@@ -57,7 +57,7 @@ fn serves_pods(pool: &Pool<'_>) -> bool {
 /// Reports each pool that `matters` and shares addresses with `ranges`, which `name` describes.
 fn report_overlaps(
     project: &Project,
-    report: &mut Reporter,
+    report: &mut ProjectReporter,
     ranges: &Ranges,
     matters: fn(&Pool<'_>) -> bool,
     name: &str,
@@ -76,7 +76,7 @@ fn report_overlaps(
     }
 }
 
-fn overlaps_nodes(project: &Project, report: &mut Reporter) {
+fn overlaps_nodes(project: &Project, report: &mut ProjectReporter) {
     let declared = &project.settings.cluster.node_cidrs;
     let nodes = match Installation::in_force(project) {
         Some(installation) if installation.has_cloud_cni() => return,

@@ -7,7 +7,7 @@ use crate::calico::lookup::pools;
 use crate::calico::net::{Cidr, Family};
 use crate::calico::operator::Installation;
 use crate::calico::project::Project;
-use crate::checks::check::{Check, Reporter};
+use crate::checks::check::{Check, ProjectReporter};
 use crate::codes::pools as codes;
 
 pub(super) const CHECKS: &[Check] = &[
@@ -22,7 +22,7 @@ fn installation_with_pools(project: &Project) -> Option<Installation<'_>> {
         .filter(|installation| installation.ipam() == "Calico" && !installation.leaves_pools_open())
 }
 
-fn no_usable_pool(project: &Project, report: &mut Reporter) {
+fn no_usable_pool(project: &Project, report: &mut ProjectReporter) {
     let Some(installation) = installation_with_pools(project) else { return };
     let (list, pools) = (installation.field("calicoNetwork.ipPools"), pools(project));
     // A pool that cannot be read, or has a use that does not exist, has been reported already.
@@ -53,13 +53,13 @@ fn no_usable_pool(project: &Project, report: &mut Reporter) {
     }
 }
 
-fn pool_of_one_block(project: &Project, report: &mut Reporter) {
+fn pool_of_one_block(project: &Project, report: &mut ProjectReporter) {
     // Only Calico's IPAM has blocks.
     if Installation::in_force(project).is_some_and(|installation| installation.ipam() != "Calico") {
         return;
     }
     let pools = pools(project);
-    for family in [Family::V4, Family::V6] {
+    for family in Family::BOTH {
         let mut for_pods =
             pools.iter().filter(|pool| pool.family() == Some(family) && pool.serves_by_default("Workload"));
         if let (Some(pool), None) = (for_pods.next(), for_pods.next())
@@ -79,7 +79,7 @@ fn pool_of_one_block(project: &Project, report: &mut Reporter) {
     }
 }
 
-fn reservation_outside_pools(project: &Project, report: &mut Reporter) {
+fn reservation_outside_pools(project: &Project, report: &mut ProjectReporter) {
     let mut reservations = project.of_kind(Kind::IPReservation).peekable();
     if reservations.peek().is_none() || installation_with_pools(project).is_none() {
         return;

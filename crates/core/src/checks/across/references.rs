@@ -1,6 +1,5 @@
 //! Names of other objects: tiers and BGP filters.
 
-use crate::codes::policy_lints as codes;
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
@@ -10,7 +9,8 @@ use crate::calico::kind::Kind;
 use crate::calico::lookup::policies;
 use crate::calico::project::Project;
 use crate::calico::tiers;
-use crate::checks::check::{Check, Reporter};
+use crate::checks::check::{Check, ProjectReporter};
+use crate::codes::policy_lints as codes;
 use crate::text::wording::{counted, did_you_mean, quoted};
 
 pub(super) const CHECKS: &[Check] =
@@ -22,7 +22,7 @@ const MOST_SUGGESTIONS: usize = 20;
 /// Reports each name of an object of `kind` that neither the input nor `built_in` has, once, where it is first used.
 fn report_missing<'a>(
     project: &'a Project,
-    report: &mut Reporter,
+    report: &mut ProjectReporter,
     kind: Kind,
     built_in: &[&'a str],
     uses: impl Iterator<Item = (&'a Document, Field<'a>)>,
@@ -46,7 +46,7 @@ fn report_missing<'a>(
     }
 }
 
-fn missing_tier(project: &Project, report: &mut Reporter) {
+fn missing_tier(project: &Project, report: &mut ProjectReporter) {
     let release = project.release();
     let made = tiers::BUILT_IN.iter().chain(tiers::OF_THE_OPERATOR).filter(|tier| tier.releases.contains(release));
     let built_in: Vec<&str> = made.map(|tier| tier.name).collect();
@@ -54,7 +54,7 @@ fn missing_tier(project: &Project, report: &mut Reporter) {
     report_missing(project, report, Kind::Tier, &built_in, uses);
 }
 
-fn missing_filter(project: &Project, report: &mut Reporter) {
+fn missing_filter(project: &Project, report: &mut ProjectReporter) {
     let peers = project.of_kind(Kind::BGPPeer);
     let uses = peers.flat_map(|peer| peer.spec().get("filters").items().map(move |name| (peer, name)));
     report_missing(project, report, Kind::BGPFilter, &[], uses);

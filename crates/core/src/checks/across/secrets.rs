@@ -1,13 +1,13 @@
 //! The Secrets in the input against what names them. One that the input lacks may be in the cluster already.
 
-use crate::codes::bgp as codes;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::calico::document::Document;
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
 use crate::calico::project::Project;
-use crate::checks::check::{Check, Reporter};
+use crate::checks::check::{Check, ProjectReporter};
+use crate::codes::bgp as codes;
 use crate::text::wording::{listed, quoted};
 
 pub(super) const CHECKS: &[Check] = &[
@@ -38,7 +38,7 @@ impl<'a> Secrets<'a> {
     }
 
     /// Reports `name` if the input has such a Secret only outside `namespaces`.
-    fn check_namespace(&self, user: &Document, name: &Field<'_>, namespaces: &[&'a str], report: &mut Reporter) {
+    fn check_namespace(&self, user: &Document, name: &Field<'_>, namespaces: &[&'a str], report: &mut ProjectReporter) {
         if name.as_str().is_some_and(|name| self.0.contains_key(name)) && self.find(name, namespaces).is_none() {
             let namespaces = listed(namespaces.iter().copied().map(quoted), "or");
             report.add(
@@ -57,7 +57,7 @@ fn passwords(project: &Project) -> impl Iterator<Item = (&Document, Field<'_>)> 
     peers.chain(meshes).map(|(user, keys)| (user, user.spec().dig(keys))).filter(|(_, field)| field.is_present())
 }
 
-fn secret_not_usable(project: &Project, report: &mut Reporter) {
+fn secret_not_usable(project: &Project, report: &mut ProjectReporter) {
     let secrets = Secrets::of(project);
     for installation in project.of_kind(Kind::Installation) {
         for reference in installation.spec().get("imagePullSecrets").items() {
@@ -82,7 +82,7 @@ fn lacks_key(secret: &Document, key: &str) -> bool {
     maps.iter().flatten().any(|map| !map.is_empty()) && !maps.iter().flatten().any(|map| map.contains_key(key))
 }
 
-fn password_not_readable(project: &Project, report: &mut Reporter) {
+fn password_not_readable(project: &Project, report: &mut ProjectReporter) {
     let mut passwords = passwords(project).peekable();
     let Some(mut readable) = passwords.peek().and_then(|_| listable_secrets(project)) else { return };
     let secrets = Secrets::of(project);

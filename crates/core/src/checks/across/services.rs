@@ -1,13 +1,14 @@
 //! The Service ranges against policies and BGP advertisements.
 
 use super::ranges::Ranges;
+use crate::calico::Policy;
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
 use crate::calico::lookup::{cluster_wide, felix_setting, policies, pools};
 use crate::calico::net::Cidr;
 use crate::calico::operator::Installation;
 use crate::calico::project::Project;
-use crate::checks::check::{Check, Reporter};
+use crate::checks::check::{Check, ProjectReporter};
 use crate::codes::hosts as codes;
 use crate::text::wording::listed;
 
@@ -37,14 +38,14 @@ fn cidr_in(field: &Field<'_>) -> Option<Cidr> {
     Cidr::parse_or_address(field.as_str()?).ok()
 }
 
-fn rule_names_service_address(project: &Project, report: &mut Reporter) {
+fn rule_names_service_address(project: &Project, report: &mut ProjectReporter) {
     let services = ranges(project);
     if services.is_empty() {
         return;
     }
     for policy in policies(project) {
         let spec = policy.spec();
-        if spec.get("preDNAT").is_true() || spec.get("doNotTrack").is_true() {
+        if Policy::of(&policy.value).host_option().is_some() {
             continue;
         }
         let rules = spec.get("ingress").items().chain(spec.get("egress").items());
@@ -62,7 +63,7 @@ fn rule_names_service_address(project: &Project, report: &mut Reporter) {
     }
 }
 
-fn not_the_service_range(project: &Project, report: &mut Reporter) {
+fn not_the_service_range(project: &Project, report: &mut ProjectReporter) {
     let declared: Ranges = project.settings.cluster.service_cidrs.iter().copied().collect();
     if declared.is_empty() {
         return;
@@ -84,7 +85,7 @@ fn not_the_service_range(project: &Project, report: &mut Reporter) {
     }
 }
 
-fn load_balancers_not_advertised(project: &Project, report: &mut Reporter) {
+fn load_balancers_not_advertised(project: &Project, report: &mut ProjectReporter) {
     let Some(configuration) = cluster_wide(project, Kind::BGPConfiguration) else { return };
     if felix_setting(project, "localSubnetL2Reachability").is_some_and(|field| field.is("PodsAndLoadBalancers")) {
         return;
@@ -105,14 +106,12 @@ fn load_balancers_not_advertised(project: &Project, report: &mut Reporter) {
     }
 }
 
-fn service_not_advertised(project: &Project, report: &mut Reporter) {
+fn service_not_advertised(project: &Project, report: &mut ProjectReporter) {
     let Some(configuration) = cluster_wide(project, Kind::BGPConfiguration) else { return };
     let listed = |key| advertised(project, key).filter_map(|field| cidr_in(&field));
     let outside: Ranges = listed("serviceExternalIPs").chain(listed("serviceLoadBalancerIPs")).collect();
     let nodes: Ranges = project.settings.cluster.node_cidrs.iter().copied().collect();
-    let services =
-        project.documents.iter().filter(|document| (document.api_version(), document.kind_name()) == ("v1", "Service"));
-    for service in services {
+    for service in project.documents.iter().filter(|document| document.is("v1", "Service")) {
         let spec = service.spec();
         let mut addresses: Vec<_> =
             spec.get("externalIPs").items().map(|field| (cidr_in(&field), field, "serviceExternalIPs")).collect();

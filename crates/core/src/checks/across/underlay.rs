@@ -1,6 +1,5 @@
 //! Encapsulated pools against the network that the nodes are on.
 
-use crate::codes::pools as codes;
 use std::net::IpAddr;
 
 use crate::calico::kind::Kind;
@@ -9,12 +8,13 @@ use crate::calico::net::Cidr;
 use crate::calico::operator::Installation;
 use crate::calico::project::Project;
 use crate::calico::{Encapsulation, Pool, PoolSource};
-use crate::checks::check::{Check, Reporter};
+use crate::checks::check::{Check, ProjectReporter};
+use crate::codes::pools as codes;
 
 pub(super) const CHECKS: &[Check] =
     &[Check::project(&codes::POOL_WITHOUT_NAT, pool_without_nat), Check::project(&codes::IPIP_ON_AZURE, ipip_on_azure)];
 
-fn pool_without_nat(project: &Project, report: &mut Reporter) {
+fn pool_without_nat(project: &Project, report: &mut ProjectReporter) {
     if project.of_kind(Kind::BGPPeer).any(|peer| peer.spec().get("peerIP").is_set()) {
         return;
     }
@@ -42,7 +42,7 @@ fn is_private(cidr: Cidr) -> bool {
     }
 }
 
-fn ipip_on_azure(project: &Project, report: &mut Reporter) {
+fn ipip_on_azure(project: &Project, report: &mut ProjectReporter) {
     if Installation::in_force(project).is_none_or(|installation| installation.provider() != "AKS") {
         return;
     }

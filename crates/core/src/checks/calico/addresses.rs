@@ -71,7 +71,7 @@ fn invalid_cidr(resource: &Resource, report: &mut Reporter) {
 
 fn not_a_cidr<'r>(resource: &Resource, report: &'r mut Reporter, field: &Field, error: CidrError) -> &'r mut Finding {
     let message = format!("{} is not a CIDR: {error}", quoted(field.as_str().unwrap_or_default()));
-    report.add(resource.document, field, message).help(match error {
+    report.add(field, message).help(match error {
         CidrError::NoPrefix(address) if resource.kind != Kind::IPPool => {
             format!("for this one address, write `{}`", Cidr::from(address))
         }
@@ -86,7 +86,7 @@ fn cidr_host_bits(resource: &Resource, report: &mut Reporter) {
             let or_one =
                 if resource.kind == Kind::IPPool { String::new() } else { format!(", or `{one}` for one address") };
             report
-                .add(resource.document, field, format!("`{cidr}` has host bits set"))
+                .add(field, format!("`{cidr}` has host bits set"))
                 .layer(layer)
                 .help(format!("write `{}` for the whole range{or_one}", cidr.masked()));
         }
@@ -128,21 +128,16 @@ fn invalid_address(resource: &Resource, report: &mut Reporter) {
         let layer = address_layer(resource, &field);
         let parsed = if layer == Layer::Crd { parse_address_strict(text) } else { parse_address(text) };
         if let Err(error) = parsed {
-            not_an_address(resource, report, &field, error).layer(layer);
+            not_an_address(report, &field, error).layer(layer);
         }
     }
 }
 
-pub(super) fn not_an_address<'r>(
-    resource: &Resource,
-    report: &'r mut Reporter,
-    field: &Field,
-    error: AddressError,
-) -> &'r mut Finding {
+pub(super) fn not_an_address<'r>(report: &'r mut Reporter, field: &Field, error: AddressError) -> &'r mut Finding {
     let text = field.as_str().unwrap_or_default();
     let bare = text.split_once('/').filter(|_| error == AddressError::HasPrefix);
     report
-        .add(resource.document, field, format!("{} is not an IP address: {error}", quoted(text)))
+        .add(field, format!("{} is not an IP address: {error}", quoted(text)))
         .help_if(bare.map(|(address, _)| format!("write `{address}`")))
 }
 
@@ -161,15 +156,11 @@ fn of_one_family(kind: Kind, family: Family) -> &'static [&'static str] {
 }
 
 fn wrong_address_family(resource: &Resource, report: &mut Reporter) {
-    for wanted in [Family::V4, Family::V6] {
+    for wanted in Family::BOTH {
         for (field, text) in resource.texts(of_one_family(resource.kind, wanted)) {
             if let Some(family) = Cidr::parse_or_address(text).ok().map(Cidr::family).filter(|&found| found != wanted) {
                 report
-                    .add(
-                        resource.document,
-                        &field,
-                        format!("{} is {family}, but only {wanted} goes here", quoted(text)),
-                    )
+                    .add(&field, format!("{} is {family}, but only {wanted} goes here", quoted(text)))
                     .layer(address_layer(resource, &field));
             }
         }

@@ -1,11 +1,12 @@
 //! BGPConfiguration.
 
-use crate::codes::{Release, bgp as codes};
 use rustc_hash::FxHashSet;
 
 use crate::calico::Resource;
 use crate::calico::kind::Kind;
 use crate::checks::check::{Check, Reporter};
+use crate::codes::{Release, bgp as codes};
+use crate::text::scalar::is_digits;
 use crate::text::wording::{did_you_mean, quoted};
 
 pub(super) const CHECKS: &[Check] = &[
@@ -22,8 +23,8 @@ fn mesh_setting_without_mesh(resource: &Resource, report: &mut Reporter) {
     let mesh = resource.spec.get("nodeToNodeMeshEnabled");
     for field in resource.fields(MESH_SETTINGS).iter().filter(|_| mesh.as_bool() == Some(false)) {
         report
-            .add(resource.document, field, format!("`{}` needs the node mesh", field.name()))
-            .label(resource.document.place(&mesh), "the mesh is switched off here")
+            .add(field, format!("`{}` needs the node mesh", field.name()))
+            .label_field(&mesh, "the mesh is switched off here")
             .layer(resource.crd_since(Release::V3_32))
             .help("remove it, and set `password` or `maxRestartTime` on the BGP peers");
     }
@@ -42,7 +43,7 @@ fn cluster_setting_on_node(resource: &Resource, report: &mut Reporter) {
         if is_cluster_wide {
             let for_node = "move it to `default`; for one node, annotate the Node with `projectcalico.org/ASNumber`";
             report
-                .add(resource.document, &field, format!("only the BGPConfiguration named `default` may set `{key}`"))
+                .add(&field, format!("only the BGPConfiguration named `default` may set `{key}`"))
                 .help(if key == "asNumber" { for_node } else { "move it to `default`" });
         }
     }
@@ -51,7 +52,7 @@ fn cluster_setting_on_node(resource: &Resource, report: &mut Reporter) {
 /// Whether the numbers of a community fit; `None` for a text that is not two or three numbers.
 fn community_fits(text: &str) -> Option<bool> {
     let parts: Vec<&str> = text.split(':').collect();
-    let all_digits = parts.iter().all(|part| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit()));
+    let all_digits = parts.iter().all(|part| is_digits(part));
     match parts.len() {
         2 if all_digits => Some(parts.iter().all(|part| part.parse::<u16>().is_ok())),
         3 if all_digits => Some(parts.iter().all(|part| part.parse::<u32>().is_ok())),
@@ -66,13 +67,13 @@ fn invalid_community(resource: &Resource, report: &mut Reporter) {
         match community_fits(text) {
             Some(false) => {
                 report
-                    .add(resource.document, &field, format!("a number in the community {} is too large", quoted(text)))
+                    .add(&field, format!("a number in the community {} is too large", quoted(text)))
                     .help("`A:B` takes numbers up to 65535, and `A:B:C` up to 4294967295");
             }
             // The schema's pattern covers the form of a `value`.
             None if field.name() == "communities" && !defined.contains(text) => {
                 let help = did_you_mean(text, names.iter().copied());
-                report.add(resource.document, &field, format!("no community is named {}", quoted(text))).help(
+                report.add(&field, format!("no community is named {}", quoted(text))).help(
                     help.as_deref().unwrap_or("define it under `communities`, or write a value such as `64512:100`"),
                 );
             }
@@ -85,7 +86,7 @@ fn unused_communities(resource: &Resource, report: &mut Reporter) {
     let communities = resource.spec.get("communities");
     if communities.is_set() && !resource.spec.get("prefixAdvertisements").is_set() {
         report
-            .add(resource.document, &communities, "`communities` needs `prefixAdvertisements` to use them")
+            .add(&communities, "`communities` needs `prefixAdvertisements` to use them")
             .at_key()
             .layer(resource.crd_since(Release::V3_33))
             .help("add an advertisement with a `cidr` and these communities, or remove them");

@@ -25,11 +25,7 @@ fn filter_incomplete_match(resource: &Resource, report: &mut Reporter) {
             _ => continue,
         };
         report
-            .add(
-                resource.document,
-                missing,
-                format!("a filter rule with `{}` needs `{}`", needed_by.name(), missing.name()),
-            )
+            .add(missing, format!("a filter rule with `{}` needs `{}`", needed_by.name(), missing.name()))
             .layer(resource.crd_since(Release::V3_32))
             .help(help);
     }
@@ -40,8 +36,8 @@ fn filter_operations_on_reject(resource: &Resource, report: &mut Reporter) {
         let (action, operations) = (rule.get("action"), rule.get("operations"));
         if operations.is_set() && action.is("Reject") {
             report
-                .add(resource.document, &operations, "`operations` need `action: Accept`")
-                .label(resource.document.place(&action), "this rule rejects its routes");
+                .add(&operations, "`operations` need `action: Accept`")
+                .label_field(&action, "this rule rejects its routes");
         }
     }
 }
@@ -52,7 +48,7 @@ fn filter_lengths_reversed(resource: &Resource, report: &mut Reporter) {
             && min > max
         {
             report
-                .add(resource.document, &lengths, format!("no prefix length is at least {min} and at most {max}"))
+                .add(&lengths, format!("no prefix length is at least {min} and at most {max}"))
                 .help("swap `min` and `max`");
         }
     }

@@ -22,7 +22,7 @@ pub(super) const CHECKS: &[Check] = &[
 fn only_default_name(resource: &Resource, report: &mut Reporter) {
     if !matches!(resource.document.name(), "" | "default") {
         let message = format!("Calico takes only the {} named `default`", resource.kind);
-        report.add(resource.document, "metadata.name", message).help("name it `default`");
+        report.add("metadata.name", message).help("name it `default`");
     }
 }
 
@@ -30,18 +30,18 @@ fn invalid_host_endpoint_template(resource: &Resource, report: &mut Reporter) {
     let mut names = FxHashSet::default();
     for template in resource.fields(&["controllers.node.hostEndpoint.templates[]"]) {
         let name = template.get("generateName");
-        match name.as_str().filter(|name| !name.is_empty()) {
+        match name.non_empty_str() {
             None => {
-                report.add(resource.document, &name, "a template needs a `generateName`");
+                report.add(&name, "a template needs a `generateName`");
             }
             Some(text) if !names.insert(text) => {
-                report.add(resource.document, &name, format!("two templates are named {}", quoted(text)));
+                report.add(&name, format!("two templates are named {}", quoted(text)));
             }
             Some(_) => {}
         }
         if !["interfaceCIDRs", "interfacePattern"].iter().any(|key| template.get(key).is_set()) {
             report
-                .add(resource.document, &template, "this template names no interfaces")
+                .add(&template, "this template names no interfaces")
                 .help("give it `interfaceCIDRs` or `interfacePattern`");
         }
     }
@@ -55,5 +55,5 @@ fn ipam_needs_strict_affinity(resource: &Resource, report: &mut Reporter) {
         (_, Some(false)) => (automatic, "`autoAllocateBlocks: false` is meant to go with `strictAffinity`"),
         _ => return,
     };
-    report.add(resource.document, field, message).help("set `strictAffinity: true`");
+    report.add(field, message).help("set `strictAffinity: true`");
 }

@@ -1,6 +1,5 @@
 //! FelixConfiguration.
 
-use super::clash::clash;
 use super::formats::{MAX_INTERFACE_NAME, is_name_part, is_word};
 use super::kinds::FELIX;
 use super::metadata::is_found_by_name;
@@ -36,19 +35,11 @@ fn felix_scope(resource: &Resource, report: &mut Reporter) {
     }
     if selector.is_present() {
         report
-            .add(
-                resource.document,
-                &selector,
-                format!("a FelixConfiguration named {} cannot have a `nodeSelector`", quoted(name)),
-            )
+            .add(&selector, format!("a FelixConfiguration named {} cannot have a `nodeSelector`", quoted(name)))
             .help("give it a name that is not `default` and does not begin with `node.`");
     } else if !resource.spec.is_present() {
         report
-            .add(
-                resource.document,
-                &resource.spec,
-                format!("a FelixConfiguration named {} needs a `spec`", quoted(name)),
-            )
+            .add(&resource.spec, format!("a FelixConfiguration named {} needs a `spec`", quoted(name)))
             .help("add `spec: {}`");
     }
 }
@@ -56,7 +47,7 @@ fn felix_scope(resource: &Resource, report: &mut Reporter) {
 fn invalid_route_tables(resource: &Resource, report: &mut Reporter) {
     let (old, new) = (resource.spec.get("routeTableRange"), resource.spec.get("routeTableRanges"));
     if old.is_present() && new.is_present() {
-        clash(resource, report, &old, &new).layer(resource.crd_since(Release::V3_32)).help("keep `routeTableRanges`");
+        report.clash(&old, &new).layer(resource.crd_since(Release::V3_32)).help("keep `routeTableRanges`");
     }
     let cel = resource.crd_since(Release::V3_33);
     let mut tables = 0;
@@ -74,11 +65,11 @@ fn invalid_route_tables(resource: &Resource, report: &mut Reporter) {
             tables += i128::from(max - min + 1);
             continue;
         };
-        report.add(resource.document, range.get(key), message).layer(layer);
+        report.add(range.get(key), message).layer(layer);
     }
     if tables > MAX_TABLES {
         report
-            .add(resource.document, &new, format!("these ranges cover {tables} tables, and Felix takes {MAX_TABLES}"))
+            .add(&new, format!("these ranges cover {tables} tables, and Felix takes {MAX_TABLES}"))
             .layer(Layer::Calico);
     }
 }
@@ -130,7 +121,7 @@ fn check_forms(resource: &Resource, forms: &[Form], report: &mut Reporter) {
     for form in forms {
         for (field, text) in resource.texts(form.paths).filter(|(_, text)| !(form.fits)(text)) {
             let message = format!("`{}` takes {}, not {}", field.name(), form.wanted, quoted(text));
-            report.add(resource.document, &field, message);
+            report.add(&field, message);
         }
     }
 }
@@ -139,11 +130,7 @@ fn invalid_felix_setting(resource: &Resource, report: &mut Reporter) {
     check_forms(resource, FORMS, report);
     let ranges = resource.spec.get("kubeNodePortRanges");
     if ranges.as_list().len() > MAX_NODE_PORT_RANGES {
-        report.add(
-            resource.document,
-            &ranges,
-            format!("`kubeNodePortRanges` takes at most {MAX_NODE_PORT_RANGES} entries"),
-        );
+        report.add(&ranges, format!("`kubeNodePortRanges` takes at most {MAX_NODE_PORT_RANGES} entries"));
     }
 }
 
@@ -175,7 +162,7 @@ fn unreadable_felix_setting(resource: &Resource, report: &mut Reporter) {
     for mask in resource.fields(&["iptablesMarkMask", "nftablesMarkMask"]) {
         if mask.as_i64().is_some_and(|bits| bits.count_ones() < 2) {
             report
-                .add(resource.document, &mask, "Felix does not start with a mask of fewer than two bits")
+                .add(&mask, "Felix does not start with a mask of fewer than two bits")
                 .help("it is the set of mark bits that Felix may use; the default is 0xffff0000");
         }
     }
@@ -188,13 +175,13 @@ fn invalid_failsafe_port(resource: &Resource, report: &mut Reporter) {
             && let Some(name) = field.as_str()
             && !["tcp", "udp"].iter().any(|known| known.eq_ignore_ascii_case(name))
         {
-            report.add(resource.document, field, format!("Felix takes `tcp` or `udp` here, not {}", quoted(name)));
+            report.add(field, format!("Felix takes `tcp` or `udp` here, not {}", quoted(name)));
         }
         if let Some(field) = &net
             && let Some(text) = field.as_str()
             && let Err(error) = Cidr::parse_or_address(text)
         {
-            report.add(resource.document, field, format!("Felix cannot read {} as a CIDR: {error}", quoted(text)));
+            report.add(field, format!("Felix cannot read {} as a CIDR: {error}", quoted(text)));
         }
     }
 }

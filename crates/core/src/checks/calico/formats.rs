@@ -49,13 +49,12 @@ fn invalid_reference(resource: &Resource, report: &mut Reporter) {
     let mut check = |field: &Field, text: &str| {
         if !is_name(text) {
             let lower = text.to_lowercase();
-            report.add(resource.document, field, format!("{} is not a valid name", quoted(text))).help(
-                if is_name(&lower) {
-                    format!("names are in lower case: {}", quoted(&lower))
-                } else {
-                    "use lower-case letters, digits, `-` and `.`, and begin and end with a letter or digit".to_owned()
-                },
-            );
+            let help = if is_name(&lower) {
+                format!("names are in lower case: {}", quoted(&lower))
+            } else {
+                "use lower-case letters, digits, `-` and `.`, and begin and end with a letter or digit".to_owned()
+            };
+            report.add(field, format!("{} is not a valid name", quoted(text))).help(help);
         }
     };
     let paths: &[&str] = match resource.kind {
@@ -73,7 +72,7 @@ fn invalid_reference(resource: &Resource, report: &mut Reporter) {
     for rule in &resource.rules {
         for services in rule.service_sides.iter().map(|&side| rule.side(side).get("services")) {
             for field in [services.get("name"), services.get("namespace")] {
-                if let Some(text) = field.as_str().filter(|text| !text.is_empty()) {
+                if let Some(text) = field.non_empty_str() {
                     check(&field, text);
                 }
             }
@@ -116,7 +115,7 @@ fn invalid_interface(resource: &Resource, report: &mut Reporter) {
             _ if name == "*" || is_word(name, MAX_INTERFACE_NAME, others) => return,
             _ => format!("use 1 to {MAX_INTERFACE_NAME} letters, digits and characters of `{others}`"),
         };
-        report.add(resource.document, field, format!("{} is not a valid interface name", quoted(name))).help(help);
+        report.add(field, format!("{} is not a valid interface name", quoted(name))).help(help);
     };
     for fields in INTERFACES.iter().filter(|fields| fields.kind == resource.kind) {
         for (field, name) in resource.set_texts(fields.paths) {
@@ -169,7 +168,7 @@ fn invalid_duration(resource: &Resource, report: &mut Reporter) {
     for (field, text) in resource.texts(paths) {
         if let Err(error) = parse_duration(text) {
             report
-                .add(resource.document, &field, format!("{} is not a duration: {error}", quoted(text)))
+                .add(&field, format!("{} is not a duration: {error}", quoted(text)))
                 .help("write it like `90s` or `1h30m`");
         }
     }
@@ -185,9 +184,7 @@ fn fractional_duration(resource: &Resource, report: &mut Reporter) {
         let milliseconds = (seconds * 1000.0).round();
         if milliseconds > 1000.0 && milliseconds % 1000.0 != 0.0 && has_pattern(&field) {
             let message = format!("calicoctl and Calico's API server cannot store {}", quoted(text));
-            report
-                .add(resource.document, &field, message)
-                .help(format!("use whole seconds, such as `{}s`", seconds.ceil()));
+            report.add(&field, message).help(format!("use whole seconds, such as `{}s`", seconds.ceil()));
         }
     }
 }
@@ -205,9 +202,7 @@ const PATTERNS: &[&str] = &[
 fn invalid_regex(resource: &Resource, report: &mut Reporter) {
     for (field, text) in resource.texts(PATTERNS) {
         if let Err(error) = check_regex(text) {
-            report
-                .add(resource.document, &field, format!("the pattern does not compile: {error}"))
-                .within(text, error.range);
+            report.add(&field, format!("the pattern does not compile: {error}")).within(text, error.range);
         }
     }
 }

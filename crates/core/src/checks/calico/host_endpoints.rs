@@ -12,11 +12,11 @@ fn host_endpoint_incomplete(resource: &Resource, report: &mut Reporter) {
     let layer = resource.crd_since(Release::V3_32);
     let [node, interface, addresses] = ["node", "interfaceName", "expectedIPs"].map(|key| resource.spec.get(key));
     if !node.is_set() {
-        report.add(resource.document, &node, "a host endpoint needs the `node` that it is on").layer(layer);
+        report.add(&node, "a host endpoint needs the `node` that it is on").layer(layer);
     }
     if !interface.is_set() && !addresses.is_set() {
         report
-            .add(resource.document, &interface, "a host endpoint needs `interfaceName` or `expectedIPs`")
+            .add(&interface, "a host endpoint needs `interfaceName` or `expectedIPs`")
             .layer(layer)
             .help("`interfaceName: '*'` covers every interface of the node");
     }

@@ -24,8 +24,8 @@ fn http_without_allow(resource: &Resource, report: &mut Reporter) {
         let action = rule.field.get("action");
         if let Some(name) = action.as_str().filter(|&name| name != "Allow") {
             report
-                .add(resource.document, &http, format!("`http` works only in an Allow rule, not with {}", quoted(name)))
-                .label(resource.document.place(&action), "the action is set here")
+                .add(&http, format!("`http` works only in an Allow rule, not with {}", quoted(name)))
+                .label_field(&action, "the action is set here")
                 .layer(resource.crd_since(Release::V3_32))
                 .help("list the requests to allow instead");
         }
@@ -42,8 +42,8 @@ fn http_without_tcp(resource: &Resource, report: &mut Reporter) {
             false => resource.crd_since(Release::V3_32),
         };
         report
-            .add(resource.document, &protocol, "a rule with `http` needs `protocol: TCP`, or no protocol")
-            .label(resource.document.place(&http), "`http` is set here")
+            .add(&protocol, "a rule with `http` needs `protocol: TCP`, or no protocol")
+            .label_field(&http, "`http` is set here")
             .layer(layer);
     }
 }
@@ -51,7 +51,7 @@ fn http_without_tcp(resource: &Resource, report: &mut Reporter) {
 fn http_in_egress(resource: &Resource, report: &mut Reporter) {
     for (_, http) in with_http(resource).filter(|(rule, _)| rule.direction == Direction::Egress) {
         report
-            .add(resource.document, &http, "`http` is not allowed in an egress rule")
+            .add(&http, "`http` is not allowed in an egress rule")
             .help("put the match in an ingress rule of the server's policy");
     }
 }
@@ -60,16 +60,16 @@ fn invalid_http_path(resource: &Resource, report: &mut Reporter) {
     for entry in with_http(resource).flat_map(|(_, http)| http.get("paths").items()) {
         let (exact, prefix) = (entry.get("exact"), entry.get("prefix"));
         if exact.is_set() == prefix.is_set() {
-            report.add(resource.document, &entry, "a path needs exactly one of `exact` and `prefix`");
+            report.add(&entry, "a path needs exactly one of `exact` and `prefix`");
             continue;
         }
         let field = if exact.is_set() { exact } else { prefix };
         let Some(path) = field.as_str() else { continue };
         if !path.starts_with('/') {
-            report.add(resource.document, &field, format!("the path {} does not begin with `/`", quoted(path)));
+            report.add(&field, format!("the path {} does not begin with `/`", quoted(path)));
         } else if let Some(start) = path.find([' ', '?', '#']) {
             report
-                .add(resource.document, &field, "a path cannot have a space, `?` or `#`")
+                .add(&field, "a path cannot have a space, `?` or `#`")
                 .within(path, start..start + 1)
                 .help("Calico matches the path alone, without the query");
         }

@@ -30,8 +30,8 @@ fn icmp_without_protocol(resource: &Resource, report: &mut Reporter) {
         let (icmp, protocol) = (rule.field.get("icmp"), rule.field.get("protocol"));
         if icmp.is_present() && recognised_icmp(&protocol, resource.release).is_none() {
             report
-                .add(resource.document, &protocol, "a rule with `icmp` needs `protocol: ICMP` or `protocol: ICMPv6`")
-                .label(resource.document.place(&icmp), "`icmp` is set here")
+                .add(&protocol, "a rule with `icmp` needs `protocol: ICMP` or `protocol: ICMPv6`")
+                .label_field(&icmp, "`icmp` is set here")
                 .layer(resource.crd_since(Release::V3_33));
         }
     }
@@ -41,7 +41,7 @@ fn icmp_code_without_type(resource: &Resource, report: &mut Reporter) {
     for icmp in resource.detailed_rules().flat_map(|rule| [rule.field.get("icmp"), rule.field.get("notICMP")]) {
         if icmp.get("code").is_present() && !icmp.get("type").is_present() {
             report
-                .add(resource.document, icmp.get("code"), "an ICMP `code` needs a `type`")
+                .add(icmp.get("code"), "an ICMP `code` needs a `type`")
                 .layer(resource.crd_since(Release::V3_32))
                 .help("add the type that the code belongs to");
         }
@@ -63,8 +63,8 @@ fn icmp_wrong_ip_version(resource: &Resource, report: &mut Reporter) {
             if family_of(protocol) != family {
                 let other = if family == Family::V6 { Protocol::ICMPV6 } else { Protocol::ICMP };
                 report
-                    .add(resource.document, &field, format!("{protocol} does not exist in {family}"))
-                    .label(resource.document.place(&version), "the IP version is set here")
+                    .add(&field, format!("{protocol} does not exist in {family}"))
+                    .label_field(&version, "the IP version is set here")
                     .layer(layer)
                     .help(format!("use `{other}`, or `ipVersion: {}`", family_of(protocol).version()));
             }

@@ -37,12 +37,12 @@ fn invalid_calico_name(resource: &Resource, report: &mut Reporter) {
         }
         _ => return,
     };
-    report.add(resource.document, "metadata.name", message).help(help);
+    report.add("metadata.name", message).help(help);
 }
 
 fn name_without_tier(resource: &Resource, report: &mut Reporter) {
     let name = resource.document.name();
-    let tier = resource.spec.get("tier").as_str().filter(|tier| !tier.is_empty()).unwrap_or("default");
+    let tier = resource.policy().tier();
     let (named_tier, own_name) = name.split_once('.').unwrap_or(("default", name));
     if named_tier == tier || name.is_empty() || name.starts_with("knp.default.") || name.starts_with("ossg.") {
         return;
@@ -50,7 +50,7 @@ fn name_without_tier(resource: &Resource, report: &mut Reporter) {
     let message =
         format!("in Calico {} the name of a policy begins with its tier, here {}", resource.release, quoted(tier));
     let renamed = quoted(&format!("{tier}.{own_name}"));
-    report.add(resource.document, "metadata.name", message).help(if name.contains('.') {
+    report.add("metadata.name", message).help(if name.contains('.') {
         format!("name it {renamed}, or set `tier` to {}", quoted(named_tier))
     } else {
         format!("name it {renamed}")
@@ -62,7 +62,7 @@ fn reserved_label(resource: &Resource, report: &mut Reporter) {
     // Go reads a null as an empty value, so the key alone counts.
     if labels.as_map().is_some_and(|labels| labels.contains_key(key)) {
         report
-            .add(resource.document, labels.get(key), format!("only Calico may set the label `{key}`"))
+            .add(labels.get(key), format!("only Calico may set the label `{key}`"))
             .at_key()
             .help("remove it; a NetworkSet belongs to the namespace that it is created in");
     }
@@ -71,7 +71,7 @@ fn reserved_label(resource: &Resource, report: &mut Reporter) {
 fn invalid_rule_annotation(resource: &Resource, report: &mut Reporter) {
     for rule in resource.detailed_rules() {
         for (field, message) in annotations::faults(&rule.field.dig("metadata.annotations")) {
-            report.add(resource.document, field, message).at_key();
+            report.add(field, message).at_key();
         }
     }
 }
@@ -89,18 +89,14 @@ fn config_never_read(resource: &Resource, report: &mut Reporter) {
     let takes_selector = resource.kind == Kind::FelixConfiguration && resource.release >= Release::V3_32;
     let or_selector = if takes_selector { "; or give it a `nodeSelector`" } else { "" };
     report
-        .add(
-            resource.document,
-            "metadata.name",
-            format!("Calico never reads a {} named {}", resource.kind, quoted(name)),
-        )
+        .add("metadata.name", format!("Calico never reads a {} named {}", resource.kind, quoted(name)))
         .help(format!("name it `default` for the cluster or `node.NODE` for one node{or_selector}"));
 }
 
 fn internal_api_group(resource: &Resource, report: &mut Reporter) {
     if resource.document.api_version() == STORAGE_API {
         report
-            .add(resource.document, "apiVersion", format!("`{STORAGE_API}` skips Calico's defaults and validation"))
+            .add("apiVersion", format!("`{STORAGE_API}` skips Calico's defaults and validation"))
             .help(format!("use `{CALICO_API}`"));
     }
 }

@@ -7,7 +7,6 @@ mod addresses;
 mod bgp_configuration;
 mod bgp_filters;
 mod bgp_peers;
-mod clash;
 mod controllers;
 mod felix;
 mod formats;

@@ -1,6 +1,5 @@
 //! The fields of a policy outside its rules.
 
-use super::clash::clash;
 use crate::calico::Resource;
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
@@ -17,7 +16,8 @@ pub(super) const CHECKS: &[Check] = &[
 fn pre_dnat_untracked(resource: &Resource, report: &mut Reporter) {
     let (pre_dnat, untracked) = (resource.spec.get("preDNAT"), resource.spec.get("doNotTrack"));
     if pre_dnat.is_true() && untracked.is_true() {
-        clash(resource, report, &untracked, &pre_dnat)
+        report
+            .clash(&untracked, &pre_dnat)
             .layer(resource.crd_since(Release::V3_32))
             .help("keep one, or write two policies");
     }
@@ -31,8 +31,8 @@ fn pre_dnat_egress(resource: &Resource, report: &mut Reporter) {
     let rules = Some(resource.spec.get("egress")).filter(Field::is_set);
     for field in rules.into_iter().chain(resource.spec.get("types").items().filter(|item| item.is("Egress"))) {
         report
-            .add(resource.document, &field, "a `preDNAT` policy applies to ingress only")
-            .label(resource.document.place(&pre_dnat), "`preDNAT` is set here")
+            .add(&field, "a `preDNAT` policy applies to ingress only")
+            .label_field(&pre_dnat, "`preDNAT` is set here")
             .layer(resource.crd_since(Release::V3_32))
             .help("move egress to a policy without `preDNAT`");
     }
@@ -47,8 +47,8 @@ fn apply_on_forward_needed(resource: &Resource, report: &mut Reporter) {
     let forward = resource.spec.get("applyOnForward");
     if let Some(option) = host_option(resource).filter(|_| !forward.is_true()) {
         report
-            .add(resource.document, &forward, format!("`{}` needs `applyOnForward: true`", option.name()))
-            .label(resource.document.place(&option), format!("`{}` is set here", option.name()))
+            .add(&forward, format!("`{}` needs `applyOnForward: true`", option.name()))
+            .label_field(&option, format!("`{}` is set here", option.name()))
             .layer(resource.crd_since(Release::V3_32))
             .help("set it, and mind that the policy then applies to traffic for this host's pods too");
     }
@@ -69,8 +69,8 @@ fn staged_delete_with_spec(resource: &Resource, report: &mut Reporter) {
     let mut others = resource.spec.entries().filter(|(key, _)| !["stagedAction", "tier", "types"].contains(key));
     if let Some((key, field)) = others.find(|(_, field)| !is_zero(field)) {
         report
-            .add(resource.document, &field, format!("a staged deletion cannot have `{key}`"))
-            .label(resource.document.place(resource.spec.get("stagedAction")), "the action is set here")
+            .add(&field, format!("a staged deletion cannot have `{key}`"))
+            .label_field(resource.spec.get("stagedAction"), "the action is set here")
             .help("keep only `stagedAction` and the tier");
     }
 }

@@ -7,7 +7,7 @@ use crate::calico::kind::Kind;
 use crate::calico::net::{Port, Protocol};
 use crate::calico::project::Project;
 use crate::calico::{Action, Direction, PolicyRule, Resource, Side, pod_scope};
-use crate::checks::check::{Check, Reporter};
+use crate::checks::check::{Check, ProjectReporter, Reporter};
 use crate::codes::policy_lints as codes;
 
 pub(super) const CHECKS: &[Check] = &[
@@ -23,7 +23,7 @@ pub(super) const CHECKS: &[Check] = &[
 /// Past this many entries in one rule, comparing each with each would take too long for a lint.
 const MAX_COMPARED: usize = 1024;
 
-fn types_omit_rules(project: &Project, report: &mut Reporter) {
+fn types_omit_rules(project: &Project, report: &mut ProjectReporter) {
     for policy in &project.documents {
         if let Some(key) = key_of_types(policy) {
             check_types(policy, &policy.spec().get(key), report);
@@ -36,12 +36,11 @@ fn key_of_types(document: &Document) -> Option<&'static str> {
     match document.calico_kind() {
         Some(Kind::StagedKubernetesNetworkPolicy) => Some("policyTypes"),
         Some(kind) => kind.is_policy().then_some("types"),
-        None if document.api_version() != "networking.k8s.io/v1" => None,
-        None => (document.kind_name() == "NetworkPolicy").then_some("policyTypes"),
+        None => document.is("networking.k8s.io/v1", "NetworkPolicy").then_some("policyTypes"),
     }
 }
 
-fn check_types(policy: &Document, types: &Field<'_>, report: &mut Reporter) {
+fn check_types(policy: &Document, types: &Field<'_>, report: &mut ProjectReporter) {
     let listed = types.as_list();
     if listed.is_empty() || listed.iter().any(|entry| entry != "Ingress" && entry != "Egress") {
         return;
@@ -65,14 +64,14 @@ fn ambiguous_types(resource: &Resource, report: &mut Reporter) {
         let message = format!("without `types`, the empty `{direction}` shuts that direction only with native CRDs");
         let help =
             format!("give `types`; as it is, calicoctl and `calicogen apply` write {}", policy.directions().to_value());
-        report.add(resource.document, resource.spec.get(direction.key()), message).help(help);
+        report.add(resource.spec.get(direction.key()), message).help(help);
     }
 }
 
 fn blank_selector(resource: &Resource, report: &mut Reporter) {
     if let Some(field) = resource.fatal_blank_selector() {
         report
-            .add(resource.document, field, "a selector of only spaces makes Felix ignore the whole policy")
+            .add(field, "a selector of only spaces makes Felix ignore the whole policy")
             .help("write `all()`, or leave the field out");
     }
 }
@@ -89,7 +88,7 @@ fn blank_match(resource: &Resource, report: &mut Reporter) {
                 _ => continue,
             };
             report
-                .add(resource.document, field, format!("an empty `{}` matches {unrestricted}", field.name()))
+                .add(field, format!("an empty `{}` matches {unrestricted}", field.name()))
                 .at_key()
                 .help("fill it in; remove the field if that is meant, or the rule if nothing should match");
         }
@@ -103,7 +102,7 @@ fn rule_never_matches(resource: &Resource, report: &mut Reporter) {
             .or_else(|| Side::BOTH.into_iter().find_map(|side| excluded_nets(rule, side)))
             .or_else(|| Side::BOTH.into_iter().find_map(|side| excluded_ports(rule, side)));
         if let Some((field, cause)) = contradiction {
-            report.add(resource.document, &field, format!("this rule matches no packet: {cause}"));
+            report.add(&field, format!("this rule matches no packet: {cause}"));
         }
     }
 }
@@ -156,11 +155,7 @@ fn source_ports_only(resource: &Resource, report: &mut Reporter) {
         });
         if single_source_ports && rule.service_sides.is_empty() && rule.action == Some(Action::Allow) {
             report
-                .add(
-                    resource.document,
-                    rule.field.dig("source.ports"),
-                    "these are the client's ports, which it picks at random",
-                )
+                .add(rule.field.dig("source.ports"), "these are the client's ports, which it picks at random")
                 .help("move the server's ports to `destination.ports`");
         }
     }
@@ -170,12 +165,8 @@ fn host_option_on_pods(resource: &Resource, report: &mut Reporter) {
     let Some(option) = policies::host_option(resource) else { return };
     if let Some(selector) = pod_scope(&resource.spec_selectors) {
         report
-            .add(
-                resource.document,
-                selector,
-                format!("`{}` picks pods, but `{}` applies to hosts only", selector.name(), option.name()),
-            )
-            .label(resource.document.place(&option), format!("`{}` is set here", option.name()))
+            .add(selector, format!("`{}` picks pods, but `{}` applies to hosts only", selector.name(), option.name()))
+            .label_field(&option, format!("`{}` is set here", option.name()))
             .help("pick host endpoints with `selector` alone");
     }
 }

@@ -1,13 +1,13 @@
 //! IPPool.
 
-use super::clash::clash;
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
 use crate::calico::net::{AddressError, Cidr, CidrError, Family};
 use crate::calico::{Pool, Resource};
 use crate::checks::check::{Check, Reporter};
-use crate::checks::pool_limits::{self, Limit};
+use crate::checks::pool_limits;
 use crate::codes::{Layer, Release, pools as codes};
+use crate::text::report::Finding;
 
 pub(super) const CHECKS: &[Check] = &[
     Check::resource(&codes::POOL_LINK_LOCAL, POOLS, |pool, report| check_limit(pool, report, pool_limits::link_local)),
@@ -43,6 +43,8 @@ fn allowed_use<'a>(pool: &Resource<'a>, name: &str) -> Option<Field<'a>> {
     pool.spec.get("allowedUses").items().find(|entry| entry.is(name))
 }
 
+type Limit = for<'r> fn(&Pool<'_>, &'r mut Reporter) -> Option<&'r mut Finding>;
+
 fn check_limit(resource: &Resource, report: &mut Reporter, limit: Limit) {
     let pool = Pool { cidr: parse_cidr(resource).and_then(Result::ok), ..Pool::of_ip_pool(resource.document) };
     if let Some(finding) = limit(&pool, report) {
@@ -52,7 +54,7 @@ fn check_limit(resource: &Resource, report: &mut Reporter, limit: Limit) {
 
 fn pool_two_encapsulations(pool: &Resource, report: &mut Reporter) {
     if let (Some(ipip), Some(vxlan)) = (encapsulation(pool, "ipipMode"), encapsulation(pool, "vxlanMode")) {
-        clash(pool, report, &vxlan, &ipip).layer(pool.crd_since(Release::V3_32)).help("set one of them to `Never`");
+        report.clash(&vxlan, &ipip).layer(pool.crd_since(Release::V3_32)).help("set one of them to `Never`");
     }
 }
 
@@ -64,7 +66,7 @@ fn pool_ipv6_ipip(pool: &Resource, report: &mut Reporter) {
     };
     if let Some(ipip) = encapsulation(pool, "ipipMode").filter(|_| is_ipv6) {
         report
-            .add(pool.document, &ipip, "IP-in-IP cannot carry an IPv6 pool")
+            .add(&ipip, "IP-in-IP cannot carry an IPv6 pool")
             .layer(pool.crd_since(Release::V3_32))
             .help("use `vxlanMode` instead");
     }
@@ -85,8 +87,8 @@ fn load_balancer_pool(pool: &Resource, report: &mut Reporter) {
     ] {
         if let Some(field) = field {
             report
-                .add(pool.document, &field, format!("a LoadBalancer pool {fault}"))
-                .label(pool.document.place(&load_balancer), "this makes it one")
+                .add(&field, format!("a LoadBalancer pool {fault}"))
+                .label_field(&load_balancer, "this makes it one")
                 .layer(pool.crd_since(since));
         }
     }
@@ -101,11 +103,7 @@ fn tunnel_pool_for_namespaces(pool: &Resource, report: &mut Reporter) {
         None => return,
     };
     report
-        .add(
-            pool.document,
-            &selector,
-            format!("this pool cannot have a `namespaceSelector`: `allowedUses` {how} Tunnel"),
-        )
+        .add(&selector, format!("this pool cannot have a `namespaceSelector`: `allowedUses` {how} Tunnel"))
         .layer(layer)
         .help("set `allowedUses: [Workload]`");
 }

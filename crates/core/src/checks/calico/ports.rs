@@ -17,29 +17,29 @@ pub(super) const CHECKS: &[Check] = &[
 
 fn invalid_port(resource: &Resource, report: &mut Reporter) {
     for entry in resource.rules.iter().flat_map(|rule| &rule.ports) {
-        check_port(resource, report, &entry.field, &entry.parsed);
+        check_port(report, &entry.field, &entry.parsed);
     }
     match resource.kind {
         Kind::FelixConfiguration => felix_ports(resource, report),
         Kind::StagedKubernetesNetworkPolicy => kubernetes_ports(resource, report),
         Kind::HostEndpoint => {
-            resource.texts(&["ports[].name"]).for_each(|(field, name)| check_name(resource, report, &field, name));
+            resource.texts(&["ports[].name"]).for_each(|(field, name)| check_name(report, &field, name));
         }
         _ => {}
     }
 }
 
-fn check_port(resource: &Resource, report: &mut Reporter, field: &Field, port: &Result<Port, PortError>) {
+fn check_port(report: &mut Reporter, field: &Field, port: &Result<Port, PortError>) {
     let error = match port {
-        Ok(Port::Name(name)) => return check_name(resource, report, field, name),
+        Ok(Port::Name(name)) => return check_name(report, field, name),
         Ok(Port::Number(0) | Port::Range(0, _)) => PortError::OutOfRange,
         Ok(_) => return,
         Err(error) => *error,
     };
-    not_a_port(resource, report, field, error);
+    not_a_port(report, field, error);
 }
 
-fn not_a_port(resource: &Resource, report: &mut Reporter, field: &Field, error: PortError) {
+fn not_a_port(report: &mut Reporter, field: &Field, error: PortError) {
     let written = field.value().map(shown).unwrap_or_default();
     let text = field.as_str().unwrap_or_default();
     let help = if text.contains(',') {
@@ -47,14 +47,14 @@ fn not_a_port(resource: &Resource, report: &mut Reporter, field: &Field, error: 
     } else {
         text.contains('/').then_some("the protocol goes in the rule's `protocol`")
     };
-    report.add(resource.document, field, format!("{written} is not a port: {error}")).help_if(help);
+    report.add(field, format!("{written} is not a port: {error}")).help_if(help);
 }
 
-fn check_name(resource: &Resource, report: &mut Reporter, field: &Field, name: &str) {
+fn check_name(report: &mut Reporter, field: &Field, name: &str) {
     let Err(error) = check_port_name(name) else { return };
     let as_range = Port::parse(&name.replace('-', ":")).ok().filter(|port| matches!(port, Port::Range(..)));
     report
-        .add(resource.document, field, format!("{} is not a port name: {error}", quoted(name)))
+        .add(field, format!("{} is not a port name: {error}", quoted(name)))
         .help_if(as_range.map(|range| format!("a range is written `\"{range}\"`")));
 }
 
@@ -63,10 +63,10 @@ fn felix_ports(resource: &Resource, report: &mut Reporter) {
         match field.value().map(Port::from_value) {
             Some(Ok(Port::Name(name))) if field.name() == "kubeNodePortRanges" && check_port_name(&name).is_ok() => {
                 report
-                    .add(resource.document, &field, format!("{} is a name, but node ports go by number", quoted(&name)))
+                    .add(&field, format!("{} is a name, but node ports go by number", quoted(&name)))
                     .help("write a range such as `\"30000:32767\"`");
             }
-            Some(port) => check_port(resource, report, &field, &port),
+            Some(port) => check_port(report, &field, &port),
             None => {}
         }
     }
@@ -79,16 +79,10 @@ fn kubernetes_ports(resource: &Resource, report: &mut Reporter) {
         match (first.value().map(Port::from_value), last.as_i64()) {
             // Calico would take a negative number in quotes for the name of a port.
             (Some(Err(_)), None) if first.as_i64().is_some_and(|number| number < 0) => {}
-            (Some(Err(error)), _) => {
-                not_a_port(resource, report, &first, error);
-            }
+            (Some(Err(error)), _) => not_a_port(report, &first, error),
             (Some(Ok(port)), Some(end)) => {
                 if let Err(error) = Port::parse(&format!("{port}:{end}")) {
-                    report.add(
-                        resource.document,
-                        &last,
-                        format!("`{port}` to `{end}` is not a range of ports: {error}"),
-                    );
+                    report.add(&last, format!("`{port}` to `{end}` is not a range of ports: {error}"));
                 }
             }
             _ => {}
@@ -102,7 +96,7 @@ fn invalid_protocol(resource: &Resource, report: &mut Reporter) {
         let Err(error) = Protocol::from_value(value) else { return };
         let is_any = error == ProtocolError::Unknown && ["any", "all", "*", ""].iter().any(|word| field.is(word));
         report
-            .add(resource.document, &field, format!("{} is not a protocol: {error}", shown(value)))
+            .add(&field, format!("{} is not a protocol: {error}", shown(value)))
             .help_if(is_any.then_some("a rule without `protocol` matches every protocol"));
     };
     for rule in &resource.rules {
@@ -129,8 +123,8 @@ fn ports_without_protocol(resource: &Resource, report: &mut Reporter) {
             continue;
         }
         report
-            .add(resource.document, rule.field.get("protocol"), "this rule has ports but no `protocol`")
-            .label(resource.document.place(&entry.field), "this port needs one")
+            .add(rule.field.get("protocol"), "this rule has ports but no `protocol`")
+            .label_field(&entry.field, "this port needs one")
             .help("add `protocol: TCP`, `UDP` or `SCTP`");
     }
 }
@@ -143,8 +137,8 @@ fn protocol_has_no_ports(resource: &Resource, report: &mut Reporter) {
         {
             let help = if protocol.is_icmp() { "use `icmp: {type: N}` instead" } else { "remove the ports" };
             report
-                .add(resource.document, rule.side(entry.side).get(entry.field.name()), message(protocol))
-                .label(resource.document.place(rule.field.get("protocol")), "the protocol is set here")
+                .add(rule.side(entry.side).get(entry.field.name()), message(protocol))
+                .label_field(rule.field.get("protocol"), "the protocol is set here")
                 .help(format!("{help}, or make the protocol TCP, UDP or SCTP"));
         }
     }
@@ -153,7 +147,7 @@ fn protocol_has_no_ports(resource: &Resource, report: &mut Reporter) {
             if let Some(Ok(protocol)) = field.value().map(Protocol::from_value)
                 && !protocol.has_ports()
             {
-                report.add(resource.document, &field, message(protocol)).help("use TCP, UDP or SCTP");
+                report.add(&field, message(protocol)).help("use TCP, UDP or SCTP");
             }
         }
     }

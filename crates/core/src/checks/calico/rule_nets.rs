@@ -20,12 +20,8 @@ fn mixed_address_families(resource: &Resource, report: &mut Reporter) {
         };
         if let Some((entry, cidr)) = rule.cidrs().find(|(_, cidr)| cidr.family() != family) {
             report
-                .add(
-                    resource.document,
-                    &entry.field,
-                    format!("`{cidr}` is {}, but this rule is for {family}", cidr.family()),
-                )
-                .label(resource.document.place(set_by), format!("this makes it a rule for {family}"))
+                .add(&entry.field, format!("`{cidr}` is {}, but this rule is for {family}", cidr.family()))
+                .label_field(set_by, format!("this makes it a rule for {family}"))
                 .help("write one rule for each family");
         }
     }
@@ -35,7 +31,7 @@ fn not_nets_everything(resource: &Resource, report: &mut Reporter) {
     for (entry, cidr) in resource.rules.iter().flat_map(|rule| rule.cidrs()) {
         if entry.negated && cidr.prefix_len() == 0 {
             report
-                .add(resource.document, &entry.field, format!("`notNets` with `{cidr}` leaves no address to match"))
+                .add(&entry.field, format!("`notNets` with `{cidr}` leaves no address to match"))
                 .help("remove the rule, or use `ipVersion` to keep it to one family");
         }
     }

@@ -20,7 +20,7 @@ fn invalid_selector(resource: &Resource, report: &mut Reporter) {
     for selector in resource.selectors() {
         let Err(error) = &selector.parsed else { continue };
         let finding = report
-            .add(resource.document, &selector.field, format!("the selector does not parse: {error}"))
+            .add(&selector.field, format!("the selector does not parse: {error}"))
             .within(selector.text, error.range.clone())
             .help_if(error.help.as_deref());
         if resource.kind == Kind::FelixConfiguration {
@@ -43,11 +43,7 @@ fn misplaced_global(resource: &Resource, report: &mut Reporter) {
         {
             let start = selector.text.find(banned).unwrap_or_default();
             report
-                .add(
-                    resource.document,
-                    &selector.field,
-                    format!("`global()` is not allowed in `{}`", selector.field.name()),
-                )
+                .add(&selector.field, format!("`global()` is not allowed in `{}`", selector.field.name()))
                 .within(selector.text, start..start + banned.len())
                 .layer(resource.crd_since(Release::V3_33))
                 .help(match selector.owner {
@@ -63,7 +59,7 @@ fn global_not_alone(resource: &Resource, report: &mut Reporter) {
         let is_candidate = matches!(selector.owner, Owner::Rule(_)) && selector.text.contains(GLOBAL_CALL);
         if is_candidate && selector.field.name() == "namespaceSelector" && is_combined(selector, resource.release) {
             report
-                .add(resource.document, &selector.field, "`global()` must be the whole `namespaceSelector`")
+                .add(&selector.field, "`global()` must be the whole `namespaceSelector`")
                 .help("write one rule with `global()` and another for the namespaces");
         }
     }
@@ -86,7 +82,7 @@ fn impossible_label_value(resource: &Resource, report: &mut Reporter) {
         let Some(value) = selector.parsed.as_ref().ok().and_then(first_impossible_value) else { continue };
         let start = selector.text.find(value).unwrap_or_default();
         report
-            .add(resource.document, &selector.field, format!("no label can have the value {}", quoted(value)))
+            .add(&selector.field, format!("no label can have the value {}", quoted(value)))
             .within(selector.text, start..start + value.len())
             .help(if value.contains('*') {
                 "selectors have no wildcards: use `starts with`, `ends with`, `contains` or `has()`"

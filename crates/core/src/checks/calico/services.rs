@@ -1,9 +1,8 @@
 //! A rule's `services` match.
 
-use super::clash::clash;
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
-use crate::calico::{Direction, PolicyRule, Resource, Side};
+use crate::calico::{PolicyRule, Resource, Side};
 use crate::checks::check::{Check, Reporter};
 use crate::codes::{Release, policies as codes, policy_lints};
 
@@ -23,16 +22,9 @@ fn services<'r, 'a>(resource: &'r Resource<'a>) -> impl Iterator<Item = (&'r Pol
     resource.rules.iter().flat_map(of_rule).filter(|(.., services)| services.as_map().is_some())
 }
 
-/// The side of a rule that is not the policy's own endpoints.
-fn far_side(rule: &PolicyRule) -> Side {
-    if rule.direction == Direction::Egress { Side::Destination } else { Side::Source }
-}
-
 fn service_without_name(resource: &Resource, report: &mut Reporter) {
     for name in services(resource).map(|(.., services)| services.get("name")).filter(|name| !name.is_set()) {
-        report
-            .add(resource.document, &name, "`services` needs the `name` of a Service")
-            .layer(resource.crd_since(Release::V3_33));
+        report.add(&name, "`services` needs the `name` of a Service").layer(resource.crd_since(Release::V3_33));
     }
 }
 
@@ -47,7 +39,7 @@ fn service_with_other_match(resource: &Resource, report: &mut Reporter) {
                 "ports" | "notPorts" if field.is_set() && side == Side::Destination => Release::V3_32,
                 _ => continue,
             };
-            clash(resource, report, &field, &services).layer(resource.crd_since(since)).help(match key {
+            report.clash(&field, &services).layer(resource.crd_since(since)).help(match key {
                 "namespaceSelector" => "give the Service's namespace as `services.namespace`",
                 "ports" | "notPorts" => "remove the ports: those of the Service apply",
                 _ => "keep one of the two, or write two rules",
@@ -57,32 +49,28 @@ fn service_with_other_match(resource: &Resource, report: &mut Reporter) {
 }
 
 fn service_on_wrong_side(resource: &Resource, report: &mut Reporter) {
-    for (rule, side, services) in services(resource).filter(|&(rule, side, _)| side != far_side(rule)) {
+    for (rule, side, services) in services(resource).filter(|&(rule, side, _)| side != rule.peer_side()) {
         let message = format!("`services` is not allowed in the {} of an {} rule", side.key(), rule.field.name());
-        report.add(resource.document, &services, message).help("the policy's `selector` picks the pods on this side");
+        report.add(&services, message).help("the policy's `selector` picks the pods on this side");
     }
 }
 
 fn service_without_namespace(resource: &Resource, report: &mut Reporter) {
-    for (.., services) in services(resource).filter(|&(rule, side, _)| side == far_side(rule)) {
+    for (.., services) in services(resource).filter(|&(rule, side, _)| side == rule.peer_side()) {
         let namespace = services.get("namespace");
         if !namespace.is_set() {
-            report.add(resource.document, &namespace, "a global policy must give the Service's `namespace`");
+            report.add(&namespace, "a global policy must give the Service's `namespace`");
         }
     }
 }
 
 fn service_in_no_namespace(resource: &Resource, report: &mut Reporter) {
     let of_peers =
-        services(resource).filter(|&(rule, side, _)| resource.kind.is_namespaced() && side == far_side(rule));
+        services(resource).filter(|&(rule, side, _)| resource.kind.is_namespaced() && side == rule.peer_side());
     for (.., services) in of_peers.filter(|(.., it)| it.get("name").is_set() && !it.get("namespace").is_set()) {
         let own = resource.document.namespace().unwrap_or("default");
         report
-            .add(
-                resource.document,
-                &services,
-                "without a `namespace`, Felix finds no Service and the rule matches nothing",
-            )
+            .add(&services, "without a `namespace`, Felix finds no Service and the rule matches nothing")
             .help(format!("add `namespace: {own}`"));
     }
 }

@@ -22,13 +22,11 @@ fn built_in_tier_changed(tier: &Resource, report: &mut Reporter) {
     let default_order = (tier.release < Release::V3_33).then_some(DEFAULT_ORDER);
     if written.order.or(default_order) != Some(order) {
         report
-            .add(tier.document, "spec.order", format!("the tier `{name}` must have `order: {order}`"))
+            .add("spec.order", format!("the tier `{name}` must have `order: {order}`"))
             .layer(tier.crd_since(Release::V3_33))
             .help(help);
     }
     if tier.release >= Release::V3_32 && written.default_action != action {
-        report
-            .add(tier.document, "spec.defaultAction", format!("the tier `{name}` must have `defaultAction: {action}`"))
-            .help(help);
+        report.add("spec.defaultAction", format!("the tier `{name}` must have `defaultAction: {action}`")).help(help);
     }
 }

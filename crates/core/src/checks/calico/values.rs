@@ -1,6 +1,5 @@
 //! Choices, bounds and required fields that Calico's validator knows and the release's schema does not.
 
-use crate::codes::{Release, Releases, values as codes};
 use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashMap;
@@ -11,6 +10,7 @@ use crate::calico::Resource;
 use crate::calico::field::Field;
 use crate::calico::kind::Kind;
 use crate::checks::check::{Check, Reporter};
+use crate::codes::{Release, Releases, values as codes};
 use crate::text::wording::{did_you_mean, listed, quoted, shown};
 
 pub(super) const CHECKS: &[Check] = &[
@@ -97,12 +97,12 @@ fn unsupported_value(resource: &Resource, report: &mut Reporter) {
         for (field, text) in resource.texts(choice.paths).filter(|(_, text)| !choice.allowed.contains(text)) {
             let allowed = || choice.allowed.iter().copied().filter(|value| !value.is_empty());
             let message = format!("`{}` takes {}, not {}", field.name(), listed(allowed(), "or"), quoted(text));
-            report.add(resource.document, &field, message).help_if(did_you_mean(text, allowed()));
+            report.add(&field, message).help_if(did_you_mean(text, allowed()));
         }
     }
     for field in resource.detailed_rules().map(|rule| rule.field.get("ipVersion")) {
         if let Some(version) = field.as_i64().filter(|version| ![4, 6].contains(version)) {
-            report.add(resource.document, &field, format!("`ipVersion` takes 4 or 6, not `{version}`"));
+            report.add(&field, format!("`ipVersion` takes 4 or 6, not `{version}`"));
         }
     }
 }
@@ -142,7 +142,7 @@ fn number_out_of_range(resource: &Resource, report: &mut Reporter) {
                 (low, i64::MAX) => format!("{low} or more"),
                 (low, high) => format!("from {low} to {high}"),
             };
-            report.add(resource.document, field, format!("`{}` must be {wanted}, not {}", field.name(), shown(value)));
+            report.add(field, format!("`{}` must be {wanted}, not {}", field.name(), shown(value)));
         }
     };
     for (_, paths, bounds) in BOUNDS.iter().filter(|(kind, ..)| *kind == resource.kind) {
@@ -161,22 +161,18 @@ fn number_out_of_range(resource: &Resource, report: &mut Reporter) {
 
 fn incomplete_entry(resource: &Resource, report: &mut Reporter) {
     if resource.kind == Kind::IPPool && !resource.spec.is_present() {
-        report.add(resource.document, &resource.spec, "a pool needs a `spec` with a `cidr`");
+        report.add(&resource.spec, "a pool needs a `spec` with a `cidr`");
     }
     if resource.kind == Kind::CalicoNodeStatus {
         let needed = ["node", "classes", "updatePeriodSeconds"].map(|key| resource.spec.get(key));
         for field in needed.iter().filter(|field| !field.is_set()) {
-            report.add(resource.document, field, format!("a CalicoNodeStatus needs `{}`", field.name()));
+            report.add(field, format!("a CalicoNodeStatus needs `{}`", field.name()));
         }
     }
     for (list, keys) in [("communities[]", ["name", "value"]), ("prefixAdvertisements[]", ["cidr", "communities"])] {
         for entry in resource.fields(&[list]).iter().filter(|entry| entry.as_map().is_some()) {
             for field in keys.map(|key| entry.get(key)).iter().filter(|field| !field.is_present() || field.is("")) {
-                report.add(
-                    resource.document,
-                    field,
-                    format!("an entry of `{}` needs `{}`", entry.name(), field.name()),
-                );
+                report.add(field, format!("an entry of `{}` needs `{}`", entry.name(), field.name()));
             }
         }
     }
@@ -190,8 +186,8 @@ fn repeated_entry(resource: &Resource, report: &mut Reporter) {
             let first = *seen.entry(text).or_insert(index);
             if first != index {
                 report
-                    .add(resource.document, &item, format!("{} is listed twice", quoted(text)))
-                    .label(resource.document.place(list.item(first)), "first listed here");
+                    .add(&item, format!("{} is listed twice", quoted(text)))
+                    .label_field(list.item(first), "first listed here");
             }
         }
     };
@@ -205,14 +201,12 @@ fn repeated_entry(resource: &Resource, report: &mut Reporter) {
 }
 
 fn unusable_field(resource: &Resource, report: &mut Reporter) {
-    let Resource { document, spec, .. } = resource;
+    let spec = &resource.spec;
     if spec.get("nat-outgoing").is_true() {
-        report
-            .add(document, spec.get("nat-outgoing"), "`nat-outgoing` is no longer accepted")
-            .help("use `natOutgoing`");
+        report.add(spec.get("nat-outgoing"), "`nat-outgoing` is no longer accepted").help("use `natOutgoing`");
     }
     if spec.get("ipip").is_present() {
-        let finding = report.add(document, spec.get("ipip"), "`ipip` is no longer read").help("use `ipipMode`");
+        let finding = report.add(spec.get("ipip"), "`ipip` is no longer read").help("use `ipipMode`");
         if ["Always", "CrossSubnet", "Never"].iter().any(|mode| spec.dig("ipip.mode").is(mode)) {
             finding.only_a_lint();
         }
@@ -220,6 +214,6 @@ fn unusable_field(resource: &Resource, report: &mut Reporter) {
     let buffer_size = spec.get("bpfExportBufferSizeMB");
     if buffer_size.is_present() {
         let message = format!("the validator of Calico {} fails on any `bpfExportBufferSizeMB`", resource.release);
-        report.add(document, &buffer_size, message).help("leave it out until Calico 3.33");
+        report.add(&buffer_size, message).help("leave it out until Calico 3.33");
     }
 }

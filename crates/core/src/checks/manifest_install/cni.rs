@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::calico::field::Field;
 use crate::calico::manifest_install::{CNI_KEY, is_configuration};
 use crate::calico::project::Project;
-use crate::checks::check::{Check, Reporter};
+use crate::checks::check::{Check, ProjectReporter};
 use crate::codes::installs::INVALID_CNI_CONFIG;
 use crate::text::placeholder;
 use crate::text::wording::{nearest, quoted, shown};
@@ -21,7 +21,7 @@ static PLACEHOLDER: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new("__[A-
 /// The keys under `ipam` that choose a pod's addresses.
 const IPAM_KEYS: [&str; 4] = ["assign_ipv4", "assign_ipv6", "ipv4_pools", "ipv6_pools"];
 
-fn check(project: &Project, report: &mut Reporter) {
+fn check(project: &Project, report: &mut ProjectReporter) {
     for document in project.documents.iter().filter(|document| is_configuration(document)) {
         let field = document.root().get("data").get(CNI_KEY);
         let text = field.as_str().filter(|text| !text.is_empty() && !placeholder::is_unfilled(text));

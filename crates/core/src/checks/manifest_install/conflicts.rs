@@ -1,22 +1,21 @@
 //! calico-node's variables against each other, its probes and the cluster's ranges.
 
 use crate::calico::default_block_size;
-use crate::calico::manifest_install::{CalicoNode, switch, tunnel_mode};
+use crate::calico::manifest_install::{BACKEND, CalicoNode, pool_variable, switch, tunnel_mode};
 use crate::calico::net::{Cidr, Family};
 use crate::calico::project::Project;
-use crate::checks::check::{Check, Reporter};
+use crate::checks::check::{Check, ProjectReporter};
 use crate::codes::installs::CONFLICTING_NODE_VARIABLES;
 
 pub(super) const CHECKS: &[Check] = &[Check::project(&CONFLICTING_NODE_VARIABLES, check)];
 
-const BACKEND: &str = "CALICO_NETWORKING_BACKEND";
 const IPIP: &str = "CALICO_IPV4POOL_IPIP";
 
-fn check(project: &Project, report: &mut Reporter) {
+fn check(project: &Project, report: &mut ProjectReporter) {
     for node in CalicoNode::all(&project.documents) {
         let mut conflicts = Conflicts { node: &node, report };
         conflicts.backend();
-        for family in [Family::V4, Family::V6] {
+        for family in Family::BOTH {
             conflicts.pool(project, family);
         }
     }
@@ -24,7 +23,7 @@ fn check(project: &Project, report: &mut Reporter) {
 
 struct Conflicts<'c, 'd, 'r> {
     node: &'c CalicoNode<'d>,
-    report: &'c mut Reporter<'r>,
+    report: &'c mut ProjectReporter<'r>,
 }
 
 impl Conflicts<'_, '_, '_> {
@@ -41,13 +40,9 @@ impl Conflicts<'_, '_, '_> {
         self.node.text(name).and_then(tunnel_mode).is_some_and(|mode| mode != "Never")
     }
 
-    fn makes_no_pools(&self) -> bool {
-        self.node.text("NO_DEFAULT_POOLS").is_some_and(|text| text.eq_ignore_ascii_case("true"))
-    }
-
     fn backend(&mut self) {
         let (node, backend) = (self.node, self.node.text(BACKEND));
-        let makes_pool = !self.makes_no_pools() && node.text("CALICO_IPV4POOL_CIDR") != Some("none");
+        let makes_pool = !self.node.makes_no_pools() && node.text("CALICO_IPV4POOL_CIDR") != Some("none");
         // From 3.33 on, Felix programs the routes of IP-in-IP unasked.
         let needs_bird = node.version().is_some_and(|version| version.minor < 33)
             && node.text("FELIX_PROGRAMCLUSTERROUTES") == Some("");
@@ -76,9 +71,9 @@ impl Conflicts<'_, '_, '_> {
     }
 
     fn pool(&mut self, project: &Project, family: Family) {
-        let [name, size_name] = ["CIDR", "BLOCK_SIZE"].map(|part| format!("CALICO_IPV{}POOL_{part}", family.version()));
+        let [name, size_name] = ["CIDR", "BLOCK_SIZE"].map(|part| pool_variable(family, part));
         let Some(text) = self.node.text(&name).filter(|text| !text.is_empty()) else { return };
-        if self.makes_no_pools() {
+        if self.node.makes_no_pools() {
             let message = "calico-node exits when it is given a pool's range and told to make no pools".to_owned();
             return self.add(&name, "NO_DEFAULT_POOLS", message, "remove one of the two");
         }

@@ -4,23 +4,23 @@ use std::net::IpAddr;
 
 use crate::calico::document::Document;
 use crate::calico::kind::Kind;
-use crate::calico::manifest_install::{CalicoNode, ENDPOINT, ENDPOINT_KEYS, is_endpoint};
+use crate::calico::manifest_install::{CalicoNode, ENDPOINT, ENDPOINT_KEYS, is_endpoint, is_operator_deployment};
 use crate::calico::names;
 use crate::calico::project::Project;
-use crate::checks::check::{Check, Reporter};
+use crate::checks::check::{Check, ProjectReporter, Reporter};
 use crate::codes::installs::INVALID_API_ENDPOINT;
 use crate::text::placeholder;
 use crate::text::wording::{nearest, quoted};
 
 pub(super) const CHECKS: &[Check] = &[Check::project(&INVALID_API_ENDPOINT, check)];
 
-fn check(project: &Project, report: &mut Reporter) {
+fn check(project: &Project, report: &mut ProjectReporter) {
     let endpoints: Vec<&Document> = project.documents.iter().filter(|document| is_endpoint(document)).collect();
     for &document in &endpoints {
         if document.name() != ENDPOINT {
             report.add(document, "metadata.name", format!("Calico reads only the ConfigMap named `{ENDPOINT}`"));
         }
-        check_data(document, report);
+        check_data(document, &mut report.about(document));
     }
     if let [only] = endpoints[..]
         && let Some((written, wanted)) = only.namespace().zip(namespace_of_reader(project))
@@ -33,12 +33,9 @@ fn check(project: &Project, report: &mut Reporter) {
 
 /// Where the ConfigMap must be, if the input has either the operator's Installation or calico-node's manifest.
 fn namespace_of_reader(project: &Project) -> Option<&str> {
-    let is_operator =
-        |document: &&Document| document.kind_name() == "Deployment" && document.name() == "tigera-operator";
+    let operator = project.documents.iter().find(|document| is_operator_deployment(document));
     match (project.of_kind(Kind::Installation).next(), &CalicoNode::all(&project.documents)[..]) {
-        (Some(_), []) => {
-            project.documents.iter().find(is_operator).map_or(Some("tigera-operator"), Document::namespace)
-        }
+        (Some(_), []) => operator.map_or(Some("tigera-operator"), Document::namespace),
         (None, [node]) => node.document.namespace().filter(|namespace| *namespace != "calico-system"),
         _ => None,
     }
@@ -50,8 +47,8 @@ fn check_data(document: &Document, report: &mut Reporter) {
         let mut unknown = data.entries().filter(|(written, _)| !ENDPOINT_KEYS.contains(written));
         let message = format!("without {key}, Calico does not use this address");
         match unknown.find(|(written, _)| nearest(written, ENDPOINT_KEYS) == Some(key)) {
-            Some((_, field)) => report.add(document, field, message).at_key().help(format!("did you mean `{key}`?")),
-            None => report.add(document, data.get(key), message),
+            Some((_, field)) => report.add(field, message).at_key().help(format!("did you mean `{key}`?")),
+            None => report.add(data.get(key), message),
         };
     }
     let [host, port] = ENDPOINT_KEYS.map(|key| data.get(key));
@@ -60,10 +57,10 @@ fn check_data(document: &Document, report: &mut Reporter) {
         text.parse::<IpAddr>().is_ok() || names::check_subdomain(text.to_lowercase().trim_end_matches('.')).is_ok()
     };
     if let Some(text) = host.as_str().filter(is_known).filter(|text| !is_host(text)) {
-        let finding = report.add(document, &host, "this is neither a host's name nor an address");
+        let finding = report.add(&host, "this is neither a host's name nor an address");
         finding.help_if(text.contains([':', '/']).then_some("leave out the scheme, the brackets and the port"));
     }
     if let Some(text) = port.as_str().filter(is_known).filter(|text| !matches!(text.parse::<u16>(), Ok(1..))) {
-        report.add(document, &port, format!("{} is not a port number", quoted(text)));
+        report.add(&port, format!("{} is not a port number", quoted(text)));
     }
 }

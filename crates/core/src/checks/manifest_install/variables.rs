@@ -5,11 +5,11 @@ use rustc_hash::FxHashMap;
 use crate::calico::block_sizes;
 use crate::calico::go::check_regex;
 use crate::calico::kind::Kind;
-use crate::calico::manifest_install::{CalicoNode, Variable, switch, tunnel_mode};
+use crate::calico::manifest_install::{BACKEND, CalicoNode, Variable, pool_variable, switch, tunnel_mode};
 use crate::calico::net::{Cidr, Family};
 use crate::calico::project::Project;
 use crate::calico::selector::Selector;
-use crate::checks::check::{Check, Reporter};
+use crate::checks::check::{Check, ProjectReporter};
 use crate::codes::{Release, installs as codes};
 use crate::schema::{Schema, Shape, Type};
 use crate::text::scalar;
@@ -29,7 +29,7 @@ const ADDRESSES: [(Family, &str, &str); 2] =
 const METHODS: &str = "`first-found`, `kubernetes-internal-ip`, `interface=REGEX`, `skip-interface=REGEX`, \
                        `can-reach=HOST` or `cidr=RANGE`";
 
-fn invalid(project: &Project, report: &mut Reporter) {
+fn invalid(project: &Project, report: &mut ProjectReporter) {
     for node in CalicoNode::all(&project.documents) {
         for Variable { name, entry, document, field, text } in node.variables() {
             let is_optional = entry.dig("valueFrom.configMapKeyRef.optional").is_true();
@@ -61,7 +61,7 @@ fn wanted_instead(name: &str, text: &str) -> Option<String> {
         if name == method {
             return unless(is_method(text), METHODS);
         }
-        let Some(part) = name.strip_prefix(&format!("CALICO_IPV{version}POOL_")) else { continue };
+        let Some(part) = name.strip_prefix(&pool_variable(family, "")) else { continue };
         let sizes = block_sizes(family);
         return match part {
             "CIDR" => unless(
@@ -83,7 +83,7 @@ fn wanted_instead(name: &str, text: &str) -> Option<String> {
     }
     // Any other word starts BIRD.
     let is_backend = ["bird", "vxlan", "none"].contains(&text) || text.starts_with("windows");
-    unless(name != "CALICO_NETWORKING_BACKEND" || is_backend, "`bird`, `vxlan` or `none`")
+    unless(name != BACKEND || is_backend, "`bird`, `vxlan` or `none`")
 }
 
 fn is_method(text: &str) -> bool {
@@ -118,7 +118,7 @@ fn wanted_by_felix(parameter: &str, text: &str) -> Option<String> {
     shapes.map(wanted).collect::<Option<Vec<String>>>()?.into_iter().next()
 }
 
-fn unused(project: &Project, report: &mut Reporter) {
+fn unused(project: &Project, report: &mut ProjectReporter) {
     for node in CalicoNode::all(&project.documents) {
         let mut earlier: FxHashMap<&str, Variable<'_>> = FxHashMap::default();
         for variable in node.variables() {
@@ -167,9 +167,7 @@ fn meant_name(name: &str) -> Option<String> {
         let fields = felix_specs().flat_map(Shape::property_names);
         return closest(&upper, fields.map(|field| format!("FELIX_{}", field.to_uppercase())).collect());
     }
-    let of_pools =
-        [4, 6].into_iter().flat_map(|family| POOL_PARTS.map(|part| format!("CALICO_IPV{family}POOL_{part}")));
-    let others =
-        ["IP_AUTODETECTION_METHOD", "IP6_AUTODETECTION_METHOD", "CALICO_NETWORKING_BACKEND", "NO_DEFAULT_POOLS"];
+    let of_pools = Family::BOTH.into_iter().flat_map(|family| POOL_PARTS.map(|part| pool_variable(family, part)));
+    let others = ["IP_AUTODETECTION_METHOD", "IP6_AUTODETECTION_METHOD", BACKEND, "NO_DEFAULT_POOLS"];
     closest(name, of_pools.chain(others.map(str::to_owned)).collect())
 }

@@ -8,7 +8,7 @@ use crate::calico::kind::Kind;
 use crate::calico::net::{Cidr, Family, parse_address};
 use crate::calico::operator::Installation;
 use crate::calico::project::Project;
-use crate::checks::check::{Check, Reporter};
+use crate::checks::check::{Check, ProjectReporter, Reporter};
 use crate::codes::{Layer, Release, installation as codes};
 use crate::text::wording::{listed, quoted};
 
@@ -40,7 +40,7 @@ fn several_methods(installation: &Installation<'_>, report: &mut Reporter) {
         if methods.len() > 1 {
             let methods = listed(methods.into_iter().map(quoted), "and");
             let message = format!("a node finds its {family} address by one method, but {methods} are set");
-            let finding = report.add(installation.document, field, message).help("keep one of them");
+            let finding = report.add(field, message).help("keep one of them");
             if installation.release() < Release::V3_33 {
                 finding.layer(Layer::Operator);
             }
@@ -50,11 +50,11 @@ fn several_methods(installation: &Installation<'_>, report: &mut Reporter) {
 
 fn invalid_autodetection_cidr(installation: &Installation<'_>, report: &mut Reporter) {
     for (_, field) in by_family(installation) {
-        check_cidrs(installation.document, &field.get("cidrs"), report);
+        check_cidrs(&field.get("cidrs"), report);
     }
 }
 
-fn bpf_without_ipv6_autodetection(project: &Project, report: &mut Reporter) {
+fn bpf_without_ipv6_autodetection(project: &Project, report: &mut ProjectReporter) {
     let is_ipv6 = |pool: &Pool<'_>| pool.family() == Some(Family::V6);
     for installation in Installation::all(project).filter(|installation| !installation.is_overlay()) {
         let field = installation.field("calicoNetwork.nodeAddressAutodetectionV6");
@@ -64,18 +64,15 @@ fn bpf_without_ipv6_autodetection(project: &Project, report: &mut Reporter) {
         let has_live_pool = || project.of_kind(Kind::IPPool).map(Pool::of_ip_pool).any(|pool| is_ipv6(&pool));
         if let Some(pool) = installation.pools().into_iter().find(is_ipv6).filter(|_| !has_live_pool()) {
             report
-                .add(
-                    installation.document,
-                    field,
-                    "BPF with an IPv6 pool needs `nodeAddressAutodetectionV6` written out",
-                )
-                .label(pool.document.place(pool.path("cidr")), "the IPv6 pool")
+                .about(installation.document)
+                .add(field, "BPF with an IPv6 pool needs `nodeAddressAutodetectionV6` written out")
+                .label_field(pool.path("cidr"), "the IPv6 pool")
                 .help("add `nodeAddressAutodetectionV6: {firstFound: true}`, or another method");
         }
     }
 }
 
-fn autodetection_finds_nothing(project: &Project, report: &mut Reporter) {
+fn autodetection_finds_nothing(project: &Project, report: &mut ProjectReporter) {
     for installation in Installation::all(project) {
         for (family, field) in by_family(&installation) {
             let (at, fault) = match methods(&field).as_slice() {

@@ -2,7 +2,7 @@
 
 use super::quantity::Quantity;
 use super::shared::cni_in_words;
-use crate::calico::operator::Installation;
+use crate::calico::operator::{CLOUD_CNIS, Installation};
 use crate::checks::check::{Check, Reporter};
 use crate::codes::installation as codes;
 use crate::text::wording::listed;
@@ -16,17 +16,11 @@ pub(super) const CHECKS: &[Check] = &[
 
 fn cni_on_wrong_provider(installation: &Installation<'_>, report: &mut Reporter) {
     let (cni, provider) = (installation.cni(), installation.provider());
-    let home = match cni {
-        "AmazonVPC" => "EKS",
-        "AzureVNET" => "AKS",
-        "GKE" => "GKE",
-        _ => return,
-    };
+    let Some((home, _)) = CLOUD_CNIS.into_iter().find(|(_, own)| *own == cni) else { return };
     if !provider.is_empty() && !provider.eq_ignore_ascii_case(home) {
-        let document = installation.document;
         report
-            .add(document, "spec.cni.type", format!("the {cni} plugin belongs to {home}, and the provider is another"))
-            .label(document.place("spec.kubernetesProvider"), "the provider")
+            .add("spec.cni.type", format!("the {cni} plugin belongs to {home}, and the provider is another"))
+            .label_field("spec.kubernetesProvider", "the provider")
             .help("leave `cni` out to get the provider's own plugin, or use `Calico`");
     }
 }
@@ -43,7 +37,7 @@ fn ipam_not_for_cni(installation: &Installation<'_>, report: &mut Reporter) {
     };
     if !allowed.contains(&ipam) {
         report
-            .add(installation.document, field, format!("{}, which cannot use {ipam} IPAM", cni_in_words(installation)))
+            .add(field, format!("{}, which cannot use {ipam} IPAM", cni_in_words(installation)))
             .help(format!("use {}, or leave `ipam` out", listed(allowed, "or")));
     }
 }
@@ -64,27 +58,25 @@ fn needs_calico_cni(installation: &Installation<'_>, report: &mut Reporter) {
         let field = installation.field(keys);
         if field.is_present() && (field.name() != "hostPorts" || field.is("Enabled")) {
             let message = format!("`{keys}` is for Calico's CNI plugin, and {}", cni_in_words(installation));
-            report.add(installation.document, field, message).help("remove it, or set `cni.type` to `Calico`");
+            report.add(field, message).help("remove it, or set `cni.type` to `Calico`");
         }
     }
 }
 
 fn invalid_cni_log_limit(installation: &Installation<'_>, report: &mut Reporter) {
-    let (document, log) = (installation.document, installation.field("logging.cni"));
+    let log = installation.field("logging.cni");
     if !log.is_present() || installation.has_cloud_cni() {
         return;
     }
     for key in ["logFileMaxCount", "logFileMaxAgeDays"] {
         if log.get(key).as_i64() == Some(0) {
-            report
-                .add(document, log.get(key), format!("`{key}` must be at least 1"))
-                .help("leave it out for the default");
+            report.add(log.get(key), format!("`{key}` must be at least 1")).help("leave it out for the default");
         }
     }
     let size = log.get("logFileMaxSize");
     if Quantity::of(&size).is_some_and(|size| !size.is_binary || size.nanos <= 0) {
         report
-            .add(document, size, "the operator takes only a positive size with a binary suffix here")
+            .add(size, "the operator takes only a positive size with a binary suffix here")
             .help("write it as `100Mi`, with `Ki`, `Mi` or `Gi`");
     }
 }

@@ -20,10 +20,10 @@ fn unsupported_with_vpp(installation: &Installation<'_>, report: &mut Reporter) 
     if installation.dataplane() != "VPP" {
         return;
     }
-    let document = installation.document;
     let mut refuse = |keys, message: String| {
-        let dataplane = document.place("spec.calicoNetwork.linuxDataplane");
-        report.add(document, installation.field(keys), message).label(dataplane, "VPP is chosen here");
+        report
+            .add(installation.field(keys), message)
+            .label_field("spec.calicoNetwork.linuxDataplane", "VPP is chosen here");
     };
     if installation.is_enterprise() {
         refuse("variant", "Calico Enterprise has no VPP dataplane".into());
@@ -50,7 +50,7 @@ fn invalid_policy_setup_timeout(installation: &Installation<'_>, report: &mut Re
         }
         _ => return,
     };
-    report.add(installation.document, field, message).help("remove the field");
+    report.add(field, message).help("remove the field");
 }
 
 fn bootstrap_without_bpf(installation: &Installation<'_>, report: &mut Reporter) {
@@ -58,7 +58,7 @@ fn bootstrap_without_bpf(installation: &Installation<'_>, report: &mut Reporter)
     if field.is("Enabled") && installation.has_bpf() == Some(false) {
         let dataplane = value_or_default(&installation.field("calicoNetwork.linuxDataplane"), installation.dataplane());
         report
-            .add(installation.document, field, format!("the bootstrap is for BPF, and the dataplane is {dataplane}"))
+            .add(field, format!("the bootstrap is for BPF, and the dataplane is {dataplane}"))
             .help("set `linuxDataplane: BPF`, or remove this field");
     }
 }
@@ -69,11 +69,10 @@ fn networks_windows(installation: &Installation<'_>) -> bool {
 }
 
 fn windows_without_service_cidrs(installation: &Installation<'_>, report: &mut Reporter) {
-    let document = installation.document;
     if networks_windows(installation) && !installation.field("serviceCIDRs").is_set() {
         report
-            .add(document, "spec.serviceCIDRs", "Calico for Windows needs `serviceCIDRs`")
-            .label(document.place("spec.calicoNetwork.windowsDataplane"), "Windows is switched on here")
+            .add("spec.serviceCIDRs", "Calico for Windows needs `serviceCIDRs`")
+            .label_field("spec.calicoNetwork.windowsDataplane", "Windows is switched on here")
             .help("list the ranges of kube-apiserver's `--service-cluster-ip-range`");
     }
 }
@@ -86,7 +85,7 @@ fn windows_pool_encapsulation(installation: &Installation<'_>, report: &mut Repo
     {
         let encapsulation = value_or_default(&pool.field.get("encapsulation"), encapsulation);
         report
-            .add(pool.document, pool.path("encapsulation"), format!("{pool} uses {encapsulation}, which Windows lacks"))
+            .add(pool.path("encapsulation"), format!("{pool} uses {encapsulation}, which Windows lacks"))
             .help("give the pool `encapsulation: VXLAN`, or `None` with BGP");
     }
 }
@@ -95,7 +94,7 @@ fn windows_nodes_without_dataplane(installation: &Installation<'_>, report: &mut
     let field = installation.field("windowsNodes");
     if field.is_present() && installation.windows_dataplane() == "Disabled" {
         report
-            .add(installation.document, field, "`windowsNodes` is refused while the Windows dataplane is off")
+            .add(field, "`windowsNodes` is refused while the Windows dataplane is off")
             .help("set `calicoNetwork.windowsDataplane: HNS`, or remove it");
     }
 }

@@ -1,6 +1,5 @@
 //! ImageSets: which one the operator reads, and what it must hold.
 
-use crate::codes::{Version, images as codes};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::calico::document::{Document, Provenance};
@@ -11,7 +10,8 @@ use crate::calico::operator::images::{self, IMAGES, Image, Need};
 use crate::calico::project::Project;
 use crate::calico::releases::exact_version;
 use crate::calico::releases::is_enterprise_image;
-use crate::checks::check::{Check, Reporter};
+use crate::checks::check::{Check, ProjectReporter};
+use crate::codes::{Version, images as codes};
 use crate::text::wording::{listed, nearest, quoted};
 
 pub(super) const CHECKS: &[Check] = &[
@@ -50,7 +50,7 @@ fn entries(project: &Project) -> impl Iterator<Item = (&Document, Field<'_>)> {
     in_use(project).flat_map(|set| set.spec().get("images").items().map(move |entry| (set, entry)))
 }
 
-fn wrong_version(project: &Project, report: &mut Reporter) {
+fn wrong_version(project: &Project, report: &mut ProjectReporter) {
     let Some(set) = considered(project).pop().filter(|_| in_use(project).next().is_none()) else { return };
     let version = project.settings.version_or_newest();
     let wanted = format!("calico-v{}", exact_version(version));
@@ -67,7 +67,7 @@ fn wrong_version(project: &Project, report: &mut Reporter) {
     report.add(set, "metadata.name", message).help(help);
 }
 
-fn unknown_image(project: &Project, report: &mut Reporter) {
+fn unknown_image(project: &Project, report: &mut ProjectReporter) {
     if project.settings.version_or_newest().is_unknown() {
         return;
     }
@@ -105,7 +105,7 @@ fn help_for_unknown(project: &Project, written: &str) -> String {
     }
 }
 
-fn invalid_digest(project: &Project, report: &mut Reporter) {
+fn invalid_digest(project: &Project, report: &mut ProjectReporter) {
     for (set, entry) in entries(project) {
         let field = entry.get("digest");
         if let Some(digest) = field.as_str().filter(|digest| !digest.starts_with("sha256:")) {
@@ -116,7 +116,7 @@ fn invalid_digest(project: &Project, report: &mut Reporter) {
     }
 }
 
-fn missing_image(project: &Project, report: &mut Reporter) {
+fn missing_image(project: &Project, report: &mut ProjectReporter) {
     let sets: Vec<_> = in_use(project).collect();
     if sets.is_empty() || project.settings.version_or_newest().is_unknown() {
         return;
@@ -148,7 +148,7 @@ fn missing_image(project: &Project, report: &mut Reporter) {
     }
 }
 
-fn ignored(project: &Project, report: &mut Reporter) {
+fn ignored(project: &Project, report: &mut ProjectReporter) {
     // The renderer has its own warning for an inventory's set that has no name.
     let is_named = |set: &&Document| set.provenance != Provenance::Rendered || set.origin.get("name").is_some();
     let mut sets = project.of_kind(Kind::ImageSet).filter(is_named).peekable();
@@ -166,7 +166,7 @@ fn ignored(project: &Project, report: &mut Reporter) {
     }
 }
 
-fn digest_unusable(project: &Project, report: &mut Reporter) {
+fn digest_unusable(project: &Project, report: &mut ProjectReporter) {
     let mut first_digests = FxHashMap::default();
     for (set, entry) in entries(project) {
         let (image, field) = (entry.get("image").as_str(), entry.get("digest"));

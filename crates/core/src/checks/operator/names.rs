@@ -3,12 +3,12 @@
 use crate::calico::document::Document;
 use crate::calico::kind::Kind;
 use crate::calico::project::Project;
-use crate::checks::check::{Check, Reporter};
+use crate::checks::check::{Check, ProjectReporter, Reporter};
 use crate::codes::{Layer, Release, installation as codes};
 use crate::text::wording::quoted;
 
 pub(super) const CHECKS: &[Check] = &[
-    Check::document(&codes::NAME_NOT_DEFAULT, Kind::COMPONENTS, name_not_default),
+    Check::project(&codes::NAME_NOT_DEFAULT, name_not_default),
     Check::project(&codes::TWO_API_SERVERS, two_api_servers),
     Check::document(&codes::INSTALLATION_NEVER_READ, &[Kind::Installation], installation_never_read),
     Check::project(&codes::WHISKER_WITHOUT_GOLDMANE, whisker_without_goldmane),
@@ -17,8 +17,18 @@ pub(super) const CHECKS: &[Check] = &[
 /// The older name of these objects, which the operator still reads for some kinds.
 const LEGACY_NAME: &str = "tigera-secure";
 
-fn name_not_default(project: &Project, document: &Document, report: &mut Reporter) {
-    let is_known = match (document.calico_kind(), document.name()) {
+fn name_not_default(project: &Project, report: &mut ProjectReporter) {
+    let is_component =
+        |document: &&Document| document.calico_kind().is_some_and(|kind| Kind::COMPONENTS.contains(&kind));
+    for document in project.documents.iter().filter(is_component).filter(|document| !has_known_name(document)) {
+        let message = format!("the operator reads no {} named {}", document.kind_name(), quoted(document.name()));
+        let layer = if project.release() < Release::V3_32 { Layer::Operator } else { Layer::Crd };
+        report.add(document, "metadata.name", message).layer(layer).help("name it `default`");
+    }
+}
+
+fn has_known_name(document: &Document) -> bool {
+    match (document.calico_kind(), document.name()) {
         (_, "default") | (Some(Kind::Installation), "overlay") => true,
         (
             Some(Kind::Installation | Kind::APIServer | Kind::GatewayAPI | Kind::ManagementClusterConnection),
@@ -27,19 +37,10 @@ fn name_not_default(project: &Project, document: &Document, report: &mut Reporte
         // The metadata check reports a name that is missing; one from `generateName` is never `default`.
         (_, "") => !document.metadata().get("generateName").is_set(),
         _ => false,
-    };
-    if is_known {
-        return;
-    }
-    let (kind, name) = (document.kind_name(), quoted(document.name()));
-    let finding = report.add(document, "metadata.name", format!("the operator reads no {kind} named {name}"));
-    finding.help("name it `default`");
-    if project.release() < Release::V3_32 {
-        finding.layer(Layer::Operator);
     }
 }
 
-fn two_api_servers(project: &Project, report: &mut Reporter) {
+fn two_api_servers(project: &Project, report: &mut ProjectReporter) {
     let named = |name| project.of_kind(Kind::APIServer).find(|document| document.name() == name);
     if let Some(legacy) = named(LEGACY_NAME)
         && let Some(default) = named("default")
@@ -51,15 +52,15 @@ fn two_api_servers(project: &Project, report: &mut Reporter) {
     }
 }
 
-fn installation_never_read(_: &Project, document: &Document, report: &mut Reporter) {
+fn installation_never_read(document: &Document, report: &mut Reporter) {
     if document.name() == LEGACY_NAME {
         report
-            .add(document, "metadata.name", "this Installation is stored, but the operator installs nothing from it")
+            .add("metadata.name", "this Installation is stored, but the operator installs nothing from it")
             .help("name it `default`");
     }
 }
 
-fn whisker_without_goldmane(project: &Project, report: &mut Reporter) {
+fn whisker_without_goldmane(project: &Project, report: &mut ProjectReporter) {
     if let Some(whisker) = project.of_kind(Kind::Whisker).next()
         && project.of_kind(Kind::Goldmane).next().is_none()
     {

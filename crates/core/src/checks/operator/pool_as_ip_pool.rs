@@ -23,17 +23,17 @@ fn not_an_ip_pool(installation: &Installation<'_>, pool: &Pool<'_>, report: &mut
     let field = pool.field.get("assignmentMode");
     if let Some(mode) = field.as_str().filter(|mode| !matches!(*mode, "" | "Automatic" | "Manual")) {
         report
-            .add(pool.document, field, format!("a pool's mode is `Automatic` or `Manual`, not {}", quoted(mode)))
+            .add(field, format!("a pool's mode is `Automatic` or `Manual`, not {}", quoted(mode)))
             .help_if(did_you_mean(mode, ["Automatic", "Manual"]));
     }
 }
 
 fn check_name(pool: &Pool<'_>, report: &mut Reporter) {
     let field = pool.field.get("name");
-    if let Some(name) = field.as_str().filter(|name| !name.is_empty())
+    if let Some(name) = field.non_empty_str()
         && let Err(fault) = names::check_subdomain(name)
     {
-        report.add(pool.document, field, format!("an IPPool cannot be named {}: {fault}", quoted(name)));
+        report.add(field, format!("an IPPool cannot be named {}: {fault}", quoted(name)));
     }
 }
 
@@ -45,13 +45,13 @@ fn check_uses(release: Release, pool: &Pool<'_>, report: &mut Reporter) {
             None => {
                 let help =
                     did_you_mean(usage, Pool::USES).unwrap_or_else(|| format!("use {}", listed(Pool::USES, "or")));
-                report.add(pool.document, field, format!("{} is not a use of a pool", quoted(usage))).help(help);
+                report.add(field, format!("{} is not a use of a pool", quoted(usage))).help(help);
             }
             Some(_) if usage == "LoadBalancer" && release < Release::V3_30 => {
-                report.add(pool.document, field, "Calico has pools for load balancers only from 3.30 on");
+                report.add(field, "Calico has pools for load balancers only from 3.30 on");
             }
             Some(position) if seen[position] && release >= Release::V3_32 => {
-                report.add(pool.document, field, format!("an IPPool cannot list the use `{usage}` twice"));
+                report.add(field, format!("an IPPool cannot list the use `{usage}` twice"));
             }
             Some(position) => seen[position] = true,
         }
@@ -64,13 +64,13 @@ fn invalid_selector(installation: &Installation<'_>, pool: &Pool<'_>, report: &m
     let Some(text) = field.as_str() else { return };
     match Selector::parse(text) {
         Err(error) => {
-            report.add(pool.document, field, error.message).within(text, error.range).help_if(error.help);
+            report.add(field, error.message).within(text, error.range).help_if(error.help);
         }
         Ok(_) if installation.release() >= Release::V3_31 && text.contains("global(") => {
-            report.add(pool.document, field, "`global()` cannot select nodes").help("use `all()` for every node");
+            report.add(field, "`global()` cannot select nodes").help("use `all()` for every node");
         }
         Ok(_) if installation.release() >= Release::V3_33 && text.chars().count() > LONGEST => {
-            report.add(pool.document, field, format!("an IPPool's selector has at most {LONGEST} characters"));
+            report.add(field, format!("an IPPool's selector has at most {LONGEST} characters"));
         }
         Ok(_) => {}
     }
@@ -80,7 +80,7 @@ fn host_bits(_: &Installation<'_>, pool: &Pool<'_>, report: &mut Reporter) {
     let Some(cidr) = pool.cidr.filter(|cidr| cidr.has_host_bits()) else { return };
     let message = format!("{cidr} has host bits set: the range runs from {} to {}", cidr.first(), cidr.last());
     let help = format!("write `{}`, or correct the prefix length", cidr.masked());
-    report.add(pool.document, pool.path("cidr"), message).help(help);
+    report.add(pool.path("cidr"), message).help(help);
 }
 
 fn unusual_spelling(_: &Installation<'_>, pool: &Pool<'_>, report: &mut Reporter) {
@@ -88,11 +88,7 @@ fn unusual_spelling(_: &Installation<'_>, pool: &Pool<'_>, report: &mut Reporter
         && cidr.to_string() != text
     {
         report
-            .add(
-                pool.document,
-                pool.path("cidr"),
-                "the operator will not recognise the pool that it makes from this text",
-            )
+            .add(pool.path("cidr"), "the operator will not recognise the pool that it makes from this text")
             .help(format!("write `{cidr}`"));
     }
 }

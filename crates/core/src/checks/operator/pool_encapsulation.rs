@@ -18,7 +18,7 @@ pub(super) const CHECKS: &[Check] = &[
 fn ipip_for_ipv6(_: &Installation<'_>, pool: &Pool<'_>, report: &mut Reporter) {
     if pool.family() == Some(Family::V6) && pool.encapsulation.is_some_and(Encapsulation::is_ipip) {
         report
-            .add(pool.document, pool.path("encapsulation"), "IPIP cannot carry an IPv6 pool")
+            .add(pool.path("encapsulation"), "IPIP cannot carry an IPv6 pool")
             .help("use `VXLAN`, `VXLANCrossSubnet` or `None`");
     }
 }
@@ -29,18 +29,18 @@ fn pool_needs_bgp(installation: &Installation<'_>, pool: &Pool<'_>, report: &mut
     {
         return;
     }
-    let (document, bgp) = (pool.document, installation.field("calicoNetwork.bgp"));
+    let bgp = installation.field("calicoNetwork.bgp");
     let encapsulation = value_or_default(&pool.field.get("encapsulation"), encapsulation);
     let message = format!("{pool} has the encapsulation {encapsulation}, which needs BGP for its routes");
     let felix = if installation.release() >= Release::V3_32 { ", or set `clusterRoutingMode: Felix`" } else { "" };
     let vxlan = if pool.allows("LoadBalancer") { "move the pool to an IPPool" } else { "use `encapsulation: VXLAN`" };
 
-    let finding = report.add(document, pool.path("encapsulation"), message);
+    let finding = report.add(pool.path("encapsulation"), message);
     finding.help(format!("set `bgp: Enabled`, or {vxlan}{felix}"));
     if bgp.is_present() {
-        finding.label(document.place(bgp), "BGP is switched off here");
+        finding.label_field(bgp, "BGP is switched off here");
     } else {
-        finding.label(document.place("spec.kubernetesProvider"), "BGP is off by default on this provider");
+        finding.label_field("spec.kubernetesProvider", "BGP is off by default on this provider");
     }
 }
 
@@ -48,8 +48,8 @@ fn vxlan_with_host_local(installation: &Installation<'_>, pool: &Pool<'_>, repor
     let is_vxlan = pool.encapsulation.is_some_and(Encapsulation::is_vxlan);
     if is_vxlan && installation.has_calico_cni() && installation.ipam() == "HostLocal" {
         report
-            .add(pool.document, pool.path("encapsulation"), "VXLAN does not work with HostLocal IPAM")
-            .label(pool.document.place("spec.cni.ipam.type"), "HostLocal is chosen here")
+            .add(pool.path("encapsulation"), "VXLAN does not work with HostLocal IPAM")
+            .label_field("spec.cni.ipam.type", "HostLocal is chosen here")
             .help("use Calico's IPAM, or another encapsulation");
     }
 }
@@ -58,7 +58,7 @@ fn encapsulation_with_cloud_cni(installation: &Installation<'_>, pool: &Pool<'_>
     if let Some(encapsulation) = pool.tunnel().filter(|_| installation.has_cloud_cni()) {
         let message = format!("{}, which cannot use {encapsulation}", cni_in_words(installation));
         report
-            .add(pool.document, pool.path("encapsulation"), message)
+            .add(pool.path("encapsulation"), message)
             .help("set `cni.type: Calico` for Calico networking, or use `encapsulation: None`");
     }
 }
@@ -67,7 +67,7 @@ fn bgp_with_cloud_cni(installation: &Installation<'_>, report: &mut Reporter) {
     if installation.has_cloud_cni() && installation.bgp() == "Enabled" && !installation.pools().is_empty() {
         let message = format!("{}, whose pools cannot be routed with BGP", cni_in_words(installation));
         report
-            .add(installation.document, "spec.calicoNetwork.bgp", message)
+            .add("spec.calicoNetwork.bgp", message)
             .help("set `cni.type: Calico` for Calico networking, or leave `bgp` out");
     }
 }

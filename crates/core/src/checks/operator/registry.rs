@@ -22,7 +22,7 @@ fn invalid_image_reference(installation: &Installation<'_>, report: &mut Reporte
             let help =
                 if has_scheme { "leave the scheme out" } else { "use lower case, and single slashes between names" };
             let message = format!("this leads to the image {}, which is not a valid name", quoted(&repository));
-            report.add(installation.document, installation.field(key), message).help(help);
+            report.add(installation.field(key), message).help(help);
         }
     }
 }

@@ -1,6 +1,5 @@
 //! What several checks of the operator's kinds have in common.
 
-use crate::calico::document::Document;
 use crate::calico::field::Field;
 use crate::calico::net::Cidr;
 use crate::calico::operator::Installation;
@@ -8,12 +7,12 @@ use crate::checks::check::Reporter;
 use crate::text::wording::quoted;
 
 /// Reports each entry of a list of ranges that does not parse.
-pub(super) fn check_cidrs(document: &Document, list: &Field<'_>, report: &mut Reporter) {
+pub(super) fn check_cidrs(list: &Field<'_>, report: &mut Reporter) {
     for entry in list.items() {
         if let Some(text) = entry.as_str()
             && let Err(error) = Cidr::parse(text)
         {
-            report.add(document, entry, format!("{} is not a CIDR: {error}", quoted(text)));
+            report.add(entry, format!("{} is not a CIDR: {error}", quoted(text)));
         }
     }
 }

@@ -33,7 +33,7 @@ pub fn alone(file: &DataFile, beside: &[DataFile]) -> Vec<Given> {
             all.extend(files.require_keys(root.clone()).err().map(|error| Given::refused(vec![*error])));
         }
         for scope in scopes {
-            for pair in scope.as_map().unwrap_or_default() {
+            for pair in scope.pairs() {
                 let misspelt = keys::misspelt_variable(&files, pair, beside.iter().map(|file| file.source.text()));
                 files.diagnostics.extend(misspelt);
             }

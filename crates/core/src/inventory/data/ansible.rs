@@ -222,7 +222,7 @@ impl<'a> Site<'a> {
         let mut group_names: Vec<&str> = others.iter().map(|owner| owner.name()).collect();
         group_names.sort_unstable();
         // Each fact is a variable, and stands under `ansible_facts` without its prefix.
-        let pairs = facts.0.as_map().unwrap_or_default().iter();
+        let pairs = facts.0.pairs().iter();
         let bare: serde_json::Map<_, _> =
             pairs.map(|pair| (pair.key.trim_start_matches("ansible_").to_owned(), pair.value.to_value())).collect();
         let magic = json!({
@@ -239,14 +239,13 @@ impl<'a> Site<'a> {
     fn inline_variables(&self, hosts: &Hosts, owner: Owner<'_>) -> Node {
         let written = self.inline.get(owner.name()).map_or(&[][..], Vec::as_slice);
         let variable = |(name, listed): (&String, &Value)| {
-            let value =
-                from_listing(listed, Span::default(), &|text, span| Node { data: Data::Text(text.into()), span });
+            let value = from_listing(listed, Span::default(), &Node::text);
             let is_it = |pair: &&Entry| scalars::reads_as(&pair.value, &value, Dialect::PyYaml, |_| false);
             written.iter().filter_map(|map| map.entry(name)).find(is_it).cloned().unwrap_or_else(|| {
                 let span = self.assignment(owner, name).unwrap_or_default();
                 let untrusted = |text: &str, span| match ["{{", "{%", "{#"].iter().any(|mark| text.contains(mark)) {
                     true => unknown::value("an inventory plugin has set this template", span),
-                    false => Node { data: Data::Text(text.into()), span },
+                    false => Node::text(text, span),
                 };
                 Entry::new(name, span, from_listing(listed, span, &untrusted))
             })

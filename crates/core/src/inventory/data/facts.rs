@@ -1,6 +1,6 @@
 //! The facts of the node that the data is read for.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use super::files::{File, Files, part_of};
 use crate::text::diagnostic::Diagnostic;
@@ -41,10 +41,10 @@ impl Facts {
                 ("trusted.domain", domain),
             ];
             for (name, value) in derived {
-                Some(slot(&mut facts, name))
-                    .filter(|slot| slot.is_null())
-                    .into_iter()
-                    .for_each(|slot| *slot = json!(value));
+                let slot = slot(&mut facts, name);
+                if slot.is_null() {
+                    *slot = value.into();
+                }
             }
         }
         Ok(Self(Node::from(&facts)))

@@ -24,6 +24,7 @@ pub struct File {
 }
 
 /// The data files of one run, and what is wrong with the values that were taken from them.
+#[derive(Default)]
 pub(super) struct Files {
     pub(super) dialect: Dialect,
     pub(super) sources: Vec<Source>,
@@ -42,17 +43,7 @@ pub(super) struct Files {
 
 impl Files {
     pub(super) fn new(dialect: Dialect) -> Self {
-        Self {
-            dialect,
-            sources: Vec::new(),
-            diagnostics: Vec::new(),
-            unread: Vec::new(),
-            faults: FxHashMap::default(),
-            literals: FxHashSet::default(),
-            following: Vec::new(),
-            depth: 0,
-            added: 0,
-        }
+        Self { dialect, ..Self::default() }
     }
 
     /// The one document of a file, which is null if the file is empty.
@@ -129,9 +120,14 @@ impl Files {
         Diagnostic::new(rule, message).at(self.place(span))
     }
 
+    /// Adds a diagnostic about what stands at `span`.
+    pub(super) fn report(&mut self, rule: &Rule, span: Span, message: impl Into<String>) -> &mut Diagnostic {
+        self.diagnostics.push_mut(self.diagnostic(rule, span, message))
+    }
+
     /// Reports an error about the value at `span`, and gives what stands for that value from then on.
     pub(super) fn refuse(&mut self, span: Span, message: impl Into<String>) -> Node {
-        self.diagnostics.push(self.diagnostic(&input::INVALID_VALUE, span, message));
+        self.report(&input::INVALID_VALUE, span, message);
         unknown::quiet(span)
     }
 
@@ -141,7 +137,7 @@ impl Files {
         self.added = if self.depth > MAX_DEPTH { usize::MAX } else { self.added.saturating_add(nodes) };
         if had_room && self.added > MAX_ALIASED_NODES {
             let message = "references to other keys add more than 1 million values, or nest more than 128 deep";
-            self.diagnostics.push(self.diagnostic(&input::LIMIT_EXCEEDED, span, message));
+            self.report(&input::LIMIT_EXCEEDED, span, message);
         }
         self.added <= MAX_ALIASED_NODES
     }

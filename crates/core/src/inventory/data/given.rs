@@ -73,7 +73,7 @@ impl Given {
 
 /// A value as one inventory or manifest, or as a list of them.
 fn documents(node: &Node) -> impl Iterator<Item = &Node> {
-    node.as_list().unwrap_or(std::slice::from_ref(node)).iter().filter(|item| !item.is_null())
+    node.one_or_many().iter().filter(|item| !item.is_null())
 }
 
 /// Reports what neither door can pass on: a key that is no text, a date, a symbol. Each becomes unknown.

@@ -118,9 +118,7 @@ impl<'a> Lookup<'a> {
     fn note_unused(&mut self) {
         for pair in self.pairs().filter(|pair| may_be_looked_up(pair) && !self.asked.contains(pair.key.as_str())) {
             let reason = format!("{} may hold an inventory, which --hiera with --lookup-key adds", quoted(&pair.key));
-            let file = self.files.place(pair.key_span).file.unwrap_or_default();
-            let entry = PassedOver::file(&file, Category::Unread, reason);
-            self.files.unread.push(PassedOver { line: Some(pair.key_span.line), ..entry });
+            self.files.unread.push(PassedOver::at(self.files.place(pair.key_span), Category::Unread, reason));
         }
     }
 
@@ -174,7 +172,7 @@ impl<'a> Lookup<'a> {
         let tables: Vec<Node> = tables.map(|pair| pair.value.clone()).collect();
         let table = self.reduce(&Strategy::Hash, tables).unwrap_or_default();
         let mut options = table.get(key);
-        for pattern in table.as_map().unwrap_or_default().iter().filter(|entry| entry.key.starts_with('^')) {
+        for pattern in table.pairs().iter().filter(|entry| entry.key.starts_with('^')) {
             let start = pattern.key[1..].split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
             match Regex::new(&pattern.key) {
                 _ if options.is_some() => break,
@@ -195,8 +193,8 @@ impl<'a> Lookup<'a> {
         };
         for pair in pairs.iter().filter(|pair| !LOOKUP_OPTIONS.contains(&pair.key.as_str())) {
             let message = format!("there is no lookup option {}, so Puppet passes over it", quoted(&pair.key));
-            let found = self.files.diagnostic(&data::UNKNOWN_PARAMETER, pair.key_span, message);
-            self.files.diagnostics.push(Diagnostic { help: did_you_mean(&pair.key, LOOKUP_OPTIONS), ..found });
+            self.files.report(&data::UNKNOWN_PARAMETER, pair.key_span, message).help =
+                did_you_mean(&pair.key, LOOKUP_OPTIONS);
         }
         let changes_value = |type_: &&Node| !type_.as_str().is_some_and(|name| name.starts_with("Sensitive"));
         if let Some(type_) = options.get("convert_to").filter(changes_value) {
@@ -220,8 +218,8 @@ impl<'a> Lookup<'a> {
                     return unknown::value(&format!("{} is set elsewhere", quoted(key)), span);
                 }
                 let message = format!("no level has the key {}, so Hiera takes it as empty", quoted(key));
-                this.files.diagnostics.push(this.files.diagnostic(&data::UNSET_REFERENCE, span, message));
-                Node { data: Data::Text("".into()), span }
+                this.files.report(&data::UNSET_REFERENCE, span, message);
+                Node::text("", span)
             })
         })
     }
@@ -263,7 +261,7 @@ impl Evaluator for Lookup<'_> {
                 None if inside.is_empty() => continue,
                 None => self.variable(inside, span),
                 Some(("scope", name)) => self.variable(name, span),
-                Some(("literal", literal)) => Node { data: Data::Text(literal.into()), span },
+                Some(("literal", literal)) => Node::text(literal, span),
                 Some(("lookup" | "hiera", key)) => self.key(key, span),
                 Some(("alias", key)) if is_whole => return self.key(key, span),
                 Some(("alias", _)) => self.files.refuse(span, "an `alias` must be the whole text"),
@@ -282,7 +280,7 @@ impl Evaluator for Lookup<'_> {
                 span = value.span;
             }
         }
-        Node { data: Data::Text((filled + &text[done..]).into()), span }
+        Node::text(&(filled + &text[done..]), span)
     }
 }
 

@@ -7,10 +7,10 @@ use super::facts::Facts;
 use super::files::{File, Files, part_of};
 use crate::codes::{data, input};
 use crate::inventory::load::{Category, PassedOver};
-use crate::text::diagnostic::{Diagnostic, Place};
+use crate::text::diagnostic::Diagnostic;
 use crate::text::node::{Data, Entry, Node, Span};
 use crate::text::source::Dialect;
-use crate::text::wording::{did_you_mean, listed, quoted};
+use crate::text::wording::{known_keys_help, quoted};
 
 const TOP_KEYS: [&str; 5] = ["version", "defaults", "hierarchy", "plan_hierarchy", "default_hierarchy"];
 const BACKEND_KEYS: [&str; 4] = ["data_hash", "lookup_key", "data_dig", "hiera3_backend"];
@@ -78,7 +78,7 @@ impl Reader<'_> {
                 .refuse(levels.span, format!("`hierarchy` takes a list of levels, and this is {}", levels.describe()));
         }
         let mut names = Vec::new();
-        for level in levels.as_list().unwrap_or_default() {
+        for level in levels.items() {
             let keys = [&BACKEND_KEYS[..], &LOCATION_KEYS, &["name", "datadir", "options"]].concat();
             if !self.known_keys(level, &keys) {
                 continue;
@@ -102,13 +102,10 @@ impl Reader<'_> {
         if node.as_map().is_none() {
             self.files.refuse(node.span, format!("expected a map, and this is {}", node.describe()));
         }
-        for entry in node.as_map().unwrap_or_default().iter().filter(|entry| !keys.contains(&entry.key.as_str())) {
-            let near = did_you_mean(&entry.key, keys.iter().copied());
-            let help = near.unwrap_or_else(|| format!("the keys are {}", listed(keys, "and")));
+        for entry in node.pairs().iter().filter(|entry| !keys.contains(&entry.key.as_str())) {
+            let help = known_keys_help(&entry.key, keys);
             let message = format!("Puppet refuses the key {} here", quoted(&entry.key));
-            self.files
-                .diagnostics
-                .push(self.files.diagnostic(&input::INVALID_VALUE, entry.key_span, message).help(help));
+            self.files.report(&input::INVALID_VALUE, entry.key_span, message).help = Some(help);
         }
         self.files.diagnostics.len() == earlier
     }
@@ -127,18 +124,14 @@ impl Reader<'_> {
         let backend = self.one_of(level, &BACKEND_KEYS).or_else(|| self.one_of(defaults?, &BACKEND_KEYS));
         let backend = backend.map(|entry| entry.value.as_str().unwrap_or_default());
         let Some(backend) = backend.or(defaults.is_none().then_some(FILE_BACKENDS[0])) else {
-            self.files.refuse(
-                level.span,
-                "this level has no backend such as `data_hash: yaml_data`, and `defaults` has none",
-            );
+            let message = "this level has no backend such as `data_hash: yaml_data`, and `defaults` has none";
+            self.files.refuse(level.span, message);
             return;
         };
         if !FILE_BACKENDS.contains(&backend) {
             let reason =
                 format!("only Puppet can read the level {}, whose backend is {}", quoted(name), quoted(backend));
-            let Place { file, line, .. } = self.files.place(level.span);
-            let entry = PassedOver::file(&file.unwrap_or_default(), Category::Unread, reason);
-            return self.hierarchy.unread.push(PassedOver { line, ..entry });
+            return self.hierarchy.unread.push(PassedOver::at(self.files.place(level.span), Category::Unread, reason));
         }
         let Some(Entry { key, value, .. }) = self.one_of(level, &LOCATION_KEYS).filter(|at| !at.key.starts_with("uri"))
         else {
@@ -170,7 +163,7 @@ impl Reader<'_> {
             missing_fact(&mut self.files, name, fact.span);
             return Vec::new();
         };
-        let values = values.as_list().unwrap_or(std::slice::from_ref(values)).iter();
+        let values = values.one_or_many().iter();
         let values = values.filter(|value| !value.is_null() && value.as_str() != Some(""));
         values.map(|value| self.text(template, Some((variable.as_str().unwrap_or_default(), value)))).collect()
     }
@@ -241,6 +234,6 @@ pub(super) fn missing_fact(files: &mut Files, name: &str, span: Span) {
     let help = format!("add `--fact {name}=VALUE`, or `--fact {name}=` for a node that has none");
     let message = format!("the fact {} was not given", quoted(name));
     if files.diagnostics.iter().all(|earlier| earlier.message != message) {
-        files.diagnostics.push(files.diagnostic(&data::MISSING_FACT, span, message).help(help));
+        files.report(&data::MISSING_FACT, span, message).help = Some(help);
     }
 }

@@ -6,6 +6,7 @@ use crate::inventory::load::{CLASS_PREFIX, ROLE_PREFIX};
 use crate::inventory::unknown;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::node::{Data, Entry, Node};
+use crate::text::scalar::is_digits;
 use crate::text::wording::{nearest, quoted};
 
 /// The role merges every variable that starts so into its inventory.
@@ -54,10 +55,7 @@ const OTHER_VARIABLES: [&str; 21] = [
 impl Type {
     /// Why Puppet refuses `value` for the parameter under `key`, if it does.
     pub(super) fn objection(self, key: &str, value: &Node) -> Option<String> {
-        let is_exact = |text: &str| {
-            let is_number = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
-            text.strip_prefix('v').unwrap_or(text).split('.').map(is_number).eq([true; 3])
-        };
+        let is_exact = |text: &str| text.strip_prefix('v').unwrap_or(text).split('.').map(is_digits).eq([true; 3]);
         let wanted = match (self, &value.data) {
             _ if unknown::is(value) => return None,
             (Self::Version, Data::Text(text)) if is_exact(text) => return None,

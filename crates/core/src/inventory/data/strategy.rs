@@ -30,7 +30,7 @@ impl Strategy {
     /// Reads the `merge` of an entry of `lookup_options`.
     pub(super) fn parse(merge: &Node) -> Result<Self, String> {
         let is_stray = |pair: &&Entry| !OPTIONS.contains(&pair.key.as_str());
-        if let Some(stray) = merge.as_map().unwrap_or_default().iter().find(is_stray) {
+        if let Some(stray) = merge.pairs().iter().find(is_stray) {
             return Err(format!("a merge has no option {}: there are {}", quoted(&stray.key), listed(OPTIONS, "and")));
         }
         let is_on = |key| merge.get(key).and_then(Node::as_bool).unwrap_or_default();
@@ -100,7 +100,7 @@ impl Deep {
             (Data::List(items), _) => {
                 list(items.iter().filter(|item| self.knocked_out(item).is_none()).cloned().collect(), source)
             }
-            _ if self.knocked_out(source).is_some() => Node { data: Data::Text("".into()), span: source.span },
+            _ if self.knocked_out(source).is_some() => Node::text("", source.span),
             _ => source.clone(),
         }
     }

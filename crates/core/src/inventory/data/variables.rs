@@ -2,11 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use indexmap::IndexMap;
-
 use super::files::{Evaluator, Files, part_of};
 use super::keys::{self, SUFFIXED};
-use crate::inventory::load::ROLE_PREFIX;
+use crate::inventory::load::{ROLE_PREFIX, deeply};
 use crate::inventory::unknown;
 use crate::text::node::{Data, Entry, Node, Span};
 use crate::text::wording::quoted;
@@ -53,7 +51,7 @@ impl<'a> Variables<'a> {
         let values = self.layers.iter().filter_map(|layer| layer.entry(name)).map(|pair| pair.value.clone());
         values.reduce(|lower, higher| {
             let both = lower.as_map().and(higher.as_map()).is_some();
-            if both && (self.merges_maps)() { combined(&lower, &higher) } else { higher }
+            if both && (self.merges_maps)() { deeply(&[&lower, &higher]).unwrap_or(higher) } else { higher }
         })
     }
 
@@ -111,7 +109,7 @@ impl Evaluator for Variables<'_> {
             }
             rest = after;
         }
-        Node { data: Data::Text((filled + rest).into()), span }
+        Node::text(&(filled + rest), span)
     }
 }
 
@@ -137,16 +135,4 @@ fn reference(expression: &str) -> Option<(&str, Vec<&str>)> {
         rest = after;
     }
     Some((name, segments))
-}
-
-/// Two values under `hash_behaviour = merge`.
-fn combined(lower: &Node, higher: &Node) -> Node {
-    let Some((below, above)) = lower.as_map().zip(higher.as_map()) else { return higher.clone() };
-    let mut by_key: IndexMap<_, _> = below.iter().map(|entry| (&entry.key, entry.clone())).collect();
-    for entry in above {
-        let value =
-            by_key.get(&entry.key).map_or_else(|| entry.value.clone(), |lower| combined(&lower.value, &entry.value));
-        by_key.insert(&entry.key, Entry { value, ..entry.clone() });
-    }
-    Node { data: Data::Map(by_key.into_values().collect()), span: higher.span }
 }

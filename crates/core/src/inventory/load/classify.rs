@@ -39,7 +39,7 @@ pub(super) fn classify(node: &Node, in_list_object: bool, found: Option<Context<
         return Class::Several { key: Some("items") };
     }
     let names_type = |entry: &Entry| ["apiVersion", "kind"].iter().any(|key| entry.key.eq_ignore_ascii_case(key));
-    if in_list_object || node.as_map().unwrap_or_default().iter().any(names_type) {
+    if in_list_object || node.pairs().iter().any(names_type) {
         return Class::Manifest;
     }
     if found.is_none_or(|context| shows_itself_an_inventory(node, context)) { Class::Inventory } else { Class::Foreign }

@@ -105,7 +105,7 @@ pub(crate) fn role_scopes(root: &Node) -> Vec<&Node> {
             [.., Step::Key(key), _] => key == "hosts" || key == "roles",
             _ => false,
         };
-        if is_scope && node.as_map().unwrap_or_default().iter().any(|entry| entry.key.starts_with(ROLE_PREFIX)) {
+        if is_scope && node.pairs().iter().any(|entry| entry.key.starts_with(ROLE_PREFIX)) {
             scopes.push(node);
         }
     });
@@ -114,7 +114,7 @@ pub(crate) fn role_scopes(root: &Node) -> Vec<&Node> {
 
 /// Whether a pair of Hiera data holds what `calicogen::lookup` would be asked for, to judge by its key and its value.
 pub(crate) fn may_be_looked_up(pair: &Entry) -> bool {
-    let inner = pair.value.as_map().unwrap_or_default();
+    let inner = pair.value.pairs();
     pair.key.contains("::")
         && pair.key.contains("calico")
         && inner.iter().all(fits_inventory)

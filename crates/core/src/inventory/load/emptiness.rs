@@ -12,8 +12,7 @@ pub(super) fn emptiness(trees: &[Tree], text: &str, in_folder: bool) -> Option<&
         node.is_null()
             || node.as_map().is_some_and(|map| !map.is_empty() && map.iter().all(|entry| has_no_values(&entry.value)))
     }
-    let is_empty =
-        |node: &Node| node.as_map().is_some_and(<[_]>::is_empty) || node.as_list().is_some_and(<[_]>::is_empty);
+    let is_empty = |node: &Node| node.is_empty() && node.as_str().is_none();
     if trees.iter().all(|tree| in_folder && is_empty(&tree.root)) {
         Some(if trees.is_empty() && text.contains('#') { "it holds only comments" } else { "it is empty" })
     } else {

@@ -4,7 +4,7 @@ use super::chart::Values;
 use super::purpose::Purpose;
 use crate::calico::document::Document;
 use crate::calico::kind::Kind;
-use crate::calico::manifest_install::CalicoNode;
+use crate::calico::manifest_install::{CalicoNode, image_tag, is_operator_deployment};
 use crate::calico::releases::version_of_operator;
 use crate::codes::Version;
 use crate::text::diagnostic::Place;
@@ -24,10 +24,7 @@ pub(super) fn version(charts: &[Values], documents: &[Document], purpose: Purpos
 }
 
 fn of_operator(document: &Document) -> Option<(Version, Place)> {
-    if document.kind_name() != "Deployment" || document.name() != "tigera-operator" {
-        return None;
-    }
-    let image = document.spec().dig("template.spec.containers").items().next()?.get("image");
-    let tag = image.as_str()?.split('@').next()?.rsplit_once(':')?.1;
-    Some((version_of_operator(tag)?, document.place(image)))
+    let containers = is_operator_deployment(document).then(|| document.spec().dig("template.spec.containers"));
+    let container = containers?.item(0);
+    Some((version_of_operator(image_tag(&container)?)?, document.place(container.get("image"))))
 }

@@ -227,7 +227,7 @@ impl<'a> Loader<'a> {
             Class::Unusable => {
                 let message = format!("an inventory or a manifest is a map, and this is {}", node.describe());
                 let origin = Origin::new(self.sources.clone(), node.clone());
-                let finding = self.report.raise_at(&input::INVALID_VALUE, &origin, Path::root(), message);
+                let finding = self.report.invalid(&origin, message);
                 finding.help_if(node.as_str().and_then(classify::why_no_map));
             }
         }
@@ -295,7 +295,7 @@ impl<'a> Loader<'a> {
         self.current.ours += 1;
         // These are errors too, unless `checks` has switched `unknown-key` off.
         let sections = merge::kapitan_sections(node).map_or(node, |entry| &entry.value);
-        for entry in sections.as_map().unwrap_or_default() {
+        for entry in sections.pairs() {
             let is_known = is_inventory_key(&entry.key) || entry.key.starts_with("x-");
             if !is_known && stray::holds_objects_or_settings(entry) {
                 self.unread(entry.key_span.line, format!("an inventory has no key {}", quoted(&entry.key)));
@@ -327,7 +327,7 @@ impl<'a> Loader<'a> {
         if is_judged || hides_ours {
             for Fault { path, mut diagnostic, .. } in faults {
                 // kubectl sends what is left of a tagged text. A tag on a list or a map was meant to change it.
-                let tagged = path.steps().iter().try_fold(node, |node, step| Some(node.child(step)?.1));
+                let tagged = node.at(path.steps());
                 if diagnostic.code == input::YAML_TAG.code && tagged.is_some_and(|node| node.as_str().is_some()) {
                     diagnostic.severity = Severity::Warning;
                 }

@@ -5,7 +5,9 @@ use serde_json::{Value, json};
 use super::passed_over::{Category, PassedOver};
 use crate::calico::document::{Document, Provenance, Role};
 use crate::calico::kind::{Kind, OPERATOR_API};
-use crate::calico::manifest_install::{self, CalicoNode, detection_of, image_fields, switch, tunnel_mode};
+use crate::calico::manifest_install::{
+    self, BACKEND, CalicoNode, detection_of, image_fields, pool_variable, switch, tunnel_mode,
+};
 use crate::calico::net::Family;
 use crate::calico::project::ClusterFacts;
 use crate::text::path::Path;
@@ -23,11 +25,10 @@ pub(super) fn import(documents: &mut Vec<Document>, cluster: &ClusterFacts, pass
     for document in documents.iter_mut().filter(|document| document.name() == manifest_install::ENDPOINT) {
         document.provenance = Provenance::PassedThrough;
     }
-    let Some(node) = node(documents).filter(|node| node.text("CALICO_NETWORKING_BACKEND") != Some("none")) else {
+    let Some(node) = node(documents).filter(|node| node.text(BACKEND) != Some("none")) else {
         return;
     };
-    let pools: Vec<Value> =
-        [Family::V4, Family::V6].into_iter().filter_map(|family| pool(&node, family, cluster)).collect();
+    let pools: Vec<Value> = Family::BOTH.into_iter().filter_map(|family| pool(&node, family, cluster)).collect();
     let lacks_pool = pools.is_empty() && node.text("CALICO_IPV4POOL_CIDR") != Some("none");
     let value = json!({
         "apiVersion": OPERATOR_API, "kind": "Installation", "metadata": {"name": "default"}, "spec": spec(&node, pools),
@@ -40,8 +41,7 @@ pub(super) fn import(documents: &mut Vec<Document>, cluster: &ClusterFacts, pass
     let pool =
         if lacks_pool { "; the pool too, since no variable names its range and no `--pod-cidr` does" } else { "" };
     let reason = format!("the inventory has calico-node's images, pools, addresses and MTU, and lacks the rest{pool}");
-    let entry = PassedOver::file(&place.file.unwrap_or_default(), Category::Foreign, reason);
-    passed_over.push(PassedOver { line: place.line, ..entry });
+    passed_over.push(PassedOver::at(place, Category::Foreign, reason));
     for document in documents.iter_mut().filter(|document| manifest_install::configures_calico(document)) {
         document.role = Role::HoldsSettings;
     }
@@ -54,7 +54,7 @@ fn spec(node: &CalicoNode<'_>, pools: Vec<Value>) -> Value {
     let network = [
         ("ipPools", (!pools.is_empty()).then(|| pools.into())),
         ("mtu", mtu.map(Value::from)),
-        ("bgp", (node.text("CALICO_NETWORKING_BACKEND") == Some("vxlan")).then(|| "Disabled".into())),
+        ("bgp", (node.text(BACKEND) == Some("vxlan")).then(|| "Disabled".into())),
         ("linuxDataplane", (node.text("FELIX_BPFENABLED").and_then(switch) == Some(true)).then(|| "BPF".into())),
         ("nodeAddressAutodetectionV4", detection("IP_AUTODETECTION_METHOD")),
         ("nodeAddressAutodetectionV6", detection("IP6_AUTODETECTION_METHOD")),
@@ -72,10 +72,8 @@ fn spec(node: &CalicoNode<'_>, pools: Vec<Value>) -> Value {
 /// The pool that calico-node makes in a cluster that has none of the family.
 fn pool(node: &CalicoNode<'_>, family: Family, cluster: &ClusterFacts) -> Option<Value> {
     let is_v4 = family == Family::V4;
-    let text =
-        |part: &str| node.text(&format!("CALICO_IPV{}POOL_{part}", family.version())).filter(|text| !text.is_empty());
-    let is_off = node.text("NO_DEFAULT_POOLS").is_some_and(|text| text.eq_ignore_ascii_case("true"))
-        || (!is_v4 && node.text("FELIX_IPV6SUPPORT").and_then(switch) == Some(false));
+    let text = |part: &str| node.text(&pool_variable(family, part)).filter(|text| !text.is_empty());
+    let is_off = node.makes_no_pools() || (!is_v4 && node.text("FELIX_IPV6SUPPORT").and_then(switch) == Some(false));
     let declared =
         || cluster.pod_cidrs.iter().find(|range| Family::of(range.addr()) == family).map(ToString::to_string);
     let cidr = text("CIDR").map(str::to_owned).or_else(declared).filter(|cidr| cidr != "none" && !is_off)?;

@@ -63,7 +63,7 @@ impl Merged {
             };
             self.layers.push(Node { data, span: sections.key_span });
         }
-        let entries = inventory.as_map().unwrap_or_default().iter();
+        let entries = inventory.pairs().iter();
         let beside: Arc<[Entry]> =
             entries.filter(|entry| !KAPITAN_KEYS.contains(&entry.key.as_str())).cloned().collect();
         if !beside.is_empty() {
@@ -136,8 +136,8 @@ impl Level {
     }
 }
 
-/// Merges maps deeply and replaces everything else, as Helm does with values.
-pub(super) fn deeply(layers: &[&Node]) -> Option<Node> {
+/// Merges maps deeply and replaces everything else, as Helm does with values and Ansible with `hash_behaviour = merge`.
+pub(crate) fn deeply(layers: &[&Node]) -> Option<Node> {
     merge(layers, Level::Other)
 }
 
@@ -158,7 +158,7 @@ fn merge(layers: &[&Node], level: Level) -> Option<Node> {
     for map in maps {
         // Both spellings in one map are counted apart, for the renderer to report.
         let mut counts: FxHashMap<Cow<'_, str>, usize> = FxHashMap::default();
-        for entry in map.as_map().unwrap_or_default() {
+        for entry in map.pairs() {
             let identity = level.identity(&entry.key);
             let count = *counts.entry(identity.clone()).and_modify(|count| *count += 1).or_default();
             let (latest, values) = by_key.entry((identity, count)).or_insert((entry, Vec::new()));

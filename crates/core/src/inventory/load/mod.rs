@@ -24,7 +24,7 @@ pub use data_file::DataFile;
 pub(crate) use data_file::{CLASS_PREFIX, ROLE_PREFIX, may_be_looked_up, role_scopes};
 pub(crate) use emptiness::cut_off;
 pub use inputs::Inputs;
-pub(crate) use merge::merged;
+pub(crate) use merge::{deeply, merged};
 pub use passed_over::{Advice, Category, PassedOver, PassedOverLog};
 pub use purpose::Purpose;
 pub use settings::{Overrides, SETTING_KEYS};

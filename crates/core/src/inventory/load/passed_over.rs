@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use serde::Serialize;
 
 use crate::calico::document::Document;
+use crate::text::diagnostic::Place;
 use crate::text::path::Path;
 
 /// Why something was passed over. The gravest comes first.
@@ -76,6 +77,11 @@ impl PassedOver {
             is_unknown_value: false,
             advice: None,
         }
+    }
+
+    /// The document or value at a place.
+    pub(crate) fn at(place: Place, category: Category, reason: impl Into<String>) -> Self {
+        Self { line: place.line, ..Self::file(&place.file.unwrap_or_default(), category, reason) }
     }
 
     pub(super) fn advise(self, noun: &'static str, folder: String, how: String) -> Self {

@@ -45,8 +45,8 @@ pub(super) fn is_nearly_inventory_key(key: &str) -> bool {
 
 /// Whether a value maps names to entries that have a node's BGP settings, or no keys but a node's.
 pub(super) fn is_like_nodes(value: &Node) -> bool {
-    let entries = value.as_map().unwrap_or_default().iter();
-    let keys = || entries.clone().flat_map(|entry| entry.value.as_map().unwrap_or_default()).map(|pair| &*pair.key);
+    let entries = value.pairs().iter();
+    let keys = || entries.clone().flat_map(|entry| entry.value.pairs()).map(|pair| &*pair.key);
     keys().any(|key| node::ENTRY_KEYS.contains(&key) && key.contains('_'))
         || (keys().next().is_some() && keys().all(|key| node::ENTRY_KEYS.contains(&key)))
 }
@@ -72,7 +72,7 @@ pub(super) fn is_like_section(entry: &Entry) -> bool {
     let has_fields = |body: &Node| {
         let Some(schema) = Schema::of(Release::NEWEST, section.kind) else { return false };
         let is_field = |field: &Entry| field.key == "spec" || spelling::field_for(&field.key, schema.spec()).is_some();
-        body.as_map().unwrap_or_default().iter().any(is_field)
+        body.pairs().iter().any(is_field)
     };
     if section.kind.has_single_section() {
         return has_fields(value);
@@ -89,7 +89,7 @@ pub(super) fn is_our_section(entry: &Entry) -> bool {
 pub(super) fn is_rule_list(entry: &Entry) -> bool {
     let is_rule =
         |rule: &Node| matches!(rule.get("action").and_then(Node::as_str), Some("Allow" | "Deny" | "Pass" | "Log"));
-    matches!(entry.key.as_str(), "ingress" | "egress") && entry.value.as_list().unwrap_or_default().iter().any(is_rule)
+    matches!(entry.key.as_str(), "ingress" | "egress") && entry.value.items().iter().any(is_rule)
 }
 
 /// The first pair at any depth for which `is_wanted` holds.
@@ -148,7 +148,7 @@ pub(super) fn has_only_foreign_keys(text: &str) -> bool {
 /// Why a manifest that is of none of Calico's kinds may have been meant as one, or as an inventory.
 pub(super) fn doubt_about_manifest(document: &Document) -> Option<String> {
     let (node, api_version, kind) = (document.origin.node(), document.api_version(), document.kind_name());
-    let entries = node.as_map().unwrap_or_default();
+    let entries = node.pairs();
     if let Some(section) = entries.iter().find(|entry| is_our_section(entry) && entry.key != "manifests") {
         return Some(format!("its `apiVersion` or `kind` makes it a manifest, yet it has {}", quoted(&section.key)));
     }

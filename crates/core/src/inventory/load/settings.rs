@@ -17,7 +17,7 @@ use crate::text::node::{Data, Entry};
 use crate::text::origin::Origin;
 use crate::text::path::Path;
 use crate::text::placeholder;
-use crate::text::report::{Finding, Report};
+use crate::text::report::Report;
 use crate::text::wording::{did_you_mean, listed, quoted};
 
 /// The top-level keys that hold a setting.
@@ -111,7 +111,7 @@ pub(super) fn namespace(inventory: &Origin, parameters: Option<&Origin>, report:
         let namespace = text(&origin, report)?;
         let Err(error) = names::check_label(&namespace) else { return Some(namespace) };
         let message = format!("{} cannot be a namespace: {error}", quoted(&namespace));
-        report.raise_at(&crate::codes::schema::INVALID_NAME, &origin, Path::root(), message);
+        report.raise_on(&crate::codes::schema::INVALID_NAME, &origin, message);
         None
     };
     candidates.next().filter(|_| is_needed).and_then(valid).unwrap_or_else(|| "default".to_owned())
@@ -128,13 +128,9 @@ fn written(inventory: &Origin, rules: &[&Rule], report: &mut Report) -> Settings
     }
 }
 
-fn invalid<'r>(origin: &Origin, message: impl Into<String>, report: &'r mut Report) -> &'r mut Finding {
-    report.raise_at(&input::INVALID_VALUE, origin, Path::root(), message)
-}
-
 fn expect_map(origin: &Origin, report: &mut Report) {
     if origin.node().as_map().is_none() {
-        invalid(origin, format!("expected a map, and this is {}", origin.node().describe()), report);
+        report.invalid(origin, format!("expected a map, and this is {}", origin.node().describe()));
     }
 }
 
@@ -143,7 +139,7 @@ fn known_keys(origin: &Origin, keys: &[&str], hint: fn(&Entry) -> Option<String>
     expect_map(origin, report);
     // As in Compose files, an `x-` key is a place to keep anchors.
     let is_unknown = |entry: &&Entry| !keys.contains(&entry.key.as_str()) && !entry.key.starts_with("x-");
-    for entry in origin.node().as_map().unwrap_or_default().iter().filter(is_unknown) {
+    for entry in origin.node().pairs().iter().filter(is_unknown) {
         let near = did_you_mean(&entry.key, keys.iter().copied()).or_else(|| hint(entry));
         let help = near.unwrap_or_else(|| format!("the keys are {}", listed(keys, "and")));
         let (path, message) = (Path::root().join(entry.key.as_str()), format!("unknown key {}", quoted(&entry.key)));
@@ -153,7 +149,7 @@ fn known_keys(origin: &Origin, keys: &[&str], hint: fn(&Entry) -> Option<String>
 
 /// Where an inventory's key belongs, if it stands a level too high or too low.
 fn misplaced(entry: &Entry) -> Option<String> {
-    let inner = entry.value.as_map().unwrap_or_default();
+    let inner = entry.value.pairs();
     let installation = Schema::of(Release::NEWEST, Kind::Installation)?;
     Some(if merge::kapitan_sections(&entry.value).is_some() {
         "this is a Kapitan target: pick it with `kapitan inventory -t TARGET`".to_owned()
@@ -170,11 +166,11 @@ fn text(origin: &Origin, report: &mut Report) -> Option<String> {
     let node = origin.node();
     let Some(text) = node.as_str() else {
         let help = matches!(node.data, Data::Number(_) | Data::Bool(_)).then_some("write it in quotes");
-        invalid(origin, format!("expected text, and this is {}", node.describe()), report).help_if(help);
+        report.invalid(origin, format!("expected text, and this is {}", node.describe())).help_if(help);
         return None;
     };
     if let Some(found) = placeholder::find(text).filter(|_| origin.is_as_written(node.span)) {
-        report.raise_at(&input::UNRENDERED_TEMPLATE, origin, Path::root(), found.message).help(found.help);
+        report.raise_on(&input::UNRENDERED_TEMPLATE, origin, found.message).help(found.help);
         return None;
     }
     Some(text.to_owned())
@@ -191,10 +187,10 @@ fn version(origin: &Origin, report: &mut Report) -> Option<Version> {
     if let Data::Number(number) = &origin.node().data {
         let message =
             format!("`version` must be text, and this is the number {number}: 3.30 and 3.3 are the same number");
-        invalid(origin, message, report).help("write it in quotes");
+        report.invalid(origin, message).help("write it in quotes");
         return None;
     }
-    Version::parse_any(&text(origin, report)?).map_err(|error| invalid(origin, format!("{error}"), report)).ok()
+    Version::parse_any(&text(origin, report)?).map_err(|error| report.invalid(origin, format!("{error}"))).ok()
 }
 
 fn cluster(origin: &Origin, report: &mut Report) -> ClusterFacts {
@@ -206,7 +202,7 @@ fn cluster(origin: &Origin, report: &mut Report) -> ClusterFacts {
 
 fn range(origin: &Origin, report: &mut Report) -> Option<IpNet> {
     let parsed = Cidr::parse(&text(origin, report)?);
-    parsed.map(|cidr| cidr.masked().net()).map_err(|error| invalid(origin, error.to_string(), report)).ok()
+    parsed.map(|cidr| cidr.masked().net()).map_err(|error| report.invalid(origin, error.to_string())).ok()
 }
 
 fn checks(origin: &Origin, rules: &[&Rule], report: &mut Report) -> BTreeMap<String, Option<Severity>> {
@@ -217,17 +213,17 @@ fn checks(origin: &Origin, rules: &[&Rule], report: &mut Report) -> BTreeMap<Str
         if codes.clone().all(|known| known != code) {
             let message = format!("there is no rule {}", quoted(code));
             let help = did_you_mean(code, codes);
-            report.raise_at(&input::UNKNOWN_KEY, &level, Path::root(), message).at_key().help_if(help);
+            report.raise_on(&input::UNKNOWN_KEY, &level, message).at_key().help_if(help);
         } else if !input::is_adjustable(code) {
             let message = format!("`{code}` cannot be adjusted: it means that a part of the input was not read");
-            invalid(&level, message, report);
+            report.invalid(&level, message);
         }
         let severity = match (level.node().as_bool(), level.node().as_str()) {
             (Some(false), _) | (_, Some("off")) => None,
             (_, Some("warning")) => Some(Severity::Warning),
             (_, Some("error")) => Some(Severity::Error),
             _ => {
-                invalid(&level, "a check is set to `off`, `warning` or `error`", report);
+                report.invalid(&level, "a check is set to `off`, `warning` or `error`");
                 continue;
             }
         };

@@ -87,7 +87,7 @@ impl<'a> Context<'a> {
 
 /// The pairs of a map, without those that only keep anchors.
 fn pairs(node: &Node) -> impl Iterator<Item = &Entry> {
-    node.as_map().unwrap_or_default().iter().filter(|entry| !entry.key.starts_with("x-"))
+    node.pairs().iter().filter(|entry| !entry.key.starts_with("x-"))
 }
 
 fn foreign_keys(node: &Node) -> impl Iterator<Item = &Entry> {
@@ -179,7 +179,7 @@ fn has_our_settings(node: &Node, context: Context<'_>) -> bool {
             || (check.key.contains('-') && check.value.as_bool() == Some(false))
     };
     let guards = || cluster::RULES.iter().filter_map(|rule| rule.code.strip_prefix("guard-"));
-    let allowed = node.get("allow").map_or(&[][..], |allow| allow.as_list().unwrap_or(std::slice::from_ref(allow)));
+    let allowed = node.get("allow").map_or(&[][..], |allow| allow.one_or_many());
     names_calico_version(node)
         || under("cluster").any(|fact| nearest(&fact.key, CLUSTER_KEYS).is_some())
         || under("checks").any(|check| is_level(check) || context.codes.contains(&check.key.as_str()))

@@ -169,8 +169,7 @@ pub(super) fn tolerate_placeholders(document: &Document, passed_over: &mut Vec<P
     report.tolerate_placeholders(document);
     for place in placeholders(document).into_iter().map(|path| document.place(path)) {
         let reason = format!("`{}` is a placeholder", place.path);
-        let entry = PassedOver::file(&place.file.unwrap_or_default(), Category::Unread, reason);
-        passed_over.push(PassedOver { line: place.line, ..entry }.to_be_filled_in("placeholder"));
+        passed_over.push(PassedOver::at(place, Category::Unread, reason).to_be_filled_in("placeholder"));
     }
 }
 

@@ -92,7 +92,7 @@ impl<'a> Converter<'a> {
 
     /// A map with the same keys, sorted, and `convert`'s value for each.
     pub(super) fn map(&mut self, node: &Node, mut convert: impl FnMut(&mut Self, &str, &Node) -> Value) -> Value {
-        let entries = node.as_map().unwrap_or_default();
+        let entries = node.pairs();
         let mut map = Map::with_capacity(entries.len());
         for entry in entries {
             let key = entry.key.as_str();

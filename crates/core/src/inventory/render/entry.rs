@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde_json::{Map, Value};
 
 use super::convert::{Converter, sorted};
-use super::job::{Job, is_empty, spec_path, written_map};
+use super::job::{Job, spec_path, written_map};
 use super::{installation, rules, selectors, spelling};
 use crate::calico::document::{Document, Provenance};
 use crate::calico::is_selector_key;
@@ -112,7 +112,7 @@ impl Job {
         let set_in_spec: FxHashSet<&str> =
             spec.iter().filter(|field| !field.value.is_null()).map(|field| field.key.as_str()).collect();
         let mut flat = FlatKeys::with_capacity_and_hasher(entry.as_map().map_or(0, <[Entry]>::len), FxBuildHasher);
-        for written in entry.as_map().unwrap_or_default() {
+        for written in entry.pairs() {
             let key = written.key.as_str();
             if self.own_keys().any(|own| own == key) {
                 continue;
@@ -124,7 +124,7 @@ impl Job {
             if written.value.is_null() {
                 continue;
             }
-            let skipped = SKIPPED_WHEN_EMPTY.contains(&field.as_str()) && is_empty(&written.value);
+            let skipped = SKIPPED_WHEN_EMPTY.contains(&field.as_str()) && written.value.is_empty();
             if set_in_spec.contains(field.as_str()) {
                 let outcome = if skipped { "is empty, so `spec` is rendered" } else { "replaces it whole" };
                 let message = format!("`spec.{field}` is set too, and `{key}` {outcome}");

@@ -3,9 +3,10 @@
 use serde_json::{Map, Value, json};
 
 use super::convert::{Converter, sorted};
-use super::job::{is_empty, spec_path};
+use super::job::spec_path;
 use super::{selectors, spelling};
 use crate::calico::kind::Kind;
+use crate::calico::operator::default_cni;
 use crate::codes::{Release, input};
 use crate::schema::{Schema, Shape};
 use crate::text::node::{Entry, Node};
@@ -31,12 +32,7 @@ pub(super) fn default_cni_type(spec: &mut Map<String, Value>, entry: &Node) {
     if entry.get("cni").and_then(Node::as_map).is_none_or(<[Entry]>::is_empty) {
         return;
     }
-    let of_provider = match spec.get("kubernetesProvider").and_then(Value::as_str) {
-        Some("AKS") => "AzureVNET",
-        Some("EKS") => "AmazonVPC",
-        Some("GKE") => "GKE",
-        _ => "Calico",
-    };
+    let of_provider = default_cni(spec.get("kubernetesProvider").and_then(Value::as_str).unwrap_or_default());
     let written = entry.get("spec").and_then(|spec| spec.get("cni")?.get("type")?.as_str());
     if let Some(Value::Object(cni)) = spec.get_mut("cni") {
         cni.entry("type").or_insert_with(|| written.unwrap_or(of_provider).into());
@@ -79,7 +75,7 @@ fn either_spelling(node: &Node, release: Release, to: &Path, converter: &mut Con
         };
         let field = shapes(release, to).find_map(spelled).unwrap_or(key);
         let own = field != key.as_str() || OWN_WORDS.contains(&field);
-        if (own && value.is_null()) || (matches!(field, "ipam" | "cidr") && is_empty(value)) {
+        if (own && value.is_null()) || (matches!(field, "ipam" | "cidr") && value.is_empty()) {
             continue;
         }
         converter.under(key.as_str(), |this| {

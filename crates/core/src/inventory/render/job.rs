@@ -6,7 +6,7 @@ use super::convert::Converter;
 use crate::calico::kind::Kind;
 use crate::codes::{Version, input};
 use crate::schema::{Schema, Shape};
-use crate::text::node::{Data, Entry, Node};
+use crate::text::node::{Entry, Node};
 use crate::text::path::Path;
 
 /// What the renderer needs to know besides the sections.
@@ -55,15 +55,6 @@ impl Job {
 
 pub(super) fn spec_path(field: &str) -> Path {
     Path::root().join("spec").join(field)
-}
-
-pub(super) fn is_empty(node: &Node) -> bool {
-    match &node.data {
-        Data::List(items) => items.is_empty(),
-        Data::Map(entries) => entries.is_empty(),
-        Data::Text(text) => text.is_empty(),
-        _ => false,
-    }
 }
 
 /// The pairs under a key that takes a map.

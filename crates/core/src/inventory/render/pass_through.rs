@@ -19,7 +19,7 @@ pub(super) fn render(section: &Origin, version: Version, report: &mut Report, in
     let is_keyed = node.as_map().is_some() && node.entry("kind").is_none();
     if node.as_list().is_none() && !is_keyed && node.as_bool() != Some(false) {
         let message = format!("`manifests` takes a list of objects, and this is {}", node.describe());
-        report.raise_at(&input::INVALID_VALUE, section, Path::root(), message).help("start each object with `- `");
+        report.invalid(section, message).help("start each object with `- `");
     }
     let keyed = section.entries().map(|(_, origin)| origin).filter(|_| is_keyed);
     for origin in section.items().chain(keyed.filter(|origin| origin.node().as_bool() != Some(false))) {
@@ -36,7 +36,7 @@ fn add(origin: Origin, version: Version, report: &mut Report, into: &mut Vec<Doc
         into.push(object(origin, version, report));
     } else {
         let message = format!("a manifest is a map, and this is {}", node.describe());
-        report.raise_at(&input::INVALID_VALUE, &origin, Path::root(), message);
+        report.invalid(&origin, message);
     }
 }
 

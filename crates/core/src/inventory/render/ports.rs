@@ -139,7 +139,7 @@ fn item_of(item: &Node, converter: &mut Converter<'_>) -> Option<(Value, Option<
 }
 
 fn digits(text: &str) -> Option<u64> {
-    text.bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse().ok()).flatten()
+    scalar::is_digits(text).then(|| text.parse().ok()).flatten()
 }
 
 fn check_clashes(rule: &Map<String, Value>, groups: &[Group], fallback: &Value, converter: &mut Converter<'_>) {

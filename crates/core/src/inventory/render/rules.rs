@@ -37,7 +37,7 @@ pub(super) fn render(direction: &str, node: &Node, shape: Option<&Shape>, conver
 
 /// The rule without its `ports`.
 fn plain_rule(rule: &Node, shape: Option<&Shape>, converter: &mut Converter<'_>) -> Map<String, Value> {
-    let entries = rule.as_map().unwrap_or_default();
+    let entries = rule.pairs();
     let has_ports = rule.entry("ports").is_some();
     let mut map = Map::with_capacity(entries.len() + usize::from(has_ports));
     for entry in entries.iter().filter(|entry| entry.key != "ports") {
@@ -74,7 +74,7 @@ fn side(node: &Node, shape: Option<&Shape>, gets_ports: bool, converter: &mut Co
 }
 
 fn service_accounts(node: &Node, shape: Option<&Shape>, converter: &mut Converter<'_>) -> Value {
-    let narrows_nothing = node.as_map().unwrap_or_default().iter().all(|entry| is_blank(&entry.value));
+    let narrows_nothing = node.pairs().iter().all(|entry| is_blank(&entry.value));
     converter.map(node, |this, key, value| {
         if narrows_nothing && matches!(key, "names" | "selector") {
             refuse_blank(key, value, this);

@@ -5,6 +5,7 @@ use super::section::{SECTIONS, Section};
 use super::{pass_through, spelling};
 use crate::calico::document::{Document, Provenance};
 use crate::calico::kind::Kind;
+use crate::calico::node::is_entry;
 use crate::codes::{input, inventory};
 use crate::schema::Schema;
 use crate::text::node::{Data, Entry, Node};
@@ -21,7 +22,9 @@ pub(crate) fn render(inventory: &mut Origin, defaults: Defaults<'_>, report: &mu
             documents.extend(single(inventory, section, defaults, report));
         } else if inventory.get(section.key).is_some_and(|origin| holds_entries(&origin, section, defaults, report)) {
             inventory.drain_entries(section.key, |key, entry| {
-                documents.extend(named(key, entry, section, defaults, report))
+                if is_entry(&entry, section.key, section.kind.name(), report) {
+                    documents.push(Job::new(section.kind, Some(key), defaults).render(entry, report));
+                }
             });
         }
     }
@@ -57,7 +60,7 @@ fn single(inventory: &Origin, section: &Section, defaults: Defaults<'_>, report:
         (None, None) => {
             let message =
                 format!("`{}` takes a map, true or false, and this is {}", section.key, origin.node().describe());
-            report.raise_at(&input::INVALID_VALUE, &origin, Path::root(), message);
+            report.invalid(&origin, message);
             None
         }
         _ => Some(job.render(origin, report)),
@@ -69,7 +72,7 @@ fn holds_entries(origin: &Origin, section: &Section, defaults: Defaults<'_>, rep
     if origin.node().as_map().is_none() && origin.node().as_bool() != Some(false) {
         let message = format!("`{}` maps names to entries, and this is {}", section.key, origin.node().describe());
         let help = "write each entry as `NAME:` with its keys below, and without a leading `-`";
-        report.raise_at(&input::INVALID_VALUE, origin, Path::root(), message).help(help);
+        report.invalid(origin, message).help(help);
     }
     if let Some(key) = field_for_a_name(origin.node(), section, defaults) {
         let message =
@@ -81,29 +84,13 @@ fn holds_entries(origin: &Origin, section: &Section, defaults: Defaults<'_>, rep
     origin.node().as_map().is_some()
 }
 
-/// The entry under `key` of a section that maps names to entries.
-fn named(key: &str, entry: Origin, section: &Section, defaults: Defaults<'_>, report: &mut Report) -> Option<Document> {
-    let node = entry.node();
-    if node.as_map().is_some() {
-        return Some(Job::new(section.kind, Some(key), defaults).render(entry, report));
-    } else if node.is_null() {
-        let message = format!("this {} has no body", section.kind);
-        let help = "indent its keys below it; write `{}` for one without settings, or `false` to leave it out";
-        report.raise_at(&inventory::EMPTY_ENTRY, &entry, Path::root(), message).help(help);
-    } else if node.as_bool() != Some(false) {
-        let message = format!("an entry of `{}` takes a map or false, and this is {}", section.key, node.describe());
-        report.raise_at(&input::INVALID_VALUE, &entry, Path::root(), message);
-    }
-    None
-}
-
 /// A key of a section that cannot be an entry and is a field of one, so a name is missing or the indentation is off.
 fn field_for_a_name<'n>(entries: &'n Node, section: &Section, defaults: Defaults<'_>) -> Option<&'n str> {
-    let is_entry = |node: &Node| node.is_null() || node.as_map().is_some() || node.as_bool() == Some(false);
+    let may_be_entry = |node: &Node| node.is_null() || node.as_map().is_some() || node.as_bool() == Some(false);
     let is_field = |entry: &&Entry| {
         let schema = Schema::of(defaults.version.release(), section.kind);
         schema.is_some_and(|schema| spelling::field_for(&entry.key, schema.spec()).is_some())
     };
-    let stray = entries.as_map()?.iter().filter(|entry| !is_entry(&entry.value)).find(is_field)?;
+    let stray = entries.as_map()?.iter().filter(|entry| !may_be_entry(&entry.value)).find(is_field)?;
     Some(&stray.key)
 }

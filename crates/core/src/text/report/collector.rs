@@ -58,6 +58,16 @@ impl Report {
         self.findings.push_mut(Finding { diagnostic, origin: origin.clone(), path, written, meant: None })
     }
 
+    /// Reports `rule` at the whole of what `origin` stands for.
+    pub fn raise_on(&mut self, rule: &Rule, origin: &Origin, message: impl Into<String>) -> &mut Finding {
+        self.raise_at(rule, origin, Path::root(), message)
+    }
+
+    /// Reports that the value of `origin` is not what its key takes.
+    pub fn invalid(&mut self, origin: &Origin, message: impl Into<String>) -> &mut Finding {
+        self.raise_on(&input::INVALID_VALUE, origin, message)
+    }
+
     /// Adds a finding that is already complete.
     pub fn push(&mut self, diagnostic: Diagnostic) {
         let (path, written) = (Path::root(), Path::root());

@@ -76,6 +76,11 @@ impl Finding {
         self
     }
 
+    /// Like [`Finding::label`], for another field of the same document.
+    pub(crate) fn label_field(&mut self, at: impl Into<Path>, message: impl Into<String>) -> &mut Self {
+        self.label(self.origin.place(&at.into()), message)
+    }
+
     /// Says which key this misspelled one stands for, so that the other is not reported as missing too.
     pub(crate) fn stands_for(&mut self, key: &str) -> &mut Self {
         let mut meant = self.written.clone();

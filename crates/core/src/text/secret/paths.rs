@@ -21,14 +21,13 @@ pub(crate) fn shown_path(path: &Path) -> Path {
 /// If `path` leads from `root` into a Secret's data, as much of it as may be shown.
 pub(crate) fn path_into_data(root: &Node, path: &Path) -> Option<Path> {
     let data = data_step(path)?;
-    let follow = |steps: &[Step]| steps.iter().try_fold(root, |node, step| Some(node.child(step)?.1));
-    let kind = follow(&path.steps()[..data])?.get("kind").and_then(Node::as_str);
+    let kind = root.at(&path.steps()[..data])?.get("kind").and_then(Node::as_str);
     if !kind.is_some_and(is_secret_kind) && path.steps()[data] != Step::from("stringData") {
         return None;
     }
     let mut shown = shown_path(path);
     // A key without a value is the second half of a value with a comma in it.
-    if shown.steps().len() > data + 1 && follow(shown.steps()).is_some_and(Node::is_null) {
+    if shown.steps().len() > data + 1 && root.at(shown.steps()).is_some_and(Node::is_null) {
         shown.pop();
     }
     Some(shown)
@@ -54,7 +53,7 @@ pub(crate) fn password_in_key<'p>(root: &Node, path: &'p Path) -> Option<(&'p st
 
 /// In flow style each comma in a password starts a key without a value.
 pub(super) fn continues_password(map: &Node, key: &str) -> bool {
-    let entries = map.as_map().unwrap_or_default();
+    let entries = map.pairs();
     // Few maps are wide and have a password, and searching every wide map would be slow.
     if entries.len() > 64 {
         return false;

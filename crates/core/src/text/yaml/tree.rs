@@ -165,7 +165,7 @@ impl<'a> Builder<'a> {
         let written = self.entries.split_off(first);
         let mut maps = Vec::new();
         for (span, value) in merged {
-            for map in value.as_list().unwrap_or(std::slice::from_ref(value)) {
+            for map in value.one_or_many() {
                 let Some(entries) = map.as_map() else {
                     let message = format!("`<<` merges maps, and this is {}", map.describe());
                     return Err(Box::new(self.diagnostic(&input::YAML_SYNTAX, *span, message)));

@@ -8,7 +8,6 @@ use validator::Validator;
 
 use crate::calico::document::Document;
 use crate::calico::kind::Kind;
-use crate::calico::project::Project;
 use crate::checks::check::{Check, Reporter};
 use crate::codes::components as codes;
 
@@ -30,29 +29,25 @@ const CHECKED_FIRST: [&str; 7] = [
     "calicoWebhooksDeployment",
 ];
 
-fn invalid_override(_: &Project, document: &Document, report: &mut Reporter) {
-    let mut validator = Validator { document, report };
+fn invalid_override(document: &Document, report: &mut Reporter) {
+    let mut validator = Validator { report };
     for (_, workload) in document.spec().entries().filter(|(key, _)| CHECKED_FIRST.contains(key)) {
         validator.workload(&workload);
     }
 }
 
-fn both_bpf_init_containers(_: &Project, document: &Document, report: &mut Reporter) {
+fn both_bpf_init_containers(document: &Document, report: &mut Reporter) {
     let containers = document.spec().dig("calicoNodeDaemonSet.spec.template.spec.initContainers");
     let named = |name| containers.items().find(|item| item.get("name").is(name) && item.get("resources").is_present());
     if let (Some(old), Some(new)) = (named("mount-bpffs"), named("ebpf-bootstrap")) {
         report
-            .add(
-                document,
-                old.get("name"),
-                "`mount-bpffs` is the old name of `ebpf-bootstrap`, and both are overridden",
-            )
-            .label(document.place(new.get("name")), "the same container")
+            .add(old.get("name"), "`mount-bpffs` is the old name of `ebpf-bootstrap`, and both are overridden")
+            .label_field(new.get("name"), "the same container")
             .help("keep `ebpf-bootstrap`");
     }
 }
 
-fn port_of_other_container(_: &Project, document: &Document, report: &mut Reporter) {
+fn port_of_other_container(document: &Document, report: &mut Reporter) {
     for container in document.spec().dig("apiServerDeployment.spec.template.spec.containers").items() {
         for port in container.get("ports").items().map(|port| port.get("name")) {
             let owner = match port.as_str() {
@@ -62,14 +57,14 @@ fn port_of_other_container(_: &Project, document: &Document, report: &mut Report
                 _ => continue,
             };
             if container.get("name").as_str().is_some_and(|name| name != owner) {
-                report.add(document, port, format!("this port belongs to the container `{owner}`"));
+                report.add(port, format!("this port belongs to the container `{owner}`"));
             }
         }
     }
 }
 
-fn workload_would_be_refused(_: &Project, document: &Document, report: &mut Reporter) {
-    let mut validator = Validator { document, report };
+fn workload_would_be_refused(document: &Document, report: &mut Reporter) {
+    let mut validator = Validator { report };
     for (key, field) in document.spec().entries() {
         match key {
             "goldmaneDeployment" | "whiskerDeployment" | "guardianDeployment" => validator.workload(&field),

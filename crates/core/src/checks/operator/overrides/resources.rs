@@ -44,7 +44,7 @@ impl Validator<'_, '_> {
         };
         let [requested, most] = [request.value(), limit.value()].map(|amount| amount.map(shown).unwrap_or_default());
         let message = format!("the request of {requested} for {} {relation} the limit of {most}", quoted(name));
-        self.report.add(self.document, request, message).label(self.document.place(limit), "the limit");
+        self.report.add(request, message).label_field(limit, "the limit");
     }
 }
 

@@ -30,7 +30,7 @@ impl Validator<'_, '_> {
     pub(super) fn tolerations(&mut self, tolerations: &Field<'_>) {
         for toleration in tolerations.items().filter(|toleration| toleration.as_map().is_some()) {
             let [key, operator, value, effect] = ["key", "operator", "value", "effect"].map(|key| toleration.get(key));
-            if let Some(text) = key.as_str().filter(|text| !text.is_empty()) {
+            if let Some(text) = key.non_empty_str() {
                 self.label_key(&key, text);
             }
             match operator.as_str().unwrap_or_default() {

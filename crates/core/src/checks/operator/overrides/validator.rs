@@ -1,20 +1,19 @@
 //! Kubernetes' rules for a workload's metadata and update strategy.
 
-use crate::calico::document::Document;
 use crate::calico::field::Field;
 use crate::calico::{annotations, names};
 use crate::checks::check::Reporter;
+use crate::text::scalar::is_digits;
 use crate::text::wording::quoted;
 
 /// Reports, as one rule, what Kubernetes would refuse in a part of one document.
 pub(super) struct Validator<'a, 'r> {
-    pub(super) document: &'a Document,
     pub(super) report: &'a mut Reporter<'r>,
 }
 
 impl Validator<'_, '_> {
     pub(super) fn add(&mut self, at: &Field<'_>, message: impl Into<String>) {
-        self.report.add(self.document, at, message);
+        self.report.add(at, message);
     }
 
     pub(super) fn label_key(&mut self, at: &Field<'_>, key: &str) {
@@ -83,10 +82,9 @@ impl Validator<'_, '_> {
 
     /// A count of pods or a percentage, unless it is neither.
     pub(super) fn amount(&mut self, field: &Field<'_>, default: i64) -> Option<i64> {
-        let digits = |text: &&str| text.bytes().all(|digit| digit.is_ascii_digit());
         let amount = match field.as_str() {
             _ if !field.is_present() => Some(default),
-            Some(text) => text.strip_suffix('%').filter(digits).and_then(|percent| percent.parse().ok()),
+            Some(text) => text.strip_suffix('%').filter(|text| is_digits(text)).and_then(|text| text.parse().ok()),
             None => field.as_i64().filter(|count| *count >= 0),
         };
         if amount.is_none() {

@@ -12,7 +12,6 @@ use crate::inventory::load::purpose::Purpose;
 use crate::inventory::load::stray::Context;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::origin::Origin;
-use crate::text::path::Path;
 use crate::text::report::Report;
 use crate::text::source::Source;
 use crate::text::yaml::{Fault, Parsed};
@@ -50,7 +49,7 @@ impl Collector {
             }
             (Purpose::Write, None) => {
                 let message = format!("{LEFT_TO_HELM}, and no inventory");
-                report.raise_at(&input::UNKNOWN_KEY, origin, Path::root(), message).help(WAY_OUT);
+                report.raise_on(&input::UNKNOWN_KEY, origin, message).help(WAY_OUT);
                 // The entry stands even beside the error, which `checks` may have switched off.
                 self.passed_over.push(PassedOver::file(context.file, Category::Unread, LEFT_TO_HELM));
             }

@@ -81,7 +81,7 @@ impl Finder {
     }
 
     fn walk(&mut self, node: &Node, path: &mut Path, around: Option<&Chart>) {
-        for (index, item) in node.as_list().unwrap_or_default().iter().enumerate() {
+        for (index, item) in node.items().iter().enumerate() {
             path.push(index);
             self.walk(item, path, around);
             path.pop();

@@ -8,7 +8,6 @@ use crate::inventory::load::settings::is_inventory_key;
 use crate::schema::{Schema, Shape};
 use crate::text::node::{Entry, Node};
 use crate::text::origin::Origin;
-use crate::text::path::Path;
 use crate::text::report::Report;
 use crate::text::wording::{did_you_mean, listed, nearest, quoted};
 
@@ -49,10 +48,6 @@ fn all_keys() -> impl Iterator<Item = &'static str> + Clone {
     OF_RESOURCES.into_iter().map(|(key, _)| key).chain(OF_THE_OPERATOR).chain(OF_RKE2)
 }
 
-fn entries(node: &Node) -> impl Iterator<Item = &Entry> + Clone {
-    node.as_map().unwrap_or_default().iter()
-}
-
 fn installation_spec() -> &'static Shape {
     Schema::of(Release::NEWEST, Kind::Installation).map_or(Shape::anything(), Schema::spec)
 }
@@ -60,7 +55,7 @@ fn installation_spec() -> &'static Shape {
 /// Whether a map has a field of an Installation's `spec`, spelt as no inventory and few other charts would.
 pub(super) fn has_installation_field(node: &Node) -> bool {
     let is_camel_case = |key: &&str| key.contains(char::is_uppercase) && *key != "imagePullSecrets";
-    let mut keys = entries(node).map(|entry| entry.key.as_str()).filter(is_camel_case);
+    let mut keys = node.pairs().iter().map(|entry| entry.key.as_str()).filter(is_camel_case);
     keys.any(|key| installation_spec().property(key).is_some() || nearest(key, ["calicoNetwork"]).is_some())
 }
 
@@ -78,15 +73,15 @@ pub(super) enum Evidence {
 
 /// `file` is the path of the file that the map is the whole of.
 pub(super) fn evidence(node: &Node, file: &str) -> Evidence {
-    let keys = || entries(node).map(|entry| entry.key.as_str());
+    let keys = || node.pairs().iter().map(|entry| entry.key.as_str());
     let is_only_an_inventorys = |key: &str| {
         (key.contains('_') && is_inventory_key(key))
             || ["tiers", "imageset", "manifests", "workloads", "expect", "parameters", "checks", "allow"].contains(&key)
             || (key == "version" && !keys().any(|key| TELLING.contains(&key)))
     };
     let is_installation = |entry: &&Entry| strsim::osa_distance(&entry.key.to_lowercase(), "installation") <= 2;
-    let installation = entries(node).find(is_installation).map(|entry| &entry.value);
-    let fields = || installation.into_iter().flat_map(entries).map(|entry| entry.key.as_str());
+    let installation = node.pairs().iter().find(is_installation).map(|entry| &entry.value);
+    let fields = || installation.into_iter().flat_map(Node::pairs).map(|entry| entry.key.as_str());
     if keys().any(is_only_an_inventorys) || fields().any(|key| key.contains('_')) {
         return Evidence::None;
     }
@@ -97,7 +92,7 @@ pub(super) fn evidence(node: &Node, file: &str) -> Evidence {
     // `apiServer: true` is a slip for an inventory's `api_server`.
     let is_own =
         |entry: &Entry| is_charts(&entry.key) && !is_inventory_key(&entry.key) && entry.value.as_bool().is_none();
-    let has_own_key = entries(node).any(is_own);
+    let has_own_key = node.pairs().iter().any(is_own);
     let has_switch = |key| node.get(key).is_some_and(|section| section.entry("enabled").is_some());
     let is_field = |key: &str| ["enabled", "spec"].contains(&key) || installation_spec().property(key).is_some();
     let is_about_calico = path.contains("calico") || path.contains("tigera");
@@ -126,7 +121,7 @@ pub(super) fn is_read(key: &str, release: Release) -> bool {
 }
 
 pub(super) fn unused(origin: &Origin, message: String, help: Option<String>, report: &mut Report) {
-    report.raise_at(&UNUSED_CHART_VALUE, origin, Path::root(), message).at_key().help_if(help);
+    report.raise_on(&UNUSED_CHART_VALUE, origin, message).at_key().help_if(help);
 }
 
 /// Warns of the keys that Helm accepts and the chart never looks at.

@@ -9,7 +9,7 @@ use super::values::Values;
 use crate::calico::document::{Document, Provenance, Role};
 use crate::calico::kind::Kind;
 use crate::calico::manifest_install::{ENDPOINT, ENDPOINT_KEYS};
-use crate::codes::input::{INVALID_VALUE, UNRENDERED_TEMPLATE};
+use crate::codes::input::UNRENDERED_TEMPLATE;
 use crate::codes::installs::UNUSED_CHART_VALUE;
 use crate::codes::{Release, Version};
 use crate::inventory::load::passed_over::{Category, PassedOver};
@@ -103,8 +103,8 @@ fn not_imported(values: &Values) -> Option<PassedOver> {
     ];
     let parts = listed(parts.into_iter().flatten(), "and");
     let place = values.origin.place(&Path::root());
-    let entry = PassedOver::file(&place.file?, Category::Foreign, format!("the inventory lacks {parts}"));
-    (!parts.is_empty()).then_some(PassedOver { line: place.line, ..entry })
+    let has_note = !parts.is_empty() && place.file.is_some();
+    has_note.then(|| PassedOver::at(place, Category::Foreign, format!("the inventory lacks {parts}")))
 }
 
 struct Rendering<'a> {
@@ -183,7 +183,7 @@ impl Rendering<'_> {
         if !origin.node().as_str().is_some_and(placeholder::is_unfilled) {
             let message = format!("Helm fails unless `{key}` is a map, and this is {}", origin.node().describe());
             let help = format!("write `{key}: {{enabled: {}}}`", origin.node().as_bool().unwrap_or(true));
-            self.report.raise_at(&INVALID_VALUE, origin, Path::root(), message).help(help);
+            self.report.invalid(origin, message).help(help);
         }
         None
     }

@@ -59,7 +59,7 @@ impl Setting {
         let data = match steps {
             [] => return self.value.clone(),
             [Step::Index(index), rest @ ..] => {
-                let mut items = node.as_list().unwrap_or_default().to_vec();
+                let mut items = node.items().to_vec();
                 items.resize(items.len().max(index + 1), blank);
                 items[*index] = self.put(&items[*index], rest);
                 Data::List(items.into())
@@ -67,8 +67,7 @@ impl Setting {
             [Step::Key(key), rest @ ..] => {
                 let value = self.put(node.get(key).unwrap_or(&blank), rest);
                 let key_span = node.entry(key).map_or(self.name_span, |entry| entry.key_span);
-                let others =
-                    node.as_map().unwrap_or_default().iter().filter(|entry| entry.key != key.as_str()).cloned();
+                let others = node.pairs().iter().filter(|entry| entry.key != key.as_str()).cloned();
                 Data::Map(others.chain([Entry::new(key, key_span, value)]).collect::<Arc<[Entry]>>())
             }
         };
