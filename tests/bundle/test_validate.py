@@ -178,6 +178,12 @@ def test_status_and_names_are_judged_as_the_server_does(work, cluster, group, ha
     assert_agrees(work, cluster, definition, expected)
 
 
+def test_a_value_like_a_placeholder_is_judged_in_a_folder_too(work):
+    work.write("crd.yaml", definition := crd(schema=spec_schema(a=NUMBER)))
+    ((found,),) = verdicts(work, ["crd.yaml"], [instance(definition, {"a": "$COUNT"})])
+    assert (found["code"], found["path"]) == ("wrong-type", "spec.a")
+
+
 def test_a_failed_rule_has_its_own_message_and_line(work):
     message = {"messageExpression": "'at most ' + string(self.high)", "fieldPath": ".low"}
     spec = ruled(box(low=NUMBER, high=NUMBER), "self.low <= self.high", **message)

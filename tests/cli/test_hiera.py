@@ -255,3 +255,25 @@ def test_references_that_multiply_meet_a_limit(calicogen, site):
     )
     fra = f"calicogen::install::inventory: \"%{{alias('k0')}}\"\n{levels}k12: []\n"
     assert "limit-exceeded" in calicogen("validate", *FLAGS, cwd=site(fra), status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "cidr: \"%{lookup('db::password')}\"\ndb::password: hunter2",
+        "cidr: \"%{lookup('db.password')}/16\"\ndb: {password: hunter2}",
+        "encapsulation: \"%{alias('api::token')}\"\napi::token: hunter2",
+        "mtu: \"%{alias('api::token')}\"\napi::token: hunter2",
+        "cidr: \"%{lookup('range')}\"\nrange: \"%{lookup('api::token')}/16\"\napi::token: hunter2",
+        "cidr: \"%{lookup('pin')}\"\npin: hunter2\nlookup_options: {pin: {convert_to: Sensitive}}",
+    ],
+)
+def test_a_credential_that_is_looked_up_into_a_field_is_not_shown(calicogen, site, data):
+    folder = site(f"calicogen::install::{data}\n")
+    for flags in FLAGS, ("data/site/fra.yaml",):
+        assert "hunter2" not in calicogen("validate", *flags, cwd=folder, status=1).stderr
+
+
+def test_another_value_that_is_looked_up_is_shown(calicogen, site):
+    folder = site("calicogen::install::cidr: \"%{lookup('bypass')}\"\nbypass: nowhere\n")
+    assert "`nowhere`" in calicogen("validate", *FLAGS, cwd=folder, status=1).stderr

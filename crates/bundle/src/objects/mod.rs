@@ -29,6 +29,10 @@ pub fn check_objects(bundle: &Bundle, documents: &[Document], report: &mut Repor
     for (index, document) in documents.iter().enumerate() {
         let (group, version) = document.api_version().split_once('/').unwrap_or((document.api_version(), ""));
         let Some(kinds) = groups.get(group) else { continue };
+        // Only the kinds that have built-in checks get a note about their placeholders.
+        if !document.has_built_in_checks() {
+            checker.report.judge_placeholders(document);
+        }
         match kinds.get(document.kind_name()) {
             Some(crd) => {
                 checker.check(document, crd, version);

@@ -11,6 +11,14 @@ pub const CALICO_API: &str = "projectcalico.org/v3";
 /// The `apiVersion` under which Calico stores its kinds, unless native v3 CRDs are installed.
 pub const STORAGE_API: &str = "crd.projectcalico.org/v1";
 
+/// Every `apiVersion` that a kind of Calico's may have.
+pub(crate) const API_VERSIONS: [&str; 3] = [CALICO_API, OPERATOR_API, STORAGE_API];
+
+/// What an `apiVersion` has before its `/`, or all of it if there is none.
+pub(crate) fn api_group(api_version: &str) -> &str {
+    api_version.split('/').next().unwrap_or_default()
+}
+
 /// The kinds that have another name in [`STORAGE_API`], each with that name.
 pub const RENAMED_IN_STORAGE: [(Kind, &str); 1] = [(Kind::IPAMConfiguration, "IPAMConfig")];
 

@@ -27,6 +27,9 @@ pub enum NameError {
     Edge,
 }
 
+/// One of the `check_` functions of this module.
+pub(crate) type NameCheck = fn(&str) -> Result<(), NameError>;
+
 fn check_part(part: &str, fits: impl Fn(char) -> bool, allowed: &'static str) -> Result<(), NameError> {
     if let Some(found) = part.chars().find(|&c| !fits(c)) {
         return Err(NameError::Character { found, allowed });

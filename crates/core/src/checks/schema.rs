@@ -1,7 +1,7 @@
 //! What kube-apiserver refuses from the kind, the metadata and the schema alone.
 
 use crate::calico::document::{Document, Provenance};
-use crate::calico::kind::{CALICO_API, Kind, OPERATOR_API, STORAGE_API};
+use crate::calico::kind::{API_VERSIONS, CALICO_API, Kind, OPERATOR_API, api_group};
 use crate::calico::project::Project;
 use crate::checks::check::{Check, ProjectReporter};
 use crate::codes::schema as codes;
@@ -37,8 +37,8 @@ fn check(project: &Project, ProjectReporter { report, .. }: &mut ProjectReporter
 /// Finds the manifest that was meant to be Calico's and would otherwise be passed over in silence.
 fn check_foreign(document: &Document, report: &mut Report) {
     let (api_version, kind_name) = (document.api_version(), document.kind_name());
-    let group = api_version.split('/').next().unwrap_or_default().to_lowercase();
-    let ours = [CALICO_API, OPERATOR_API, STORAGE_API].iter().any(|known| known.split('/').next() == Some(&group));
+    let group = api_group(api_version).to_lowercase();
+    let ours = API_VERSIONS.iter().any(|known| api_group(known) == group);
     let passed_through = document.provenance == Provenance::PassedThrough;
     let kind = Kind::from_name(kind_name);
     let names_us =
@@ -80,8 +80,7 @@ fn miscased_key(document: &Document) -> Option<(&str, &'static str)> {
 /// Whether an `apiVersion` that is not Calico's cannot be another project's with a kind of the same name.
 fn is_meant_for(kind: Kind, api_version: &str) -> bool {
     let Some((group, _)) = api_version.split_once('/') else { return true };
-    let is_near = |known: &str| strsim::osa_distance(group, known.split('/').next().unwrap_or_default()) <= 4;
-    is_near(kind.api_version())
+    strsim::osa_distance(group, api_group(kind.api_version())) <= 4
         || group == "calico.org"
         || (group == "networking.k8s.io" && kind != Kind::NetworkPolicy)
 }

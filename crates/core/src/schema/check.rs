@@ -6,7 +6,6 @@ use serde_json::Value;
 
 use super::definition::Schema;
 use super::json_schema::Depth;
-use super::structure::Walk;
 use super::violation::Checker;
 use crate::calico::document::Document;
 use crate::codes::Version;
@@ -18,11 +17,10 @@ impl Schema {
     /// `version` is the Calico version that a built-in schema stands for: a field or value that it lacks is then looked
     /// up in the other releases.
     pub fn check(&self, document: &Document, version: Option<Version>, report: &mut Report) {
-        let mut checker = Checker { document, version, report };
+        let mut checker = Checker::new(document, version, report);
         let Some(object) = document.value.as_object() else { return };
-        let mut walk = Walk::new(&mut checker);
-        walk.object(object, &self.root);
-        let as_stored = walk.found_nulls() || self.defaults_matter;
+        checker.walk_object(object, &self.root);
+        let as_stored = checker.found_nulls || self.defaults_matter;
         let value = if as_stored { Cow::Owned(self.stored(&document.value)) } else { Cow::Borrowed(&document.value) };
 
         // Each field of `spec` has a validator of its own, so that only the fields in use are ever compiled.
@@ -38,11 +36,11 @@ impl Schema {
     ///
     /// With a status subresource the server discards `status` on a create, though only after refusing unknown fields.
     pub fn check_name_and_status(&self, document: &Document, has_subresource: bool, report: &mut Report) {
-        let mut checker = Checker { document, version: None, report };
+        let mut checker = Checker::new(document, None, report);
         for key in ["metadata", "status"] {
             let (Some(shape), Some(value)) = (self.root.property(key), document.value.get(key)) else { continue };
             if key == "status" {
-                Walk::new(&mut checker).top_field(key, value, shape);
+                checker.walk_top_field(key, value, shape);
             }
             if value.is_object() && !(key == "status" && has_subresource) {
                 checker.validate(shape, Depth::All, &shape.normalised(value), &[key]);

@@ -6,12 +6,11 @@ use serde_json::Value;
 
 use super::json_schema::Depth;
 use super::shape::Shape;
-use super::structure::Walk;
 use super::violation::Checker;
 use crate::calico::annotations;
 use crate::calico::document::{Document, Provenance};
 use crate::calico::field::Field;
-use crate::calico::names::{self, NameError};
+use crate::calico::names::{self, NameCheck, NameError};
 use crate::codes::schema as rules;
 use crate::text::report::Report;
 use crate::text::wording::quoted;
@@ -26,16 +25,9 @@ pub fn shape() -> &'static Shape {
 pub fn check(document: &Document, namespaced: bool, report: &mut Report) {
     check_common(document, report);
     let metadata = document.metadata();
-    let name = metadata.get("name");
-    if let Some(Err(error)) = name.non_empty_str().map(names::check_subdomain) {
-        invalid_name(document, &name, "name", &error, report);
-    }
-    let prefix = metadata.get("generateName");
-    if let Some(text) = prefix.non_empty_str()
-        && let Err(error) = names::check_subdomain(&with_dash_masked(text))
-    {
-        invalid_name(document, &prefix, "name prefix", &error, report);
-    }
+    check_name(document, &metadata.get("name"), "name", names::check_subdomain, report);
+    let check_prefix = |prefix: &str| names::check_subdomain(&with_dash_masked(prefix));
+    check_name(document, &metadata.get("generateName"), "name prefix", check_prefix, report);
     if namespaced {
         check_namespace(document, report);
     }
@@ -62,11 +54,9 @@ pub fn check_foreign(document: &Document, report: &mut Report) {
 fn check_common(document: &Document, report: &mut Report) {
     let metadata = document.metadata();
     if let Some(value) = metadata.value().filter(|value| !is_plain(value)) {
-        let mut checker = Checker { document, version: None, report };
-        Walk::new(&mut checker).top_field("metadata", value, shape());
-        let mut value = value.clone();
-        shape().normalise(&mut value);
-        checker.validate(shape(), Depth::All, &value, &["metadata"]);
+        let mut checker = Checker::new(document, None, report);
+        checker.walk_top_field("metadata", value, shape());
+        checker.validate(shape(), Depth::All, &shape().normalised(value), &["metadata"]);
     }
     let readable = metadata.value().is_none_or(Value::is_object);
     if readable && !metadata.get("name").is_set() && !metadata.get("generateName").is_set() {
@@ -124,6 +114,13 @@ fn is_plain(metadata: &Value) -> bool {
     metadata.as_object().is_some_and(|map| map.iter().all(plain))
 }
 
+/// Reports a field that is not empty and that `check` refuses as a `what`.
+fn check_name(document: &Document, field: &Field<'_>, what: &str, check: NameCheck, report: &mut Report) {
+    if let Some(Err(error)) = field.non_empty_str().map(check) {
+        invalid_name(document, field, what, &error, report);
+    }
+}
+
 fn invalid_name(document: &Document, field: &Field<'_>, what: &str, error: &NameError, report: &mut Report) {
     let text = field.as_str().unwrap_or_default();
     let tidied = text.to_lowercase().replace(['_', ' '], "-");
@@ -133,10 +130,7 @@ fn invalid_name(document: &Document, field: &Field<'_>, what: &str, error: &Name
 }
 
 fn check_namespace(document: &Document, report: &mut Report) {
-    let namespace = document.metadata().get("namespace");
-    if let Some(Err(error)) = namespace.non_empty_str().map(names::check_label) {
-        invalid_name(document, &namespace, "namespace", &error, report);
-    }
+    check_name(document, &document.metadata().get("namespace"), "namespace", names::check_label, report);
 }
 
 fn check_labels(document: &Document, report: &mut Report) {

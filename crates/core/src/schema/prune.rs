@@ -14,7 +14,7 @@ impl Schema {
     /// Takes the unknown fields out of a document's `spec`, with a warning for each.
     pub(crate) fn prune(&self, document: &mut Document, version: Version, report: &mut Report) {
         let mut spec = document.value["spec"].clone();
-        let mut checker = Checker { document, version: Some(version), report };
+        let mut checker = Checker::new(document, Some(version), report);
         prune(&mut spec, self.spec(), &"spec".into(), &mut checker);
         document.value["spec"] = spec;
     }

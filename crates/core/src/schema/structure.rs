@@ -33,76 +33,62 @@ impl Trail<'_> {
     }
 }
 
-pub(super) struct Walk<'w, 'c> {
-    checker: &'w mut Checker<'c>,
-    found_nulls: bool,
-}
-
-impl<'w, 'c> Walk<'w, 'c> {
-    pub(super) fn new(checker: &'w mut Checker<'c>) -> Self {
-        Self { checker, found_nulls: false }
-    }
-
-    /// Whether [`Shape::normalise`] would drop something.
-    pub(super) fn found_nulls(&self) -> bool {
-        self.found_nulls
-    }
-
+impl Checker<'_> {
     /// Walks a whole object. The server discards `status` on a create.
-    pub(super) fn object(&mut self, object: &Map<String, Value>, shape: &Shape) {
+    pub(super) fn walk_object(&mut self, object: &Map<String, Value>, shape: &Shape) {
         for (key, value) in object {
             let discarded = key == "status" && shape.property("status").is_some();
             if !discarded && !ENVELOPE.contains(&key.as_str()) {
-                self.field(key, value, shape, Trail::Top);
+                self.walk_field(key, value, shape, Trail::Top);
             }
         }
     }
 
     /// Walks the value under a top-level key.
-    pub(super) fn top_field(&mut self, key: &str, value: &Value, shape: &Shape) {
-        self.value(value, shape, Trail::Key(&Trail::Top, key));
+    pub(super) fn walk_top_field(&mut self, key: &str, value: &Value, shape: &Shape) {
+        self.walk_value(value, shape, Trail::Key(&Trail::Top, key));
     }
 
-    fn field(&mut self, key: &str, value: &Value, parent: &Shape, trail: Trail<'_>) {
+    fn walk_field(&mut self, key: &str, value: &Value, parent: &Shape, trail: Trail<'_>) {
         let trail = Trail::Key(&trail, key);
         match parent.under(key) {
             Some(shape) if value.is_null() => self.found_nulls |= !shape.nullable,
-            Some(shape) => self.value(value, shape, trail),
+            Some(shape) => self.walk_value(value, shape, trail),
             None if parent.open => {}
-            None => _ = self.checker.unknown_field(&trail.path(), key, parent),
+            None => _ = self.unknown_field(&trail.path(), key, parent),
         }
     }
 
-    fn value(&mut self, value: &Value, shape: &Shape, trail: Trail<'_>) {
+    fn walk_value(&mut self, value: &Value, shape: &Shape, trail: Trail<'_>) {
         match (value, shape.type_()) {
             (Value::Object(map), Type::Object | Type::Any) => {
                 for key in ["apiVersion", "kind"].into_iter().filter(|key| shape.embedded && !map.contains_key(*key)) {
                     let (path, message) = (trail.path().join(key), format!("an embedded object needs `{key}`"));
-                    self.checker.report.raise(&rules::MISSING_FIELD, self.checker.document, path, message);
+                    self.raise(&rules::MISSING_FIELD, path, message);
                 }
                 for (key, value) in map {
                     if !(shape.embedded && ENVELOPE.contains(&key.as_str())) {
-                        self.field(key, value, shape, trail);
+                        self.walk_field(key, value, shape, trail);
                     }
                 }
             }
             (Value::Array(items), Type::Array) => {
                 for (index, item) in items.iter().enumerate() {
-                    self.value(item, shape.items().unwrap_or(Shape::anything()), Trail::Index(&trail, index));
+                    self.walk_value(item, shape.items().unwrap_or(Shape::anything()), Trail::Index(&trail, index));
                 }
-                self.repeats(items, shape, trail);
+                self.check_repeats(items, shape, trail);
             }
             (Value::Number(number), Type::Integer | Type::IntOrString)
                 if !number.is_i64() && number.as_f64().is_some_and(|float| float.abs() > LARGEST_WHOLE_FLOAT) =>
             {
                 let message = format!("{} is too large for a whole number", shown(value));
-                self.checker.report.raise(&rules::OUT_OF_RANGE, self.checker.document, trail.path(), message);
+                self.raise(&rules::OUT_OF_RANGE, trail.path(), message);
             }
             _ => {}
         }
     }
 
-    fn repeats(&mut self, items: &[Value], shape: &Shape, trail: Trail<'_>) {
+    fn check_repeats(&mut self, items: &[Value], shape: &Shape, trail: Trail<'_>) {
         if items.len() < 2 || !matches!(shape.list_type.as_deref(), Some("set" | "map")) {
             return;
         }
@@ -117,12 +103,9 @@ impl<'w, 'c> Walk<'w, 'c> {
             let what = identity.first().copied().flatten();
             let first = *seen.entry(identity).or_insert(index);
             if let Some(what) = what.filter(|_| first != index) {
-                let document = self.checker.document;
                 let message = format!("{} stands twice in a list that takes each entry once", shown(what));
-                self.checker
-                    .report
-                    .raise(&rules::DUPLICATE_ITEM, document, Trail::Index(&trail, index).path(), message)
-                    .label(document.place(Trail::Index(&trail, first).path()), "first listed here")
+                self.raise(&rules::DUPLICATE_ITEM, Trail::Index(&trail, index).path(), message)
+                    .label_field(Trail::Index(&trail, first).path(), "first listed here")
                     .help("remove one");
             }
         }

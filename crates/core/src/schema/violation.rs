@@ -21,12 +21,22 @@ const FEW_FIELDS: usize = 10;
 
 /// The document being checked and where its findings go.
 pub(super) struct Checker<'a> {
-    pub(super) document: &'a Document,
-    pub(super) version: Option<Version>,
-    pub(super) report: &'a mut Report,
+    document: &'a Document,
+    version: Option<Version>,
+    report: &'a mut Report,
+    /// Whether a walk has met a null that the API server would drop.
+    pub(super) found_nulls: bool,
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
+    pub(super) fn new(document: &'a Document, version: Option<Version>, report: &'a mut Report) -> Self {
+        Self { document, version, report, found_nulls: false }
+    }
+
+    pub(super) fn raise(&mut self, rule: &Rule, path: Path, message: String) -> &mut Finding {
+        self.report.raise(rule, self.document, path, message)
+    }
+
     pub(super) fn validate(&mut self, shape: &Shape, depth: Depth, value: &Value, at: &[&str]) {
         let Some(validator) = shape.validator(depth).filter(|validator| !validator.is_valid(value)) else { return };
         let base: Path = at.iter().map(|&key| key.into()).collect();
@@ -107,7 +117,7 @@ fn report(checker: &mut Checker<'_>, error: &ValidationError<'_>, value: &Value,
         },
     };
     let is_password = path.last_key().is_some_and(|key| key.to_lowercase().ends_with("password")) && !found.is_object();
-    let finding = checker.report.raise(rule, checker.document, path, message).help_if(help);
+    let finding = checker.raise(rule, path, message).help_if(help);
     if is_password {
         finding.without_excerpt();
     }

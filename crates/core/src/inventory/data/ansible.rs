@@ -119,7 +119,9 @@ impl<'a> Outcomes<'a> {
         let named = parameters.iter().map(|(name, value)| json!([name, value.to_value()]));
         let values = named.chain(inventories.iter().map(Node::to_value)).collect::<Value>().to_string();
         let position = self.position(values, || Given::new(Door::Ansible, files, parameters, inventories));
-        add_new(&mut self.found[position].1.diagnostics, files.diagnostics.drain(..));
+        let given = &mut self.found[position].1;
+        add_new(&mut given.diagnostics, files.diagnostics.drain(..));
+        add_new(&mut given.secrets, files.secrets.drain(..));
         let origins = origins(layers, &asked);
         self.by_origins.entry(asked).or_default().insert(origins, position);
         position

@@ -10,6 +10,7 @@ use crate::text::ciphertext::Cipher;
 use crate::text::diagnostic::{Diagnostic, Place};
 use crate::text::node::{Data, Entry, Node, Span};
 use crate::text::path::Step;
+use crate::text::secret;
 use crate::text::source::{Dialect, Source};
 use crate::text::wording::quoted;
 use crate::text::yaml::{Fault, MAX_ALIASED_NODES, MAX_DEPTH, Parsed};
@@ -30,6 +31,10 @@ pub(super) struct Files {
     pub(super) sources: Vec<Source>,
     pub(super) diagnostics: Vec<Diagnostic>,
     pub(super) unread: Vec<PassedOver>,
+    /// The keys that Hiera converts to `Sensitive`.
+    pub(super) sensitive_keys: FxHashSet<String>,
+    /// The texts that references have taken from credentials, and that no diagnostic may show.
+    pub(super) secrets: Vec<String>,
     /// By the span of a value. They count only if that value is used: the rest of a file is other people's.
     faults: FxHashMap<Span, Vec<Diagnostic>>,
     /// The values under Ansible's tag `!unsafe`, which holds no templates.
@@ -131,6 +136,14 @@ impl Files {
         unknown::quiet(span)
     }
 
+    /// Notes the `value` of a reference to `name`, if that is a credential.
+    pub(super) fn note_if_secret(&mut self, name: &str, value: &Node) {
+        // A boolean, such as `use_token`, is only a switch.
+        if value.as_bool().is_none() && (secret::names_credential(name) || self.sensitive_keys.contains(name)) {
+            self.secrets.extend(value.scalar_text().map(String::from));
+        }
+    }
+
     /// Counts `nodes` that a reference adds, and says whether all is still within the limits.
     pub(super) fn has_room(&mut self, nodes: usize, span: Span) -> bool {
         let had_room = self.added <= MAX_ALIASED_NODES;
@@ -207,6 +220,7 @@ pub(super) trait Evaluator: Sized {
         let files = self.files();
         files.depth -= 1;
         files.following.pop();
+        files.note_if_secret(name, &value);
         let size = value.as_str().map_or(0, |text| text.len() / 16);
         if files.has_room(size, span) { value } else { unknown::quiet(span) }
     }

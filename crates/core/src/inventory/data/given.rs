@@ -25,6 +25,7 @@ pub struct Given {
     pub(super) inventories: Vec<Node>,
     pub(super) diagnostics: Vec<Diagnostic>,
     pub(super) unread: Vec<PassedOver>,
+    pub(super) secrets: Vec<String>,
 }
 
 impl Given {
@@ -38,7 +39,8 @@ impl Given {
         let parameters = parameters.into_iter().map(|(name, value)| (name, plain_data(&value, files))).collect();
         let inventories = inventories.iter().flat_map(documents).map(|node| plain_data(node, files)).collect();
         let (diagnostics, unread) = (std::mem::take(&mut files.diagnostics), std::mem::take(&mut files.unread));
-        Self { door: Some(door), sources: files.sources.clone(), parameters, inventories, diagnostics, unread }
+        let (sources, secrets) = (files.sources.clone(), std::mem::take(&mut files.secrets));
+        Self { door: Some(door), sources, parameters, inventories, diagnostics, unread, secrets }
     }
 
     /// Whether Calico is installed with the operator, if the data shows that.

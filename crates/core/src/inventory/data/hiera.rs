@@ -196,9 +196,11 @@ impl<'a> Lookup<'a> {
             self.files.report(&data::UNKNOWN_PARAMETER, pair.key_span, message).help =
                 did_you_mean(&pair.key, LOOKUP_OPTIONS);
         }
-        let changes_value = |type_: &&Node| !type_.as_str().is_some_and(|name| name.starts_with("Sensitive"));
-        if let Some(type_) = options.get("convert_to").filter(changes_value) {
-            return Err(unknown::value("only Puppet can convert this key", type_.span));
+        if let Some(type_) = options.get("convert_to") {
+            if !type_.as_str().is_some_and(|name| name.starts_with("Sensitive")) {
+                return Err(unknown::value("only Puppet can convert this key", type_.span));
+            }
+            self.files.sensitive_keys.insert(key.to_owned());
         }
         let Some(merge) = options.get("merge") else { return Ok(Strategy::First) };
         Strategy::parse(merge).map_err(|message| self.files.refuse(merge.span, message))
@@ -213,7 +215,7 @@ impl<'a> Lookup<'a> {
                 let part = |node, segment: &&str| if unknown::is(node) { Some(node) } else { part_of(node, segment) };
                 rest.iter().try_fold(&value, part).cloned()
             });
-            found.unwrap_or_else(|| {
+            found.inspect(|value| this.files.note_if_secret(key, value)).unwrap_or_else(|| {
                 if !this.has_all_levels {
                     return unknown::value(&format!("{} is set elsewhere", quoted(key)), span);
                 }

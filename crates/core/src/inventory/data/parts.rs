@@ -10,7 +10,7 @@ use crate::calico::kind::Kind;
 use crate::calico::net::Cidr;
 use crate::codes::{Rule, Version, bgp, controllers, hosts, installation, nodes, policy_lints, pools, verdicts};
 use crate::inventory::load::{Category, Inputs, PassedOver, cut_off};
-use crate::inventory::render::SECTIONS;
+use crate::inventory::render::Section;
 use crate::inventory::unknown;
 use crate::text::diagnostic::Place;
 use crate::text::node::{Data, Entry, Node, Span};
@@ -114,6 +114,7 @@ impl Parts {
     pub fn incomplete(&self) -> Option<Inputs> {
         (!self.incomplete.is_empty()).then(|| {
             let mut inputs = Inputs::over(self.sources.clone());
+            inputs.secrets.clone_from(&self.known.secrets);
             add_layers(&mut inputs, &self.sources, self.incomplete.iter().cloned());
             inputs
         })
@@ -121,6 +122,7 @@ impl Parts {
 
     fn start(given: &Given, live_pools: &[Cidr]) -> (Self, Vec<Node>) {
         let mut known = Inputs::default();
+        known.secrets.clone_from(&given.secrets);
         let (layers, refusals) = match given.layers(live_pools) {
             Ok(layers) => (layers, Vec::new()),
             Err(refusals) => (Vec::new(), refusals),
@@ -162,7 +164,7 @@ impl Units {
             Some(Step::Key(key)) => key.as_str(),
             _ => "",
         };
-        let kind = SECTIONS.iter().find(|section| section.key == key).map(|section| section.kind);
+        let kind = Section::with_key(key).map(|section| section.kind);
         let length = match key {
             // Any object may be in that namespace.
             "namespace" => 0,

@@ -1,7 +1,7 @@
 //! Tells a file that is empty or cut off, whose missing objects a prune would delete.
 
 use super::passed_over::{Category, PassedOver};
-use crate::inventory::render::SECTIONS;
+use crate::inventory::render::Section;
 use crate::text::node::Node;
 use crate::text::source::Source;
 use crate::text::yaml::Tree;
@@ -33,6 +33,6 @@ fn bare_section_at_end(text: &str) -> Option<(u32, &str)> {
     let text = text.trim_end();
     let key = text.lines().next_back()?.trim_start().strip_suffix(':')?;
     let has_entries =
-        key == "manifests" || SECTIONS.iter().any(|section| section.key == key && !section.kind.has_single_section());
+        key == "manifests" || Section::with_key(key).is_some_and(|section| !section.kind.has_single_section());
     has_entries.then(|| (u32::try_from(text.lines().count()).unwrap_or(u32::MAX), key))
 }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::data_file::{DataFile, Whose};
-use super::loader::{Loaded, Loader};
+use super::documents::Loaded;
+use super::loader::Loader;
 use super::passed_over::{Category, PassedOver, PassedOverLog};
 use super::purpose::Purpose;
 use super::settings::{self, Overrides};
@@ -33,6 +34,8 @@ pub struct Inputs {
     /// What is passed over before any parsing.
     passed_over: Vec<PassedOver>,
     data_files: Vec<DataFile>,
+    /// The texts of credentials that references have put into the data.
+    pub(crate) secrets: Vec<String>,
     log: PassedOverLog,
     purpose: Purpose,
     /// It is there if files may be passed over without being parsed.
@@ -114,6 +117,7 @@ impl Inputs {
         self.items.splice(..0, first.items);
         self.passed_over.extend(first.passed_over);
         self.data_files.extend(first.data_files);
+        self.secrets.extend(first.secrets);
     }
 
     /// Keeps those of the entries so far that are still to be told.
@@ -174,6 +178,7 @@ impl Inputs {
         held_back.into_iter().flatten().for_each(|skimmed| self.add_skimmed(skimmed));
         let was_given_input = !self.items.is_empty();
         let earlier = report.count();
+        report.secrets.append(&mut self.secrets);
         let sources: Arc<[Source]> = self.sources.into();
         let codes: Vec<&str> = rules.iter().map(|rule| rule.code).collect();
         let mut loader = Loader::new(sources.clone(), &codes, self.purpose, report);
@@ -181,7 +186,7 @@ impl Inputs {
         let is_all_found = self.items.iter().all(|item| matches!(item, Item::Text { in_folder: true } | Item::NotOurs));
         read(self.items, &sources, &mut loader);
         let Loaded { merged, mut manifests, chart, mut passed_over, ambiguous, unused_files, found_any } =
-            loader.finish();
+            loader.sorter.loaded;
         passed_over.extend(self.passed_over.into_iter().chain(chart.passed_over));
         // A finding says more than that the input is empty, as does a note on how to check what is not finished.
         // Nor do other tools' files in a folder fail a check.
@@ -191,7 +196,7 @@ impl Inputs {
             || report.count() > earlier
             || (self.purpose == Purpose::Check && passed_over.iter().any(excuses));
 
-        let (is_kapitan, has_parameters) = (merged.is_kapitan(), merged.has_parameters());
+        let (is_kapitan, has_parameters) = (merged.is_kapitan, merged.has_parameters);
         let (mut inventory, parameters) = merged.into_origins(&sources);
         // Beside an inventory, a chart's version would make a check differ from a rendering.
         let installed = installed::version(&chart.values, &manifests, self.purpose)
@@ -256,7 +261,7 @@ fn read(items: Vec<Item>, sources: &[Source], loader: &mut Loader<'_>) {
                         }
                     }
                     Item::Data(node) => loader.data(node),
-                    Item::Unreadable(refusal) => loader.refusal(*refusal),
+                    Item::Unreadable(refusal) => loader.sorter.report.push(*refusal),
                     Item::NotOurs => {}
                 }
             }

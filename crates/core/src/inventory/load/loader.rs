@@ -1,74 +1,29 @@
-//! Sorts the documents of each input into inventories, manifests and what is passed over.
+//! Decides what becomes of each input as a whole: it may be a template, a patch, empty, broken or too large.
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use super::ambiguous::Ambiguous;
 use super::chart::{self, Collector};
 use super::classify::{self, Class};
+use super::documents::{Loaded, Sorter, Within};
 use super::emptiness::{cut_off, emptiness};
-use super::faults::{is_duplicate_key, take_faults};
-use super::merge::{self, Merged};
 use super::passed_over::{Category, DATA, PassedOver};
 use super::purpose::Purpose;
 use super::resemblance;
-use super::settings::is_inventory_key;
-use super::stray::{self, Context};
+use super::stray::Context;
 use super::unfinished::{self, Tools};
-use crate::calico::document::{Document, Provenance, Role};
-use crate::codes::{Severity, input};
-use crate::text::diagnostic::Diagnostic;
-use crate::text::node::{Data, Node};
-use crate::text::origin::Origin;
-use crate::text::path::{Path, Step};
+use crate::codes::input;
+use crate::text::node::Node;
 use crate::text::report::Report;
-use crate::text::secret;
 use crate::text::source::Source;
-use crate::text::wording::quoted;
-use crate::text::yaml::{Fault, Parsed, Size, Tree};
+use crate::text::yaml::{Parsed, Size, Tree};
 
 pub(super) struct Loader<'a> {
-    sources: Arc<[Source]>,
+    pub(super) sorter: Sorter<'a>,
     codes: &'a [&'static str],
-    report: &'a mut Report,
-    purpose: Purpose,
     tools: Tools,
-    loaded: Loaded,
     /// The size of all the files that were of use.
     size: Size,
-    /// What the input that is being read has given so far.
-    current: Current,
-}
-
-/// All that the inputs held.
-#[derive(Default)]
-pub(super) struct Loaded {
-    pub(super) merged: Merged,
-    pub(super) manifests: Vec<Document>,
-    pub(super) chart: Collector,
-    pub(super) passed_over: Vec<PassedOver>,
-    pub(super) ambiguous: Vec<Ambiguous>,
-    /// How many files in folders had nothing of use.
-    pub(super) unused_files: usize,
-    /// Whether there was an inventory, a manifest, or a `List` however empty.
-    pub(super) found_any: bool,
-}
-
-#[derive(Default)]
-struct Current {
-    /// How many of its documents are inventories or Calico's manifests.
-    ours: usize,
-    /// The line, category and reason of each document that is passed over.
-    passed_over: Vec<(u32, Category, String)>,
-}
-
-/// Where a document stands in its input.
-#[derive(Clone, Copy)]
-struct Within<'a> {
-    /// The `List` object that it is an item of.
-    list: Option<&'a Node>,
-    context: Context<'a>,
-    in_folder: bool,
 }
 
 impl<'a> Loader<'a> {
@@ -80,281 +35,85 @@ impl<'a> Loader<'a> {
     ) -> Self {
         let loaded = Loaded { chart: Collector { purpose, ..Collector::default() }, ..Loaded::default() };
         let tools = Tools::among(&sources);
-        Self { sources, codes, report, purpose, tools, loaded, size: Size::default(), current: Current::default() }
+        let sorter = Sorter { sources, purpose, report, loaded, ours: 0, skipped: Vec::new() };
+        Self { sorter, codes, tools, size: Size::default() }
     }
 
-    pub(super) fn finish(self) -> Loaded {
-        self.loaded
-    }
-
-    pub(super) fn refusal(&mut self, refusal: Diagnostic) {
-        self.report.push(refusal);
-    }
-
+    /// Takes in data from a door.
     pub(super) fn data(&mut self, root: Node) {
         let context = Context { may_hold_values: true, ..Context::new(DATA, "", self.codes) };
-        let used = self.tree(Tree { root, faults: Vec::new() }, Within { list: None, context, in_folder: false });
-        self.end_input(DATA, used);
+        let used =
+            self.sorter.tree(Tree { root, faults: Vec::new() }, Within { list: None, context, in_folder: false });
+        self.sorter.end_input(DATA, used);
     }
 
     /// Takes in the documents of the source at `index`. It breaks off once the files together are past a limit.
     pub(super) fn text(&mut self, index: u32, source: &Source, parsed: Parsed, in_folder: bool) -> ControlFlow<()> {
-        let may_hold_values = self.purpose != Purpose::Write && chart::may_hold_values(source.text());
+        let sorter = &mut self.sorter;
+        let may_hold_values = sorter.purpose != Purpose::Write && chart::may_hold_values(source.text());
         let mut context = Context { may_hold_values, ..Context::new(source.name(), source.text(), self.codes) };
-        if let Some(entry) = in_folder.then(|| self.tools.claim(source, self.purpose)).flatten() {
+        if let Some(entry) = in_folder.then(|| self.tools.claim(source, sorter.purpose)).flatten() {
             if source.text().contains("{{") {
-                self.loaded.chart.take_template(&self.sources, index, context);
+                sorter.loaded.chart.take_template(&sorter.sources, index, context);
             }
-            self.loaded.passed_over.push(entry);
-            self.loaded.unused_files += 1;
+            sorter.loaded.passed_over.push(entry);
+            sorter.loaded.unused_files += 1;
             return ControlFlow::Continue(());
         }
-        let (Parsed { mut trees, error: stop, size }, earlier) = (parsed, self.size);
-        if stop.as_ref().is_some_and(|stop| stop.code == input::LIMIT_EXCEEDED.code) {
+        let (Parsed { mut trees, error, size }, earlier) = (parsed, self.size);
+        if error.as_ref().is_some_and(|error| error.code == input::LIMIT_EXCEEDED.code) {
             // Nothing can be rendered from this file, so its first documents need not fill the memory.
             trees.clear();
         } else if let Err(refusal) = self.size.add(size) {
-            self.report.push(refusal.in_file(source.name()));
+            sorter.report.push(refusal.in_file(source.name()));
             return ControlFlow::Break(());
         }
         let template =
-            stop.as_ref().filter(|_| in_folder).and_then(|stop| unfinished::template(source, stop, self.purpose));
+            error.as_ref().filter(|_| in_folder).and_then(|error| unfinished::template(source, error, sorter.purpose));
         if template.is_some() {
             // What stands before the first action is read, unless it is only the start of something.
             trees.retain(|tree| tree.root.get("kind").is_some());
-            self.loaded.chart.take_template(&self.sources, index, context);
+            sorter.loaded.chart.take_template(&sorter.sources, index, context);
             context.may_hold_values = false;
         }
         let is_inventory =
             |tree: &Tree| matches!(classify::classify(&tree.root, false, Some(context)), Class::Inventory);
-        context.beside_inventory = in_folder && (trees.len() > 1 || stop.is_some()) && trees.iter().any(is_inventory);
-        let emptiness = emptiness(&trees, source.text(), in_folder).filter(|_| stop.is_none());
+        context.beside_inventory = in_folder && (trees.len() > 1 || error.is_some()) && trees.iter().any(is_inventory);
+        let emptiness = emptiness(&trees, source.text(), in_folder).filter(|_| error.is_none());
 
         let mut used = false;
         for tree in trees {
-            used |= self.tree(tree, Within { list: None, context, in_folder });
+            used |= sorter.tree(tree, Within { list: None, context, in_folder });
         }
         if let Some(reason) = emptiness {
-            self.current.passed_over = vec![(0, Category::Unread, reason.to_owned())];
-        } else if self.current.ours > 0 {
-            self.loaded.passed_over.extend(cut_off(source));
+            sorter.skipped = vec![(0, Category::Unread, reason.to_owned())];
+        } else if sorter.ours > 0 {
+            sorter.loaded.passed_over.extend(cut_off(source));
         }
         if let Some(entry) = template {
-            self.loaded
-                .passed_over
-                .push(PassedOver { line: stop.and_then(|stop| stop.line).filter(|_| used), ..entry });
-        } else if let Some(stop) = stop {
+            let line = error.and_then(|error| error.line).filter(|_| used);
+            sorter.loaded.passed_over.push(PassedOver { line, ..entry });
+        } else if let Some(error) = error {
             // The entry stands even beside an error, which `checks` may have switched off.
-            let line = stop.line.unwrap_or_default();
-            self.current.passed_over.push((line, Category::Unread, format!("it cannot be parsed: {}", stop.message)));
+            sorter.unread(error.line.unwrap_or_default(), format!("it cannot be parsed: {}", error.message));
             if !in_folder
                 || context.beside_inventory
                 || context.is_broken_settings_file()
-                || stop.code == input::LIMIT_EXCEEDED.code
+                || error.code == input::LIMIT_EXCEEDED.code
                 || resemblance::text_is_like_ours(source.text())
             {
                 used = true;
-                self.report.push(*stop);
+                sorter.report.push(*error);
             }
         }
-        if self.purpose == Purpose::Check && self.current.ours == 0 {
-            self.loaded.passed_over.extend(unfinished::embedded_manifest(source));
+        if sorter.purpose == Purpose::Check && sorter.ours == 0 {
+            sorter.loaded.passed_over.extend(unfinished::embedded_manifest(source));
         }
-        self.loaded.unused_files += usize::from(in_folder && !used);
-        self.end_input(source.name(), used);
+        sorter.loaded.unused_files += usize::from(in_folder && !used);
+        sorter.end_input(source.name(), used);
         if !used {
             self.size = earlier;
         }
         ControlFlow::Continue(())
-    }
-
-    /// Records an input that had no use as one entry, with the gravest reason, and any other document by document.
-    fn end_input(&mut self, file: &str, used: bool) {
-        let Current { ours, passed_over } = std::mem::take(&mut self.current);
-        let entries = passed_over.into_iter().map(|(line, category, reason)| {
-            let entry = match category {
-                Category::Foreign if ours > 0 => {
-                    let reason = "it is neither an inventory nor a manifest, in a file that has ours";
-                    PassedOver::file(file, Category::Unread, reason)
-                }
-                _ => PassedOver::file(file, category, reason),
-            };
-            PassedOver { line: Some(line).filter(|&line| used && line > 0), ..entry }
-        });
-        if used {
-            self.loaded.passed_over.extend(entries);
-        } else {
-            self.loaded.passed_over.extend(entries.min_by_key(|entry| entry.category));
-        }
-    }
-
-    fn unread(&mut self, line: u32, reason: impl Into<String>) {
-        self.current.passed_over.push((line, Category::Unread, reason.into()));
-    }
-
-    /// Takes in one document, and says whether any of it was of use.
-    fn tree(&mut self, tree: Tree, within: Within<'_>) -> bool {
-        let Tree { root, mut faults } = tree;
-        // Faults are taken from the end, part by part, and parts come in the order of their paths.
-        faults.sort_by(|a, b| b.path.cmp(&a.path));
-        let used = self.part(root, &Path::root(), &mut faults, within);
-        self.loaded.found_any |= used;
-        used
-    }
-
-    fn part(&mut self, node: Node, at: &Path, faults: &mut Vec<Fault>, within: Within<'_>) -> bool {
-        let faults = take_faults(faults, at);
-        let class = classify::classify(&node, within.list.is_some(), within.in_folder.then_some(within.context));
-        if matches!(class, Class::Inventory | Class::Foreign) && self.chart_values(&node, &faults, &class, within) {
-            return self.purpose != Purpose::Write;
-        }
-        match class {
-            Class::Several { key } => return self.several(node, key, faults, within),
-            Class::Manifest => self.manifest(&node, faults, within),
-            Class::Inventory => return self.inventory(&node, faults, within),
-            Class::Foreign if node.is_null() && !within.in_folder => {
-                self.unread(node.span.line, "an item of the list is empty");
-                return false;
-            }
-            Class::Foreign => {
-                if stray::is_ambiguous(&node, within.context) {
-                    self.loaded.ambiguous.push(Ambiguous { file: within.context.file.to_owned(), node: node.clone() });
-                }
-                let (category, reason) = stray::verdict(&node, within.context);
-                self.current.passed_over.push((node.span.line, category, reason));
-                return false;
-            }
-            Class::Unusable => {
-                let message = format!("an inventory or a manifest is a map, and this is {}", node.describe());
-                let origin = Origin::new(self.sources.clone(), node.clone());
-                let finding = self.report.invalid(&origin, message);
-                finding.help_if(node.as_str().and_then(classify::why_no_map));
-            }
-        }
-        true
-    }
-
-    /// Whether a document that is no manifest is values of the operator's chart, or another tool's with such in it.
-    fn chart_values(&mut self, node: &Node, faults: &[Fault], class: &Class, within: Within<'_>) -> bool {
-        let (context, origin) = (within.context, Origin::new(self.sources.clone(), node.clone()));
-        let may_be_left = match class {
-            Class::Foreign => Some(Category::Foreign),
-            _ => (within.in_folder && context.is_chart_values()).then_some(Category::Unread),
-        };
-        let (chart, is_file) = (&mut self.loaded.chart, context.file != DATA && !context.in_list);
-        (is_file && chart.take_file(&origin, faults, context, may_be_left, self.report))
-            || (!stray::has_section(node) && chart.take_inside(&origin, faults, context, self.report))
-    }
-
-    /// A list, or a `List` object with its items under `key`.
-    fn several(&mut self, mut node: Node, key: Option<&str>, faults: Vec<Fault>, within: Within<'_>) -> bool {
-        let prefix: Path = key.into_iter().map(Step::from).collect();
-        let is_in_item =
-            |fault: &Fault| fault.path.steps().strip_prefix(prefix.steps()).is_some_and(|rest| !rest.is_empty());
-        let (mut in_items, own): (Vec<Fault>, Vec<Fault>) = faults.into_iter().rev().partition(is_in_item);
-        if key.is_some_and(|key| node.get(key).and_then(Node::as_list).is_none()) {
-            self.unread(node.span.line, "this List has no list of `items`");
-        }
-        let context = Context { in_list: true, ..within.context };
-        // The items are moved out one by one, so that each tree is freed when its document is made.
-        let list = match key {
-            Some(key) => node.get_mut(key).map(std::mem::take).unwrap_or_default(),
-            None => std::mem::take(&mut node),
-        };
-        let mut items = if let Data::List(items) = list.data { items } else { Arc::default() };
-        let has_foreign_keys = key.is_none() && items.iter().any(stray::has_foreign_keys);
-        let within = Within { list: key.map(|_| &node), context, ..within };
-        let (mut used, earlier) = (key.is_some(), self.current.ours);
-        let ambiguous = self.loaded.ambiguous.len();
-        for (index, item) in Arc::make_mut(&mut items).iter_mut().enumerate() {
-            used |= self.part(std::mem::take(item), &prefix.join(index), &mut in_items, within);
-        }
-        // The other items show whose list this is.
-        if !used && has_foreign_keys {
-            self.loaded.ambiguous.truncate(ambiguous);
-        }
-        self.note_lost_keys(&own, key.is_some());
-        let hides_ours = own.iter().any(is_duplicate_key) && resemblance::text_is_like_ours(within.context.text);
-        if self.current.ours > earlier || hides_ours {
-            own.into_iter().for_each(|fault| self.report.push(fault.diagnostic));
-        }
-        used
-    }
-
-    fn inventory(&mut self, node: &Node, faults: Vec<Fault>, within: Within<'_>) -> bool {
-        self.note_lost_keys(&faults, true);
-        for Fault { path, mut diagnostic, .. } in faults.into_iter().filter(|fault| !fault.only_for_kubectl) {
-            diagnostic.path = Some(secret::shown_path(&merge::section_path(&path)).to_string());
-            self.report.push(diagnostic);
-        }
-        if !self.loaded.merged.add(node, within.context.file == DATA) {
-            let (category, reason) = stray::verdict(node, within.context);
-            self.current.passed_over.push((node.span.line, category, reason));
-            return false;
-        }
-        self.current.ours += 1;
-        // These are errors too, unless `checks` has switched `unknown-key` off.
-        let sections = merge::kapitan_sections(node).map_or(node, |entry| &entry.value);
-        for entry in sections.pairs() {
-            let is_known = is_inventory_key(&entry.key) || entry.key.starts_with("x-");
-            if !is_known && stray::holds_objects_or_settings(entry) {
-                self.unread(entry.key_span.line, format!("an inventory has no key {}", quoted(&entry.key)));
-            }
-        }
-        true
-    }
-
-    fn manifest(&mut self, node: &Node, faults: Vec<Fault>, within: Within<'_>) {
-        let mut value = node.to_value();
-        if let Some(list) = within.list {
-            classify::inherit_kind(&mut value, list);
-        }
-        let mut document = Document::new(value, Origin::new(self.sources.clone(), node.clone()), Provenance::Manifest);
-        if document.calico_kind().is_some() {
-            self.current.ours += 1;
-        } else if self.loaded.chart.take_inside(&document.origin, &faults, within.context, self.report) {
-            document.role = Role::HoldsSettings;
-        } else if let Some(doubt) = resemblance::doubt_about_manifest(&document) {
-            self.unread(node.span.line, doubt);
-        }
-        // Without a `---` between two manifests the second takes the place of the first, which may have been ours.
-        let hides_ours =
-            faults.iter().any(|fault| is_duplicate_key(fault) && fault.path.last_key() == Some("apiVersion"))
-                && resemblance::text_is_like_ours(within.context.text);
-        self.note_lost_keys(&faults, hides_ours);
-        // Other people's charts repeat keys often enough, and those objects are not ours to judge.
-        let is_judged = document.calico_kind().is_some() || document.kind_name().ends_with("NetworkPolicy");
-        if is_judged || hides_ours {
-            for Fault { path, mut diagnostic, .. } in faults {
-                // kubectl sends what is left of a tagged text. A tag on a list or a map was meant to change it.
-                let tagged = node.at(path.steps());
-                if diagnostic.code == input::YAML_TAG.code && tagged.is_some_and(|node| node.as_str().is_some()) {
-                    diagnostic.severity = Severity::Warning;
-                }
-                diagnostic.path = Some(secret::shown_path(&path).to_string());
-                diagnostic.resource = Some(document.resource());
-                self.report.push(diagnostic);
-            }
-        }
-        match (self.purpose, within.in_folder, is_judged) {
-            (Purpose::Check, true, true) => {
-                document.role = Role::InRepository;
-                unfinished::tolerate_placeholders(&document, &mut self.loaded.passed_over, self.report);
-            }
-            // Workloads and Services. A custom resource is only checked on request, and then as the API server would.
-            (Purpose::Check, true, false) if !document.api_version().contains('.') => {
-                self.report.tolerate_placeholders(&document);
-            }
-            _ => {}
-        }
-        document.origin.pack();
-        self.loaded.manifests.push(document);
-    }
-
-    /// A repeated key at the top of a document takes the place of a whole section or object.
-    fn note_lost_keys(&mut self, faults: &[Fault], matters: bool) {
-        if let Some(fault) = faults.iter().find(|fault| matters && is_duplicate_key(fault)) {
-            self.unread(fault.diagnostic.line.unwrap_or_default(), fault.diagnostic.message.clone());
-        }
     }
 }

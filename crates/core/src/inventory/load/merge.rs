@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::inventory::render::SECTIONS;
+use crate::inventory::render::Section;
 use crate::text::node::{Data, Entry, Node};
 use crate::text::origin::Origin;
 use crate::text::path::Path;
@@ -25,8 +25,10 @@ pub(super) struct Merged {
     layers: Vec<Node>,
     /// The last `parameters` that has a `namespace`.
     parameters: Option<Node>,
-    has_parameters: bool,
-    is_kapitan: bool,
+    /// Whether any input had Kapitan's `parameters`, with our sections or without.
+    pub(super) has_parameters: bool,
+    /// Whether any input had our sections in Kapitan's form.
+    pub(super) is_kapitan: bool,
 }
 
 /// The entry `parameters.generators.calico`.
@@ -72,15 +74,6 @@ impl Merged {
         self.layers.len() > earlier
     }
 
-    /// Whether any input had Kapitan's `parameters`, with our sections or without.
-    pub(super) fn has_parameters(&self) -> bool {
-        self.has_parameters
-    }
-
-    pub(super) fn is_kapitan(&self) -> bool {
-        self.is_kapitan
-    }
-
     /// The one inventory that all of them make, if there were any, and Kapitan's `parameters` with the namespace.
     pub(super) fn into_origins(self, sources: &Arc<[Source]>) -> (Option<Origin>, Option<Origin>) {
         // A layer that is no map must not wipe out the others unseen: it is the one to report.
@@ -122,7 +115,7 @@ enum Level {
 impl Level {
     fn below(self, key: &str) -> Self {
         match self {
-            Self::Top if SECTIONS.iter().any(|section| section.key == key && section.kind.has_single_section()) => {
+            Self::Top if Section::with_key(key).is_some_and(|section| section.kind.has_single_section()) => {
                 Self::Single
             }
             Self::Single if matches!(key, "cni" | "calico_network") => Self::EitherSpelling,

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::settings::{SETTING_KEYS, inventory_keys};
 use crate::calico::document::Document;
-use crate::calico::kind::{CALICO_API, Kind, OPERATOR_API, STORAGE_API};
+use crate::calico::kind::{API_VERSIONS, Kind, api_group};
 use crate::calico::node;
 use crate::codes::Release;
 use crate::inventory::render::{SECTIONS, Section, spelling};
@@ -66,8 +66,7 @@ pub(super) fn is_like_section(entry: &Entry) -> bool {
         return items.iter().any(is_manifest) && nearest(&entry.key, ["manifests"]).is_some();
     }
     let Some(inner) = value.as_map() else { return false };
-    let section = nearest(&entry.key, SECTIONS.iter().map(|section| section.key))
-        .and_then(|key| SECTIONS.iter().find(|section| section.key == key));
+    let section = nearest(&entry.key, SECTIONS.iter().map(|section| section.key)).and_then(Section::with_key);
     let Some(section) = section else { return false };
     let has_fields = |body: &Node| {
         let Some(schema) = Schema::of(Release::NEWEST, section.kind) else { return false };
@@ -159,11 +158,9 @@ pub(super) fn doubt_about_manifest(document: &Document) -> Option<String> {
         return Some("this List has no `items`".to_owned());
     }
     let lower_case = api_version.to_lowercase();
-    let group = lower_case.split('/').next().unwrap_or_default();
+    let group = api_group(&lower_case);
     let is_our_group = ["calico", "tigera"].iter().any(|word| group.contains(word))
-        || [CALICO_API, OPERATOR_API, STORAGE_API]
-            .iter()
-            .any(|known| strsim::osa_distance(group, known.split('/').next().unwrap_or_default()) <= 4);
+        || API_VERSIONS.iter().any(|known| strsim::osa_distance(group, api_group(known)) <= 4);
     if kind.is_empty() || api_version.is_empty() {
         let is_manifest_key = |entry: &Entry| nearest(&entry.key, ["apiVersion", "kind", "metadata", "spec"]).is_some();
         let is_cut_off = kind != "Kustomization" && entries.iter().all(is_manifest_key);

@@ -137,12 +137,12 @@ pub(super) fn chart_template(
 }
 
 /// The entry for a file that the reader stopped in because it is a template, unless that is an error for `purpose`.
-pub(super) fn template(source: &Source, stop: &Diagnostic, purpose: Purpose) -> Option<PassedOver> {
+pub(super) fn template(source: &Source, error: &Diagnostic, purpose: Purpose) -> Option<PassedOver> {
     let text = source.text();
     let starts_action =
         |line: &str| ["{{", "{%", "{#", "<%", "%{"].iter().any(|mark| line.trim_start().starts_with(mark));
-    let is_template =
-        stop.code == UNRENDERED_TEMPLATE.code || (stop.code != LIMIT_EXCEEDED.code && text.lines().any(starts_action));
+    let is_template = error.code == UNRENDERED_TEMPLATE.code
+        || (error.code != LIMIT_EXCEEDED.code && text.lines().any(starts_action));
     if !is_template || (purpose != Purpose::Check && resemblance::text_declares_ours(text)) {
         return None;
     }

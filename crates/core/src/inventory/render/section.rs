@@ -27,9 +27,14 @@ pub const SECTIONS: &[Section] = &{
 };
 
 impl Section {
+    /// The section that has this key.
+    pub(crate) fn with_key(key: &str) -> Option<&'static Self> {
+        SECTIONS.iter().find(|section| section.key == key)
+    }
+
     /// Whether some section has this key.
     pub fn is_key(key: &str) -> bool {
-        SECTIONS.iter().any(|section| section.key == key)
+        Self::with_key(key).is_some()
     }
 
     /// The section that renders a kind, enforced or staged.

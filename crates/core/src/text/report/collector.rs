@@ -12,6 +12,7 @@ use crate::text::diagnostic::Diagnostic;
 use crate::text::node::Node;
 use crate::text::origin::Origin;
 use crate::text::path::{Path, Step};
+use crate::text::secret::Secrets;
 
 /// The findings of one run.
 #[derive(Debug, Default)]
@@ -27,6 +28,8 @@ pub struct Report {
     clusters: Vec<PathBuf>,
     /// The code of the error that says so, if there is one.
     clusters_code: Option<&'static str>,
+    /// Texts that must not show in a finding about a value that holds one.
+    pub(crate) secrets: Vec<String>,
 }
 
 impl Report {
@@ -84,6 +87,11 @@ impl Report {
         self.unfilled.insert(document.origin().id());
     }
 
+    /// Judges each value of `document` as it stands, also one that looks like a placeholder.
+    pub fn judge_placeholders(&mut self, document: &impl Object) {
+        self.unfilled.remove(&document.origin().id());
+    }
+
     /// Makes warnings of the operator's refusals of `document`, which may be only one layer of it. Those inside a list
     /// stay, because a layer replaces a whole list.
     pub(crate) fn doubt_defaults(&mut self, document: &impl Object) {
@@ -115,6 +123,7 @@ impl Report {
 
     /// The diagnostics by file and line, with the user's `checks` applied.
     pub fn finish(self, checks: &BTreeMap<String, Option<Severity>>) -> Vec<Diagnostic> {
+        let secrets = Secrets::new(&self.secrets);
         let mut failed = Failed::default();
         let mut seen = FxHashSet::default();
         let mut diagnostics = Vec::new();
@@ -138,6 +147,7 @@ impl Report {
 
             finding.conceal();
             finding.reword();
+            finding.redact(&secrets);
             let Finding { mut diagnostic, written, meant, .. } = finding;
             if failed.covers(origin, &written, &diagnostic)
                 || !seen.insert((origin, written.clone(), diagnostic.to_string()))

@@ -12,6 +12,7 @@ use crate::text::embedded::Embedding;
 use crate::text::node::{Node, Span};
 use crate::text::origin::Origin;
 use crate::text::path::Path;
+use crate::text::secret::Secrets;
 use crate::text::wording::quoted;
 use crate::text::{placeholder, secret};
 
@@ -160,6 +161,20 @@ impl Finding {
         let Diagnostic { message, help, excerpt, .. } = &mut self.diagnostic;
         *excerpt = None;
         help.iter_mut().chain([message]).for_each(|text| *text = text.replace(&quoted(&value), secret::HIDDEN));
+    }
+
+    /// Takes the `secrets` out of the words if the value holds one, and leaves out each line that shows one.
+    pub(super) fn redact(&mut self, secrets: &Secrets) {
+        if secrets.is_empty() {
+            return;
+        }
+        if self.origin.written(&self.path).is_some_and(|node| secrets.occur_in(&node.to_value())) {
+            secrets.redact_diagnostic(&mut self.diagnostic);
+        }
+        let Diagnostic { excerpt, labels, .. } = &mut self.diagnostic;
+        for excerpt in labels.iter_mut().map(|label| &mut label.place.excerpt).chain([excerpt]) {
+            excerpt.take_if(|excerpt| secrets.occur_in(&excerpt.text.as_str().into()));
+        }
     }
 
     /// Puts what a rule has said of the document in terms of what the user wrote. The reader and the renderer speak in

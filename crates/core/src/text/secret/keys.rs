@@ -46,6 +46,13 @@ pub(super) fn joins_password(key: &str) -> bool {
     key.split_once([':', ' ', '\t', '=']).is_some_and(|(word, rest)| is_password(word) && !rest.trim().is_empty())
 }
 
+/// Whether a Hiera key or an Ansible variable is named as a credential is, such as `db::password` or `api_token`.
+pub(crate) fn names_credential(name: &str) -> bool {
+    let last_word = name.split(|c: char| !c.is_ascii_alphabetic()).rfind(|word| !word.is_empty()).unwrap_or_default();
+    let words = ["pass", "passwd", "passphrase", "token", "secret", "key"];
+    is_password(last_word) || words.iter().any(|word| word.eq_ignore_ascii_case(last_word))
+}
+
 /// Whether a word sets a credential, as `ansible_become_pass=hunter2` does on a host's line in an Ansible inventory.
 pub(super) fn assigns_credential(word: &str) -> bool {
     word.split_once('=').is_some_and(|(name, value)| {

@@ -89,11 +89,11 @@ impl Secrets {
         }
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub(super) fn occur_in(&self, value: &Value) -> bool {
+    pub(crate) fn occur_in(&self, value: &Value) -> bool {
         match value {
             Value::String(text) => self.0.iter().any(|secret| text.contains(secret)),
             Value::Number(number) => self.0.contains(&number.to_string()),

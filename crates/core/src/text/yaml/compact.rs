@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::write::{block, inline, is_safe_unquoted, quoted};
+use super::write::{block, inline, is_safe_unquoted, quote};
 
 const LONGEST_FLOW: usize = 60;
 
@@ -48,7 +48,5 @@ fn text(value: &str) -> String {
     if is_port || (is_safe_unquoted(value) && !value.contains([',', ':', '?', '[', ']', '{', '}'])) {
         return value.to_owned();
     }
-    let mut out = String::new();
-    quoted(&mut out, value);
-    out
+    quote(value)
 }

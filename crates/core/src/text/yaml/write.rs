@@ -125,7 +125,7 @@ fn text(out: &mut String, value: &str) {
     }
 }
 
-pub(super) fn quoted(out: &mut String, value: &str) {
+fn quoted(out: &mut String, value: &str) {
     out.push('"');
     for c in value.chars() {
         match c {

@@ -149,7 +149,7 @@ impl Validator<'_, '_> {
         self.add(&values, format!("`{operator}` takes {takes}"));
     }
 
-    fn name(&mut self, field: &Field<'_>, of: &str, check: fn(&str) -> Result<(), names::NameError>) {
+    fn name(&mut self, field: &Field<'_>, of: &str, check: names::NameCheck) {
         if let Some(name) = field.as_str()
             && let Err(fault) = check(name)
         {
