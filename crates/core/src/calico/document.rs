@@ -23,11 +23,11 @@ pub enum Provenance {
     Manifest,
 }
 
-/// What a manifest stands for, where that is not just itself.
+/// How a manifest differs from an object that is deployed as it is written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
-    Itself,
-    /// It lay in a folder that is only checked, and whatever deploys that folder may give it a namespace.
+    Ordinary,
+    /// It was found in a folder that is only checked, and whatever deploys that folder may give it a namespace.
     InRepository,
     /// It is of another kind, and other documents were made of the settings in it.
     HoldsSettings,
@@ -52,7 +52,7 @@ impl Document {
     /// A document of any kind.
     pub fn new(value: Value, origin: Origin, provenance: Provenance) -> Self {
         let kind = Kind::of(text(&value, "apiVersion"), text(&value, "kind"));
-        Self { value, origin, provenance, kind, role: Role::Itself }
+        Self { value, origin, provenance, kind, role: Role::Ordinary }
     }
 
     /// A document that nobody wrote, such as an object from a cluster.

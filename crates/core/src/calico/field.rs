@@ -9,7 +9,7 @@ use crate::text::path::{Path, Step};
 const SMALL_MAP: usize = 12;
 
 #[derive(Debug, Clone, Copy)]
-enum Hop<'a> {
+enum BorrowedStep<'a> {
     Key(&'a str),
     Index(usize),
 }
@@ -21,7 +21,7 @@ enum Hop<'a> {
 #[derive(Debug, Clone)]
 pub struct Field<'a> {
     value: Option<&'a Value>,
-    hops: SmallVec<[Hop<'a>; 6]>,
+    steps: SmallVec<[BorrowedStep<'a>; 6]>,
 }
 
 /// The value under `key`, if `value` is a map that has it.
@@ -38,18 +38,18 @@ pub(super) fn lookup_or_null<'a>(value: &'a Value, key: &str) -> &'a Value {
 impl<'a> Field<'a> {
     /// The cursor at the top of `value`.
     pub fn root(value: &'a Value) -> Self {
-        Self { value: Some(value), hops: SmallVec::new() }
+        Self { value: Some(value), steps: SmallVec::new() }
     }
 
     /// The field under a key.
     #[must_use]
     pub fn get(&self, key: &'a str) -> Self {
-        self.hop(Hop::Key(key), self.value.and_then(|value| lookup(value, key)))
+        self.step_to(BorrowedStep::Key(key), self.value.and_then(|value| lookup(value, key)))
     }
 
     /// The field under a key whose value the caller has looked up already.
     pub(super) fn child(&self, key: &'a str, value: &'a Value) -> Self {
-        self.hop(Hop::Key(key), Some(value))
+        self.step_to(BorrowedStep::Key(key), Some(value))
     }
 
     /// The field under several keys with dots between them, such as `cni.ipam.type`.
@@ -61,20 +61,20 @@ impl<'a> Field<'a> {
     /// The item of a list.
     #[must_use]
     pub fn item(&self, index: usize) -> Self {
-        self.hop(Hop::Index(index), self.as_list().get(index))
+        self.step_to(BorrowedStep::Index(index), self.as_list().get(index))
     }
 
     /// The items of a list.
     pub fn items(&self) -> impl ExactSizeIterator<Item = Self> + use<'a> {
         let list = self.clone();
-        self.as_list().iter().enumerate().map(move |(index, item)| list.hop(Hop::Index(index), Some(item)))
+        self.as_list().iter().enumerate().map(move |(index, item)| list.step_to(BorrowedStep::Index(index), Some(item)))
     }
 
     /// The keys and fields of a map, without those that are null.
     pub fn entries(&self) -> impl Iterator<Item = (&'a str, Self)> + use<'a> {
         let map = self.clone();
         let present = self.as_map().into_iter().flatten().filter(|(_, value)| !value.is_null());
-        present.map(move |(key, value)| (key.as_str(), map.hop(Hop::Key(key), Some(value))))
+        present.map(move |(key, value)| (key.as_str(), map.step_to(BorrowedStep::Key(key), Some(value))))
     }
 
     /// The value, unless it is absent or null.
@@ -146,23 +146,23 @@ impl<'a> Field<'a> {
 
     /// The name of the field: its last key, also for an item of a list.
     pub fn name(&self) -> &'a str {
-        let key = |hop: &Hop<'a>| if let Hop::Key(key) = *hop { Some(key) } else { None };
-        self.hops.iter().rev().find_map(key).unwrap_or_default()
+        let key = |step: &BorrowedStep<'a>| if let BorrowedStep::Key(key) = *step { Some(key) } else { None };
+        self.steps.iter().rev().find_map(key).unwrap_or_default()
     }
 
     /// The way from the top of the document.
     pub fn path(&self) -> Path {
-        let step = |hop: &Hop<'_>| match *hop {
-            Hop::Key(key) => Step::from(key),
-            Hop::Index(index) => Step::Index(index),
+        let to_owned = |step: &BorrowedStep<'_>| match *step {
+            BorrowedStep::Key(key) => Step::from(key),
+            BorrowedStep::Index(index) => Step::Index(index),
         };
-        self.hops.iter().map(step).collect()
+        self.steps.iter().map(to_owned).collect()
     }
 
-    fn hop(&self, hop: Hop<'a>, value: Option<&'a Value>) -> Self {
-        let mut hops = SmallVec::from_slice(&self.hops);
-        hops.push(hop);
-        Self { value: value.filter(|value| !value.is_null()), hops }
+    fn step_to(&self, step: BorrowedStep<'a>, value: Option<&'a Value>) -> Self {
+        let mut steps = SmallVec::from_slice(&self.steps);
+        steps.push(step);
+        Self { value: value.filter(|value| !value.is_null()), steps }
     }
 }
 

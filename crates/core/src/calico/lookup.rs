@@ -11,7 +11,8 @@ use crate::calico::{Pool, PoolSource};
 pub(crate) fn pools(project: &Project) -> Vec<Pool<'_>> {
     let mut pools = Installation::in_force(project).map(|installation| installation.pools()).unwrap_or_default();
     let has_listed_pools = !pools.is_empty();
-    let ip_pools = project.of_kind(Kind::IPPool).filter(|document| !(has_listed_pools && is_operators(document)));
+    let ip_pools =
+        project.of_kind(Kind::IPPool).filter(|document| !(has_listed_pools && is_made_by_operator(document)));
     pools.extend(ip_pools.map(Pool::of_ip_pool));
     pools.retain(|pool| pool.cidr.is_some());
     pools
@@ -24,11 +25,11 @@ pub(crate) fn split_by_source<'p, 'a>(pools: &'p [Pool<'a>]) -> (&'p [Pool<'a>],
 
 /// The IPPools that someone other than the operator made.
 pub(crate) fn own_pools(project: &Project) -> impl Iterator<Item = Pool<'_>> {
-    project.of_kind(Kind::IPPool).filter(|document| !is_operators(document)).map(Pool::of_ip_pool)
+    project.of_kind(Kind::IPPool).filter(|document| !is_made_by_operator(document)).map(Pool::of_ip_pool)
 }
 
 /// Whether the operator made this object. In a cluster's dump such an IPPool repeats a pool of the Installation.
-pub(crate) fn is_operators(document: &Document) -> bool {
+pub(crate) fn is_made_by_operator(document: &Document) -> bool {
     document.metadata().get("labels").get("app.kubernetes.io/managed-by").is("tigera-operator")
 }
 

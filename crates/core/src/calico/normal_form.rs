@@ -12,7 +12,7 @@ use crate::calico::go::parse_duration;
 use crate::calico::net::{Cidr, Port};
 use crate::codes::Release;
 
-/// The fields that are plain values in Go, not pointers, so that `false` or `0` is the same as leaving them out.
+/// The fields that are values in Go, not pointers, so that `false` or `0` is the same as leaving them out.
 const PLAIN: [&str; 11] = [
     "doNotTrack",
     "preDNAT",

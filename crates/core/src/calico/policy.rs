@@ -18,7 +18,7 @@ pub struct Policy<'a> {
     spec: &'a Value,
 }
 
-/// The point before a pod's policies at which a host meets a global policy.
+/// The options that make a host endpoint apply a global policy earlier in the packet's path than usual.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum HostOption {
     /// Before destination NAT.
@@ -68,7 +68,7 @@ impl<'a> Policy<'a> {
         self.setting("types").as_array().is_none_or(Vec::is_empty) && !self.is_staged_deletion()
     }
 
-    /// The directions that it governs through one way into a cluster and not through the other. For a policy without
+    /// The directions that it governs or not, depending on how it is written to the cluster. For a policy without
     /// `types`, calicoctl and the API server look for rules, and the native CRDs of 3.32 for the keys `ingress` and
     /// `egress`. See api/admission/networkpolicy.mutatingadmissionpolicy.yaml.
     pub fn ambiguous_directions(self, release: Release) -> Directions {

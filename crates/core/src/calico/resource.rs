@@ -95,7 +95,7 @@ impl<'a> Resource<'a> {
         of_spec.into_iter().chain(of_rules).next().map(|selector| &selector.field)
     }
 
-    /// Who objects first to a fault that the CRD has checked since `first`, and Calico's validator before that.
+    /// The layer of a fault that the CRD refuses from release `first` on. Before that release, Calico's validator does.
     pub fn crd_since(&self, first: Release) -> Layer {
         if self.release >= first && self.spec.is_present() { Layer::Crd } else { Layer::Calico }
     }

@@ -1,4 +1,4 @@
-//! A check: a function that looks for one rule's findings, and what the engine is to show it.
+//! A check: a function that looks for one rule's findings, and what the engine passes to it.
 
 use crate::calico::document::Document;
 use crate::calico::field::Field;

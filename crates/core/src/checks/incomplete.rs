@@ -1,6 +1,6 @@
 //! Checks objects of which only a part is known: one level of Hiera data, or an object with an unknown value.
 //!
-//! All checks run, and a finding stands only if nothing that is missing could take it back.
+//! All checks run, and a finding is kept only if it would be the same whatever the missing parts are.
 
 use std::collections::BTreeMap;
 
@@ -65,7 +65,7 @@ const ABOUT_AN_ITEM: [&[&Rule]; 2] = [
 /// What the incomplete objects of some data show.
 #[derive(Debug, Default)]
 pub struct Incomplete {
-    /// The findings that stand.
+    /// The findings that are kept.
     pub diagnostics: Vec<Diagnostic>,
     /// How many objects there are.
     pub resources: usize,
@@ -74,7 +74,8 @@ pub struct Incomplete {
 }
 
 impl Incomplete {
-    /// Checks against `version`, else the data's. Without either, what both the oldest and the newest release refuse stands.
+    /// Checks against `version`, else the data's. Without either, a finding is kept only if both the oldest and the
+    /// newest release have it.
     pub fn check(parts: &Parts, version: Option<Version>, rules: &[&Rule]) -> Self {
         if let Some(version) = version.or(parts.version) {
             return Self::against(parts, version, rules);
@@ -99,7 +100,7 @@ impl Incomplete {
         let mut report = Report::default();
         let project = inputs.load(&Overrides { version: Some(version), ..Overrides::default() }, rules, &mut report);
         engine::run(&project, Layer::Lint, &mut report);
-        report.retain(|found, root, path| found.file.is_some() && stands(found.code, root, path.steps()));
+        report.retain(|found, root, path| found.file.is_some() && is_certain(found.code, root, path.steps()));
         let is_written = |document: &&Document| document.origin.key_span().line > 0;
         Self {
             diagnostics: report.finish(&BTreeMap::new()),
@@ -110,7 +111,7 @@ impl Incomplete {
 }
 
 /// Whether a finding at the written `path` under `root` holds whatever the missing parts are.
-fn stands(code: &str, root: &Node, path: &[Step]) -> bool {
+fn is_certain(code: &str, root: &Node, path: &[Step]) -> bool {
     let is_among = |lists: &[&[&Rule]]| lists.iter().copied().flatten().any(|rule| rule.code == code);
     let is_known = |path: &[Step]| root.at(path).is_some_and(|node| !unknown::is_within(node));
     if [input::UNKNOWN_KEY.code, schema::UNKNOWN_FIELD.code].contains(&code) {

@@ -18,15 +18,15 @@ use crate::codes::{Rule, bgp, nodes as codes};
 use crate::text::report::{Finding, Report};
 use crate::text::wording::{counted, did_you_mean, first_few, quoted};
 
-/// The nodes of one run, and where findings about them go.
-pub(super) struct Site<'a> {
+/// The checks of the known nodes, and what they need to report a finding where a node was written.
+pub(super) struct NodeChecks<'a> {
     pub(super) project: &'a Project,
     pub(super) nodes: &'a Nodes,
     entries: NodeEntries,
     manifests: OnceCell<FxHashMap<&'a str, &'a Document>>,
 }
 
-impl<'a> Site<'a> {
+impl<'a> NodeChecks<'a> {
     pub(super) fn new(project: &'a Project, nodes: &'a Nodes) -> Self {
         Self { project, nodes, entries: NodeEntries::of(project), manifests: OnceCell::new() }
     }
@@ -160,7 +160,7 @@ impl<'a> Site<'a> {
 }
 
 /// Whether a selector may match a node that the inventory does not name, or a label that it does not show. `unused` are
-/// the entries whose selectors match no known node, and so tell of others.
+/// the entries whose selectors match no known node, which shows that there are more nodes.
 fn may_match_others<'e>(selector: &Selector, mut unused: impl Iterator<Item = &'e NodeEntry>) -> bool {
     let fits = |entry: &NodeEntry| {
         let required = entry.selector.as_ref().map(required_labels).unwrap_or_default();

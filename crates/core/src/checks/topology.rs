@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::check::Check;
-use super::nodes::Site;
+use super::nodes::NodeChecks;
 use crate::calico::bgp::{Gap, Link, LinkState, Remote, Routes, Topology};
 use crate::calico::document::Document;
 use crate::calico::kind::Kind;
@@ -33,20 +33,20 @@ pub fn run_on_nodes(project: &Project, nodes: &Nodes, report: &mut Report) {
     if nodes.is_empty() {
         return;
     }
-    let site = Site::new(project, nodes);
-    site.entries_disagree(report);
-    site.duplicate_addresses(report);
+    let checks = NodeChecks::new(project, nodes);
+    checks.entries_disagree(report);
+    checks.duplicate_addresses(report);
     let earlier = report.count();
-    site.reflectors_without_cluster_id(report);
-    let has_unknown_sessions = site.unmatched_selectors(report);
+    checks.reflectors_without_cluster_id(report);
+    let has_unknown_sessions = checks.unmatched_selectors(report);
     // Nodes alone do not show the cluster's BGP.
     let configuration = cluster_wide(project, Kind::BGPConfiguration);
     let Some(anchor) = configuration.or_else(|| project.of_kind(Kind::BGPPeer).next()) else { return };
     let topology = Topology::new(project, nodes);
-    failing_sessions(&site, &topology, report);
+    failing_sessions(&checks, &topology, report);
     if topology.runs_bgp && !has_unknown_sessions {
         let is_explained = report.count() > earlier;
-        missing_routes(&site, &topology, anchor, is_explained, report);
+        missing_routes(&checks, &topology, anchor, is_explained, report);
     }
 }
 
@@ -54,7 +54,7 @@ fn named(topology: &Topology<'_>, groups: impl IntoIterator<Item = usize>) -> St
     first_few(topology.names(groups), MAX_NAMED)
 }
 
-fn failing_sessions(site: &Site<'_>, topology: &Topology<'_>, report: &mut Report) {
+fn failing_sessions(checks: &NodeChecks<'_>, topology: &Topology<'_>, report: &mut Report) {
     let mut failing: BTreeMap<_, (Link, BTreeSet<usize>, BTreeSet<usize>)> = BTreeMap::new();
     for group in 0..topology.groups.len() {
         for link in topology.links(group, false) {
@@ -74,7 +74,8 @@ fn failing_sessions(site: &Site<'_>, topology: &Topology<'_>, report: &mut Repor
         let Some(peering) = link.end.peering.map(|position| &topology.peerings[position]) else {
             let Some(node) = first else { continue };
             let message = format!("{sessions}: in the mesh, a node expects its own AS number of those that have none");
-            site.raise(report, &codes::SESSION_AS_MISMATCH, node, ["as_number", "spec.bgp.asNumber"], message)
+            checks
+                .raise(report, &codes::SESSION_AS_MISMATCH, node, ["as_number", "spec.bgp.asNumber"], message)
                 .help(format!("give the others `as_number: {}`, or turn the mesh off", topology.as_number(link.peer)));
             continue;
         };
@@ -99,7 +100,7 @@ fn failing_sessions(site: &Site<'_>, topology: &Topology<'_>, report: &mut Repor
 
 /// `anchor` is the object to report on where no other is at fault. With `is_explained`, another rule has named a cause.
 fn missing_routes(
-    site: &Site<'_>,
+    checks: &NodeChecks<'_>,
     topology: &Topology<'_>,
     anchor: &Document,
     is_explained: bool,
@@ -137,7 +138,8 @@ fn missing_routes(
     if let Some((node, lacking, from)) = sides(&|group| topology.groups[group].reflects()) {
         let message = format!("among the reflectors, {lacking} cannot learn the routes of {from}");
         let at = ["route_reflector_cluster_id", "spec.bgp.routeReflectorClusterID"];
-        site.raise(report, &codes::REFLECTORS_APART, node, at, message)
+        checks
+            .raise(report, &codes::REFLECTORS_APART, node, at, message)
             .help("add a BGPPeer whose `node_selector` and `peer_selector` both select the reflectors");
     } else if let Some((_, lacking, from)) = sides(&|_| true).filter(|_| !is_explained) {
         // `mesh-off-without-peers` says the rest.

@@ -48,7 +48,7 @@ pub fn inventories(door: Door, parameters: &Node, live_pools: &[Cidr]) -> Result
     if parameters.as_map().is_none() {
         return Err(invalid(format!("the parameters must be a map, and this is {}", parameters.describe())));
     }
-    let given = Given { door, parameters };
+    let given = Parameters { door, parameters };
     let has_other_pools = !live_pools.is_empty() && live_pools.iter().all(|pool| pool.to_string() != DEFAULT_CIDR);
     let (pool, is_default_pool) = given.pool();
     let autodetection = given.get("ip_autodetection_cidrs").filter(|cidrs| !cidrs.is_empty());
@@ -102,12 +102,12 @@ pub(crate) fn role_defaults() -> Node {
     ])
 }
 
-struct Given<'a> {
+struct Parameters<'a> {
     door: Door,
     parameters: &'a Node,
 }
 
-impl Given<'_> {
+impl Parameters<'_> {
     fn get(&self, name: &str) -> Option<Node> {
         self.parameters.get(&self.door.key(name)).cloned()
     }

@@ -119,7 +119,8 @@ impl Unparsed {
         }
     }
 
-    /// [`Shape::parse_all`] has vouched for the text: on loading a user's CRD, and in a test for the built-in ones.
+    /// [`Shape::parse_all`] has shown that the text parses: on loading a user's CRD, and in a test for the built-in
+    /// ones.
     fn get(&self) -> &Shape {
         self.shape.get_or_init(|| self.parse().unwrap_or_default())
     }

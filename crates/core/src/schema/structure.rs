@@ -15,15 +15,15 @@ const ENVELOPE: [&str; 3] = ["apiVersion", "kind", "metadata"];
 /// Past this, a float no longer stands for one whole number.
 const LARGEST_WHOLE_FLOAT: f64 = 9_007_199_254_740_991.0;
 
-/// The way to a value, as links on the stack. It only becomes a [`Path`] for a finding.
+/// The path to a value, as a linked list on the stack. It only becomes a [`Path`] for a finding.
 #[derive(Clone, Copy)]
-enum Trail<'a> {
+enum LazyPath<'a> {
     Top,
-    Key(&'a Trail<'a>, &'a str),
-    Index(&'a Trail<'a>, usize),
+    Key(&'a LazyPath<'a>, &'a str),
+    Index(&'a LazyPath<'a>, usize),
 }
 
-impl Trail<'_> {
+impl LazyPath<'_> {
     fn path(self) -> Path {
         match self {
             Self::Top => Path::root(),
@@ -39,56 +39,56 @@ impl Checker<'_> {
         for (key, value) in object {
             let discarded = key == "status" && shape.property("status").is_some();
             if !discarded && !ENVELOPE.contains(&key.as_str()) {
-                self.walk_field(key, value, shape, Trail::Top);
+                self.walk_field(key, value, shape, LazyPath::Top);
             }
         }
     }
 
     /// Walks the value under a top-level key.
     pub(super) fn walk_top_field(&mut self, key: &str, value: &Value, shape: &Shape) {
-        self.walk_value(value, shape, Trail::Key(&Trail::Top, key));
+        self.walk_value(value, shape, LazyPath::Key(&LazyPath::Top, key));
     }
 
-    fn walk_field(&mut self, key: &str, value: &Value, parent: &Shape, trail: Trail<'_>) {
-        let trail = Trail::Key(&trail, key);
+    fn walk_field(&mut self, key: &str, value: &Value, parent: &Shape, at: LazyPath<'_>) {
+        let at = LazyPath::Key(&at, key);
         match parent.under(key) {
             Some(shape) if value.is_null() => self.found_nulls |= !shape.nullable,
-            Some(shape) => self.walk_value(value, shape, trail),
+            Some(shape) => self.walk_value(value, shape, at),
             None if parent.open => {}
-            None => _ = self.unknown_field(&trail.path(), key, parent),
+            None => _ = self.unknown_field(&at.path(), key, parent),
         }
     }
 
-    fn walk_value(&mut self, value: &Value, shape: &Shape, trail: Trail<'_>) {
+    fn walk_value(&mut self, value: &Value, shape: &Shape, at: LazyPath<'_>) {
         match (value, shape.type_()) {
             (Value::Object(map), Type::Object | Type::Any) => {
                 for key in ["apiVersion", "kind"].into_iter().filter(|key| shape.embedded && !map.contains_key(*key)) {
-                    let (path, message) = (trail.path().join(key), format!("an embedded object needs `{key}`"));
+                    let (path, message) = (at.path().join(key), format!("an embedded object needs `{key}`"));
                     self.raise(&rules::MISSING_FIELD, path, message);
                 }
                 for (key, value) in map {
                     if !(shape.embedded && ENVELOPE.contains(&key.as_str())) {
-                        self.walk_field(key, value, shape, trail);
+                        self.walk_field(key, value, shape, at);
                     }
                 }
             }
             (Value::Array(items), Type::Array) => {
                 for (index, item) in items.iter().enumerate() {
-                    self.walk_value(item, shape.items().unwrap_or(Shape::anything()), Trail::Index(&trail, index));
+                    self.walk_value(item, shape.items().unwrap_or(Shape::anything()), LazyPath::Index(&at, index));
                 }
-                self.check_repeats(items, shape, trail);
+                self.check_repeats(items, shape, at);
             }
             (Value::Number(number), Type::Integer | Type::IntOrString)
                 if !number.is_i64() && number.as_f64().is_some_and(|float| float.abs() > LARGEST_WHOLE_FLOAT) =>
             {
                 let message = format!("{} is too large for a whole number", shown(value));
-                self.raise(&rules::OUT_OF_RANGE, trail.path(), message);
+                self.raise(&rules::OUT_OF_RANGE, at.path(), message);
             }
             _ => {}
         }
     }
 
-    fn check_repeats(&mut self, items: &[Value], shape: &Shape, trail: Trail<'_>) {
+    fn check_repeats(&mut self, items: &[Value], shape: &Shape, at: LazyPath<'_>) {
         if items.len() < 2 || !matches!(shape.list_type.as_deref(), Some("set" | "map")) {
             return;
         }
@@ -104,8 +104,8 @@ impl Checker<'_> {
             let first = *seen.entry(identity).or_insert(index);
             if let Some(what) = what.filter(|_| first != index) {
                 let message = format!("{} stands twice in a list that takes each entry once", shown(what));
-                self.raise(&rules::DUPLICATE_ITEM, Trail::Index(&trail, index).path(), message)
-                    .label_field(Trail::Index(&trail, first).path(), "first listed here")
+                self.raise(&rules::DUPLICATE_ITEM, LazyPath::Index(&at, index).path(), message)
+                    .label_field(LazyPath::Index(&at, first).path(), "first listed here")
                     .help("remove one");
             }
         }

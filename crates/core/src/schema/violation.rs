@@ -58,7 +58,7 @@ impl<'a> Checker<'a> {
     }
 }
 
-/// Of several complaints about one field only the first is shown, so the most telling goes first.
+/// Of several complaints about one field only the first is shown, so the most useful goes first.
 fn rank(error: &ValidationError<'_>) -> u8 {
     match error.kind() {
         Failed::Type { .. } => 0,

@@ -49,7 +49,7 @@ pub enum Data {
     Bool(bool),
     /// A number that came through a door, or under a `!!int` or `!!float` tag.
     Number(Number),
-    /// Text beyond doubt: quoted, a block scalar, or a door's string.
+    /// A string whatever its field is: quoted, a block scalar, or a door's string.
     Text(CompactString),
     /// An unquoted scalar as it was written. The field that it stands in decides its type.
     Plain(CompactString),
@@ -73,14 +73,14 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// A pair whose key is text beyond doubt.
+    /// A pair whose key is a string, as if it were quoted.
     pub(crate) fn new(key: &str, key_span: Span, value: Node) -> Self {
         Self { key: key.into(), plain_key: false, key_span, value }
     }
 }
 
 impl Node {
-    /// A value that is text beyond doubt.
+    /// A string, as if it were quoted.
     pub(crate) fn text(text: &str, span: Span) -> Self {
         Self { data: Data::Text(text.into()), span }
     }
@@ -188,7 +188,7 @@ impl Node {
         steps.iter().try_fold(self, |node, step| Some(node.child(step)?.1))
     }
 
-    /// Shows `see` this value, which stands at `path`, and then each value inside it.
+    /// Calls `see` for this value, which is at `path`, and then for each value inside it.
     pub(crate) fn visit<'n>(&'n self, path: &mut Path, see: &mut impl FnMut(&Path, &'n Node)) {
         see(path, self);
         let items = self.items().iter().enumerate().map(|(index, item)| (index.into(), item));

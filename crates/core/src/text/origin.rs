@@ -179,8 +179,8 @@ impl Origin {
         }
     }
 
-    /// The place of the value at `path`. A list, a map or a null is shown by its key, and a value that is absent by
-    /// the nearest one around it.
+    /// The place of the value at `path`. For a list, a map or a null that is the place of its key. For a value that is
+    /// absent, it is that of the nearest parent that exists.
     pub fn place(&self, path: &Path) -> Place {
         self.locate(&self.written_path(path), false)
     }

@@ -68,7 +68,8 @@ pub fn lost_routes<'a>(before: &Topology<'_>, after: &Topology<'a>) -> Vec<Loss<
     losses.into_iter().map(loss).collect()
 }
 
-/// Whether no session outlasts the change, because those that stay get another AS number, address, port or password.
+/// Whether the change restarts every session, because each one that remains gets another AS number, address, port or
+/// password.
 ///
 /// Sessions that are only replaced by others, as in a move to reflectors, are no reset. Nor are those that carry nothing.
 pub fn resets_every_session(before: &Topology<'_>, after: &Topology<'_>) -> bool {

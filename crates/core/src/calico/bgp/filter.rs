@@ -16,7 +16,7 @@ pub struct Rejection<'a> {
 }
 
 /// The blocks of one pool on their way into or out of a session.
-pub(super) struct Passage<'p, 'a> {
+pub(super) struct Advertisement<'p, 'a> {
     pub(super) pool: &'p PodPool<'a>,
     /// Egress is export.
     pub(super) direction: Direction,
@@ -36,13 +36,13 @@ pub(super) enum Verdict<'a> {
 
 /// Which blocks a condition holds for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Holds {
+enum Match {
     Never,
     Perhaps,
     Always,
 }
 
-impl Holds {
+impl Match {
     fn of(is_so: bool) -> Self {
         if is_so { Self::Always } else { Self::Never }
     }
@@ -52,7 +52,7 @@ impl Holds {
     }
 }
 
-impl<'a> Passage<'_, 'a> {
+impl<'a> Advertisement<'_, 'a> {
     /// A filter that is `None` is named and not among the objects, so it may accept anything.
     pub(super) fn verdict(&self, filters: &[Option<&'a Document>]) -> Verdict<'a> {
         let key = match (self.direction, self.pool.family) {
@@ -65,8 +65,8 @@ impl<'a> Passage<'_, 'a> {
             let Some(filter) = filter else { return Verdict::Accepted };
             for rule in filter.spec().get(key).items() {
                 match (self.holds(&rule), rule.get("action").is("Reject")) {
-                    (Holds::Always, true) => return Verdict::Rejected(Box::new(Rejection { filter, rule })),
-                    (Holds::Always | Holds::Perhaps, false) => return Verdict::Accepted,
+                    (Match::Always, true) => return Verdict::Rejected(Box::new(Rejection { filter, rule })),
+                    (Match::Always | Match::Perhaps, false) => return Verdict::Accepted,
                     _ => {}
                 }
             }
@@ -74,19 +74,19 @@ impl<'a> Passage<'_, 'a> {
         Verdict::Undecided
     }
 
-    fn holds(&self, rule: &Field<'_>) -> Holds {
+    fn holds(&self, rule: &Field<'_>) -> Match {
         let condition = |(key, value): (&str, Field<'_>)| match key {
-            "action" | "operations" | "matchOperator" | "prefixLength" => Holds::Always,
-            _ if !value.is_set() => Holds::Always,
-            "cidr" => self.is_in_range(rule).unwrap_or(Holds::Perhaps),
-            "source" => Holds::of(self.is_learned),
-            "peerType" => Holds::of(value.is("iBGP") == self.is_internal),
-            _ => Holds::Perhaps,
+            "action" | "operations" | "matchOperator" | "prefixLength" => Match::Always,
+            _ if !value.is_set() => Match::Always,
+            "cidr" => self.is_in_range(rule).unwrap_or(Match::Perhaps),
+            "source" => Match::of(self.is_learned),
+            "peerType" => Match::of(value.is("iBGP") == self.is_internal),
+            _ => Match::Perhaps,
         };
-        rule.entries().map(condition).min().unwrap_or(Holds::Always)
+        rule.entries().map(condition).min().unwrap_or(Match::Always)
     }
 
-    fn is_in_range(&self, rule: &Field<'_>) -> Option<Holds> {
+    fn is_in_range(&self, rule: &Field<'_>) -> Option<Match> {
         let range = Cidr::parse(rule.get("cidr").as_str()?).ok()?.masked();
         let (pool, block) = (self.pool.cidr()?, self.pool.pool.as_ref()?.block_size()?);
         let (length, operator) = (i64::from(range.prefix_len()), rule.get("matchOperator").as_str()?);
@@ -96,8 +96,8 @@ impl<'a> Passage<'_, 'a> {
         };
         let fits = block >= length.max(shortest.unwrap_or(0)) && longest.is_none_or(|longest| block <= longest);
         let holds = match fits && range.overlaps(pool) {
-            true if !range.contains(pool) => Holds::Perhaps,
-            is_so => Holds::of(is_so),
+            true if !range.contains(pool) => Match::Perhaps,
+            is_so => Match::of(is_so),
         };
         Some(if operator.starts_with("Not") { holds.negated() } else { holds })
     }

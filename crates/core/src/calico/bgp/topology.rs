@@ -154,7 +154,7 @@ impl<'a> Topology<'a> {
 
     /// A group's sessions with nodes. Without `whole_mesh`, those of the mesh are left out unless they might fail.
     pub fn links(&self, group: usize, whole_mesh: bool) -> Vec<Link> {
-        let with_mesh = whole_mesh || self.mistakes_as_numbers(group);
+        let with_mesh = whole_mesh || self.may_have_as_mismatch(group);
         let mut peers: Vec<usize> = self.neighbours(group, with_mesh).flat_map(|(_, peers)| peers).copied().collect();
         peers.sort_unstable();
         peers.dedup();
@@ -249,14 +249,15 @@ impl<'a> Topology<'a> {
     }
 
     /// Whether some session of this group in the mesh may have the wrong AS number at one end.
-    fn mistakes_as_numbers(&self, group: usize) -> bool {
+    fn may_have_as_mismatch(&self, group: usize) -> bool {
         let is_apart = |group: usize| self.as_number(group) != self.as_number;
         let has_none = |group: usize| self.groups[group].traits.as_number.is_none();
         let differs = |&other: &usize| (is_apart(group) && has_none(other)) || (has_none(group) && is_apart(other));
         self.release >= Release::V3_32 && self.mesh.iter().any(differs)
     }
 
-    /// Whether confd sees that a peering's far end is this group. With a `peerIP`, the AS number and port must fit too.
+    /// Whether confd recognises that a peering's far end is this group. With a `peerIP`, the AS number and port must
+    /// fit too.
     fn is_recognised(&self, peering: usize, group: usize) -> bool {
         self.peerings[peering].router().is_none_or(|router| {
             let ports = [self.groups[group].traits.listen_port, self.listen_port];

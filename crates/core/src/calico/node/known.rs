@@ -23,7 +23,8 @@ pub struct NodeEntries {
     pub named: BTreeMap<String, NodeEntry>,
     /// Those with a selector.
     pub selecting: Vec<NodeEntry>,
-    /// The positions of those whose selector requires a label, by its key and value. So not every rack's is tried.
+    /// The positions of those whose selector requires a label, by its key and value. With this index, a node is not
+    /// tested against the entries of every other rack.
     requiring: BTreeMap<String, FxHashMap<String, Vec<usize>>>,
     /// The positions of the others.
     open: Vec<usize>,

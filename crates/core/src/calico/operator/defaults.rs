@@ -18,7 +18,7 @@ use crate::text::path::{Path, Step};
 pub fn with_defaults(spec: &Value, version: Version, pod_cidrs: &[IpNet]) -> Value {
     let document = Document::unwritten(json!({"metadata": {"name": "default"}, "spec": spec}));
     let installation = Installation::new(&document, version, pod_cidrs);
-    let mut filled = Filled(if spec.is_object() { spec.clone() } else { json!({}) });
+    let mut filled = Defaulter(if spec.is_object() { spec.clone() } else { json!({}) });
 
     fill_general(&installation, &mut filled);
     fill_cni(&installation, &mut filled);
@@ -87,10 +87,10 @@ fn remove(value: &mut Value, steps: &[Step]) -> Option<Value> {
     }
 }
 
-/// A map that takes defaults.
-struct Filled(Value);
+/// Writes defaults into a map.
+struct Defaulter(Value);
 
-impl Filled {
+impl Defaulter {
     /// Sets the field under `keys`, unless it has a value. As in Go, an empty text is none.
     fn default(&mut self, keys: &str, default: impl Into<Value>) {
         if let Some(field) = self.field(keys).filter(|field| field.is_null() || *field == "") {
@@ -109,7 +109,7 @@ impl Filled {
     }
 }
 
-fn fill_general(installation: &Installation<'_>, spec: &mut Filled) {
+fn fill_general(installation: &Installation<'_>, spec: &mut Defaulter) {
     let (version, release) = (installation.version, installation.release());
     spec.default("variant", "Calico");
     spec.default("controlPlaneReplicas", 2);
@@ -133,7 +133,7 @@ fn fill_general(installation: &Installation<'_>, spec: &mut Filled) {
     }
 }
 
-fn fill_cni(installation: &Installation<'_>, spec: &mut Filled) {
+fn fill_cni(installation: &Installation<'_>, spec: &mut Defaulter) {
     let (version, release) = (installation.version, installation.release());
     spec.default("cni.type", installation.cni());
     spec.default("cni.ipam.type", installation.ipam());
@@ -158,7 +158,7 @@ fn fill_cni(installation: &Installation<'_>, spec: &mut Filled) {
     spec.default("logging.cni.logFileMaxSize", "100Mi");
 }
 
-fn fill_for_provider(installation: &Installation<'_>, spec: &mut Filled) {
+fn fill_for_provider(installation: &Installation<'_>, spec: &mut Defaulter) {
     let provider = installation.provider();
     let flex_volumes = match provider {
         "OpenShift" => "/etc/kubernetes/kubelet-plugins/volume/exec/",
@@ -193,7 +193,7 @@ fn fill_for_provider(installation: &Installation<'_>, spec: &mut Filled) {
     }
 }
 
-fn fill_for_aks(installation: &Installation<'_>, spec: &mut Filled) {
+fn fill_for_aks(installation: &Installation<'_>, spec: &mut Defaulter) {
     let terms = json!([{"matchExpressions": [
         {"key": "type", "operator": "NotIn", "values": ["virtual-node"]},
         {"key": "kubernetes.azure.com/cluster", "operator": "Exists"},
@@ -205,7 +205,7 @@ fn fill_for_aks(installation: &Installation<'_>, spec: &mut Filled) {
     }
 }
 
-fn fill_network(installation: &Installation<'_>, spec: &mut Filled) {
+fn fill_network(installation: &Installation<'_>, spec: &mut Defaulter) {
     spec.default("calicoNetwork.linuxDataplane", "Iptables");
     spec.default("calicoNetwork.windowsDataplane", "Disabled");
     spec.default("calicoNetwork.bgp", installation.bgp());
@@ -229,7 +229,7 @@ fn fill_network(installation: &Installation<'_>, spec: &mut Filled) {
 }
 
 fn filled_pool(pool: &Pool<'_>, siblings: &[Pool<'_>], release: Release) -> Value {
-    let mut filled = Filled(pool.field.value().cloned().unwrap_or_default());
+    let mut filled = Defaulter(pool.field.value().cloned().unwrap_or_default());
     // The operator stops at a range that it cannot read, and stores no defaults.
     let Some(cidr) = pool.cidr else { return filled.0 };
 

@@ -86,8 +86,8 @@ impl Image {
     /// Whether the project makes the operator ask for this image. `None` where that depends on what it does not show.
     pub fn is_needed(&self, project: &Project, installation: Option<&Installation<'_>>) -> Option<bool> {
         let has = |kind: &str| {
-            let is_operators = |document: &Document| document.api_version().starts_with("operator.tigera.io/");
-            project.documents.iter().any(|document| document.kind_name() == kind && is_operators(document))
+            let is_of_operator = |document: &Document| document.api_version().starts_with("operator.tigera.io/");
+            project.documents.iter().any(|document| document.kind_name() == kind && is_of_operator(document))
         };
         match self.need {
             Need::Always => Some(true),

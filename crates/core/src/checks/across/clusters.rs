@@ -10,8 +10,8 @@ use crate::text::wording::shell_word;
 /// At most this many paths are spelt out in a command.
 const MOST_PATHS: usize = 40;
 
-/// For two documents in different files: the files or folders, side by side, that each lies in.
-pub(super) fn branches(first: &Document, second: &Document) -> Option<[PathBuf; 2]> {
+/// For two documents in different files: their paths up to and including the first component that differs.
+pub(super) fn diverging_paths(first: &Document, second: &Document) -> Option<[PathBuf; 2]> {
     // A name such as `<stdin>` is no path.
     let file = |document: &Document| document.place(Path::root()).file.filter(|name| !name.starts_with('<'));
     let files = [file(first)?, file(second)?];
@@ -21,14 +21,15 @@ pub(super) fn branches(first: &Document, second: &Document) -> Option<[PathBuf; 
 }
 
 /// Whether two documents lie in different folders.
-pub(super) fn lie_apart(first: &Document, second: &Document) -> bool {
+pub(super) fn are_in_different_folders(first: &Document, second: &Document) -> bool {
     let folder = |document: &Document| Some(FilePath::new(&document.place(Path::root()).file?).parent()?.to_owned());
-    folder(first).zip(folder(second)).is_some_and(|(one, other)| one != other) && branches(first, second).is_some()
+    folder(first).zip(folder(second)).is_some_and(|(one, other)| one != other)
+        && diverging_paths(first, second).is_some()
 }
 
-/// The paths that keep the two documents of each pair apart, without one that holds another.
+/// The [`diverging_paths`] of all the pairs, without the folders that contain another of those paths.
 pub(super) fn paths<'a>(pairs: impl Iterator<Item = (&'a Document, &'a Document)>) -> Vec<PathBuf> {
-    let all: BTreeSet<PathBuf> = pairs.filter_map(|(first, second)| branches(first, second)).flatten().collect();
+    let all: BTreeSet<PathBuf> = pairs.filter_map(|(first, second)| diverging_paths(first, second)).flatten().collect();
     let all = Vec::from_iter(all);
     // What lies in a folder sorts right after it.
     let holds_next = |at: usize| all.get(at + 1).is_some_and(|next| next.starts_with(&all[at]));

@@ -58,7 +58,7 @@ fn duplicate_resource(project: &Project, report: &mut ProjectReporter) {
         let paths = clusters::paths(apart.iter().copied());
         let more =
             if apart.len() > 1 { format!(" ({})", counted(apart.len() - 1, "more such pair")) } else { String::new() };
-        let places = if clusters::lie_apart(first, second) { "folders" } else { "files" };
+        let places = if clusters::are_in_different_folders(first, second) { "folders" } else { "files" };
         let help = format!("if they are for different clusters, check each by itself: {}", clusters::command(&paths));
         report
             .add(
@@ -68,14 +68,15 @@ fn duplicate_resource(project: &Project, report: &mut ProjectReporter) {
             )
             .label(first.place("metadata.name"), "defined here first")
             .help(help);
-        report.report.keep_apart(paths, Some(&codes::DUPLICATE_RESOURCE));
+        report.report.separate_clusters(paths, Some(&codes::DUPLICATE_RESOURCE));
     } else {
         pairs.extend(apart);
         // Values in several folders are for several clusters or are laid over each other, and neither is a fault.
         let charts: Vec<&Document> = project.of_kind(Kind::Installation).filter(|it| it.is_made_by_chart()).collect();
         let neighbours = charts.windows(2).map(|pair| (pair[0], pair[1]));
-        let paths = clusters::paths(neighbours.filter(|(first, second)| clusters::lie_apart(first, second)));
-        report.report.keep_apart(paths, None);
+        let paths =
+            clusters::paths(neighbours.filter(|(first, second)| clusters::are_in_different_folders(first, second)));
+        report.report.separate_clusters(paths, None);
     }
     pairs.into_iter().for_each(|(first, second)| report_pair(first, second, report));
 }
@@ -85,7 +86,8 @@ fn duplicate_resource(project: &Project, report: &mut ProjectReporter) {
 fn are_alternatives(first: &Document, second: &Document) -> bool {
     let is_single = second.role == Role::InRepository && second.calico_kind().is_some_and(Kind::has_single_section);
     !may_differ(first, second)
-        && (clusters::lie_apart(first, second) || (is_single && clusters::branches(first, second).is_some()))
+        && (clusters::are_in_different_folders(first, second)
+            || (is_single && clusters::diverging_paths(first, second).is_some()))
 }
 
 /// kustomize, Helm or `kubectl -n` may yet give a manifest another namespace.
@@ -97,7 +99,7 @@ fn may_differ(first: &Document, second: &Document) -> bool {
     };
     (may_move(first) || may_move(second))
         && (first.namespace() != second.namespace()
-            || (first.role == Role::InRepository && clusters::lie_apart(first, second)))
+            || (first.role == Role::InRepository && clusters::are_in_different_folders(first, second)))
 }
 
 fn report_pair(first: &Document, second: &Document, report: &mut ProjectReporter) {
@@ -112,7 +114,7 @@ fn report_pair(first: &Document, second: &Document, report: &mut ProjectReporter
     finding.label(first.place("metadata.name"), "defined here first").help("remove one, or give it another name");
     if is_copy || may_differ {
         finding.only_a_lint();
-    } else if let Some(files) = clusters::branches(first, second) {
+    } else if let Some(files) = clusters::diverging_paths(first, second) {
         finding.help(format!(
             "remove one, or give it another name; if they are alternatives, run {}",
             clusters::command(&files)

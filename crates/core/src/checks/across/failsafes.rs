@@ -16,7 +16,8 @@ use crate::codes::hosts as codes;
 
 pub(super) const CHECKS: &[Check] = &[Check::project(&codes::DENY_OF_FAILSAFE_PORT, deny_of_failsafe_port)];
 
-/// A wider range of ports is not aimed at one service, and the failsafe ports are there to survive it.
+/// A wider range of ports is not aimed at one service, and keeping the failsafe ports open under such a rule is what
+/// they are for.
 const NARROW_RANGE: usize = 4;
 
 /// The labels of a host endpoint, and the settings of the Felix that guards it.

@@ -15,7 +15,7 @@ pub(super) const CHECKS: &[Check] = &[
     Check::project(&codes::ANNOTATED_POOL_UNUSABLE, annotated_pool_unusable),
 ];
 
-/// What annotations stand on.
+/// The kind of object that has an annotation.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Holder {
     Pod,

@@ -153,7 +153,7 @@ fn unused(project: &Project, report: &mut ProjectReporter) {
     }
 }
 
-/// The variable that a name is a slip for.
+/// The variable that a name is a typo for.
 fn meant_name(name: &str) -> Option<String> {
     let folded = |text: &str| text.replace(['_', '-'], "").to_uppercase();
     let closest = |name: &str, known: Vec<String>| {
@@ -163,7 +163,7 @@ fn meant_name(name: &str) -> Option<String> {
     };
     let upper = name.to_uppercase();
     if upper.starts_with("FELIX_") {
-        // Felix ignores the letter case. Its own name for `ipipEnabled` is two letters off, and is no slip.
+        // Felix ignores the letter case. Its own name for `ipipEnabled` is two letters off, and is no typo.
         let fields = felix_specs().flat_map(Shape::property_names);
         return closest(&upper, fields.map(|field| format!("FELIX_{}", field.to_uppercase())).collect());
     }

@@ -20,7 +20,7 @@ mod shared;
 
 use super::check::Check;
 
-/// The checks, in the order in which the operator would come upon their faults.
+/// The checks, in the order in which the operator would find their faults.
 pub(super) const CHECKS: &[&[Check]] = &[
     names::CHECKS,
     numbers::CHECKS,

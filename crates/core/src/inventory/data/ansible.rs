@@ -47,20 +47,24 @@ pub fn given<'a>(
     facts: &Facts,
     merges_maps: &dyn Fn() -> bool,
 ) -> Vec<(Vec<&'a str>, Given)> {
-    let mut site = Site::read(sources);
-    let mut scopes: Vec<Scope<'_>> = names.iter().map(|name| site.scope(hosts, name, facts)).collect();
-    let has_version = |scope: &Scope<'_>| scope.of_role().any(|pair| pair.key == "calicogen_version");
-    let covered: FxHashSet<Span> =
-        scopes.iter().filter(|scope| has_version(scope)).flat_map(Scope::of_role).map(|pair| pair.key_span).collect();
+    let mut all_files = VariableFiles::read(sources);
+    let mut scopes: Vec<HostVariables<'_>> = names.iter().map(|name| all_files.scope(hosts, name, facts)).collect();
+    let has_version = |scope: &HostVariables<'_>| scope.of_role().any(|pair| pair.key == "calicogen_version");
+    let covered: FxHashSet<Span> = scopes
+        .iter()
+        .filter(|scope| has_version(scope))
+        .flat_map(HostVariables::of_role)
+        .map(|pair| pair.key_span)
+        .collect();
     scopes.retain(|scope| {
         scope.names_role || has_version(scope) || scope.of_role().any(|pair| !covered.contains(&pair.key_span))
     });
 
-    let mut outcomes = Outcomes { defaults: parameters::role_defaults(), ..Outcomes::default() };
+    let mut evaluations = Evaluations { defaults: parameters::role_defaults(), ..Evaluations::default() };
     let mut misspelt: FxHashMap<(Span, String), Option<Diagnostic>> = FxHashMap::default();
-    for Scope { host, layers, unread, broken, .. } in scopes {
-        let files = &mut site.files;
-        let (names, given) = outcomes.of(&layers, broken, files, merges_maps);
+    for HostVariables { host, layers, unread, broken, .. } in scopes {
+        let files = &mut all_files.files;
+        let (names, given) = evaluations.of(&layers, broken, files, merges_maps);
         names.push(host);
         for pair in layers.iter().filter_map(Node::as_map).flatten().filter(|pair| keys::is_nearly_ours(&pair.key)) {
             let judge = || keys::misspelt_variable(files, pair, files.sources.iter().map(Source::text));
@@ -69,7 +73,7 @@ pub fn given<'a>(
         }
         add_new(&mut given.unread, unread);
     }
-    outcomes.found
+    evaluations.found
 }
 
 fn add_new<T: PartialEq>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) {
@@ -82,7 +86,7 @@ fn add_new<T: PartialEq>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) 
 
 /// What the role gets on the hosts so far. Thousands may share a large inventory, which is evaluated once for all.
 #[derive(Default)]
-struct Outcomes<'a> {
+struct Evaluations<'a> {
     defaults: Node,
     found: Vec<(Vec<&'a str>, Given)>,
     /// The position in `found`, by the names that an evaluation has asked for and then by where those were set.
@@ -90,7 +94,7 @@ struct Outcomes<'a> {
     by_values: FxHashMap<String, usize>,
 }
 
-impl<'a> Outcomes<'a> {
+impl<'a> Evaluations<'a> {
     /// The entry for a host that has these `layers` of variables, unless some of its files are `broken`.
     fn of(
         &mut self,
@@ -135,7 +139,7 @@ impl<'a> Outcomes<'a> {
     }
 }
 
-/// Tells apart hosts for which any of `names`, or any suffixed variable, is not set in the same places.
+/// A key that is equal for two hosts if they get each of `names`, and each suffixed variable, from the same places.
 fn origins(layers: &[Node], names: &BTreeSet<String>) -> String {
     let pairs = layers.iter().filter_map(Node::as_map).flatten();
     let counts = |pair: &&Entry| names.contains(pair.key.as_str()) || pair.key.starts_with(keys::SUFFIXED);
@@ -146,7 +150,7 @@ fn origins(layers: &[Node], names: &BTreeSet<String>) -> String {
 }
 
 /// The variables of one host.
-struct Scope<'a> {
+struct HostVariables<'a> {
     host: &'a str,
     layers: Vec<Node>,
     unread: Vec<PassedOver>,
@@ -155,7 +159,7 @@ struct Scope<'a> {
     names_role: bool,
 }
 
-impl Scope<'_> {
+impl HostVariables<'_> {
     /// The variables that are meant for the role `install`. Those of the role `binary` are on any host.
     fn of_role(&self) -> impl Iterator<Item = &Entry> {
         let pairs = self.layers.iter().filter_map(Node::as_map).flatten();
@@ -164,7 +168,7 @@ impl Scope<'_> {
 }
 
 /// All the files, each parsed once.
-struct Site<'a> {
+struct VariableFiles<'a> {
     files: Files,
     /// The maps of variables in the inventory's own YAML files, by the name of their group or host.
     inline: FxHashMap<String, Vec<Node>>,
@@ -173,7 +177,7 @@ struct Site<'a> {
     folders: Vec<FxHashMap<Owner<'a>, Vec<Content>>>,
 }
 
-impl<'a> Site<'a> {
+impl<'a> VariableFiles<'a> {
     fn read(sources: Sources<'a>) -> Self {
         let mut files = Files::new(Dialect::PyYaml);
         let mut inline: FxHashMap<String, Vec<Node>> = FxHashMap::default();
@@ -200,14 +204,15 @@ impl<'a> Site<'a> {
         Self { files, inline, inventory_files, folders }
     }
 
-    fn scope(&self, hosts: &'a Hosts, host: &'a str, facts: &Facts) -> Scope<'a> {
-        let mut scope = Scope { host, layers: Vec::new(), unread: Vec::new(), broken: Vec::new(), names_role: false };
+    fn scope(&self, hosts: &'a Hosts, host: &'a str, facts: &Facts) -> HostVariables<'a> {
+        let mut scope =
+            HostVariables { host, layers: Vec::new(), unread: Vec::new(), broken: Vec::new(), names_role: false };
         let owners = hosts.owners(host);
         let (groups, itself) = owners.split_at(owners.len() - 1);
         let (all, others) = groups.split_at(groups.len().min(1));
         for (inline, with_files) in [(groups, all), (&[][..], others), (itself, itself)] {
             scope.layers.extend(inline.iter().map(|&owner| self.inline_variables(hosts, owner)));
-            let of_folder = |folder: &'_ FxHashMap<Owner<'a>, Vec<Content>>, scope: &mut Scope<'a>| {
+            let of_folder = |folder: &'_ FxHashMap<Owner<'a>, Vec<Content>>, scope: &mut HostVariables<'a>| {
                 for content in with_files.iter().filter_map(|owner| folder.get(owner)).flatten() {
                     match content {
                         Content::Variables(node) => scope.layers.push(node.clone()),

@@ -130,7 +130,7 @@ impl Files {
         self.diagnostics.push_mut(self.diagnostic(rule, span, message))
     }
 
-    /// Reports an error about the value at `span`, and gives what stands for that value from then on.
+    /// Reports an error about the value at `span`, and gives an unknown value to use in its place.
     pub(super) fn refuse(&mut self, span: Span, message: impl Into<String>) -> Node {
         self.report(&input::INVALID_VALUE, span, message);
         unknown::quiet(span)

@@ -166,7 +166,7 @@ impl<'a> Lookup<'a> {
         })
     }
 
-    /// How a key is merged, or else what stands for its value.
+    /// How a key is merged. If that cannot be known, the error is an unknown value to use for the key.
     fn strategy(&mut self, key: &str) -> Result<Strategy, Node> {
         let tables = self.pairs().filter(|pair| pair.key == "lookup_options" && !pair.value.is_null());
         let tables: Vec<Node> = tables.map(|pair| pair.value.clone()).collect();
@@ -269,7 +269,7 @@ impl Evaluator for Lookup<'_> {
                 Some(("alias", _)) => self.files.refuse(span, "an `alias` must be the whole text"),
                 Some((other, _)) => self.files.refuse(span, format!("Hiera has no function {}", quoted(other))),
             };
-            // Hiera fills in what it has put in.
+            // Hiera also interpolates the text that an interpolation gives.
             if let Some(again) = value.as_str().filter(|again| again.contains("%{") && !unknown::is(&value)) {
                 value = self.follow(inside, span, |this| this.fill(again, span));
             }

@@ -1,4 +1,4 @@
-//! Parts what the class or the role gets into what is known in full and what is not.
+//! Splits what the class or the role gets into what is known in full and what is not.
 //!
 //! An object with an unknown value is left out whole: without its `nets`, a rule would match everything.
 
@@ -53,39 +53,39 @@ pub struct Parts {
 }
 
 impl Parts {
-    /// Parts the values for a cluster that has `live_pools`.
+    /// Splits the values for a cluster that has `live_pools`.
     pub fn of(given: &Given, live_pools: &[Cidr]) -> Self {
         let (mut parts, layers) = Self::start(given, live_pools);
         let ours = given.sources.iter().filter(|source| source.text().contains("calicogen"));
         ours.filter_map(cut_off).for_each(|entry| parts.known.pass_over(entry));
-        let mut units = Units::default();
+        let mut left_out_paths = LeftOut::default();
         let mut unknown_manifests = FxHashSet::default();
         for (index, layer) in layers.iter().enumerate() {
             for (path, value) in unknown::all(layer) {
                 let left_out = if layer.as_list().is_some() || layer.entry("kind").is_some() {
                     unknown_manifests.insert(index);
-                    units.changes_verdicts |= !is_secret(layer);
+                    left_out_paths.changes_verdicts |= !is_secret(layer);
                     "its manifest is left out".to_owned()
                 } else if layers[index + 1..].iter().any(|later| replaces(later, &path)) {
                     continue;
                 } else {
-                    units.add(&path, layer)
+                    left_out_paths.add(&path, layer)
                 };
                 parts.note(value, &left_out);
             }
         }
-        let lacks_objects = !units.whole.is_empty() || !unknown_manifests.is_empty();
-        if units.changes_verdicts
+        let lacks_objects = !left_out_paths.whole.is_empty() || !unknown_manifests.is_empty();
+        if left_out_paths.changes_verdicts
             && let Some(expect) = layers.iter().rev().find_map(|layer| layer.entry("expect"))
         {
-            units.add(&"expect".into(), &Node::default());
+            left_out_paths.add(&"expect".into(), &Node::default());
             let reason = "`expect` is not checked, because an object that it depends on is left out";
             parts.known.pass_over(parts.entry(expect.key_span, reason.to_owned()));
         }
         let part = |is_incomplete: bool| {
             let of_layer = |(index, layer): (usize, &Node)| match unknown_manifests.contains(&index) {
                 true => is_incomplete.then(|| layer.clone()),
-                false => units.part(layer, &Path::root(), is_incomplete),
+                false => left_out_paths.part(layer, &Path::root(), is_incomplete),
             };
             layers.iter().enumerate().filter_map(of_layer).filter(|layer| !unknown::is(layer)).collect::<Vec<Node>>()
         };
@@ -150,15 +150,16 @@ impl Parts {
 
 /// The paths of the objects and settings that are left out.
 #[derive(Default)]
-struct Units {
+struct LeftOut {
     whole: FxHashSet<Path>,
     /// The paths that lead to those.
-    above: FxHashSet<Path>,
+    ancestors: FxHashSet<Path>,
     changes_verdicts: bool,
 }
 
-impl Units {
-    /// Leaves out what the value at `path` of `layer` is a part of, and says what that is.
+impl LeftOut {
+    /// Leaves out the object or setting that contains the value at `path` of `layer`, and gives the words for a note
+    /// about it.
     fn add(&mut self, path: &Path, layer: &Node) -> String {
         let key = match path.steps().first() {
             Some(Step::Key(key)) => key.as_str(),
@@ -177,7 +178,7 @@ impl Units {
             "manifests" => !layer.at(steps).is_some_and(is_secret),
             _ => kind.is_none_or(|kind: Kind| kind.row().affects_verdicts),
         };
-        self.above.extend((0..steps.len()).map(|length| steps[..length].iter().cloned().collect::<Path>()));
+        self.ancestors.extend((0..steps.len()).map(|length| steps[..length].iter().cloned().collect::<Path>()));
         let unit: Path = steps.iter().cloned().collect();
         let left_out = match steps {
             [] => "nothing is rendered".to_owned(),
@@ -191,7 +192,7 @@ impl Units {
     fn part(&self, node: &Node, path: &Path, left_out: bool) -> Option<Node> {
         let is_whole = self.whole.contains(path);
         let data = match &node.data {
-            Data::Map(entries) if !is_whole && self.above.contains(path) => {
+            Data::Map(entries) if !is_whole && self.ancestors.contains(path) => {
                 let part = |entry: &Entry| {
                     Some(Entry {
                         value: self.part(&entry.value, &path.join(entry.key.as_str()), left_out)?,
@@ -200,7 +201,7 @@ impl Units {
                 };
                 Data::Map(entries.iter().filter_map(part).collect())
             }
-            Data::List(items) if !is_whole && self.above.contains(path) => {
+            Data::List(items) if !is_whole && self.ancestors.contains(path) => {
                 // Each manifest keeps its index, which findings name.
                 let part = |(index, item): (usize, &Node)| {
                     self.part(item, &path.join(index), left_out).unwrap_or_else(no_manifests)

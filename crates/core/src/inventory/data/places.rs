@@ -82,8 +82,9 @@ impl HieraFiles {
     pub fn put_on_parameters(&self, parameters: &Node) -> Node {
         let pair = |entry: &Entry| {
             let is_for_it = |pair: &&Entry| pair.key.contains("calico") && pair.key.ends_with(entry.key.as_str());
-            let is_its_own =
-                |pair: &&Entry| pair.key.starts_with("calicogen::") || !pair.value.as_str().is_some_and(is_open);
+            let is_its_own = |pair: &&Entry| {
+                pair.key.starts_with("calicogen::") || !pair.value.as_str().is_some_and(is_interpolated)
+            };
             let candidates = self.pairs.iter().filter(is_for_it).filter(is_its_own).map(candidate);
             let (key_span, value) = self.put_on(&entry.value, candidates.collect());
             Entry::new(&entry.key, key_span, value)
@@ -172,13 +173,13 @@ fn candidate(pair: &Entry) -> Candidate<'_> {
     (pair.key_span, &pair.value)
 }
 
-/// Whether Hiera makes something else of a text.
-fn is_open(text: &str) -> bool {
+/// Whether Hiera replaces a text, by interpolation or by decrypting it.
+fn is_interpolated(text: &str) -> bool {
     text.contains("%{") || Cipher::of(text).is_some()
 }
 
 fn reads_as(written: &Node, value: &Node) -> bool {
-    scalars::reads_as(written, value, Dialect::Psych, is_open)
+    scalars::reads_as(written, value, Dialect::Psych, is_interpolated)
 }
 
 /// Whether a written value has the same as `value` somewhere under the same keys.

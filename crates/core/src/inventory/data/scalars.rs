@@ -62,11 +62,11 @@ fn base_60(text: &str, starts_with_hours: bool) -> Option<Number> {
     Some(if text.starts_with('-') { -sum } else { sum }.into())
 }
 
-/// Whether `written` reads as `value`. A text of which `is_open` holds may stand for anything.
-pub(super) fn reads_as(written: &Node, value: &Node, dialect: Dialect, is_open: fn(&str) -> bool) -> bool {
-    let same = |written: &Node, value: &Node| reads_as(written, value, dialect, is_open);
+/// Whether `written` reads as `value`. A text for which `is_interpolated` is true matches any value.
+pub(super) fn reads_as(written: &Node, value: &Node, dialect: Dialect, is_interpolated: fn(&str) -> bool) -> bool {
+    let same = |written: &Node, value: &Node| reads_as(written, value, dialect, is_interpolated);
     match (&written.data, &value.data) {
-        (Data::Text(text) | Data::Plain(text), _) if is_open(text) => true,
+        (Data::Text(text) | Data::Plain(text), _) if is_interpolated(text) => true,
         (Data::List(written), Data::List(items)) => {
             written.len() == items.len() && written.iter().zip(items.iter()).all(|(written, item)| same(written, item))
         }

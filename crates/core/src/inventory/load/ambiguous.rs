@@ -22,22 +22,27 @@ pub(super) struct Ambiguous {
     pub(super) node: Node,
 }
 
-/// What the inputs come to without those documents.
-pub(super) struct Outcome<'a> {
+/// The inventory as it is when those documents are not read.
+pub(super) struct WithoutThem<'a> {
     pub(super) sources: &'a [Source],
     pub(super) has_name: bool,
     pub(super) inventory: Option<(&'a Origin, Defaults<'a>)>,
 }
 
 /// Warns of each document that would change the outcome, and marks its file as one that stops every write.
-pub(super) fn report(all: &[Ambiguous], outcome: &Outcome<'_>, passed_over: &mut Vec<PassedOver>, report: &mut Report) {
+pub(super) fn report(
+    all: &[Ambiguous],
+    without_them: &WithoutThem<'_>,
+    passed_over: &mut Vec<PassedOver>,
+    report: &mut Report,
+) {
     let mut uses_default = None;
-    for Ambiguous { file, node } in all.iter().filter(|each| !is_claimed(&each.file, outcome.sources)) {
+    for Ambiguous { file, node } in all.iter().filter(|each| !is_claimed(&each.file, without_them.sources)) {
         let value = |key| node.get(key).and_then(Node::scalar_text).map(|text| text.to_string());
-        let name = value("name").filter(|_| !outcome.has_name);
+        let name = value("name").filter(|_| !without_them.has_name);
         let namespace = value("namespace").filter(|namespace| {
-            outcome.would_take_namespace(file, namespace)
-                && *uses_default.get_or_insert_with(|| outcome.uses_default_namespace())
+            without_them.would_take_namespace(file, namespace)
+                && *uses_default.get_or_insert_with(|| without_them.uses_default_namespace())
         });
         let effects = [
             name.map(|name| format!("name the inventory {}", quoted(&name))),
@@ -59,7 +64,7 @@ pub(super) fn report(all: &[Ambiguous], outcome: &Outcome<'_>, passed_over: &mut
     }
 }
 
-impl Outcome<'_> {
+impl WithoutThem<'_> {
     /// Whether this namespace differs from the one in force, and no later input overrides it.
     fn would_take_namespace(&self, file: &str, namespace: &str) -> bool {
         let Some((inventory, defaults)) = self.inventory else { return false };

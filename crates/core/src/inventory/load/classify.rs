@@ -3,27 +3,28 @@
 use serde_json::Value;
 
 use super::resemblance;
-use super::stray::{Context, shows_itself_an_inventory};
+use super::unlabelled::{Context, shows_itself_an_inventory};
 use crate::text::ciphertext::Cipher;
 use crate::text::node::{Entry, Node};
 
 pub(super) enum Class {
     /// A list, or a `List` object with its items under `key`.
-    Several {
+    List {
         key: Option<&'static str>,
     },
     Manifest,
     Inventory,
-    /// Something else that lay in a folder.
+    /// Something else that was found in a folder.
     Foreign,
     /// Something else that the user named.
     Unusable,
 }
 
-/// `found` is given for a file that was found in a folder, where only what shows itself to be ours counts.
+/// `found` is given for a file that was found in a folder, where a document counts as an inventory only if its content
+/// or its name says so.
 pub(super) fn classify(node: &Node, in_list_object: bool, found: Option<Context<'_>>) -> Class {
     if node.as_list().is_some() {
-        return Class::Several { key: None };
+        return Class::List { key: None };
     }
     if node.as_map().is_none() {
         // A typo in the first key makes one text of a whole document.
@@ -36,7 +37,7 @@ pub(super) fn classify(node: &Node, in_list_object: bool, found: Option<Context<
     if let Some((kind, items)) = kind.zip(node.entry("items"))
         && (kind.ends_with("List") || items.value.as_list().is_some())
     {
-        return Class::Several { key: Some("items") };
+        return Class::List { key: Some("items") };
     }
     let names_type = |entry: &Entry| ["apiVersion", "kind"].iter().any(|key| entry.key.eq_ignore_ascii_case(key));
     if in_list_object || node.pairs().iter().any(names_type) {

@@ -26,7 +26,7 @@ pub struct DataFile {
 }
 
 /// What a text turns out to be, if it is no inventory and no manifest.
-pub(super) enum Whose {
+pub(super) enum DataOwner {
     Ours(Door),
     /// It is data for other classes or roles, whose keys may happen to be an inventory's.
     Others(PassedOver),
@@ -34,7 +34,7 @@ pub(super) enum Whose {
 
 impl DataFile {
     /// Whose data a text is, if it is anyone's. A file that the user has named is not taken for other people's.
-    pub(super) fn whose(source: &Source, in_folder: bool) -> Option<Whose> {
+    pub(super) fn owner_of(source: &Source, in_folder: bool) -> Option<DataOwner> {
         let text = source.text();
         let may_be_others = in_folder && (lies_among_variables(source.name()) || has_class_key(text));
         if !may_be_others && !text.contains("calicogen::") && !text.contains(ROLE_PREFIX) {
@@ -50,9 +50,9 @@ impl DataFile {
         if pairs().any(|pair| pair.key == "apiVersion") {
             None
         } else if has("calicogen::") || pairs().any(may_be_looked_up) {
-            Some(Whose::Ours(Door::Puppet))
+            Some(DataOwner::Ours(Door::Puppet))
         } else if has(ROLE_PREFIX) || roots().any(|root| !role_scopes(root).is_empty()) {
-            Some(Whose::Ours(Door::Ansible))
+            Some(DataOwner::Ours(Door::Ansible))
         } else if !may_be_others || (error.is_none() && pairs().all(fits_inventory)) {
             None
         } else {
@@ -64,10 +64,10 @@ impl DataFile {
             };
             let entry = PassedOver::file(source.name(), category, reason);
             if !pairs().any(|pair| pair.key.starts_with("calico_") || pair.key.contains("calico::")) {
-                return Some(Whose::Others(entry));
+                return Some(DataOwner::Others(entry));
             }
             let how = "run `calicogen import --live | calicogen validate -` on the cluster that comes of it".to_owned();
-            Some(Whose::Others(entry.advise(
+            Some(DataOwner::Others(entry.advise(
                 "other installer's data file",
                 folder_name(std::path::Path::new(source.name()).parent()),
                 how,

@@ -9,7 +9,7 @@ use super::merge::{self, Merged};
 use super::passed_over::{Category, DATA, PassedOver};
 use super::purpose::Purpose;
 use super::settings::is_inventory_key;
-use super::stray::{self, Context};
+use super::unlabelled::{self, Context};
 use super::{resemblance, unfinished};
 use crate::calico::document::{Document, Provenance, Role};
 use crate::codes::{Severity, input};
@@ -38,7 +38,7 @@ pub(super) struct Loaded {
 
 /// Where a document stands in its input.
 #[derive(Clone, Copy)]
-pub(super) struct Within<'a> {
+pub(super) struct Position<'a> {
     /// The `List` object that it is an item of.
     pub(super) list: Option<&'a Node>,
     pub(super) context: Context<'a>,
@@ -58,7 +58,7 @@ pub(super) struct Sorter<'a> {
 }
 
 impl Sorter<'_> {
-    /// Records an input that had no use as one entry, with the gravest reason, and any other document by document.
+    /// Records an input that had no use as one entry, with the most serious reason, and any other document by document.
     pub(super) fn end_input(&mut self, file: &str, used: bool) {
         let (ours, passed_over) = (std::mem::take(&mut self.ours), std::mem::take(&mut self.skipped));
         let entries = passed_over.into_iter().map(|(line, category, reason)| {
@@ -84,34 +84,35 @@ impl Sorter<'_> {
     }
 
     /// Takes in one document, and says whether any of it was of use.
-    pub(super) fn tree(&mut self, tree: Tree, within: Within<'_>) -> bool {
+    pub(super) fn tree(&mut self, tree: Tree, position: Position<'_>) -> bool {
         let Tree { root, mut faults } = tree;
         // Faults are taken from the end, part by part, and parts come in the order of their paths.
         faults.sort_by(|a, b| b.path.cmp(&a.path));
-        let used = self.part(root, &Path::root(), &mut faults, within);
+        let used = self.part(root, &Path::root(), &mut faults, position);
         self.loaded.found_any |= used;
         used
     }
 
-    fn part(&mut self, node: Node, at: &Path, faults: &mut Vec<Fault>, within: Within<'_>) -> bool {
+    fn part(&mut self, node: Node, at: &Path, faults: &mut Vec<Fault>, position: Position<'_>) -> bool {
         let faults = take_faults(faults, at);
-        let class = classify::classify(&node, within.list.is_some(), within.in_folder.then_some(within.context));
-        if matches!(class, Class::Inventory | Class::Foreign) && self.chart_values(&node, &faults, &class, within) {
+        let class = classify::classify(&node, position.list.is_some(), position.in_folder.then_some(position.context));
+        if matches!(class, Class::Inventory | Class::Foreign) && self.chart_values(&node, &faults, &class, position) {
             return self.purpose != Purpose::Write;
         }
         match class {
-            Class::Several { key } => return self.several(node, key, faults, within),
-            Class::Manifest => self.manifest(&node, faults, within),
-            Class::Inventory => return self.inventory(&node, faults, within),
-            Class::Foreign if node.is_null() && !within.in_folder => {
+            Class::List { key } => return self.list(node, key, faults, position),
+            Class::Manifest => self.manifest(&node, faults, position),
+            Class::Inventory => return self.inventory(&node, faults, position),
+            Class::Foreign if node.is_null() && !position.in_folder => {
                 self.unread(node.span.line, "an item of the list is empty");
                 return false;
             }
             Class::Foreign => {
-                if stray::is_ambiguous(&node, within.context) {
-                    self.loaded.ambiguous.push(Ambiguous { file: within.context.file.to_owned(), node: node.clone() });
+                if unlabelled::is_ambiguous(&node, position.context) {
+                    let file = position.context.file.to_owned();
+                    self.loaded.ambiguous.push(Ambiguous { file, node: node.clone() });
                 }
-                let (category, reason) = stray::verdict(&node, within.context);
+                let (category, reason) = unlabelled::why_passed_over(&node, position.context);
                 self.skipped.push((node.span.line, category, reason));
                 return false;
             }
@@ -126,19 +127,19 @@ impl Sorter<'_> {
     }
 
     /// Whether a document that is no manifest is values of the operator's chart, or another tool's with such in it.
-    fn chart_values(&mut self, node: &Node, faults: &[Fault], class: &Class, within: Within<'_>) -> bool {
-        let (context, origin) = (within.context, Origin::new(self.sources.clone(), node.clone()));
+    fn chart_values(&mut self, node: &Node, faults: &[Fault], class: &Class, position: Position<'_>) -> bool {
+        let (context, origin) = (position.context, Origin::new(self.sources.clone(), node.clone()));
         let may_be_left = match class {
             Class::Foreign => Some(Category::Foreign),
-            _ => (within.in_folder && context.is_chart_values()).then_some(Category::Unread),
+            _ => (position.in_folder && context.is_chart_values()).then_some(Category::Unread),
         };
         let (chart, is_file) = (&mut self.loaded.chart, context.file != DATA && !context.in_list);
         (is_file && chart.take_file(&origin, faults, context, may_be_left, self.report))
-            || (!stray::has_section(node) && chart.take_inside(&origin, faults, context, self.report))
+            || (!unlabelled::has_section(node) && chart.take_inside(&origin, faults, context, self.report))
     }
 
     /// A list, or a `List` object with its items under `key`.
-    fn several(&mut self, mut node: Node, key: Option<&str>, faults: Vec<Fault>, within: Within<'_>) -> bool {
+    fn list(&mut self, mut node: Node, key: Option<&str>, faults: Vec<Fault>, position: Position<'_>) -> bool {
         let prefix: Path = key.into_iter().map(Step::from).collect();
         let is_in_item =
             |fault: &Fault| fault.path.steps().strip_prefix(prefix.steps()).is_some_and(|rest| !rest.is_empty());
@@ -146,40 +147,40 @@ impl Sorter<'_> {
         if key.is_some_and(|key| node.get(key).and_then(Node::as_list).is_none()) {
             self.unread(node.span.line, "this List has no list of `items`");
         }
-        let context = Context { in_list: true, ..within.context };
+        let context = Context { in_list: true, ..position.context };
         // The items are moved out one by one, so that each tree is freed when its document is made.
         let list = match key {
             Some(key) => node.get_mut(key).map(std::mem::take).unwrap_or_default(),
             None => std::mem::take(&mut node),
         };
         let mut items = if let Data::List(items) = list.data { items } else { Arc::default() };
-        let has_foreign_keys = key.is_none() && items.iter().any(stray::has_foreign_keys);
-        let within = Within { list: key.map(|_| &node), context, ..within };
+        let has_foreign_keys = key.is_none() && items.iter().any(unlabelled::has_foreign_keys);
+        let position = Position { list: key.map(|_| &node), context, ..position };
         let (mut used, earlier) = (key.is_some(), self.ours);
         let ambiguous = self.loaded.ambiguous.len();
         for (index, item) in Arc::make_mut(&mut items).iter_mut().enumerate() {
-            used |= self.part(std::mem::take(item), &prefix.join(index), &mut in_items, within);
+            used |= self.part(std::mem::take(item), &prefix.join(index), &mut in_items, position);
         }
         // The other items show whose list this is.
         if !used && has_foreign_keys {
             self.loaded.ambiguous.truncate(ambiguous);
         }
         self.note_lost_keys(&own, key.is_some());
-        let hides_ours = own.iter().any(is_duplicate_key) && resemblance::text_is_like_ours(within.context.text);
+        let hides_ours = own.iter().any(is_duplicate_key) && resemblance::text_is_like_ours(position.context.text);
         if self.ours > earlier || hides_ours {
             own.into_iter().for_each(|fault| self.report.push(fault.diagnostic));
         }
         used
     }
 
-    fn inventory(&mut self, node: &Node, faults: Vec<Fault>, within: Within<'_>) -> bool {
+    fn inventory(&mut self, node: &Node, faults: Vec<Fault>, position: Position<'_>) -> bool {
         self.note_lost_keys(&faults, true);
         for Fault { path, mut diagnostic, .. } in faults.into_iter().filter(|fault| !fault.only_for_kubectl) {
             diagnostic.path = Some(secret::shown_path(&merge::section_path(&path)).to_string());
             self.report.push(diagnostic);
         }
-        if !self.loaded.merged.add(node, within.context.file == DATA) {
-            let (category, reason) = stray::verdict(node, within.context);
+        if !self.loaded.merged.add(node, position.context.file == DATA) {
+            let (category, reason) = unlabelled::why_passed_over(node, position.context);
             self.skipped.push((node.span.line, category, reason));
             return false;
         }
@@ -188,30 +189,30 @@ impl Sorter<'_> {
         let sections = merge::kapitan_sections(node).map_or(node, |entry| &entry.value);
         for entry in sections.pairs() {
             let is_known = is_inventory_key(&entry.key) || entry.key.starts_with("x-");
-            if !is_known && stray::holds_objects_or_settings(entry) {
+            if !is_known && unlabelled::holds_objects_or_settings(entry) {
                 self.unread(entry.key_span.line, format!("an inventory has no key {}", quoted(&entry.key)));
             }
         }
         true
     }
 
-    fn manifest(&mut self, node: &Node, faults: Vec<Fault>, within: Within<'_>) {
+    fn manifest(&mut self, node: &Node, faults: Vec<Fault>, position: Position<'_>) {
         let mut value = node.to_value();
-        if let Some(list) = within.list {
+        if let Some(list) = position.list {
             classify::inherit_kind(&mut value, list);
         }
         let mut document = Document::new(value, Origin::new(self.sources.clone(), node.clone()), Provenance::Manifest);
         if document.calico_kind().is_some() {
             self.ours += 1;
-        } else if self.loaded.chart.take_inside(&document.origin, &faults, within.context, self.report) {
+        } else if self.loaded.chart.take_inside(&document.origin, &faults, position.context, self.report) {
             document.role = Role::HoldsSettings;
-        } else if let Some(doubt) = resemblance::doubt_about_manifest(&document) {
-            self.unread(node.span.line, doubt);
+        } else if let Some(reason) = resemblance::why_manifest_may_be_ours(&document) {
+            self.unread(node.span.line, reason);
         }
         // Without a `---` between two manifests the second takes the place of the first, which may have been ours.
         let hides_ours =
             faults.iter().any(|fault| is_duplicate_key(fault) && fault.path.last_key() == Some("apiVersion"))
-                && resemblance::text_is_like_ours(within.context.text);
+                && resemblance::text_is_like_ours(position.context.text);
         self.note_lost_keys(&faults, hides_ours);
         // Other people's charts repeat keys often enough, and those objects are not ours to judge.
         let is_judged = document.has_built_in_checks();
@@ -227,7 +228,7 @@ impl Sorter<'_> {
                 self.report.push(diagnostic);
             }
         }
-        match (self.purpose, within.in_folder, is_judged) {
+        match (self.purpose, position.in_folder, is_judged) {
             (Purpose::Check, true, true) => {
                 document.role = Role::InRepository;
                 unfinished::tolerate_placeholders(&document, &mut self.loaded.passed_over, self.report);

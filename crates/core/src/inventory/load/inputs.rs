@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::data_file::{DataFile, Whose};
+use super::data_file::{DataFile, DataOwner};
 use super::documents::Loaded;
 use super::loader::Loader;
 use super::passed_over::{Category, PassedOver, PassedOverLog};
@@ -82,7 +82,7 @@ impl Inputs {
     fn add_skimmed(&mut self, skimmed: Skimmed) {
         match skimmed {
             Skimmed::Needed(name, bytes) => self.add_text(&name, bytes, true),
-            Skimmed::Dismissed(entry) => {
+            Skimmed::Skipped(entry) => {
                 self.pass_over(entry);
                 self.items.push(Item::NotOurs);
             }
@@ -120,10 +120,10 @@ impl Inputs {
         self.secrets.extend(first.secrets);
     }
 
-    /// Keeps those of the entries so far that are still to be told.
+    /// Keeps only the passed-over entries for which `is_new` is true.
     #[doc(hidden)]
-    pub fn retain_passed_over(&mut self, is_news: impl FnMut(&PassedOver) -> bool) {
-        self.passed_over.retain(is_news);
+    pub fn retain_passed_over(&mut self, is_new: impl FnMut(&PassedOver) -> bool) {
+        self.passed_over.retain(is_new);
     }
 
     /// Takes out the Hiera data and Ansible variables, to be checked alone. Otherwise they are passed over.
@@ -152,10 +152,10 @@ impl Inputs {
                 && text.contains(char::REPLACEMENT_CHARACTER)
                 && !resemblance::text_is_like_ours(&text.replace('\0', ""));
             if is_not_ours { Item::NotOurs } else { Item::Unreadable(refusal) }
-        } else if let Some(whose) = DataFile::whose(&source, in_folder) {
-            match whose {
-                Whose::Ours(door) => return self.data_files.push(DataFile { source, door, in_folder }),
-                Whose::Others(entry) => self.pass_over(entry),
+        } else if let Some(owner) = DataFile::owner_of(&source, in_folder) {
+            match owner {
+                DataOwner::Ours(door) => return self.data_files.push(DataFile { source, door, in_folder }),
+                DataOwner::Others(entry) => self.pass_over(entry),
             }
             Item::NotOurs
         } else if in_folder && text.len() >= LARGE_FILE && resemblance::has_only_foreign_keys(text) {
@@ -188,13 +188,13 @@ impl Inputs {
         let Loaded { merged, mut manifests, chart, mut passed_over, ambiguous, unused_files, found_any } =
             loader.sorter.loaded;
         passed_over.extend(self.passed_over.into_iter().chain(chart.passed_over));
-        // A finding says more than that the input is empty, as does a note on how to check what is not finished.
-        // Nor do other tools' files in a folder fail a check.
-        let excuses =
+        // "The input holds nothing" is only an error if nothing else explains it: a finding, or for `validate` a note
+        // on how to check a template, or a folder of other tools' files.
+        let explains_emptiness =
             |entry: &PassedOver| entry.advice.is_some() || (is_all_found && entry.category == Category::Foreign);
         let found_any = found_any
             || report.count() > earlier
-            || (self.purpose == Purpose::Check && passed_over.iter().any(excuses));
+            || (self.purpose == Purpose::Check && passed_over.iter().any(explains_emptiness));
 
         let (is_kapitan, has_parameters) = (merged.is_kapitan, merged.has_parameters);
         let (mut inventory, parameters) = merged.into_origins(&sources);
@@ -223,12 +223,12 @@ impl Inputs {
             }
             report.push(if let [only] = &*sources { diagnostic.in_file(only.name()) } else { diagnostic });
         }
-        let outcome = ambiguous::Outcome {
+        let without_them = ambiguous::WithoutThem {
             sources: &sources,
             has_name: settings.name.is_some(),
             inventory: to_render_again.as_ref().map(|inventory| (inventory, defaults)),
         };
-        ambiguous::report(&ambiguous, &outcome, &mut passed_over, report);
+        ambiguous::report(&ambiguous, &without_them, &mut passed_over, report);
         documents.append(&mut manifests);
         let version_for =
             |own| settings.version.filter(|_| is_version_named).or(own).unwrap_or_else(|| settings.version_or_newest());

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use super::chart::{self, Collector};
 use super::classify::{self, Class};
-use super::documents::{Loaded, Sorter, Within};
+use super::documents::{Loaded, Position, Sorter};
 use super::emptiness::{cut_off, emptiness};
 use super::passed_over::{Category, DATA, PassedOver};
 use super::purpose::Purpose;
 use super::resemblance;
-use super::stray::Context;
-use super::unfinished::{self, Tools};
+use super::unfinished::{self, ChartsAndPatches};
+use super::unlabelled::Context;
 use crate::codes::input;
 use crate::text::node::Node;
 use crate::text::report::Report;
@@ -21,7 +21,7 @@ use crate::text::yaml::{Parsed, Size, Tree};
 pub(super) struct Loader<'a> {
     pub(super) sorter: Sorter<'a>,
     codes: &'a [&'static str],
-    tools: Tools,
+    unfinished: ChartsAndPatches,
     /// The size of all the files that were of use.
     size: Size,
 }
@@ -34,16 +34,16 @@ impl<'a> Loader<'a> {
         report: &'a mut Report,
     ) -> Self {
         let loaded = Loaded { chart: Collector { purpose, ..Collector::default() }, ..Loaded::default() };
-        let tools = Tools::among(&sources);
+        let unfinished = ChartsAndPatches::among(&sources);
         let sorter = Sorter { sources, purpose, report, loaded, ours: 0, skipped: Vec::new() };
-        Self { sorter, codes, tools, size: Size::default() }
+        Self { sorter, codes, unfinished, size: Size::default() }
     }
 
     /// Takes in data from a door.
     pub(super) fn data(&mut self, root: Node) {
         let context = Context { may_hold_values: true, ..Context::new(DATA, "", self.codes) };
         let used =
-            self.sorter.tree(Tree { root, faults: Vec::new() }, Within { list: None, context, in_folder: false });
+            self.sorter.tree(Tree { root, faults: Vec::new() }, Position { list: None, context, in_folder: false });
         self.sorter.end_input(DATA, used);
     }
 
@@ -52,7 +52,7 @@ impl<'a> Loader<'a> {
         let sorter = &mut self.sorter;
         let may_hold_values = sorter.purpose != Purpose::Write && chart::may_hold_values(source.text());
         let mut context = Context { may_hold_values, ..Context::new(source.name(), source.text(), self.codes) };
-        if let Some(entry) = in_folder.then(|| self.tools.claim(source, sorter.purpose)).flatten() {
+        if let Some(entry) = in_folder.then(|| self.unfinished.reason_to_skip(source, sorter.purpose)).flatten() {
             if source.text().contains("{{") {
                 sorter.loaded.chart.take_template(&sorter.sources, index, context);
             }
@@ -83,7 +83,7 @@ impl<'a> Loader<'a> {
 
         let mut used = false;
         for tree in trees {
-            used |= sorter.tree(tree, Within { list: None, context, in_folder });
+            used |= sorter.tree(tree, Position { list: None, context, in_folder });
         }
         if let Some(reason) = emptiness {
             sorter.skipped = vec![(0, Category::Unread, reason.to_owned())];
@@ -94,7 +94,7 @@ impl<'a> Loader<'a> {
             let line = error.and_then(|error| error.line).filter(|_| used);
             sorter.loaded.passed_over.push(PassedOver { line, ..entry });
         } else if let Some(error) = error {
-            // The entry stands even beside an error, which `checks` may have switched off.
+            // The file is recorded as unread even if there is an error too, because `checks` may switch that error off.
             sorter.unread(error.line.unwrap_or_default(), format!("it cannot be parsed: {}", error.message));
             if !in_folder
                 || context.beside_inventory

@@ -17,8 +17,8 @@ mod purpose;
 mod resemblance;
 mod settings;
 mod skim;
-mod stray;
 mod unfinished;
+mod unlabelled;
 
 pub use data_file::DataFile;
 pub(crate) use data_file::{CLASS_PREFIX, ROLE_PREFIX, may_be_looked_up, role_scopes};

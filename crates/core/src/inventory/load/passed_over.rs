@@ -9,7 +9,7 @@ use crate::calico::document::Document;
 use crate::text::diagnostic::Place;
 use crate::text::path::Path;
 
-/// Why something was passed over. The gravest comes first.
+/// Why something was passed over. The most serious comes first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -122,7 +122,7 @@ impl fmt::Display for PassedOver {
     }
 }
 
-/// Learns what one [`super::Inputs`] passes over, and outlives it.
+/// A handle on what one [`super::Inputs`] passes over, which can still be read once loading has consumed the inputs.
 #[derive(Debug, Clone, Default)]
 pub struct PassedOverLog(Arc<OnceLock<Vec<PassedOver>>>);
 

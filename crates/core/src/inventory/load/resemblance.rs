@@ -1,4 +1,4 @@
-//! What makes a key, a text or a manifest look like one of ours when it is not quite.
+//! Heuristics for a key, a text or a manifest that is not valid input, and was probably meant to be.
 
 use std::sync::LazyLock;
 
@@ -22,7 +22,7 @@ fn distinctive_keys() -> impl Iterator<Item = &'static str> {
 }
 
 /// Whether a section's key is a word that many other tools have among their own top-level keys.
-pub(super) fn is_everybodys(key: &str) -> bool {
+pub(super) fn is_shared_with_other_tools(key: &str) -> bool {
     matches!(key, "ipam" | "istio" | "gateway_api")
 }
 
@@ -103,12 +103,13 @@ pub(super) fn find_pair<'a>(node: &'a Node, is_wanted: &impl Fn(&Entry) -> bool)
 
 /// Whether a text that cannot be parsed looks as if it has to do with Calico.
 pub(super) fn text_is_like_ours(text: &str) -> bool {
-    let is_telling = |key: &str| {
-        ["calico", "workloads", "expect", "manifests"].contains(&key) || (Section::is_key(key) && !is_everybodys(key))
+    let suggests_ours = |key: &str| {
+        ["calico", "workloads", "expect", "manifests"].contains(&key)
+            || (Section::is_key(key) && !is_shared_with_other_tools(key))
     };
-    let starts_section = |line: &str| is_telling(line.trim_start().split(':').next().unwrap_or_default());
+    let starts_section = |line: &str| suggests_ours(line.trim_start().split(':').next().unwrap_or_default());
     // JSON has its keys in quotes, and perhaps all on one line.
-    let json_starts_with_section = text.trim_start().starts_with('{') && words(text).next().is_some_and(is_telling);
+    let json_starts_with_section = text.trim_start().starts_with('{') && words(text).next().is_some_and(suggests_ours);
     let keys = text.split(':').filter_map(|before| words(before).next_back());
     ["projectcalico.org", "tigera.io", "NetworkPolicy"].iter().any(|word| text.contains(word))
         || json_starts_with_section
@@ -145,7 +146,7 @@ pub(super) fn has_only_foreign_keys(text: &str) -> bool {
 }
 
 /// Why a manifest that is of none of Calico's kinds may have been meant as one, or as an inventory.
-pub(super) fn doubt_about_manifest(document: &Document) -> Option<String> {
+pub(super) fn why_manifest_may_be_ours(document: &Document) -> Option<String> {
     let (node, api_version, kind) = (document.origin.node(), document.api_version(), document.kind_name());
     let entries = node.pairs();
     if let Some(section) = entries.iter().find(|entry| is_our_section(entry) && entry.key != "manifests") {

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::passed_over::{Category, PassedOver};
 use super::settings::{SETTING_KEYS, inventory_keys};
-use super::{resemblance, stray, unfinished};
+use super::{resemblance, unfinished, unlabelled};
 use crate::calico::kind::Kind;
 use crate::text::source::Source;
 use crate::text::wording::nearest;
@@ -29,7 +29,7 @@ const WORKLOAD_KINDS: [&str; 14] = [
     "DaemonSet", "ReplicaSet", "Job", "CronJob", "ReplicationController",
 ];
 
-static TELLING_WORDS: LazyLock<Option<Regex>> = LazyLock::new(|| {
+static CALICO_WORDS: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new("[Cc]alico|CALICO|tigera|NetworkPolicy|services?-endpoint|patches|externalIPs|loadBalancerIP|podSubnet")
         .ok()
 });
@@ -40,7 +40,7 @@ const UNMENTIONED: &str = "it is one of very many with workloads, and no file of
 pub(super) struct Skimmer {
     files: usize,
     /// For each top-level key so far, whether it is or resembles one of ours.
-    is_telling: FxHashMap<String, bool>,
+    suggests_ours: FxHashMap<String, bool>,
     /// The name and text of each file of workloads. Whether they are needed shows only at the end.
     workloads: Vec<(String, Vec<u8>)>,
 }
@@ -48,7 +48,7 @@ pub(super) struct Skimmer {
 pub(super) enum Skimmed {
     /// The file's name and content.
     Needed(String, Vec<u8>),
-    Dismissed(PassedOver),
+    Skipped(PassedOver),
 }
 
 impl Skimmer {
@@ -58,13 +58,13 @@ impl Skimmer {
         let is_candidate = |text: &&str| {
             self.files > PARSED_ANYWAY
                 && !name.ends_with("Chart.yaml")
-                && TELLING_WORDS.as_ref().is_some_and(|words| !words.is_match(text))
+                && CALICO_WORDS.as_ref().is_some_and(|words| !words.is_match(text))
         };
         let Some(text) = str::from_utf8(&bytes).ok().filter(is_candidate) else {
             return Some(Skimmed::Needed(name.to_owned(), bytes));
         };
         if let Some(entry) = unfinished::chart_template(name, text, false, |_| false) {
-            return Some(Skimmed::Dismissed(entry));
+            return Some(Skimmed::Skipped(entry));
         }
         let (category, reason) = match self.skim(text) {
             Content::Workloads => {
@@ -72,11 +72,13 @@ impl Skimmer {
                 return None;
             }
             Content::OtherKinds => (Category::OtherKind, "its manifests are of other kinds"),
-            Content::OtherKeys => (Category::Foreign, stray::NOTHING_OF_OURS),
-            Content::NoMaps if resemblance::has_only_foreign_keys(text) => (Category::Foreign, stray::NOTHING_OF_OURS),
+            Content::OtherKeys => (Category::Foreign, unlabelled::NOTHING_OF_OURS),
+            Content::NoMaps if resemblance::has_only_foreign_keys(text) => {
+                (Category::Foreign, unlabelled::NOTHING_OF_OURS)
+            }
             Content::NoMaps | Content::MayBeOurs => return Some(Skimmed::Needed(name.to_owned(), bytes)),
         };
-        Some(Skimmed::Dismissed(PassedOver::file(name, category, reason)))
+        Some(Skimmed::Skipped(PassedOver::file(name, category, reason)))
     }
 
     /// Judges the files that were held back, by the `sources` that are needed.
@@ -96,7 +98,7 @@ impl Skimmer {
                 drop(names);
                 Skimmed::Needed(name, bytes)
             } else {
-                Skimmed::Dismissed(PassedOver::file(&name, Category::OtherKind, UNMENTIONED))
+                Skimmed::Skipped(PassedOver::file(&name, Category::OtherKind, UNMENTIONED))
             }
         };
         self.workloads.into_iter().map(judge).collect()
@@ -130,7 +132,7 @@ impl Skimmer {
                 }
                 content =
                     content.max(if WORKLOAD_KINDS.contains(&kind) { Content::Workloads } else { Content::OtherKinds });
-            } else if self.is_telling(key) {
+            } else if self.suggests_ours(key) {
                 return Content::MayBeOurs;
             }
             has_keys = true;
@@ -139,14 +141,14 @@ impl Skimmer {
         content
     }
 
-    fn is_telling(&mut self, key: &str) -> bool {
-        if let Some(&known) = self.is_telling.get(key) {
+    fn suggests_ours(&mut self, key: &str) -> bool {
+        if let Some(&known) = self.suggests_ours.get(key) {
             return known;
         }
         let sections = inventory_keys().filter(|key| !SETTING_KEYS.contains(key));
-        let is_telling = ["items", "defaultFelixConfiguration", "kubernetesServiceEndpoint"].contains(&key)
+        let suggests_ours = ["items", "defaultFelixConfiguration", "kubernetesServiceEndpoint"].contains(&key)
             || nearest(key, sections).is_some();
-        *self.is_telling.entry(key.to_owned()).or_insert(is_telling)
+        *self.suggests_ours.entry(key.to_owned()).or_insert(suggests_ours)
     }
 }
 

@@ -26,7 +26,7 @@ const TEMPLATE: &str = "it is a template";
 
 /// The charts and kustomizations among the inputs.
 #[derive(Default)]
-pub(super) struct Tools {
+pub(super) struct ChartsAndPatches {
     /// The folders that have a Chart.yaml.
     charts: FxHashSet<PathBuf>,
     /// Each patch's file, and the folder of the kustomization that lays it over something.
@@ -35,18 +35,18 @@ pub(super) struct Tools {
     about_calico: FxHashSet<PathBuf>,
 }
 
-impl Tools {
+impl ChartsAndPatches {
     pub(super) fn among(sources: &[Source]) -> Self {
-        let mut tools = Self::default();
+        let mut found = Self::default();
         for source in sources {
             let file = FilePath::new(source.name());
             match file.file_name().and_then(|name| name.to_str()) {
-                Some("Chart.yaml") => drop(tools.charts.insert(folder_of(file).to_owned())),
-                Some("kustomization.yaml" | "kustomization.yml") => tools.add_kustomization(source),
+                Some("Chart.yaml") => drop(found.charts.insert(folder_of(file).to_owned())),
+                Some("kustomization.yaml" | "kustomization.yml") => found.add_kustomization(source),
                 _ => {}
             }
         }
-        tools
+        found
     }
 
     fn add_kustomization(&mut self, source: &Source) {
@@ -83,7 +83,7 @@ impl Tools {
     }
 
     /// Why none of a file is read, if it is a chart's template, a patch, or a kustomization that makes Calico's objects.
-    pub(super) fn claim(&self, source: &Source, purpose: Purpose) -> Option<PassedOver> {
+    pub(super) fn reason_to_skip(&self, source: &Source, purpose: Purpose) -> Option<PassedOver> {
         let (name, text) = (source.name(), source.text());
         let file = FilePath::new(name);
         if let Some(entry) = chart_template(name, text, is_relevant(text), |chart| self.charts.contains(chart)) {
@@ -164,7 +164,7 @@ pub(super) fn embedded_manifest(source: &Source) -> Option<PassedOver> {
     Some(PassedOver { line, ..entry }.advise("embedded manifest", source.name().to_owned(), how.to_owned()))
 }
 
-/// Says nothing of the values of a document that are placeholders, and records each as passed over.
+/// Drops the findings about the values of a document that are placeholders, and records each as passed over.
 pub(super) fn tolerate_placeholders(document: &Document, passed_over: &mut Vec<PassedOver>, report: &mut Report) {
     report.tolerate_placeholders(document);
     for place in placeholders(document).into_iter().map(|path| document.place(path)) {
@@ -199,7 +199,7 @@ fn mentions_calico(text: &str) -> bool {
     text.contains("calico") || text.contains("tigera")
 }
 
-/// Whether what a text comes to may be something that is checked.
+/// Whether a template or a patch may produce something that calicogen checks.
 fn is_relevant(text: &str) -> bool {
     mentions_calico(text) || text.contains("NetworkPolicy") || resemblance::text_declares_ours(text)
 }

@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde_json::{Map, Value};
 
 use super::convert::{Converter, sorted};
-use super::job::{Job, spec_path, written_map};
+use super::renderer::{EntryRenderer, spec_path, written_map};
 use super::{installation, rules, selectors, spelling};
 use crate::calico::document::{Document, Provenance};
 use crate::calico::is_selector_key;
@@ -36,7 +36,7 @@ const FROM_THE_ENTRY: [&str; 7] =
 /// The flat keys that take effect, by the field that each sets.
 type FlatKeys<'n> = IndexMap<CompactString, &'n Entry, FxBuildHasher>;
 
-impl Job {
+impl EntryRenderer {
     pub(super) fn render(mut self, origin: Origin, report: &mut Report) -> Document {
         if origin.node().get("staged").and_then(Node::as_bool) == Some(true) {
             self.kind = self.kind.twin().unwrap_or(self.kind);
@@ -51,7 +51,7 @@ impl Job {
         });
         let mut document = Document::new(value, origin, Provenance::Rendered);
         document.origin.pack();
-        report.attribute_since(earlier, &document);
+        report.name_resource_since(earlier, &document);
         document
     }
 

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::convert::{Converter, sorted};
-use super::job::spec_path;
+use super::renderer::spec_path;
 use super::{selectors, spelling};
 use crate::calico::kind::Kind;
 use crate::calico::operator::default_cni;

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::convert::{Converter, sorted};
-use super::job::{Job, written_map};
+use super::renderer::{EntryRenderer, written_map};
 use crate::calico::kind::Kind;
 use crate::codes::{input, inventory};
 use crate::schema::metadata;
@@ -11,7 +11,7 @@ use crate::text::node::Node;
 use crate::text::path::Path;
 use crate::text::wording::quoted;
 
-impl Job {
+impl EntryRenderer {
     pub(super) fn metadata(&self, entry: &Node, converter: &mut Converter<'_>) -> Value {
         let (namespace, name) = match self.key.as_deref() {
             Some(key) => self.identity_in_key(key, entry, converter),

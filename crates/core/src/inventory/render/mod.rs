@@ -3,11 +3,11 @@
 mod convert;
 mod entry;
 mod installation;
-mod job;
 mod json_schema;
 mod metadata;
 mod pass_through;
 mod ports;
+mod renderer;
 mod rules;
 mod section;
 mod sections;
@@ -16,7 +16,7 @@ pub mod spelling;
 mod unknown_key;
 
 pub(crate) use entry::SKIPPED_WHEN_EMPTY;
-pub(crate) use job::Defaults;
 pub use json_schema::json_schema;
+pub(crate) use renderer::Defaults;
 pub use section::{SECTIONS, Section};
 pub(crate) use sections::render;

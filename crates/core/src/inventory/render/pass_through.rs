@@ -80,6 +80,6 @@ fn object(origin: Origin, version: Version, report: &mut Report) -> Document {
             }
         }
     }
-    report.attribute_since(earlier, &document);
+    report.name_resource_since(earlier, &document);
     document
 }

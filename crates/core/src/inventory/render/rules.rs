@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::convert::{Converter, sorted};
-use super::job::spec_path;
+use super::renderer::spec_path;
 use super::{ports, selectors};
 use crate::calico::is_selector_key;
 use crate::codes::inventory;

@@ -1,6 +1,6 @@
 //! Goes through an inventory's sections, and renders each entry.
 
-use super::job::{Defaults, Job};
+use super::renderer::{Defaults, EntryRenderer};
 use super::section::{SECTIONS, Section};
 use super::{pass_through, spelling};
 use crate::calico::document::{Document, Provenance};
@@ -23,7 +23,7 @@ pub(crate) fn render(inventory: &mut Origin, defaults: Defaults<'_>, report: &mu
         } else if inventory.get(section.key).is_some_and(|origin| holds_entries(&origin, section, defaults, report)) {
             inventory.drain_entries(section.key, |key, entry| {
                 if is_entry(&entry, section.key, section.kind.name(), report) {
-                    documents.push(Job::new(section.kind, Some(key), defaults).render(entry, report));
+                    documents.push(EntryRenderer::new(section.kind, Some(key), defaults).render(entry, report));
                 }
             });
         }
@@ -36,11 +36,11 @@ pub(crate) fn render(inventory: &mut Origin, defaults: Defaults<'_>, report: &mu
 
 /// A section that describes one resource.
 fn single(inventory: &Origin, section: &Section, defaults: Defaults<'_>, report: &mut Report) -> Option<Document> {
-    let job = Job::new(section.kind, None, defaults);
+    let renderer = EntryRenderer::new(section.kind, None, defaults);
     let Some(origin) = inventory.get(section.key) else {
         if section.kind == Kind::Installation && defaults.implies_installation {
             let nothing = inventory.child(section.key, inventory.key_span(), &Data::Null.into());
-            let mut document = job.render(nothing, report);
+            let mut document = renderer.render(nothing, report);
             document.provenance = Provenance::Implied;
             let message = "this inventory has no `installation`, so an empty one named `default` is rendered";
             let help = "it would replace the cluster's own under `kubectl apply`; write `installation: false`";
@@ -63,7 +63,7 @@ fn single(inventory: &Origin, section: &Section, defaults: Defaults<'_>, report:
             report.invalid(&origin, message);
             None
         }
-        _ => Some(job.render(origin, report)),
+        _ => Some(renderer.render(origin, report)),
     }
 }
 

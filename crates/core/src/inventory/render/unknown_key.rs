@@ -3,7 +3,7 @@
 use compact_str::CompactString;
 
 use super::convert::Converter;
-use super::job::Job;
+use super::renderer::EntryRenderer;
 use super::section::SECTIONS;
 use super::spelling;
 use crate::calico::enterprise;
@@ -12,7 +12,7 @@ use crate::codes::{Severity, input};
 use crate::schema::{Schema, Shape};
 use crate::text::wording::{did_you_mean, listed, nearest, quoted};
 
-impl Job {
+impl EntryRenderer {
     /// Reports the key. A release newer than ours may have the field, so there this gives a field to render it as.
     pub(super) fn unknown_key(&self, key: &str, converter: &mut Converter<'_>) -> Option<CompactString> {
         // A manifest in an entry's place is one fault, which is reported at `apiVersion`.
@@ -44,15 +44,15 @@ impl Job {
         if spec.property(key).is_some() {
             return format!("write `{}`, or move it under `spec`", spelling::snake_case(key));
         }
-        self.habit(key)
+        self.help_for_borrowed_key(key)
             .or_else(|| one_level_down(key, spec))
             .or_else(|| self.in_other_sections(key))
-            .or_else(|| self.near_miss(key, spec))
+            .or_else(|| self.help_for_typo(key, spec))
             .unwrap_or_else(|| format!("`calicogen explain {}` lists the keys", self.kind))
     }
 
     /// The keys that people bring along from manifests and Helm values.
-    fn habit(&self, key: &str) -> Option<String> {
+    fn help_for_borrowed_key(&self, key: &str) -> Option<String> {
         let help = match key {
             "namespace" => return Some(format!("a {} belongs to no namespace", self.kind)),
             "name" => "the entry's key is its name",
@@ -76,7 +76,7 @@ impl Job {
         (!sections.is_empty()).then(|| format!("it is a key in {}", listed(sections, "and")))
     }
 
-    fn near_miss(&self, key: &str, spec: &Shape) -> Option<String> {
+    fn help_for_typo(&self, key: &str, spec: &Shape) -> Option<String> {
         let flat_keys: Vec<String> = spec.property_names().map(spelling::snake_case).collect();
         let own_keys: Vec<&str> = self.own_keys().collect();
         did_you_mean(key, flat_keys.iter().map(String::as_str).chain(own_keys))

@@ -18,7 +18,7 @@ use crate::text::secret::Secrets;
 #[derive(Debug, Default)]
 pub struct Report {
     findings: Vec<Finding>,
-    /// By origin and layer, how many findings there were when that layer had had its say.
+    /// By origin and layer, how many findings there were at the time of [`Report::settle`]. Later ones are dropped.
     settled: FxHashMap<(u64, Layer), usize>,
     /// The origins whose placeholders another tool will fill in.
     unfilled: FxHashSet<u64>,
@@ -42,7 +42,7 @@ impl Report {
         message: impl Into<String>,
     ) -> &mut Finding {
         let finding = self.raise_at(rule, document.origin(), at, message);
-        finding.attribute_to(document);
+        finding.name_resource(document);
         finding
     }
 
@@ -77,7 +77,8 @@ impl Report {
         self.findings.push(Finding { diagnostic, origin: Origin::unwritten(), path, written, meant: None });
     }
 
-    /// Drops whatever is reported from now on about `document` in `layer`, because a better judge has spoken.
+    /// Drops whatever is reported from now on about `document` in `layer`, because it has been checked against the
+    /// user's own CRD.
     pub fn settle(&mut self, layer: Layer, document: &impl Object) {
         self.settled.insert((document.origin().id(), layer), self.findings.len());
     }
@@ -92,15 +93,15 @@ impl Report {
         self.unfilled.remove(&document.origin().id());
     }
 
-    /// Makes warnings of the operator's refusals of `document`, which may be only one layer of it. Those inside a list
-    /// stay, because a layer replaces a whole list.
-    pub(crate) fn doubt_defaults(&mut self, document: &impl Object) {
+    /// Notes that other Helm values may be merged into `document`, so that the operator's errors about it become
+    /// warnings. An error inside a list stays one, because Helm replaces a list and does not merge it.
+    pub(crate) fn treat_as_partial(&mut self, document: &impl Object) {
         self.partial.insert(document.origin().id());
     }
 
-    /// Drops the findings that set one of these paths against another. If an error of `rule` says to check them
-    /// apart, that holds only while the user has not overruled it.
-    pub(crate) fn keep_apart(&mut self, clusters: Vec<PathBuf>, rule: Option<&Rule>) {
+    /// Takes each of these files or folders for a cluster of its own, and drops the findings that compare two of them.
+    /// `rule` is the error that tells the user so: if `checks` lowers that or switches it off, nothing is dropped.
+    pub(crate) fn separate_clusters(&mut self, clusters: Vec<PathBuf>, rule: Option<&Rule>) {
         (self.clusters, self.clusters_code) = (clusters, rule.map(|rule| rule.code));
     }
 
@@ -109,16 +110,16 @@ impl Report {
         self.findings.len()
     }
 
-    /// Keeps the findings of which `stands` holds, given the tree that each is about and its written path in that.
-    pub(crate) fn retain(&mut self, stands: impl Fn(&Diagnostic, &Node, &Path) -> bool) {
+    /// Keeps the findings that `keeps` accepts. It gets the diagnostic, the written tree, and the path in that tree.
+    pub(crate) fn retain(&mut self, keeps: impl Fn(&Diagnostic, &Node, &Path) -> bool) {
         self.findings.retain(|Finding { diagnostic, origin, path, .. }| {
-            stands(diagnostic, origin.node(), &origin.written_path(path))
+            keeps(diagnostic, origin.node(), &origin.written_path(path))
         });
     }
 
     /// Names the resource of every finding after the first `count`, for findings made before their document was.
-    pub(crate) fn attribute_since(&mut self, count: usize, document: &impl Object) {
-        self.findings[count..].iter_mut().for_each(|finding| finding.attribute_to(document));
+    pub(crate) fn name_resource_since(&mut self, count: usize, document: &impl Object) {
+        self.findings[count..].iter_mut().for_each(|finding| finding.name_resource(document));
     }
 
     /// The diagnostics by file and line, with the user's `checks` applied.
@@ -137,15 +138,15 @@ impl Report {
             if layer == Layer::Operator && self.partial.contains(&origin) && !is_in_list() {
                 finding.diagnostic.severity = Severity::Warning;
             }
-            let is_void = is_settled
+            let is_dropped = is_settled
                 || (self.unfilled.contains(&origin) && finding.is_at_placeholder())
                 || (are_apart
                     && code != DUPLICATE_RESOURCE.code
                     && spans_clusters(&finding.diagnostic, &self.clusters));
             let severity = adjusted_severity(code, finding.diagnostic.severity, checks);
-            let Some(severity) = severity.filter(|_| !is_void) else { continue };
+            let Some(severity) = severity.filter(|_| !is_dropped) else { continue };
 
-            finding.conceal();
+            finding.hide_secret_field();
             finding.reword();
             finding.redact(&secrets);
             let Finding { mut diagnostic, written, meant, .. } = finding;

@@ -138,7 +138,7 @@ impl Finding {
     }
 
     /// Names the resource that the finding is about.
-    pub(super) fn attribute_to(&mut self, document: &impl Object) {
+    pub(super) fn name_resource(&mut self, document: &impl Object) {
         self.diagnostic.resource = document.title();
         if secret::may_be_secret(document.value()) {
             self.without_excerpt();
@@ -146,7 +146,7 @@ impl Finding {
     }
 
     /// Takes the value out of the words, if it stands where a password or a Secret's data belongs.
-    pub(super) fn conceal(&mut self) {
+    pub(super) fn hide_secret_field(&mut self) {
         let written = self.origin.written_path(&self.path);
         if let Some((key, _)) = secret::password_in_key(self.origin.node(), &written) {
             let Diagnostic { message, help, .. } = &mut self.diagnostic;

@@ -5,26 +5,26 @@ use serde_json::Value;
 /// What is shown in the place of a secret.
 pub(crate) const HIDDEN: &str = "(hidden)";
 
-/// Whether an object is a Secret, or was meant to be one and has a slip in its `kind`.
+/// Whether an object is a Secret, or was meant to be one and has a typo in its `kind`.
 pub fn may_be_secret(object: &Value) -> bool {
     object.get("kind").and_then(Value::as_str).is_some_and(is_secret_kind)
         || object.as_object().is_some_and(|fields| fields.keys().any(|key| is_string_data(key)))
 }
 
-pub(super) fn is_within(slips: usize, word: &str, meant: &str) -> bool {
+pub(super) fn is_within_typos(typos: usize, word: &str, meant: &str) -> bool {
     // Each finding asks this of every key around it, so the cheap tests go first.
     let is_missing = |letter: &u8| !word.bytes().any(|byte| byte.eq_ignore_ascii_case(letter));
-    word.len().abs_diff(meant.len()) <= slips
-        && meant.bytes().filter(is_missing).count() <= slips
-        && strsim::osa_distance(&word.to_ascii_lowercase(), meant) <= slips
+    word.len().abs_diff(meant.len()) <= typos
+        && meant.bytes().filter(is_missing).count() <= typos
+        && strsim::osa_distance(&word.to_ascii_lowercase(), meant) <= typos
 }
 
 pub(super) fn is_secret_kind(kind: &str) -> bool {
-    is_within(1, kind, "secret")
+    is_within_typos(1, kind, "secret")
 }
 
 pub(super) fn is_string_data(key: &str) -> bool {
-    key.starts_with(['s', 'S']) && is_within(2, key, "stringdata")
+    key.starts_with(['s', 'S']) && is_within_typos(2, key, "stringdata")
 }
 
 pub(super) fn is_data(key: &str) -> bool {
@@ -33,7 +33,7 @@ pub(super) fn is_data(key: &str) -> bool {
 
 pub(super) fn is_password(key: &str) -> bool {
     let ending = key.len().checked_sub("password".len()).and_then(|start| key.get(start..));
-    ending.is_some_and(|ending| ending.eq_ignore_ascii_case("password")) || is_within(2, key, "password")
+    ending.is_some_and(|ending| ending.eq_ignore_ascii_case("password")) || is_within_typos(2, key, "password")
 }
 
 /// Whether the API server takes this as a key of a Secret's data.

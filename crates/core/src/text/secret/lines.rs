@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::keys::{
-    assigns_credential, is_data, is_password, is_secret_kind, is_string_data, is_within, joins_password,
+    assigns_credential, is_data, is_password, is_secret_kind, is_string_data, is_within_typos, joins_password,
 };
 use super::url::has_secret_url;
 
@@ -145,5 +145,5 @@ fn keys(line: &str) -> impl Iterator<Item = (&str, &str)> {
 /// Whether a password's value is `secretKeyRef`, in any spelling, and so no secret itself.
 fn is_reference(value: &str) -> bool {
     let word = first_word(value);
-    value.contains(':') && is_within(3, &word.replace('_', ""), "secretkeyref")
+    value.contains(':') && is_within_typos(3, &word.replace('_', ""), "secretkeyref")
 }

@@ -8,7 +8,7 @@ pub(super) fn data_step(path: &Path) -> Option<usize> {
     path.steps().iter().position(|step| matches!(step, Step::Key(key) if is_data(key)))
 }
 
-/// A path cut off below a Secret's own keys. A slip such as `{a:hunter2}` or `a: {hunter2}` makes a key of a value.
+/// A path cut off below a Secret's own keys. A typo such as `{a:hunter2}` or `a: {hunter2}` makes a key of a value.
 pub(crate) fn shown_path(path: &Path) -> Path {
     if let Some(at) = path.steps().iter().position(|step| matches!(step, Step::Key(key) if joins_password(key))) {
         return hidden_from(path, at);
@@ -37,7 +37,7 @@ pub(super) fn hidden_from(path: &Path, at: usize) -> Path {
     path.steps()[..at].iter().cloned().chain([Step::from(HIDDEN)]).collect()
 }
 
-/// If a slip has made a key on `path` of a password or a piece of one, that key and the path that may be shown.
+/// If a typo has made a key on `path` of a password or a piece of one, that key and the path that may be shown.
 pub(crate) fn password_in_key<'p>(root: &Node, path: &'p Path) -> Option<(&'p str, Path)> {
     let mut node = root;
     for (at, step) in path.steps().iter().enumerate() {

@@ -143,7 +143,7 @@ impl<'de> Visitor<'de> for &mut Json<'_, '_> {
         self.plain()
     }
 
-    /// serde_json lends a string exactly when it has no escapes.
+    /// serde_json borrows a string from the input exactly when it has no escapes.
     fn visit_borrowed_str<E: Error>(self, text: &'de str) -> Result<Node, E> {
         let (_, span) = self.cursor.token(|_| text.len() + 2);
         self.counted(Node { data: Data::Text(text.into()), span })

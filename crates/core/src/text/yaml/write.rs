@@ -38,7 +38,7 @@ pub fn write_to(out: &mut String, value: &Value) {
     block(out, value, 0, |_, _| false);
 }
 
-/// Gets to write a list or a map on the current line, and says whether it did.
+/// May write a list or a map on the current line, and says whether it did.
 pub(super) type OnOneLine = fn(&mut String, &Value) -> bool;
 
 /// Writes a value whose first line has been indented already.

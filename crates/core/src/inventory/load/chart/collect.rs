@@ -9,7 +9,7 @@ use super::values::Values;
 use crate::codes::{Severity, input};
 use crate::inventory::load::passed_over::{Category, PassedOver};
 use crate::inventory::load::purpose::Purpose;
-use crate::inventory::load::stray::Context;
+use crate::inventory::load::unlabelled::Context;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::origin::Origin;
 use crate::text::report::Report;
@@ -30,7 +30,8 @@ pub(in crate::inventory::load) struct Collector {
 impl Collector {
     /// Takes a document that is a file of values, and says whether it was one.
     ///
-    /// One that `may_be_left` out of what is written is passed over there, and any other is refused.
+    /// A command that writes objects does not use values. It passes over the file if `may_be_left` gives a category for
+    /// that, and refuses it otherwise.
     pub(in crate::inventory::load) fn take_file(
         &mut self,
         origin: &Origin,
@@ -50,7 +51,7 @@ impl Collector {
             (Purpose::Write, None) => {
                 let message = format!("{LEFT_TO_HELM}, and no inventory");
                 report.raise_on(&input::UNKNOWN_KEY, origin, message).help(WAY_OUT);
-                // The entry stands even beside the error, which `checks` may have switched off.
+                // The file is also recorded as unread, because `checks` may switch the error off.
                 self.passed_over.push(PassedOver::file(context.file, Category::Unread, LEFT_TO_HELM));
             }
             _ => {
@@ -95,7 +96,7 @@ impl Collector {
             return;
         }
         let outline = Parsed::of(&Source::new("", without_actions(context.text)), index);
-        // What seems to be wrong with the text may be the doing of an action that is left out.
+        // What seems to be wrong with the text may be caused by a template action that was removed.
         let (mut found, ignored) = (Self { purpose: self.purpose, ..Self::default() }, &mut Report::default());
         for tree in outline.trees {
             let origin = Origin::new(sources.clone(), tree.root);

@@ -36,7 +36,7 @@ pub(super) const OF_THE_OPERATOR: [&str; 16] = [
 const OF_RKE2: [&str; 2] = ["felixConfiguration", "ipamConfig"];
 
 /// The keys that no other chart is likely to have.
-const TELLING: [&str; 3] = ["tigeraOperator", "defaultFelixConfiguration", "kubernetesServiceEndpoint"];
+const UNIQUE_TO_CHART: [&str; 3] = ["tigeraOperator", "defaultFelixConfiguration", "kubernetesServiceEndpoint"];
 
 /// The maps whose keys the chart picks by name.
 const PICKED: [(&str, &[&str]); 2] = [
@@ -77,7 +77,7 @@ pub(super) fn evidence(node: &Node, file: &str) -> Evidence {
     let is_only_an_inventorys = |key: &str| {
         (key.contains('_') && is_inventory_key(key))
             || ["tiers", "imageset", "manifests", "workloads", "expect", "parameters", "checks", "allow"].contains(&key)
-            || (key == "version" && !keys().any(|key| TELLING.contains(&key)))
+            || (key == "version" && !keys().any(|key| UNIQUE_TO_CHART.contains(&key)))
     };
     let is_installation = |entry: &&Entry| strsim::osa_distance(&entry.key.to_lowercase(), "installation") <= 2;
     let installation = node.pairs().iter().find(is_installation).map(|entry| &entry.value);
@@ -89,7 +89,7 @@ pub(super) fn evidence(node: &Node, file: &str) -> Evidence {
     let path = file.to_lowercase();
     let is_called_values = path.rsplit(['/', '\\']).next().is_some_and(|name| name.contains("values"));
     let is_charts = |key: &str| all_keys().any(|known| known == key);
-    // `apiServer: true` is a slip for an inventory's `api_server`.
+    // `apiServer: true` is a typo for an inventory's `api_server`.
     let is_own =
         |entry: &Entry| is_charts(&entry.key) && !is_inventory_key(&entry.key) && entry.value.as_bool().is_none();
     let has_own_key = node.pairs().iter().any(is_own);
@@ -102,7 +102,7 @@ pub(super) fn evidence(node: &Node, file: &str) -> Evidence {
     let is_switched = has_switch("goldmane")
         || has_switch("whisker")
         || (fields().any(|key| key == "enabled") && (is_spelt_so || is_about_calico || has_nothing_else()));
-    let is_certain = keys().any(|key| TELLING.contains(&key))
+    let is_certain = keys().any(|key| UNIQUE_TO_CHART.contains(&key))
         || ((is_spelt_so || is_switched) && (has_own_key || is_called_values))
         || (is_called_values && node.get("calicoNetwork").is_some())
         || (has_own_key && (installation.is_some() || (is_called_values && is_about_calico)) && has_nothing_else());

@@ -56,7 +56,7 @@ pub(in crate::inventory::load) fn add_resources(
                 unfinished::tolerate_placeholders(&document, passed_over, report);
                 // RKE2 adds the pools of the cluster's ranges.
                 if values.is_partial || values.is_rke2() {
-                    report.doubt_defaults(&document);
+                    report.treat_as_partial(&document);
                 }
             } else if let Some(path) = unfinished::placeholders(&document).first() {
                 let finding = report.raise(&UNRENDERED_TEMPLATE, &document, path, placeholder::UNFILLED);

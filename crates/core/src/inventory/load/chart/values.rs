@@ -45,7 +45,7 @@ impl Values {
 
     pub(super) fn is_rke2(&self) -> bool {
         let node = self.origin.node();
-        // With `enabled` it is a slip for the operator's `defaultFelixConfiguration`.
+        // With `enabled` it is a typo for the operator's `defaultFelixConfiguration`.
         let has_its_keys = node.get("felixConfiguration").is_some_and(|felix| felix.get("enabled").is_none())
             || node.get("ipamConfig").is_some()
             || node.get("installation").is_some_and(|installation| installation.get("backend").is_some());

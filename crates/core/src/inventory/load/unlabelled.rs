@@ -1,4 +1,5 @@
-//! Judges a document that lay in a folder and is no manifest: an inventory, another tool's, or in doubt.
+//! Decides whether a document that was found in a folder, and has no `kind`, is an inventory, another tool's, or
+//! unclear.
 
 use super::merge;
 use super::passed_over::Category;
@@ -69,7 +70,7 @@ impl<'a> Context<'a> {
             || OTHER_TOOLS.contains(&stem.as_str())
     }
 
-    /// Whether a file that cannot be parsed would have shown itself to hold our settings.
+    /// Whether a file that cannot be parsed has the name and the keys of a file with our settings.
     pub(super) fn is_broken_settings_file(&self) -> bool {
         let sets_one = |line: &str| ["name:", "namespace:"].iter().any(|key| line.starts_with(key));
         !self.is_another_tools() && self.is_settings_file() && self.text.lines().any(sets_one)
@@ -106,7 +107,7 @@ pub(super) fn shows_itself_an_inventory(node: &Node, context: Context<'_>) -> bo
         return false;
     }
     let is_section = |entry: &Entry| match entry.key.as_str() {
-        key if super::resemblance::is_everybodys(key) => {
+        key if super::resemblance::is_shared_with_other_tools(key) => {
             is_like_section(entry)
                 || (!has_foreign_keys
                     && !context.is_another_tools()
@@ -192,9 +193,9 @@ fn is_common(entry: &Entry) -> bool {
 }
 
 /// Why a document that is neither an inventory nor a manifest is passed over.
-pub(super) fn verdict(node: &Node, context: Context<'_>) -> (Category, String) {
-    if let Some(doubt) = doubt(node, context) {
-        return (Category::Unread, doubt);
+pub(super) fn why_passed_over(node: &Node, context: Context<'_>) -> (Category, String) {
+    if let Some(reason) = why_it_may_be_ours(node, context) {
+        return (Category::Unread, reason);
     }
     let reason = if context.is_another_tools() {
         "it has the name of another tool's file"
@@ -208,7 +209,7 @@ pub(super) fn verdict(node: &Node, context: Context<'_>) -> (Category, String) {
 
 pub(super) const NOTHING_OF_OURS: &str = "it holds no inventory and no manifest";
 
-fn doubt(node: &Node, context: Context<'_>) -> Option<String> {
+fn why_it_may_be_ours(node: &Node, context: Context<'_>) -> Option<String> {
     if node.as_map().is_none() {
         let is_encrypted = node.as_str().and_then(crate::text::ciphertext::Cipher::of).is_some();
         let reason = if is_encrypted { "it is encrypted" } else { "it holds one value, and no keys" };

@@ -19,9 +19,9 @@ pub(crate) struct Defaults<'a> {
     pub(crate) implies_installation: bool,
 }
 
-/// All that rendering an entry depends on, besides what was written in it.
+/// Renders one entry. It holds all that this depends on, besides what was written in the entry.
 #[derive(Debug, Clone)]
-pub(super) struct Job {
+pub(super) struct EntryRenderer {
     pub(super) kind: Kind,
     /// The entry's key, in a section that maps names to entries.
     pub(super) key: Option<CompactString>,
@@ -29,7 +29,7 @@ pub(super) struct Job {
     pub(super) version: Version,
 }
 
-impl Job {
+impl EntryRenderer {
     pub(super) fn new(kind: Kind, key: Option<&str>, defaults: Defaults<'_>) -> Self {
         Self { kind, key: key.map(Into::into), namespace: defaults.namespace.into(), version: defaults.version }
     }
