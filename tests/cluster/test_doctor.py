@@ -225,6 +225,42 @@ def test_nodes_without_calico_and_sessions_that_are_down(site):
     assert "BGP sessions of 5 nodes that no CalicoNodeStatus covers" in answer["not_checked"]
 
 
+@pytest.mark.parametrize(
+    ("has_mesh", "reported", "state"),
+    [
+        (True, {"NodeMesh": "Established", "GlobalPeer": "Idle"}, None),
+        (True, {"NodeMesh": "Idle", "GlobalPeer": "Established"}, None),
+        (True, {}, "not reported"),
+        (False, {"GlobalPeer": "Established"}, None),
+        (False, {"GlobalPeer": "Active"}, "Active"),
+        (False, {"NodeMesh": "Established"}, "not reported"),
+    ],
+)
+def test_a_report_is_held_to_the_sessions_that_its_node_should_have(
+    site, has_mesh, reported, state
+):
+    server = site.server
+    for name in ("1", "2"):
+        detected = {"projectcalico.org/IPv4Address": f"192.0.2.{name}/24"}
+        server.patch(node(f"n{name}", ""), {"metadata": {"annotations": detected}})
+    peers = [
+        {"peerIP": "192.0.2.2", "type": key, "state": value} for key, value in reported.items()
+    ]
+    counts = [f"number{no}EstablishedV{family}" for no in ("", "Not") for family in "46"]
+    report = {"bgp": {"peersV4": peers, **dict.fromkeys(counts, 0)}}
+    spec = {"node": "n1", "classes": ["BGP"], "updatePeriodSeconds": 10}
+    put(
+        server,
+        node("joining", "192.0.2.3"),
+        calico_node("joining"),
+        calico(server, "BGPConfiguration", "default", nodeToNodeMeshEnabled=has_mesh),
+        calico(server, "BGPPeer", "racks", peerSelector="has(rack)"),
+        calico(server, "CalicoNodeStatus", "n1", **spec) | {"status": report},
+    )
+    expected = state and f"n1 has 1 BGP session down: n2 at 192.0.2.2 ({state})"
+    assert findings(site).get("error bgp-session-down") == expected
+
+
 def test_the_live_objects_meet_every_check(site):
     server = site.server
     password = {"secretKeyRef": {"name": "bgp", "key": "tor"}}

@@ -32,6 +32,7 @@ mod rollback;
 mod route;
 pub mod rules;
 mod run;
+mod sessions;
 mod status;
 mod storage;
 mod survey;

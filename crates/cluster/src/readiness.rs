@@ -8,9 +8,10 @@ use crate::client::{Api, Filter, Resource};
 use crate::error::{Error, Result, unless};
 use crate::install::find;
 use crate::install::names::{OPERATOR, WORKLOAD_NAMESPACE};
+use crate::lister::Lister;
 use crate::object::{Object, text};
-use crate::rules;
 use crate::survey::{Mode, Survey};
+use crate::{rules, sessions};
 
 /// The TigeraStatuses that report on the Installation.
 const OF_THE_INSTALLATION: [&str; 2] = ["calico", "ippools"];
@@ -71,7 +72,8 @@ pub(crate) async fn wait_until_ready(api: &Api, version: Option<Version>) -> Res
     let version = version.or(survey.version);
     let mut warnings = Vec::new();
     let check = async || {
-        let components = components(api, &survey, version).await?;
+        let mut components = components(api, &survey, version).await?;
+        add_sessions(api, &survey, &mut components).await?;
         warnings = components.iter().filter_map(Component::warning).collect();
         match components.iter().find(|component| component.state == State::Refused) {
             Some(component) => Err(Error::Degraded(component.message.clone())),
@@ -80,6 +82,16 @@ pub(crate) async fn wait_until_ready(api: &Api, version: Option<Version>) -> Res
     };
     api.wait(check).await?;
     Ok(warnings)
+}
+
+/// Once all else is ready, adds `bgp` if a CalicoNodeStatus lacks a session between nodes. A router's outage is not
+/// Calico's.
+pub(crate) async fn add_sessions(api: &Api, survey: &Survey, components: &mut Vec<Component>) -> Result<()> {
+    if survey.mode.is_some() && components.iter().all(|component| component.ready) {
+        let problem = sessions::problem(&Lister::new(api, survey.api), survey, |down| down.peer.is_some()).await?;
+        components.extend(problem.map(|problem| Component::new("bgp", State::Pending, problem)));
+    }
+    Ok(())
 }
 
 /// What keeps Calico from being ready, in one line.

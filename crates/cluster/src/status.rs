@@ -6,7 +6,7 @@ use crate::client::{Cluster, Resource};
 use crate::doctor::address_shortage;
 use crate::error::{Error, Result};
 use crate::install::names::{NAMESPACE, NODE};
-use crate::readiness::{Component, components, pending, wait_until_ready};
+use crate::readiness::{Component, add_sessions, components, pending, wait_until_ready};
 use crate::route::CalicoApi;
 use crate::survey::{Mode, Survey};
 
@@ -39,6 +39,7 @@ impl Cluster {
             }
             let survey = Survey::take(&self.api).await?;
             let mut components = components(&self.api, &survey, survey.version).await?;
+            add_sessions(&self.api, &survey, &mut components).await?;
             if survey.mode.is_none() {
                 // The survey takes what it may not read for absent, and that must not read as "not installed".
                 self.api.get(&Resource::DAEMON_SETS, NAMESPACE, NODE).await?;

@@ -66,7 +66,8 @@ async fn examine(api: &Api, fail_above: Option<f64>, settings: &Settings) -> Res
         None => findings.skip("calico-node on each node, which takes the nodes and the pods"),
     }
     if runs_bgp(&survey) {
-        nodes::check_sessions(lister, nodes.unwrap_or(&Nodes::default()), pods.unwrap_or_default(), findings).await?;
+        nodes::check_sessions(lister, &survey, nodes.unwrap_or(&Nodes::default()), pods.unwrap_or_default(), findings)
+            .await?;
     }
     let mut pools = Vec::new();
     match blocks.zip(ip_pools(lister).await?) {

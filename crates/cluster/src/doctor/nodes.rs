@@ -1,13 +1,12 @@
 //! Whether each node runs a ready calico-node, and what the cluster reports of its BGP sessions.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::net::IpAddr;
 
+use calicogen_core::Severity;
 use calicogen_core::calico::node::{Node, Nodes};
 use calicogen_core::codes::health as rules;
-use calicogen_core::net::{Family, parse_address};
+use calicogen_core::net::parse_address;
 use calicogen_core::wording::counted;
-use calicogen_core::{Kind, Severity};
 use serde_json::Value;
 
 use super::findings::{Findings, some_of};
@@ -16,6 +15,8 @@ use crate::client::{Filter, Resource};
 use crate::error::Result;
 use crate::lister::Lister;
 use crate::object::{Object, text};
+use crate::sessions::{self, Down};
+use crate::survey::Survey;
 
 /// How calico-node's readiness probe begins its list of the mesh peers that are down.
 const PROBE_FAILURE: &str = "BGP not established with ";
@@ -55,52 +56,30 @@ pub(super) fn check_calico_node(nodes: &Nodes, pods: &[Pod], findings: &mut Find
 
 pub(super) async fn check_sessions(
     lister: &Lister<'_>,
+    survey: &Survey,
     nodes: &Nodes,
     pods: &[Pod],
     findings: &mut Findings,
 ) -> Result<()> {
-    let statuses = lister.of_kind(Kind::CalicoNodeStatus).await?.unwrap_or_default();
-    let mut down = failed_probes(lister, pods).await?;
-    let mut reporting = BTreeSet::new();
-    for status in &statuses {
-        let node = status.text_at("/spec/node");
-        // With a period of 0 the report is never renewed.
-        let is_current =
-            status.at("/spec/updatePeriodSeconds") != 0 && (nodes.is_empty() || nodes.named(node).is_some());
-        let peers = ["/status/bgp/peersV4", "/status/bgp/peersV6"].map(|list| status.list_at(list)).concat();
-        if is_current && (!peers.is_empty() || status.list_at("/spec/classes").iter().any(|class| class == "BGP")) {
-            reporting.insert(node);
-            let failing = peers.iter().filter(|peer| peer["state"] != "Established");
-            down.insert(
-                node,
-                failing.map(|peer| [&peer["peerIP"], &peer["state"]].map(|it| text(it).into())).collect(),
-            );
-        }
-    }
-
-    let names: HashMap<IpAddr, &str> = [Family::V4, Family::V6]
-        .into_iter()
-        .flat_map(|family| nodes.iter().filter_map(move |node| Some((node.address(family)?, node.name.as_str()))))
-        .collect();
-    for (node, peers) in down.into_iter().filter(|(_, peers)| !peers.is_empty()) {
-        let shown = peers.iter().map(|[address, state]| {
-            let name = parse_address(address).ok().and_then(|address| names.get(&address));
-            name.map_or_else(|| format!("{address} ({state})"), |name| format!("{name} at {address} ({state})"))
-        });
-        let message = format!("{node} has {} down: {}", counted(peers.len(), "BGP session"), some_of(shown));
+    let reports = sessions::reported(lister, survey).await?;
+    let uncovered = nodes.iter().filter(|node| !reports.contains_key(&node.name)).count();
+    let mut down = failed_probes(lister, nodes, pods).await?;
+    down.extend(reports);
+    for (node, down) in down.into_iter().filter(|(_, down)| !down.is_empty()) {
+        let message = sessions::describe(&node, &down);
         let help = "check the peer's AS number and password, and that tcp/179 is open; `calicogen bgp map` shows what \
                     each side expects";
         findings.add(&rules::BGP_SESSION_DOWN, Some(format!("Node/{node}")), message, help);
     }
-    match nodes.iter().filter(|node| !reporting.contains(node.name.as_str())).count() {
+    match uncovered {
         0 => {}
         count => findings.skip(&format!("BGP sessions of {} that no CalicoNodeStatus covers", counted(count, "node"))),
     }
     Ok(())
 }
 
-/// By node, the address and state of each peer that the latest failed probe of an unready calico-node names.
-async fn failed_probes<'p>(lister: &Lister<'_>, pods: &'p [Pod]) -> Result<BTreeMap<&'p str, Vec<[String; 2]>>> {
+/// By node, the sessions that the latest failed probe of an unready calico-node names.
+async fn failed_probes(lister: &Lister<'_>, nodes: &Nodes, pods: &[Pod]) -> Result<BTreeMap<String, Vec<Down>>> {
     let unready = pods.iter().filter(|pod| matches!(pod.role, Role::CalicoNode(Some(_))));
     let node_of: HashMap<&str, &str> = unready.map(|pod| (pod.name.as_str(), pod.node.as_str())).collect();
     let namespaces: BTreeSet<&str> = node_of.keys().filter_map(|name| name.split('/').next()).collect();
@@ -116,10 +95,17 @@ async fn failed_probes<'p>(lister: &Lister<'_>, pods: &'p [Pod]) -> Result<BTree
             .extend(lister.list(&events, Filter { namespace, ..Filter::default() }, probe).await?.unwrap_or_default());
     }
     probes.sort();
+    let names = sessions::names_by_address(nodes);
+    let down = |address| Down {
+        address,
+        peer: names.get(&address).cloned(),
+        state: "not established".to_owned(),
+        is_in_mesh: true,
+    };
     let peers = |message: &str| {
         let list = message.split_once(PROBE_FAILURE).and_then(|(_, rest)| rest.split_whitespace().next());
         let addresses = list.into_iter().flat_map(|list| list.split(',')).filter_map(|text| parse_address(text).ok());
-        addresses.map(|address| [address.to_string(), "not established".to_owned()]).collect()
+        addresses.map(down).collect()
     };
-    Ok(probes.into_iter().map(|(_, node, message)| (node, peers(&message))).collect())
+    Ok(probes.into_iter().map(|(_, node, message)| (node.to_owned(), peers(&message))).collect())
 }

@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::lister::as_nodes;
 use crate::nodes::bgp_objects;
 use crate::object::Object;
-use crate::{ownership, rules};
+use crate::{ownership, rules, sessions};
 
 const BGP_KINDS: [Kind; 3] = [Kind::BGPConfiguration, Kind::BGPPeer, Kind::BGPFilter];
 
@@ -77,6 +77,14 @@ pub(super) async fn check(proposal: &Proposal<'_>, reporter: &mut Reporter<'_>) 
         let (before, after) = (Topology::new(&before, &earlier), Topology::new(&after, &nodes));
         if !refuse_lost_routes(&before, &after, &change.subject, reporter) && has_sessions {
             refuse_reset(&before, &after, &change.subject, reporter);
+            if !before.mesh.is_empty()
+                && after.mesh.is_empty()
+                && let Some(problem) = sessions::problem(&lister, survey, |down| !down.is_in_mesh).await?
+            {
+                let message = format!("this would turn the mesh off, and {problem}");
+                let instead = "keep the mesh until those sessions are established";
+                reporter.guard(&rules::BGP_TOPOLOGY, &change.subject, message, instead);
+            }
         }
     }
     Ok(())

@@ -50,7 +50,8 @@ rules!(
         explanation: "The sessions are worked out for the live nodes and objects, before and after the change. Only a \
                       route that is sure to be lost counts, and not one that was missing before or that an outside \
                       router may bring. Another AS number, port or password for the whole cluster ends every session, \
-                      and pods on different nodes lose each other until those are up again. Only `allow: \
+                      and pods on different nodes lose each other until those are up again. The mesh is not turned \
+                      off while a CalicoNodeStatus lacks a session that a BGPPeer gives its node. Only `allow: \
                       [bgp-topology]` lifts this guard.",
         ..INPUT_ERROR
     };

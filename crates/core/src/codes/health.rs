@@ -29,7 +29,8 @@ rules!(
         summary: "A node reports a BGP session that is not established.",
         explanation: "The report is that of a CalicoNodeStatus with the class `BGP`, or of the readiness probe of a \
                       calico-node that is not ready. Calico makes no CalicoNodeStatus by itself: create one for each \
-                      node that you want to watch.",
+                      node that you want to watch. A session with another node that it should list, and does not, \
+                      counts as down.",
         ..OUTAGE
     };
 
