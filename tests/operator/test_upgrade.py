@@ -2,8 +2,9 @@
 
 import pytest
 
-from cluster.site_under_test import OPERATOR, STORAGE, allow, container
+from cluster.site_under_test import STORAGE, allow, container
 from stories import Setup, assert_converged, calico_node, pools, setups, status
+from support.earlier import set_back_to_3_29_1
 from support.programs import operator_of
 
 POLICY = {"network_policies": {"default/web": allow(80)}}
@@ -11,21 +12,11 @@ PLAIN = [each for each in setups() if each.api == "storage"]
 
 
 def test_an_upgrade_is_ready_only_once_the_new_operator_has_rolled_it_out(real_sites):
-    """CI has one operator, so the cluster is set back to what Calico 3.29.1 would have left."""
     setup = Setup(operator_of("3.29").calico)
     inventory = setup.inventory() | POLICY
     with real_sites(native=False) as site:
         site.run("install", inventory, "--wait")
-        with site.kubelet.holding("tigera-operator"):
-            deployment = site.server.get(
-                "apps/v1", "Deployment", "tigera-operator", "tigera-operator"
-            )
-            set_image(site, deployment, "quay.io/tigera/operator:v1.36.2", "calicogen")
-            set_image(site, calico_node(site), "docker.io/calico/node:v3.29.1", "operator")
-            installation = site.server.get(OPERATOR, "Installation", "default")
-            earlier = {"status": {"calicoVersion": "v3.29.1"}}
-            path = f"{site.server.path_of(installation)}/status"
-            site.server.request("PATCH", path, earlier, "application/merge-patch+json").json()
+        set_back_to_3_29_1(site.server, site.kubelet)
 
         with site.kubelet.holding("calico-node"):
             said = site.run("install", inventory, "--wait", "--timeout", "3", status=2).stderr
@@ -34,14 +25,6 @@ def test_an_upgrade_is_ready_only_once_the_new_operator_has_rolled_it_out(real_s
         site.run("install", inventory, "--wait")
         assert container(calico_node(site))["image"].endswith(f":v{setup.version}")
         assert_converged(site, setup, inventory)
-
-
-def set_image(site, workload, image, manager):
-    patch = [{"op": "replace", "path": "/spec/template/spec/containers/0/image", "value": image}]
-    path = site.server.path_of(workload)
-    site.server.request(
-        "PATCH", path, patch, "application/json-patch+json", fieldManager=manager
-    ).json()
 
 
 @pytest.mark.parametrize("setup", PLAIN, ids=str)

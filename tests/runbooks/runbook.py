@@ -37,8 +37,8 @@ class Runbook:
         """Begin with the site and its cluster, which it has converged unless `installed` is false.
 
         `operator` is the stand-in, or with `real_operator` the `Kubelet` that runs the real one. That
-        is Calico 3.29's, with no API server of Calico's. Each set of parameters costs one install, so
-        prefer `site.set` afterwards where that will do.
+        is Calico 3.29's, and `api_server` is off unless the inventory asks for its stand-in. Each set of
+        parameters costs one install, so prefer `site.set` afterwards where that will do.
         """
         self.stop()
         if real_operator:
@@ -49,7 +49,9 @@ class Runbook:
         self._real_operator = real_operator
         state = json.dumps([real_operator, parameters], sort_keys=True)
         copies = self._suite.copies
-        self.server = ApiServer(self._suite.folders.mktemp("cluster"))
+        self.server = ApiServer(
+            self._suite.folders.mktemp("cluster"), "--enable-aggregator-routing"
+        )
         if not installed:
             self._resume()
             furnish(self.server)

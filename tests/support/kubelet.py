@@ -1,7 +1,8 @@
 """The part of the kubelet and the workload controllers, on a cluster that has neither.
 
 It runs the real operator, and in the lab Calico's API server and webhooks, as their Deployments
-say. Every other Deployment and DaemonSet is only reported as running, on the nodes that it selects.
+say. The API server of Calico 3.29 has a stand-in. Every other Deployment and DaemonSet is only
+reported as running, on the nodes that it selects.
 """
 
 import base64
@@ -13,6 +14,7 @@ from pathlib import Path
 
 from support.apiserver import ApiServer, Manifest
 from support.isolation import free_port, is_listening
+from support.machine import TOOLS
 from support.pod import Pod, endpoints
 from support.programs import given_calico, operators
 
@@ -146,7 +148,8 @@ def _program(name: str, spec: Manifest) -> Path | None:
     """The binary in a pod's image. Without one the pod never starts, as when a pull fails."""
     container = spec["containers"][0]
     if name != OPERATOR:
-        return given_calico() if "component" in container.get("command", []) else None
+        is_combined = "component" in container.get("command", [])
+        return given_calico() if is_combined else TOOLS / "calico_apiserver.py"
     tag = container["image"].rsplit(":", 1)[1]
     return next((operator.path for operator in operators() if operator.tag == tag), None)
 
