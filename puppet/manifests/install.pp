@@ -41,6 +41,8 @@
 # @param lookup_key
 #   A key of Hiera that holds more of the inventory. `calicogen::lookup` merges all its levels, and the result is
 #   added as a `calicogen::fragment` of order 0.
+# @param apply_only
+#   Whether to apply only the inventory, and leave Calico itself to another installer, such as kubespray.
 # @param inventory_name
 #   Who owns the applied objects; the title of the `calicogen_inventory` resource.
 # @param context
@@ -96,6 +98,7 @@ class calicogen::install (
   Array[String[1]] $ip_autodetection_cidrs = [],
   Calicogen::Inventory $inventory = {},
   Optional[String[1]] $lookup_key = undef,
+  Boolean $apply_only = false,
   String[1] $inventory_name = 'calico',
   Optional[String[1]] $context = undef,
   Array[String[1]] $allow = [],
@@ -121,6 +124,7 @@ class calicogen::install (
   $parameters = {
     'version'                => $version,
     'operator'               => $operator,
+    'apply_only'             => $apply_only,
     'api_server_name'        => $api_server_name,
     'installation_name'      => $installation_name,
     'installation_registry'  => $installation_registry,

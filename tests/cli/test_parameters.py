@@ -47,6 +47,15 @@ def test_both_doors_describe_the_same_installation(calicogen):
     assert network["nodeAddressAutodetectionV4"] == {"cidrs": ["192.0.2.0/24"]}
 
 
+def test_apply_only_leaves_the_inventory_alone(calicogen):
+    inventory = {"global_network_sets": {"a": {"nets": ["192.0.2.0/24"]}}}
+    for fields in (
+        {"class_parameters": {"apply_only": True, "operator": True, "mtu": 1400}},
+        {"role_variables": {"calicogen_apply_only": "yes"}},
+    ):
+        assert list(rendered(calicogen, inventory=inventory, **fields)) == ["GlobalNetworkSet"]
+
+
 def test_an_inventory_overrides_every_parameter_but_the_version(calicogen):
     inventory = {"version": "3.29.2", "installation": {"calico_network": {"mtu": 1300}}}
     fields = {"inventory": inventory, "class_parameters": {"version": "3.31.7", "mtu": 1400}}
@@ -57,6 +66,7 @@ def test_an_inventory_overrides_every_parameter_but_the_version(calicogen):
 @pytest.mark.parametrize(
     ("variables", "words"),
     [
+        ({"calicogen_apply_only": "maybe"}, "`calicogen_apply_only` must be true or false"),
         ({"calicogen_mtu": "large"}, "installation.calico_network.mtu"),
         ({"calicogen_operator": "maybe"}, "`calicogen_operator` must be true or false"),
         (["a"], "must be a map"),

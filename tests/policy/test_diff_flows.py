@@ -205,7 +205,48 @@ def test_prune_shows_what_apply_then_does(calicogen, apiservers, upstream, tmp_p
     assert run(*diff, "nameless", "--prune", "--name", "ours", status=1).stdout == predicted
     assert "only a cluster" in calicogen(*diff, "new", "--prune", cwd=tmp_path, status=2).stderr
 
+    # Without --after the inputs are the change, and their workloads are no part of it.
+    assert run("policy", "diff", "pods", "old").stdout == ""
+    assert run("policy", "diff", "pods", "new", "--prune", status=1).stdout == predicted
+
     before = pairs()
     run("apply", "new", "--prune")
     assert {f"+ opened {pair}" for pair in pairs() - before} == set(predicted.splitlines())
     server.stop()
+
+
+def test_base_is_the_same_inputs_in_another_checkout(calicogen, tmp_path):
+    closed = policy("db", "ingress", allow(source={"selector": {"app": "web"}}, ports=[5432]))
+    for checkout, label in (("old", "web"), ("new", "www")):
+        workloads = {"shop/web": {"labels": {"app": label}}, "shop/db": {"labels": {"app": "db"}}}
+        (tmp_path / checkout).mkdir()
+        (tmp_path / checkout / "site.yml").write_text(json.dumps(closed | {"workloads": workloads}))
+
+    def diff(*arguments, status):
+        return calicogen("policy", "diff", *arguments, cwd=tmp_path / "new", status=status)
+
+    changes = diff("site.yml", "--base", "../old", status=1).stdout
+    assert changes == "- closed shop/web -> shop/db: tcp/5432\n"
+    assert diff("site.yml", "--base", ".", status=0).stdout == ""
+    assert "../none/site.yml" in diff("site.yml", "--base", "../none", status=2).stderr
+    assert "--after" in diff("site.yml", status=2).stderr
+    diff("--base", "../old", status=2)
+
+
+@pytest.mark.parametrize("nodes", [{}, {"nodes": {"w1": {"address": "192.0.2.21/24"}}}])
+def test_a_node_without_its_host_endpoint_is_unfiltered(calicogen, nodes):
+    pods = {"workloads": {"shop/web": {"node": "w2", "addresses": "10.48.0.5"}}, **nodes}
+    endpoint = {"node": "w1", "interface_name": "*", "expected_ips": ["192.0.2.21"]}
+    bare = {"host_endpoints": {"w1": endpoint | {"profiles": ["projectcalico-default-allow"]}}}
+    rules = [{"action": "Deny", "ports": [9100]}, allow()]
+    firewall = bare | {
+        "global_network_policies": {"a": {"selector": "has(name)", "ingress": rules}}
+    }
+
+    def changes(before, after):
+        answer = calicogen.call("policy_diff", inventory=pods, before=before, after=after)
+        return [(it["to"], it["opened"], it["closed"]) for it in answer["result"]["changes"]]
+
+    assert changes(pods, bare) == changes(bare, pods) == []
+    assert changes(pods, firewall) == [("host:w1", [], ["tcp/9100"])] * 2
+    assert changes(firewall, pods) == [("host:w1", ["tcp/9100"], [])] * 2

@@ -8,6 +8,7 @@ calicogen_mtu: null
 calicogen_registry: quay.io/
 calicogen_ip_autodetection_cidrs: []
 calicogen_inventory: {}
+calicogen_apply_only: false
 calicogen_inventory_name: calico
 calicogen_kubeconfig: /etc/kubernetes/admin.conf
 calicogen_context: ""

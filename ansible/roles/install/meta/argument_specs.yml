@@ -51,6 +51,10 @@ argument_specs:
           C(calicogen_inventory__SUFFIX) is merged over it in the same way, in the order of their names.
         type: raw
         default: {}
+      calicogen_apply_only:
+        description: Whether to apply only the inventory, and leave Calico itself to another installer, such as kubespray.
+        type: bool
+        default: false
       calicogen_inventory_name:
         description: Who owns the applied objects.
         type: str

@@ -9,6 +9,7 @@ calicogen_role_variables:
   calicogen_registry: "{{ calicogen_registry }}"
   calicogen_ip_autodetection_cidrs: "{{ calicogen_ip_autodetection_cidrs }}"
   calicogen_operator: "{{ calicogen_operator | bool }}"
+  calicogen_apply_only: "{{ calicogen_apply_only | bool }}"
 
 calicogen_role_suffixed: "{{ query('ansible.builtin.varnames', '^calicogen_inventory__') | sort(case_sensitive=true) }}"
 calicogen_role_inventories: >-

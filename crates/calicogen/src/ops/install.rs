@@ -1,4 +1,4 @@
-//! Installs or upgrades Calico, and then applies the inputs.
+//! Installs or upgrades Calico, and then applies the inputs. The class and the role can ask for the latter alone.
 
 use std::collections::BTreeMap;
 
@@ -42,6 +42,9 @@ impl Manifests {
 pub type Answer = Reconciled;
 
 pub fn run(Request { reconcile, manifests, wait_for_node }: Request, context: &mut Context) -> Result<Answer> {
+    if reconcile.checks.applies_only()? {
+        return reconcile.run(Options::default(), context);
+    }
     let install = Install { wait_for_node, ..manifests.install(&reconcile.checks)? };
     reconcile.run(Options { install: Some(install), ..Options::default() }, context)
 }

@@ -33,7 +33,7 @@ impl Door {
 /// The two inventories that the user's own are merged between.
 #[derive(Debug)]
 pub struct Inventories {
-    /// The Installation and the APIServer.
+    /// The Installation and the APIServer, unless `apply_only` is set.
     pub first: Node,
     /// The version. Nothing may override it, because calicoctl follows the parameter.
     pub last: Node,
@@ -73,17 +73,28 @@ pub fn inventories(door: Door, parameters: &Node, live_pools: &[Cidr]) -> Result
             (is_wanted, _) => Data::Bool(is_wanted).into(),
         },
     };
+    let first = match given.get("apply_only").filter(unknown::is) {
+        Some(unknown) => map([("installation", Some(unknown.clone())), ("api_server", Some(unknown))]),
+        None if applies_only(door, parameters)? => map([("api_server", Some(Data::Bool(false).into()))]),
+        None => map([("installation", Some(installation)), ("api_server", Some(api_server))]),
+    };
     let version = given.get("version").or_else(|| (door == Door::Puppet).then(|| text(DEFAULT_CLASS_VERSION)));
-    Ok(Inventories {
-        first: map([("installation", Some(installation)), ("api_server", Some(api_server))]),
-        last: map([("version", version)]),
-    })
+    Ok(Inventories { first, last: map([("version", version)]) })
 }
 
-/// Whether the `parameters` ask for the operator. It takes the words that Ansible's `bool` filter does.
+/// Whether the `parameters` ask for the operator.
 pub(crate) fn uses_operator(door: Door, parameters: &Node) -> Result<bool, Vec<Diagnostic>> {
-    let key = door.key("operator");
-    let Some(given) = parameters.get(&key) else { return Ok(door == Door::Ansible) };
+    switch(parameters, &door.key("operator"), door == Door::Ansible)
+}
+
+/// Whether the `parameters` leave Calico itself to another installer.
+pub fn applies_only(door: Door, parameters: &Node) -> Result<bool, Vec<Diagnostic>> {
+    switch(parameters, &door.key("apply_only"), false)
+}
+
+/// It takes the words that Ansible's `bool` filter does.
+fn switch(parameters: &Node, key: &str, default: bool) -> Result<bool, Vec<Diagnostic>> {
+    let Some(given) = parameters.get(key) else { return Ok(default) };
     match given.scalar_text().unwrap_or_default().to_lowercase().as_str() {
         "true" | "yes" | "on" | "1" => Ok(true),
         "false" | "no" | "off" | "0" => Ok(false),

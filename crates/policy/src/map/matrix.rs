@@ -80,7 +80,7 @@ impl<'m> Map<'m> {
     ) -> Result<Self, MapError> {
         let (families, sources, walks, accesses) = Default::default();
         let mut map = Self { model, families, walks, accesses, namespaces: namespaces.to_vec(), sources };
-        let finder = model.state.has_hosts().then(|| PathFinder::new(model));
+        let finder = (model.state.has_hosts() || !grouper.hosts.is_empty()).then(|| PathFinder::new(model));
         for mut family_map in parties::by_family(model, namespaces, grouper, pairs)? {
             family_map.cells = map.cells_from_own_policies(&family_map);
             finder.iter().for_each(|finder| map.follow_paths(finder, &mut family_map));

@@ -78,9 +78,9 @@ pub(super) fn by_family(
             continue;
         }
         let workloads = groups.iter().filter_map(|group| workload(model, group, family));
-        let (mut parties, mut ends): (Vec<_>, Vec<_>) = workloads.chain(hosts(model, family)).unzip();
+        let (mut parties, mut ends): (Vec<_>, Vec<_>) = workloads.chain(hosts(model, grouper, family)).unzip();
         let (endpoints, mut outside) = (parties.len(), Vec::new());
-        for (party, end, addresses) in outside_parties(model, grouper.classes.members(family), family) {
+        for (party, end, addresses) in outside_parties(model, grouper, family) {
             parties.push(party);
             ends.push(end);
             outside.push(addresses);
@@ -134,26 +134,31 @@ fn workload(model: &Model<'_>, group: &Group, family: Family) -> Option<(Party, 
     Some((party, model.end_of(group.pods[0], family)?))
 }
 
-fn hosts(model: &Model<'_>, family: Family) -> impl Iterator<Item = (Party, End)> {
-    let hosts =
-        model.selectables.iter().enumerate().filter(|(_, selectable)| matches!(selectable, Selectable::Host(_)));
-    hosts.filter_map(move |(number, selectable)| {
-        let first = first_of_family(selectable.own_addresses(), family)?;
-        let (name, addresses) = (format!("host:{}", selectable.name()), vec![first.to_string()]);
+/// A node is there before its host endpoint is, so an endpoint that only another model has is a bare address here.
+fn hosts(model: &Model<'_>, grouper: &ReplicaGrouper<'_>, family: Family) -> Vec<(Party, End)> {
+    let own = model.selectables.iter().enumerate().filter(|(_, selectable)| matches!(selectable, Selectable::Host(_)));
+    let others = grouper.hosts.iter().filter(|host| !model.state.hosts.contains_key(&host.name));
+    let all = own.map(|(number, &host)| (Some(number), host)).chain(others.map(|host| (None, Selectable::Host(host))));
+    let row = |(number, host): (Option<usize>, Selectable<'_>)| {
+        let first = first_of_family(host.own_addresses(), family)?;
+        let (name, addresses) = (format!("host:{}", host.name()), vec![first.to_string()]);
         let party = Party { name, kind: PartyKind::Host, namespace: None, pods: Vec::new(), addresses };
-        Some((party, model.end_of(number, family)?))
-    })
+        Some((party, number.map_or_else(|| Some(model.end_at(first)), |number| model.end_of(number, family))?))
+    };
+    all.filter_map(row).collect()
 }
 
 /// The largest class comes last, as "everywhere else".
 fn outside_parties(
     model: &Model<'_>,
-    mut classes: Vec<Addresses>,
+    grouper: &ReplicaGrouper<'_>,
     family: Family,
 ) -> impl Iterator<Item = (Party, End, Addresses)> {
+    let mut classes = grouper.classes.members(family);
     let largest = (0..classes.len()).max_by_key(|&class| classes[class].size()).unwrap_or_default();
     classes[largest..].rotate_left(1);
-    let held = held_addresses(model.selectables.iter().copied(), family);
+    let hosts = grouper.hosts.iter().map(|host| Selectable::Host(host));
+    let held = held_addresses(model.selectables.iter().copied().chain(hosts), family);
     let last = classes.len() - 1;
     classes.into_iter().enumerate().filter_map(move |(number, class)| {
         let free = class.without(&held);

@@ -10,7 +10,7 @@ use super::classes::Classes;
 use super::resolved::Model;
 use super::services::Backends;
 use crate::group::grouped;
-use crate::objects::{Direction, Labels, Name, NamedPort, Pod, Selection};
+use crate::objects::{Direction, Host, Labels, Name, NamedPort, Pod, Selection};
 use crate::sets::Addresses;
 
 /// Knows the labels and address ranges that the policies of some models look at. Only those tell replicas apart.
@@ -18,6 +18,8 @@ use crate::sets::Addresses;
 pub(crate) struct ReplicaGrouper<'m> {
     keys: FxHashSet<&'m str>,
     pub(crate) classes: Classes,
+    /// The host endpoints of all the models. One that two of them have is here twice.
+    pub(crate) hosts: Vec<&'m Host>,
 }
 
 /// Pods that get the same verdicts.
@@ -77,7 +79,8 @@ impl<'m> ReplicaGrouper<'m> {
         }
         keys.extend(selectors.into_iter().flat_map(Labels::iter).map(|(key, _)| key));
         lists.extend(&nets);
-        Self { keys, classes: Classes::new(&lists) }
+        let hosts = models.iter().flat_map(|model| model.state.hosts.values()).collect();
+        Self { keys, classes: Classes::new(&lists), hosts }
     }
 
     /// The labels that some selector looks at.

@@ -172,9 +172,6 @@ impl State {
     /// If there is no workload here, takes those of `other`, with the namespaces, accounts, Services and
     /// EndpointSlices that are missing.
     pub fn adopt_workloads(&mut self, other: &Self) {
-        fn add_missing<K: Ord + Clone, V: Clone>(own: &mut BTreeMap<K, V>, other: &BTreeMap<K, V>) {
-            *own = other.clone().into_iter().chain(std::mem::take(own)).collect();
-        }
         if self.has_workloads() {
             return;
         }
@@ -183,6 +180,19 @@ impl State {
         add_missing(&mut self.network.services, &other.network.services);
         add_missing(&mut self.network.ready_backends, &other.network.ready_backends);
         add_missing(&mut self.slices, &other.slices);
+        add_missing(&mut self.namespaces, &other.namespaces);
+        add_missing(&mut self.accounts, &other.accounts);
+    }
+
+    /// Takes what `other` only says about the cluster and cannot change there: its release, its ranges, and the
+    /// workloads that are missing here.
+    pub fn adopt_description(&mut self, other: &Self) {
+        (self.settings.release, self.names_release) = (other.settings.release, other.names_release);
+        self.settings.pod_ranges = other.settings.pod_ranges.clone();
+        self.settings.node_ranges = other.settings.node_ranges.clone();
+        add_missing(&mut self.pods, &other.pods);
+        add_missing(&mut self.templates, &other.templates);
+        add_missing(&mut self.network.pod_details, &other.network.pod_details);
         add_missing(&mut self.namespaces, &other.namespaces);
         add_missing(&mut self.accounts, &other.accounts);
     }
@@ -197,4 +207,8 @@ impl State {
         let account_labels = self.accounts.get(&Name::new(&pod.name.namespace, &pod.service_account));
         Identity { account: Some(&pod.service_account), account_labels, ..self.identity(&pod.name, &pod.labels) }
     }
+}
+
+fn add_missing<K: Ord + Clone, V: Clone>(own: &mut BTreeMap<K, V>, other: &BTreeMap<K, V>) {
+    *own = other.clone().into_iter().chain(std::mem::take(own)).collect();
 }

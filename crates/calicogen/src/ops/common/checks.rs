@@ -1,6 +1,6 @@
 //! The fields that give inputs and override their settings.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use calicogen_core::inventory::data::Given;
@@ -93,6 +93,37 @@ impl Checks {
     #[cfg(feature = "cluster")]
     pub(crate) fn uses_operator(&self) -> Result<Option<bool>> {
         Ok(self.data.one()?.and_then(Given::uses_operator))
+    }
+
+    /// Whether the class's parameters or the role's variables leave Calico itself to another installer.
+    #[cfg(feature = "cluster")]
+    pub(crate) fn applies_only(&self) -> Result<bool> {
+        let is_set = |door, data: &Option<Data>| matches!(data, Some(Data(Ok(data))) if parameters::applies_only(door, data).unwrap_or_default());
+        Ok(is_set(Door::Puppet, &self.class_parameters)
+            || is_set(Door::Ansible, &self.role_variables)
+            || self.data.one()?.is_some_and(Given::applies_only))
+    }
+
+    /// The same inputs and overrides, with each relative path taken from `folder`.
+    pub(crate) fn in_folder(&self, folder: &Path) -> Self {
+        let moved = |input: &Input| match input {
+            Input::Paths(paths) => Input::Paths(paths.iter().map(|path| folder.join(path)).collect()),
+            Input::Data(_) => input.clone(),
+        };
+        Self {
+            inventory: self.inventory.as_ref().map(moved),
+            class_parameters: self.class_parameters.clone(),
+            role_variables: self.role_variables.clone(),
+            data: self.data.in_folder(folder),
+            exclude: self.exclude.clone(),
+            pod_cidrs: self.pod_cidrs.clone(),
+            service_cidrs: self.service_cidrs.clone(),
+            node_cidrs: self.node_cidrs.clone(),
+            ignore: self.ignore.clone(),
+            release: self.release,
+            purpose: self.purpose,
+            ..Self::default()
+        }
     }
 
     /// Collects the inputs, followed by `more` from the field of that name, for a cluster that has `live_pools`.

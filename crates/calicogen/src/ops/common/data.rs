@@ -37,6 +37,20 @@ impl DataSource {
         self.hiera.is_some() || !self.ansible_inventory.is_empty()
     }
 
+    /// The same node or hosts, with the data files of the checkout in `folder`.
+    pub(super) fn in_folder(&self, folder: &Path) -> Self {
+        Self {
+            hiera: self.hiera.as_ref().map(|path| folder.join(path)),
+            ansible_inventory: self.ansible_inventory.iter().map(|path| folder.join(path)).collect(),
+            playbook_dir: Some(self.playbook_dir.as_ref().map_or(folder.to_owned(), |path| folder.join(path))),
+            lookup_key: self.lookup_key.clone(),
+            fact: self.fact.clone(),
+            facts: self.facts.clone(),
+            host: self.host.clone(),
+            found: OnceCell::new(),
+        }
+    }
+
     /// What the class or the role gets: once, or once for each set of hosts that get the same.
     fn each(&self) -> Result<&[(Vec<String>, Given)]> {
         if let Some(found) = self.found.get() {

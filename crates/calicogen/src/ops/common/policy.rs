@@ -52,8 +52,13 @@ impl PolicySource {
 
     /// Like [`Self::state_with`], without the live objects that `apply --prune` of these inputs would delete.
     #[cfg(feature = "cluster")]
-    pub(crate) fn pruned_state(&self, more: (&str, &Input), live: &[Document], context: &mut Context) -> Result<State> {
-        let (inputs, reading) = self.checks.read_with(Some(more), &[])?;
+    pub(crate) fn pruned_state(
+        &self,
+        more: Option<(&str, &Input)>,
+        live: &[Document],
+        context: &mut Context,
+    ) -> Result<State> {
+        let (inputs, reading) = self.checks.read_with(more, &[])?;
         context.stage("reading");
         // What the inputs still hold comes back with them.
         let kept = |project: &crate::Project| {
@@ -67,6 +72,11 @@ impl PolicySource {
             return Err(super::error::Error::Usage(format!("{PRUNE_NEEDS_NAME}; {HOW_TO_NAME}")));
         }
         Ok(state)
+    }
+
+    /// A source for [`Self::state_with`] that has other inputs.
+    pub(crate) fn with_checks(&self, checks: Checks) -> Self {
+        Self { checks, staged: self.staged, ..Self::default() }
     }
 
     /// The files and the cluster, for people.

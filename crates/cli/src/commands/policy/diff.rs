@@ -16,15 +16,20 @@ use crate::terminal;
 const UNEXPLAINED_NAMED: usize = 3;
 
 #[derive(Debug, clap::Args)]
-#[command(mut_arg("paths", |inputs| inputs.help("Inputs that both sides share, such as the pods")))]
+#[command(mut_arg("paths", |inputs| inputs.help("The change itself; with --after, what both sides share, such as the pods")))]
 pub(crate) struct Args {
     /// An input as it was; may be repeated. Without one, the change is from the shared inputs or the cluster alone
-    #[arg(long, value_name = "INPUT", value_hint = ValueHint::AnyPath)]
+    #[arg(long, value_name = "INPUT", requires = "after", value_hint = ValueHint::AnyPath)]
     before: Vec<PathBuf>,
 
     /// An input as it will be; may be repeated
-    #[arg(long, value_name = "INPUT", required = true, value_hint = ValueHint::AnyPath)]
+    #[arg(long, value_name = "INPUT", value_hint = ValueHint::AnyPath)]
+    #[arg(required_unless_present_any = ["base", "kubeconfig", "context"])]
     after: Vec<PathBuf>,
+
+    /// A checkout from before the change: compare the inputs or data there with the same ones here
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["before", "after"], value_hint = ValueHint::DirPath)]
+    base: Option<PathBuf>,
 
     /// List only the connections in this file of Whisker's flows, the busiest first; `-` for standard input
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
@@ -50,9 +55,9 @@ pub(crate) struct Args {
     source: SourceArgs,
 }
 
-pub(super) fn run(Args { before, after, flows, prune, name, output, namespace, source }: Args) -> Outcome {
+pub(super) fn run(Args { before, after, base, flows, prune, name, output, namespace, source }: Args) -> Outcome {
     let (before, after, flows) = (Input::of_paths(before), Input::of_paths(after), flows.map(FlowsInput::Path));
-    let mut request = Request { source: source.source(), before, after, namespaces: namespace, flows, prune };
+    let mut request = Request { source: source.source(), before, after, base, namespaces: namespace, flows, prune };
     request.source.checks.name = name;
     let answer = source.overrides.ask(policy_diff::run, request).answer_or(Status::Failed)?;
     let (text, differs, unexplained): (&dyn Display, _, &[String]) = match &answer {

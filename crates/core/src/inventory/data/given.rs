@@ -48,6 +48,11 @@ impl Given {
         parameters::uses_operator(self.door?, &self.parameters_map()).ok()
     }
 
+    /// Whether the data leaves Calico itself to another installer.
+    pub fn applies_only(&self) -> bool {
+        self.door.is_some_and(|door| parameters::applies_only(door, &self.parameters_map()).unwrap_or_default())
+    }
+
     pub(super) fn parameter(&self, name: &str) -> Option<&Node> {
         let key = self.door?.key(name);
         self.parameters.iter().find(|(given, _)| *given == key).map(|(_, value)| value)
@@ -61,12 +66,14 @@ impl Given {
     /// The inventories in the order that they merge in, for a cluster that has `live_pools`.
     pub(super) fn layers(&self, live_pools: &[Cidr]) -> Result<Vec<Node>, Vec<Diagnostic>> {
         let Some(door) = self.door else { return Ok(Vec::new()) };
-        let at_operator = |found: Diagnostic| {
-            let span = self.parameter("operator").map(|operator| operator.span).unwrap_or_default();
+        // Only the two switches can be refused here.
+        let at_switch = |found: Diagnostic| {
+            let name = if self.uses_operator().is_none() { "operator" } else { "apply_only" };
+            let span = self.parameter(name).map(|switch| switch.span).unwrap_or_default();
             found.at(Place::of_span(self.sources.get(span.source as usize), span))
         };
         let around = parameters::inventories(door, &self.parameters_map(), live_pools)
-            .map_err(|found| found.into_iter().map(at_operator).collect::<Vec<_>>())?;
+            .map_err(|found| found.into_iter().map(at_switch).collect::<Vec<_>>())?;
         let name = self.parameter("inventory_name").cloned().unwrap_or_else(|| Data::Text(DEFAULT_NAME.into()).into());
         let name = Data::Map([Entry::new("name", name.span, name)].into()).into();
         Ok([around.first].into_iter().chain(self.inventories.iter().cloned()).chain([around.last, name]).collect())

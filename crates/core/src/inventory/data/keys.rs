@@ -25,12 +25,13 @@ pub(super) enum Type {
 
 /// The parameters of `calicogen::install`. Those that have no bearing on the manifests are not read, and have no type.
 #[rustfmt::skip]
-pub(super) const CLASS: [(&str, Option<Type>); 32] = [
+pub(super) const CLASS: [(&str, Option<Type>); 33] = [
     ("version", Some(Type::Version)), ("mtu", Some(Type::Integer)), ("operator", Some(Type::Boolean)),
     ("api_server_name", Some(Type::Text)), ("installation_name", Some(Type::Text)),
     ("installation_registry", Some(Type::Text)), ("block_size", Some(Type::Integer)), ("cidr", Some(Type::Text)),
     ("encapsulation", Some(Type::Text)), ("nat_outgoing", Some(Type::Text)), ("ip_autodetection_cidrs", Some(Type::List)),
     ("inventory", Some(Type::Inventory)), ("inventory_name", Some(Type::Text)), ("lookup_key", Some(Type::Text)),
+    ("apply_only", Some(Type::Boolean)),
     ("node_name", None), ("calicoctl", None), ("operator_version", None), ("kubeconfig", None), ("context", None),
     ("allow", None), ("prune", None), ("wait", None), ("backup", None), ("atomic", None), ("timeout", None),
     ("source", None), ("sha256", None), ("calicoctl_source", None), ("calicoctl_sha256", None), ("calicoctl_path", None),
@@ -39,9 +40,9 @@ pub(super) const CLASS: [(&str, Option<Type>); 32] = [
 
 /// The variables of the role that have a bearing on the manifests, without their prefix and beside `inventory`.
 #[rustfmt::skip]
-pub(super) const ROLE: [&str; 10] = [
+pub(super) const ROLE: [&str; 11] = [
     "version", "operator", "cidr", "block_size", "encapsulation", "nat_outgoing", "mtu", "registry",
-    "ip_autodetection_cidrs", "inventory_name",
+    "ip_autodetection_cidrs", "inventory_name", "apply_only",
 ];
 
 /// The other variables that the collection's roles take or set.
