@@ -72,7 +72,10 @@ pub(crate) fn other_owner(live: &Value, desired: &Value, name: Option<&str>) -> 
     if let Some(owner) = live.list_at("/metadata/ownerReferences").iter().find(|owner| owner["controller"] == true) {
         return Some(format!("the controller of {}/{}", owner.kind(), owner.text_at("/name")));
     }
-    let (manager, tool) = MANAGERS.iter().find(|(manager, _)| ownership::managers(live).any(|own| own == *manager))?;
+    // Helm never comes back to the CRDs of a chart's `crds` folder, or to what `--create-namespace` made.
+    let is_let_go = |manager| manager == "helm" && matches!(live.kind(), "CustomResourceDefinition" | "Namespace");
+    let is_claimed_by = |manager| !is_let_go(manager) && ownership::managers(live).any(|own| own == manager);
+    let (manager, tool) = MANAGERS.iter().find(|(manager, _)| is_claimed_by(*manager))?;
     Some(format!("{tool} (its field manager is `{manager}`)"))
 }
 

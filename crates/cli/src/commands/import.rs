@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
-use calicogen::ops::{import, import_live};
-use clap::ValueHint;
+use calicogen::ops::import;
+use calicogen::ops::import_live::{self, Door, Request};
+use clap::{ValueEnum, ValueHint};
 
 use crate::input::{ConnectionArgs, DATA, OverrideArgs};
 use crate::outcome::{Outcome, Status};
 use crate::terminal;
 
 /// Each of these reads a cluster instead of files.
-const LIVE: [&str; 3] = ["live", "kubeconfig", "context"];
+const LIVE: [&str; 4] = ["live", "kubeconfig", "context", "tool"];
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -23,6 +24,10 @@ pub(crate) struct Args {
     #[arg(long, conflicts_with = DATA, help_heading = "Cluster")]
     live: bool,
 
+    /// Print the cluster as that tool's data file: Hiera data for the class, or variables for the role
+    #[arg(long = "for", value_enum, value_name = "TOOL", conflicts_with = DATA, help_heading = "Cluster")]
+    tool: Option<Tool>,
+
     #[command(flatten)]
     connection: ConnectionArgs,
 
@@ -30,10 +35,20 @@ pub(crate) struct Args {
     overrides: OverrideArgs,
 }
 
-pub(super) fn run(Args { paths, live, connection, overrides }: Args) -> Outcome {
+#[derive(Debug, Clone, Copy, ValueEnum)]
+enum Tool {
+    Puppet,
+    Ansible,
+}
+
+pub(super) fn run(Args { paths, live, tool, connection, overrides }: Args) -> Outcome {
     let checks = overrides.checks(&paths);
     let mut reply = if live || (paths.is_empty() && !checks.data.is_given()) {
-        overrides.ask(import_live::run, connection.into())
+        let door = tool.map(|tool| match tool {
+            Tool::Puppet => Door::Puppet,
+            Tool::Ansible => Door::Ansible,
+        });
+        overrides.ask(import_live::run, Request { connection: connection.into(), door })
     } else {
         overrides.ask(import::run, checks)
     };

@@ -1,8 +1,10 @@
 //! Turns manifests into the shortest inventory that renders them.
 
+mod data_file;
 mod nodes;
 mod shorthands;
 
+pub use self::data_file::{Keeping, data_file};
 pub use nodes::add_nodes;
 
 use std::collections::BTreeMap;
