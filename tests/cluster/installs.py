@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from site_under_test import STORAGE, Site
+from cluster.site_under_test import STORAGE, Site
 from support.cases import documents
 
 CRD = "CustomResourceDefinition"

@@ -37,18 +37,19 @@ def merged(old, new):
     return old | {key: merged(old.get(key), value) for key, value in new.items()}
 
 
-def without(data, part):
-    """`data` less the keys and values of `part`, all of which it must have."""
-    left = dict(data)
-    for key, value in part.items():
+def patched(data, old, new):
+    """`data` after a diff from `old` to `new`. In those, a key alone stands for all that it holds."""
+    left, new = dict(data), new or {}
+    for key, value in old.items():
         assert key in left, f"the data has no `{key}`"
         if isinstance(value, dict):
-            left[key] = without(left[key], value)
+            replacement = new.get(key) if isinstance(new.get(key), dict) else {}
+            left[key] = patched(left[key], value, replacement)
         else:
             assert value in (None, left[key]), f"`{key}` is {left[key]} in the data"
-        if value is not None and not (isinstance(value, dict) and left[key]):
+        if key not in new and not (isinstance(value, dict) and left[key]):
             del left[key]
-    return left
+    return merged(left, _without_nulls(new))
 
 
 class Checkout:
@@ -118,7 +119,7 @@ class Checkout:
                 self._as_data("".join(line[1:] for line in lines if line[0] != other))
                 for other in "+-"
             )
-            self._save(merged(without(self.data, old), _without_nulls(new)))
+            self._save(patched(self.data, old, new))
         return ""
 
     def _as_data(self, text):
@@ -133,7 +134,6 @@ class Checkout:
 
 
 def _without_nulls(data):
-    """A diff's context may be keys alone, which stand for whatever they hold."""
     if not isinstance(data, dict):
         return data
     return {key: _without_nulls(value) for key, value in data.items() if value is not None}

@@ -4,11 +4,12 @@ import json
 from contextlib import ExitStack
 
 from checkout import Checkout
+from cluster.site_under_test import container
 from clusters import furnish
 from pages import steps
 from support.apiserver import ApiServer
 from support.kubelet import Kubelet
-from support.machine import run
+from support.machine import run, wait_for
 from support.programs import operator_of
 from support.sandbox import KUBECONFIG
 from support.standin import StandIn
@@ -22,6 +23,7 @@ class Runbook:
         self.untyped = steps(page, tool.name)
         self._steps = list(self.untyped)
         self._suite = suite
+        self.upstream = suite.upstream
         self._running = ExitStack()
 
     def check_out(self, **parameters):
@@ -33,8 +35,10 @@ class Runbook:
         self.site.set(**{"source": suite.source, "calicoctl": False, **parameters})
         self.site.sh("git init -q && git add . && git commit -qm 'Describe Calico'")
 
-    def start(self, real_operator=False, installed=True, **parameters):
+    def start(self, real_operator=False, installed=True, installer=None, **parameters):
         """Begin with the site and its cluster, which it has converged unless `installed` is false.
+
+        An `installer` is a function of this runbook that puts Calico there in the site's place.
 
         `operator` is the stand-in, or with `real_operator` the `Kubelet` that runs the real one. That
         is Calico 3.29's, and `api_server` is off unless the inventory asks for its stand-in. Each set of
@@ -47,7 +51,7 @@ class Runbook:
             parameters = {"version": version, **parameters, "inventory": inventory}
         self.check_out(**parameters)
         self._real_operator = real_operator
-        state = json.dumps([real_operator, parameters], sort_keys=True)
+        state = json.dumps([real_operator, installer, parameters], sort_keys=True, default=repr)
         copies = self._suite.copies
         self.server = ApiServer(
             self._suite.folders.mktemp("cluster"), "--enable-aggregator-routing"
@@ -61,11 +65,16 @@ class Runbook:
         else:
             self._resume()
             furnish(self.server)
-            self._converge_node(state)
+            if installer:
+                installer(self)
+            else:
+                self._converge_node(state)
             self.stop()
             copies[state] = _copy(self.server.folder, self._suite.folders.mktemp("copy"))
             self._resume()
-        if installed:
+        if installed and real_operator:
+            wait_for("the operator to catch up", self._has_caught_up)
+        if installed and not installer:
             self._converge_node(state)
 
     def follow(self, *headings):
@@ -105,8 +114,23 @@ class Runbook:
             self.operator.start()
             self._running.callback(self.operator.stop)
         else:
-            stand_in = StandIn(self.server, self._suite.upstream)
+            stand_in = StandIn(self.server, self.upstream)
             self.operator = self._running.enter_context(stand_in.running())
+
+    def _has_caught_up(self):
+        """A resumed API server has a new port, which the operator writes into Calico's pods."""
+        port = {"name": "KUBERNETES_SERVICE_PORT", "value": self.server.url.rpartition(":")[2]}
+        workloads = [
+            each
+            for kind in ("DaemonSet", "Deployment")
+            for each in self.server.items("apps/v1", kind, "calico-system")
+        ]
+        return all(
+            each == port
+            for workload in workloads
+            for each in container(workload).get("env", [])
+            if each["name"] == port["name"]
+        )
 
     def _converge_node(self, state):
         """Give the node the files that a run leaves there."""
