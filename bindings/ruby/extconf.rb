@@ -8,17 +8,17 @@ require 'tmpdir'
 require_relative 'lib/calicogen/cli'
 require_relative 'lib/calicogen/native'
 
-FOLDER = ARGV.include?('--debug') ? 'debug' : 'release'
+PROFILE = ARGV.include?('--debug') ? 'debug' : 'release'
 
 def build(package, artifact, destination, target)
   cargo = ['cargo', 'build', '--locked', '--package', package, '--target-dir', target]
-  cargo << '--release' if FOLDER == 'release'
+  cargo << '--release' if PROFILE == 'release'
   built = system({ 'RUBY' => RbConfig.ruby }, *cargo, chdir: __dir__)
   abort "calicogen is compiled here, which needs Rust's `cargo` in PATH. The packaged gem needs nothing." if built.nil?
   abort "#{package} did not compile. It needs Rust 1.95, a C compiler, libclang and Ruby's headers." unless built
 
   FileUtils.mkdir_p(File.dirname(destination))
-  FileUtils.install(File.join(target, FOLDER, artifact), destination, mode: 0o755)
+  FileUtils.install(File.join(target, PROFILE, artifact), destination, mode: 0o755)
 end
 
 Dir.mktmpdir('calicogen') do |scratch|

@@ -19,6 +19,11 @@ RSpec.describe Calicogen::Cli do
     Calicogen::Client.for(:cli) { @binary }.call('version', fields)
   end
 
+  it 'is not confused by a class of the program that is called Extension' do
+    program = 'class Extension; end; require "calicogen"; print Calicogen.to_yaml("api_server: true")'
+    expect(IO.popen({ 'CALICOGEN_BACKEND' => nil }, [RbConfig.ruby, '-e', program], &:read)).to include('APIServer')
+  end
+
   it 'runs a binary whose path a shell would split' do
     File.symlink(described_class.default_binary, @binary)
     expect(ask.result).to include(Calicogen::VERSION)

@@ -12,8 +12,9 @@ module Calicogen
     class << self
       # @return [Boolean] whether this Ruby can use the extension; loads it on first use
       def available?
-        # The Puppet module keeps the extension elsewhere, and loads it itself.
-        return true if defined?(Extension)
+        # The Puppet module keeps the extension elsewhere, and loads it itself. `false` passes over a program's own
+        # top-level class of that name.
+        return true if Calicogen.const_defined?(:Extension, false)
 
         @available = load_extension if @available.nil?
         @available
