@@ -19,7 +19,7 @@ class calicogen (
   $has_binary = $source or find_file($bundled)
   $advice = @("END"/L)
     This copy of the module has no binary for ${calicogen::platform()}: deploy one that was built for it, \
-    set calicogen::source, or install ${binary} yourself
+    set calicogen::source, or install ${binary} yourself and have its folder in PATH
     |- END
 
   if $has_binary {

@@ -36,6 +36,8 @@ def test_a_node_with_another_processor_fails_before_its_first_change(modules, si
 def test_a_package_may_bring_the_binary_in_the_same_run(modules, calicogen, tmp_path):
     node = Node(tmp_path, modules, hardware="s390x")
     package = f"""
+        # Many sites set this default, which lacks /usr/local/bin.
+        Exec {{ path => '/usr/bin:/bin' }}
         file {{ '/usr/local/bin/calicogen': source => '{calicogen.path}', mode => '0755' }}
         -> Class['calicogen::install']
     """

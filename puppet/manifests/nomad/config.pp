@@ -5,7 +5,7 @@ class calicogen::nomad::config {
   $wanted = $calicogen::nomad::wanted
   $spec_file = $wanted['files'][0]
 
-  # A conflist must not change under containers that keep the networks from following it.
+  # If running containers prevent a change of the networks, stop before any conflist is rewritten.
   calicogen_nomad_preflight { $calicogen::nomad::host:
     spec   => $spec_file['content'],
     before => File[$spec_file['path']],

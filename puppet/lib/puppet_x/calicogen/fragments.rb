@@ -38,7 +38,7 @@ module PuppetX
         self
       end
 
-      # Adds the fragments, and then calls those who wait for that.
+      # Adds the fragments, and then calls the blocks that {#when_added} was given.
       def validate
         by_target = fragments.group_by { |fragment| fragment[:target] }
         by_target.each_value do |parts|

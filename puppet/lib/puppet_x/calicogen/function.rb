@@ -10,9 +10,9 @@ module PuppetX
     #
     # Their signatures use no type alias: agents get no aliases, and a Deferred call runs there.
     module Function
-      # The operations that take the places of their `inventory`.
-      PLACING = %w[images import render to_yaml validate].freeze
-      private_constant :PLACING
+      # The operations that can be told in which files their `inventory` was written.
+      WITH_PLACES = %w[images import render to_yaml validate].freeze
+      private_constant :WITH_PLACES
 
       class << self
         # @param operation [String] an operation of the JSON protocol
@@ -35,7 +35,7 @@ module PuppetX
           client = client(fields['binary'])
           answer = request.send_to(client)
           # Only a finding is worth reading Hiera's files for.
-          places = answer.diagnostics.any? && PLACING.include?(operation) ? Places.new(fields) : []
+          places = answer.diagnostics.any? && WITH_PLACES.include?(operation) ? Places.new(fields) : []
           answer = request.send_to(client, places.fields) unless places.empty?
           report(answer, places)
           [request, answer]
