@@ -57,3 +57,12 @@ def test_the_role_changes_nothing_without_a_binary(dist, bare_target, tmp_path):
     ran = ansible.play(role(version="3.29.2"), hosts=bare_target.hosts, status=FAILED)
     assert "Install the built collection" in ran.log
     assert ran.changed == 0
+
+
+def test_the_controllers_fault_is_named_when_the_target_cannot_help(dist, bare_target, tmp_path):
+    ansible = Controller(dist, tmp_path)
+    shutil.rmtree(ansible.collection / "bin")
+    write = {"calicogen.calico.manifests": {"inventory": {"api_server": True}, "dest": COPY}}
+    env = {"CALICOGEN_BIN": "/mistyped/calicogen"}
+    ran = ansible.play([write], hosts=bare_target.hosts, env=env, status=FAILED)
+    assert "cannot run /mistyped/calicogen" in ran.log

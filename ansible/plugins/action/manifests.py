@@ -9,10 +9,7 @@ from ansible.errors import AnsibleActionFail
 
 from ..plugin_utils.action import Action, Result
 
-_REQUEST_FIELDS = (
-    *("inventory", "role_variables", "places"),
-    *("release", "ignore", "secrets", "binary"),
-)
+_REQUEST_KEYS = ("inventory", "role_variables", "places", "release", "ignore", "secrets", "binary")
 _FILE_EXTENSIONS = (".yml", ".yaml", ".json")
 _DIRECTORY_PATTERNS = {"yaml": "*.yml", "json": "*.json"}
 
@@ -25,7 +22,7 @@ class ActionModule(Action):
         # It would stand for the login folder, which `prune` would then sweep.
         if not dest:
             raise AnsibleActionFail("`dest` is empty")
-        fields = {name: arguments[name] for name in _REQUEST_FIELDS}
+        fields = {name: arguments[name] for name in _REQUEST_KEYS}
         attributes = {name: arguments[name] for name in ("mode", "owner", "group")}
         layout = arguments["layout"] or ("file" if dest.endswith(_FILE_EXTENSIONS) else "directory")
 

@@ -65,8 +65,13 @@ class Action(ActionBase):  # type: ignore[misc]
         request = {name: value for name, value in fields.items() if name != "binary"}
         try:
             return self._accept(controller.ask(op, request))
-        except controller.CannotRun:
-            return self.ask_target(op, fields)
+        except controller.CannotRun as on_controller:
+            self._display.v(f"Trying the target, since the controller failed: {on_controller}")
+            try:
+                return self.ask_target(op, fields)
+            except controller.CannotRun:
+                # The controller is the better one to mend, since it serves every target.
+                raise on_controller from None
 
     def ask_target(self, op: str, fields: Mapping[str, object]) -> Any:
         """The result of an operation run on the task's host, under its `become` and `environment`.
@@ -151,7 +156,7 @@ class Action(ActionBase):  # type: ignore[misc]
     def _send_binary(self, system: str, machine: str) -> str:
         binary = controller.bundled_binary(system, machine)
         if not binary:
-            raise protocol.Error(
+            raise controller.CannotRun(
                 f"the target has no calicogen {controller.VERSION}, and this copy of the collection "
                 f"has none for {system} on {machine}: install it there, "
                 "name another with `binary`, or run the task with `delegate_to: localhost`"

@@ -26,7 +26,7 @@ runpy.run_module("calicogen", run_name="__main__")
 
 
 class CannotRun(protocol.Error):
-    """The controller has no calicogen, or none that runs on it."""
+    """A machine has no calicogen, or none that runs on it."""
 
 
 def ask(op: str, fields: Mapping[str, object]) -> protocol.Answer:

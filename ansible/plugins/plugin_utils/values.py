@@ -25,7 +25,7 @@ _ENCRYPTED_TYPES = ("EncryptedString", "AnsibleVaultEncryptedUnicode")
 _OMIT_TYPE = "_OmitType"
 _OMIT_PREFIX = "__omit_place_holder__"
 # The fields that calicogen takes places for, and their names among those.
-_PLACED = {"inventory": "inventory", "role_variables": "parameters"}
+_WITH_PLACES = {"inventory": "inventory", "role_variables": "parameters"}
 # A value that is written in one of the collection's roles is a default, and nothing to mend.
 _ROLES = f"{Path(__file__).parents[2] / 'roles'}{os.sep}"
 _STRING_TAG = "tag:yaml.org,2002:str"
@@ -75,7 +75,7 @@ def places(fields: Mapping[str, object]) -> dict[str, Any] | None:
 
     if not Origin:
         return None
-    found = {name: marks(fields[field]) for field, name in _PLACED.items() if field in fields}
+    found = {name: marks(fields[field]) for field, name in _WITH_PLACES.items() if field in fields}
     return {"files": list(files), **found} if files else None
 
 
