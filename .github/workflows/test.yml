@@ -18,7 +18,7 @@ jobs:
       # The tests make namespaces, and mount overlays whose upper folder cannot lie on Docker's own overlay.
       options: --privileged --init --volume /tmp
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - uses: ./.github/actions/tools
