@@ -20,7 +20,7 @@ macro_rules! with_password {
 rules!(
     pub const INVALID_PEER_ADDRESS: Rule = Rule {
         code: "invalid-peer-address",
-        summary: "A peer's `peerIP` is not an address with an optional port.",
+        summary: "A BGPPeer's `peerIP` is not an IP address with an optional port.",
         explanation: "The forms are `192.0.2.1`, `192.0.2.1:1179`, `2001:db8::1` and `[2001:db8::1]:1179`. Calico \
                       takes no host name and no range.",
         fires: manifest!("BGPPeer", "tor", "peerIP: 192.0.2.1/32", "asNumber: 64513"),
@@ -30,9 +30,11 @@ rules!(
 
     pub const PEER_FIELDS_CLASH: Rule = Rule {
         code: "peer-fields-clash",
-        summary: "A peer says the same thing in two ways.",
-        explanation: "The near end is `node` or `nodeSelector`. The far end is one of `peerIP`, `peerSelector` and \
-                      `localWorkloadSelector`. `nextHopMode` replaces `keepOriginalNextHop: true`.",
+        summary: "A BGPPeer sets two fields that exclude each other.",
+        explanation: "Choose the nodes that open the session with either `node` or `nodeSelector`. Choose whom they \
+                      peer with by only one of `peerIP`, `peerSelector` and `localWorkloadSelector`. If you need two \
+                      of these, write two BGPPeers. With `nextHopMode`, remove `keepOriginalNextHop: true`: \
+                      `nextHopMode: Keep` means the same.",
         fires: manifest!(
             "BGPPeer",
             "tor",
@@ -48,9 +50,11 @@ rules!(
 
     pub const PEER_AS_NUMBER: Rule = Rule {
         code: "peer-as-number",
-        summary: "A peer has `asNumber` with `peerSelector`, or lacks it with `localWorkloadSelector`.",
-        explanation: "`peerSelector` picks Calico nodes, which have AS numbers of their own. A workload has none that \
-                      Calico knows of.",
+        summary: "A BGPPeer has `asNumber` together with `peerSelector`, or has `localWorkloadSelector` without \
+                  `asNumber`.",
+        explanation: "`peerSelector` selects Calico nodes, whose AS numbers Calico already knows, so remove \
+                      `asNumber`. `localWorkloadSelector` selects pods, whose AS number Calico does not know, so set \
+                      `asNumber` to the one that they use.",
         fires: manifest!("BGPPeer", "reflectors", "peerSelector: has(reflector)", "asNumber: 64513"),
         passes: manifest!("BGPPeer", "reflectors", "peerSelector: has(reflector)"),
         check: &[upstream::BGP_PEER_CRD],
@@ -59,9 +63,9 @@ rules!(
 
     pub const PEER_GATEWAY: Rule = Rule {
         code: "peer-gateway",
-        summary: "A peer's `reachableBy` has no `peerIP` of the same family.",
-        explanation: "`reachableBy` is the gateway of a static route to `peerIP`. So it needs that address, and both \
-                      are IPv4 or both IPv6.",
+        summary: "A BGPPeer has `reachableBy` without a `peerIP` of the same IP family.",
+        explanation: "`reachableBy` is the gateway of a static route to `peerIP`. Set both to IPv4 addresses or both \
+                      to IPv6 addresses, or remove `reachableBy`.",
         fires: manifest!("BGPPeer", "tor", "peerSelector: has(reflector)", "reachableBy: 192.0.2.254"),
         passes: manifest!("BGPPeer", "tor", "peerIP: 198.51.100.1", "asNumber: 64513", "reachableBy: 192.0.2.254"),
         check: &[upstream::BGP_PEER_CRD],
@@ -70,9 +74,10 @@ rules!(
 
     pub const PEER_INCOMPLETE: Rule = Rule {
         code: "peer-incomplete",
-        summary: "A peer names nobody to peer with, or an address without an AS number.",
-        explanation: "Calico stores such a peer, but no session comes of it. An absent `asNumber` does not stand for \
-                      the cluster's own: write it out for iBGP too.",
+        summary: "A BGPPeer does not say whom to peer with, or has `peerIP` without `asNumber`.",
+        explanation: "Calico stores such a BGPPeer, but no BGP session comes up. Set `peerIP` and `asNumber` for a \
+                      router, or `peerSelector` for Calico nodes. `asNumber` does not default to the cluster's AS \
+                      number, so set it for an iBGP peer too.",
         fires: manifest!("BGPPeer", "tor", "peerIP: 192.0.2.1"),
         passes: manifest!("BGPPeer", "tor", "peerIP: 192.0.2.1", "asNumber: 64513"),
         ..LINT
@@ -80,9 +85,10 @@ rules!(
 
     pub const MESH_SETTING_WITHOUT_MESH: Rule = Rule {
         code: "mesh-setting-without-mesh",
-        summary: "The node mesh is off and has a password or a restart time.",
-        explanation: "Both apply to the sessions of the mesh only. A BGPPeer has its own `password` and \
-                      `maxRestartTime`.",
+        summary: "A BGPConfiguration turns the node-to-node mesh off, and sets `nodeMeshPassword` or \
+                  `nodeMeshMaxRestartTime`.",
+        explanation: "Both fields apply only to the sessions of the mesh. Remove them, and set `password` and \
+                      `maxRestartTime` on the BGPPeers instead.",
         fires: manifest!("BGPConfiguration", "default", "nodeToNodeMeshEnabled: false", "nodeMeshMaxRestartTime: 2m"),
         passes: manifest!("BGPConfiguration", "default", "nodeToNodeMeshEnabled: true", "nodeMeshMaxRestartTime: 2m"),
         check: &[upstream::BGP_CONFIGURATION_CRD],
@@ -92,9 +98,11 @@ rules!(
     pub const CLUSTER_SETTING_ON_NODE: Rule = Rule {
         code: "cluster-setting-on-node",
         summary: "A BGPConfiguration other than `default` sets something that holds for the whole cluster.",
-        explanation: "Only `default` may set `asNumber`, the three mesh fields and the three lists of Service \
-                      addresses. Native CRDs store them elsewhere too, to no effect. A node's own AS number goes in \
-                      its annotation `projectcalico.org/ASNumber`.",
+        explanation: "Only the BGPConfiguration named `default` may set `asNumber`, `nodeToNodeMeshEnabled`, \
+                      `nodeMeshPassword`, `nodeMeshMaxRestartTime`, `serviceClusterIPs`, `serviceExternalIPs` and \
+                      `serviceLoadBalancerIPs`. Move the field there. Native CRDs accept it under another name, but it \
+                      has no effect. To give one node its own AS number, annotate the Node with \
+                      `projectcalico.org/ASNumber`.",
         fires: manifest!("BGPConfiguration", "node.worker-1", "asNumber: 64600"),
         passes: manifest!("BGPConfiguration", "default", "asNumber: 64600"),
         check: &[upstream::BGP_CONFIGURATION_CLIENT],
@@ -123,9 +131,9 @@ rules!(
 
     pub const UNUSED_COMMUNITIES: Rule = Rule {
         code: "unused-communities",
-        summary: "Communities are defined and there is no prefix advertisement.",
-        explanation: "`communities` only gives values a name. Routes carry them once `prefixAdvertisements` says which \
-                      routes.",
+        summary: "A BGPConfiguration has `communities` and no `prefixAdvertisements`.",
+        explanation: "`communities` only gives names to community values. `prefixAdvertisements` says which routes \
+                      carry them. Add an entry there with a `cidr` and these communities, or remove `communities`.",
         fires: manifest!("BGPConfiguration", "default", "communities: [{name: edge, value: '64512:7'}]"),
         passes: manifest!(
             "BGPConfiguration",
@@ -158,7 +166,8 @@ rules!(
         code: "filter-operations-on-reject",
         releases: Releases::since(Release::V3_32),
         summary: "A filter rule that rejects routes has `operations`.",
-        explanation: "Operations change a route on its way through, and a rejected route goes nowhere.",
+        explanation: "`operations` modify a route that the rule accepts, so they cannot apply to a rejected one. \
+                      Remove them, or change the action to Accept.",
         fires: manifest!(
             "BGPFilter",
             "edge",
@@ -178,8 +187,8 @@ rules!(
     pub const FILTER_LENGTHS_REVERSED: Rule = Rule {
         code: "filter-lengths-reversed",
         summary: "A filter rule's `prefixLength` has a `min` above its `max`.",
-        explanation: "No route has such a length. Both are prefix lengths, so `min` is the smaller number and the \
-                      larger network.",
+        explanation: "The rule can match no route. Swap the two values: both are prefix lengths, so `min` is the \
+                      smaller number and the larger network.",
         fires: manifest!(
             "BGPFilter",
             "edge",
@@ -197,11 +206,12 @@ rules!(
 
     pub const SECRET_NOT_USABLE: Rule = Rule {
         code: "secret-not-usable",
-        summary: "A Secret in the input is in the wrong namespace for what names it, or lacks the key.",
-        explanation: "calico-node reads a BGP password from its own namespace: `calico-system` under the operator, \
-                      `kube-system` without. If it finds none, the session runs without a password and the peer \
-                      refuses it. The operator reads pull secrets from `tigera-operator`, and turns Degraded if one is \
-                      missing.",
+        summary: "A BGP password or an image pull secret refers to a Secret that is in the wrong namespace, or lacks \
+                  the key.",
+        explanation: "Put the Secret of a BGP password in calico-node's namespace: `calico-system` with the operator, \
+                      `kube-system` without it. If calico-node does not find the password, it opens the session \
+                      without one, and the peer refuses the session. Put image pull secrets in `tigera-operator`, or \
+                      the operator turns Degraded.",
         fires: "installation:\n  image_pull_secrets: [mirror]\nmanifests:\n  \
                 - {apiVersion: v1, kind: Secret, metadata: {name: mirror, namespace: calico-system}}\n",
         passes: "installation:\n  image_pull_secrets: [mirror]\nmanifests:\n  \
@@ -211,11 +221,11 @@ rules!(
 
     pub const PASSWORD_NOT_READABLE: Rule = Rule {
         code: "password-not-readable",
-        summary: "The input has the Secret of a BGP password, and no Role that lets it be listed.",
-        explanation: "calico-node may read no Secrets by default, and then opens the session without a password. It \
-                      needs a Role with the verbs `list` and `watch` on the Secret, bound to the ServiceAccount \
-                      `calico-node`. The binding is not checked. This is a warning because the cluster may have the \
-                      Role already.",
+        summary: "The input has the Secret of a BGP password, but no Role that lets calico-node read it.",
+        explanation: "By default calico-node may not read Secrets, so it opens the session without a password. Add a \
+                      Role with `get`, `list` and `watch` on the Secret, and bind it to the ServiceAccount \
+                      `calico-node`. calicogen does not check the binding. This is a warning because the cluster may \
+                      have the Role already.",
         fires: with_password!(),
         passes: with_password!(
             "- apiVersion: rbac.authorization.k8s.io/v1",
@@ -229,10 +239,11 @@ rules!(
     pub const MESH_OFF_WITHOUT_PEERS: Rule = Rule {
         code: "mesh-off-without-peers",
         summary: "The node-to-node mesh is switched off, and the input has no BGPPeer.",
-        explanation: "The nodes then tell nobody their routes, and pods on different nodes lose each other the moment \
-                      it is applied. It does no harm where Felix routes every pool: those with VXLAN, from 3.33 on \
-                      those with IPIP, and those that `programClusterRoutes` gives it. This is a warning because the \
-                      cluster may have peers already.",
+        explanation: "As soon as this is applied, the nodes stop exchanging routes, and pods on different nodes cannot \
+                      reach each other. Add the BGPPeers first, or keep the mesh on. The mesh is not needed if Felix \
+                      programs the routes of every pool, which it does for VXLAN pools, from 3.33 on for IPIP pools, \
+                      and as `programClusterRoutes` says. This is a warning because the cluster may have BGPPeers \
+                      already.",
         fires: "bgp_configurations:\n  default: {node_to_node_mesh_enabled: false}\n",
         passes: "bgp_configurations:\n  default: {node_to_node_mesh_enabled: false}\nbgp_peers:\n  \
                  spine: {peer_ip: 192.0.2.1, as_number: 64601}\n",
@@ -243,7 +254,8 @@ rules!(
         code: "bgp-is-disabled",
         summary: "The input has BGP peers or advertisements, and the Installation has BGP off.",
         explanation: "With `bgp: Disabled` the nodes run no BGP daemon. The objects are stored, but no session comes \
-                      up and nothing is advertised. BGP is off by default on EKS and with a cloud's CNI plugin.",
+                      up and nothing is advertised. BGP is off by default on EKS and with a cloud's CNI plugin. Set \
+                      `calicoNetwork.bgp: Enabled` in the Installation, or remove the peers and advertisements.",
         fires: "installation:\n  calico_network: {bgp: Disabled}\nbgp_peers:\n  \
                 spine: {peer_ip: 192.0.2.1, as_number: 64601}\n",
         passes: "installation:\n  calico_network: {bgp: Enabled}\nbgp_peers:\n  \
@@ -254,9 +266,9 @@ rules!(
     pub const IP_POOL_NEEDS_BGP: Rule = Rule {
         code: "ippool-needs-bgp",
         summary: "An IPPool needs BGP for its routes, and the Installation has BGP off.",
-        explanation: "The operator checks this only for the Installation's own pools. The IPPool is stored and hands \
-                      out addresses, but its pods cannot be reached from other nodes. An IPPool has no encapsulation \
-                      by default.",
+        explanation: "The IPPool is stored and hands out addresses, but its pods cannot be reached from other nodes. \
+                      The operator does not notice, because it checks only the pools in the Installation. Set \
+                      `vxlanMode: Always` on the IPPool, which has no encapsulation by default, or turn BGP on.",
         fires: "installation:\n  calico_network: {bgp: Disabled, ip_pools: []}\nip_pools:\n  \
                 pods: {cidr: 10.48.0.0/16, nat_outgoing: true}\n",
         passes: "installation:\n  calico_network: {bgp: Disabled, ip_pools: []}\nip_pools:\n  \
@@ -266,9 +278,10 @@ rules!(
 
     pub const DUPLICATE_PEERING: Rule = Rule {
         code: "duplicate-peering",
-        summary: "Two BGPPeers join the same nodes to the same address.",
-        explanation: "A node has one session with an address, so only one of the two takes effect, and the other's AS \
-                      number, password and filters are lost. It is usually a copy whose `peerIP` was not changed.",
+        summary: "Two BGPPeers connect the same nodes to the same `peerIP`.",
+        explanation: "A node has only one session with each address, so one BGPPeer takes effect, and the other's AS \
+                      number, password and filters are ignored. Usually one is a copy whose `peerIP` was not changed. \
+                      Correct that address, or remove one of the two.",
         fires: "bgp_peers:\n  spine-1: {peer_ip: 192.0.2.1, as_number: 64601}\n  \
                 spine-2: {peer_ip: 192.0.2.1, as_number: 64602}\n",
         passes: "bgp_peers:\n  spine-1: {peer_ip: 192.0.2.1, as_number: 64601}\n  \
@@ -279,9 +292,10 @@ rules!(
     pub const REFLECTOR_WITHOUT_CLUSTER_ID: Rule = Rule {
         code: "reflector-without-cluster-id",
         summary: "A node is labelled as a route reflector and has no cluster ID.",
-        explanation: "The label only lets a BGPPeer select the node. It reflects routes once it has a \
-                      `routeReflectorClusterID`. Without one the sessions come up, and its clients never hear of each \
-                      other's pods.",
+        explanation: "The label only lets a BGPPeer select the node. Without a cluster ID the node reflects no routes: \
+                      the sessions come up, but its clients never learn the routes to each other's pods. Set \
+                      `route_reflector_cluster_id` under `nodes`, or `routeReflectorClusterID` in a Node manifest, to \
+                      an unused IPv4 address such as 244.0.0.1.",
         fires: "apiVersion: projectcalico.org/v3\nkind: Node\nmetadata:\n  name: infra-1\n  \
                 labels: {route-reflector: 'true'}\nspec:\n  bgp: {ipv4Address: 192.0.2.11/24}\n---\nbgp_peers:\n  \
                 reflectors: {peer_selector: has(route-reflector)}\n",

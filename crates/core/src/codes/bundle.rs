@@ -9,15 +9,16 @@ rules!(
     pub const UNKNOWN_TARGET: Rule = Rule {
         code: "unknown-target",
         summary: "A name is neither a source nor a target of the bundle spec.",
-        explanation: "A target lists keys of `sources` and of `targets`. `--target` takes the same names, and `all`.",
+        explanation: "Each entry of a target must be a key of `sources` or of `targets` in the spec. `--target` takes \
+                      the same names, and `all`. Correct the name, or add it to the spec.",
         ..INPUT_ERROR
     };
 
     pub const TARGET_CYCLE: Rule = Rule {
         code: "target-cycle",
-        summary: "A target of a bundle spec holds itself, directly or through other targets.",
-        explanation: "The message shows the way round. Move the sources that these targets share into a target of \
-                      their own, and list that in each.",
+        summary: "A target of a bundle spec includes itself, directly or through other targets.",
+        explanation: "The message lists the targets in the cycle. Move the sources that these targets share into a \
+                      target of their own, and list that in each.",
         ..INPUT_ERROR
     };
 
@@ -33,8 +34,9 @@ rules!(
     pub const NO_CRDS: Rule = Rule {
         code: "no-crds",
         summary: "A source, or a file given as CRDs, holds no CRD.",
-        explanation: "Objects of other kinds are passed over, so this is most often the wrong file. Many Helm charts \
-                      render their CRDs only with a value such as `crds.enabled: true`.",
+        explanation: "Objects of other kinds are ignored, so this is most often the wrong file: check the path or URL. \
+                      Many Helm charts render their CRDs only with a value such as `crds.enabled: true`. A source also \
+                      has this error if `exclude` removes all its CRDs.",
         ..INPUT_ERROR
     };
 
@@ -52,9 +54,10 @@ rules!(
     pub const CRD_CONFLICT: Rule = Rule {
         code: "crd-conflict",
         summary: "Two CRDs of a bundle have one name and different specs, or claim the same kind or short name.",
-        explanation: "A cluster holds one CRD of a name. It accepts a CRD whose kind or short name is taken within its \
-                      group, and then never establishes it. Leave one out with `exclude`. A spec may hold two versions \
-                      of a source, as long as no target that is built holds both.",
+        explanation: "A cluster can hold only one CRD of each name. If a CRD's kind or short name is already taken in \
+                      its API group, the API server stores the CRD but never serves it. Leave one of the two out with \
+                      `exclude`. A spec may list two versions of a source, as long as you build no target that \
+                      includes both.",
         ..INPUT_ERROR
     };
 
@@ -69,9 +72,10 @@ rules!(
 
     pub const WRONG_DIGEST: Rule = Rule {
         code: "wrong-digest",
-        summary: "A source's content is not what the spec, the lock or the chart repository says.",
-        explanation: "The file was replaced where it is published, or changed on the way, or the digest is of another \
-                      file. Find out which before you accept it, by changing `sha256` in the spec or with `calicogen \
+        summary: "A source's content does not have the digest that the spec, the lock file or the chart repository \
+                  gives.",
+        explanation: "The publisher has replaced the file, it was changed in transit, or the digest belongs to another \
+                      file. Find out which. To accept the new content, change `sha256` in the spec or run `calicogen \
                       crds lock --update`.",
         ..INPUT_ERROR
     };
@@ -79,33 +83,39 @@ rules!(
     pub const DAMAGED_CACHE: Rule = Rule {
         code: "damaged-cache",
         summary: "A file in the download cache no longer has the digest that it is named after.",
-        explanation: "A build stops rather than hide a failing disk, or someone's edit. `calicogen crds lock` and \
-                      `calicogen crds apply` fetch the file again. It is always safe to delete the cache.",
+        explanation: "Someone has edited the file, or the disk is failing, so the build stops. Run `calicogen crds \
+                      lock` or `calicogen crds apply`, which download the file again. It is always safe to delete the \
+                      cache.",
         ..INPUT_ERROR
     };
 
     pub const STALE_LOCK: Rule = Rule {
         code: "stale-lock",
-        summary: "A bundle's lock file is missing, or its spec or one of its local files has changed since.",
-        explanation: "Only `calicogen crds lock --update` changes a lock, so that no upgrade reaches a cluster unseen. \
-                      Changes to targets, labels, annotations, protection, mirrors and exceptions need no update.",
+        summary: "A bundle's lock file is missing, or the spec or a local source has changed since the lock was \
+                  written.",
+        explanation: "If there is no lock file, run `calicogen crds lock`. Otherwise run `calicogen crds lock \
+                      --update`, which prints what the update would break. Then commit the lock file. No other command \
+                      changes a lock, so that no upgrade reaches a cluster unreviewed. Changes to targets, labels, \
+                      annotations, protection, mirrors and exceptions need no update.",
         ..INPUT_ERROR
     };
 
     pub const UNKNOWN_LOCK_FORMAT: Rule = Rule {
         code: "unknown-lock-format",
         summary: "A bundle's lock file has a format that this calicogen does not know.",
-        explanation: "A later calicogen wrote it. It is neither read nor replaced, since that could lose pins.",
+        explanation: "A newer calicogen wrote the file. This one neither reads nor replaces it, since that could lose \
+                      the pinned versions and digests. Upgrade calicogen.",
         ..INPUT_ERROR
     };
 
     pub const OLD_CRDS_UNAVAILABLE: Rule = Rule {
         code: "old-crds-unavailable",
         severity: Severity::Warning,
-        summary: "A lock is updated, and the CRDs that it pinned before cannot be had for the comparison.",
-        explanation: "They are taken from the cache or downloaded again. A local file that was edited before this \
-                      machine ever built it is in neither place, so only removed CRDs and versions are reported. \
-                      `calicogen crds diff` with the old file from version control shows the rest.",
+        summary: "`crds lock --update` cannot get the previously locked CRDs to compare the new ones with.",
+        explanation: "The old CRDs come from the cache or are downloaded again. That fails for a local file that was \
+                      edited before this machine ever built it, and then only removed CRDs and versions are reported, \
+                      not changed fields. If the old lock file cannot be read, nothing is compared. To see every \
+                      change, run `calicogen crds diff` on the old file from version control and the new one.",
         ..INPUT_ERROR
     };
 
@@ -150,10 +160,10 @@ rules!(
         code: "crd-in-helm-release",
         layer: Layer::Lint,
         severity: Severity::Warning,
-        summary: "`crds apply` takes a CRD over from a Helm release whose own record still lists it.",
-        explanation: "`helm upgrade` looks at the CRD on the cluster, which is now marked to be kept. `helm uninstall` \
-                      looks only at its record of the release, and would delete the CRD and all its objects. Upgrade \
-                      the release once without the CRD, which takes it out of that record.",
+        summary: "`crds apply` takes over a CRD that a Helm release still lists as its own.",
+        explanation: "`helm upgrade` will keep the CRD, because the CRD on the cluster is now annotated to be kept. \
+                      But `helm uninstall` reads only Helm's record of the release, and would delete the CRD and all \
+                      its objects. Upgrade the release once without the CRD, which takes it out of that record.",
         ..INPUT_ERROR
     };
 
@@ -161,8 +171,9 @@ rules!(
         code: "crd-rule-failed",
         layer: Layer::Crd,
         summary: "An object fails one of the CEL rules of a CRD given with `--crds`.",
-        explanation: "The message is the CRD's own. Rules run as on a create, after defaults are filled in; those that \
-                      compare with the stored object (`oldSelf`) do not run.",
+        explanation: "The API server would refuse the object. The message comes from the CRD, and the finding shows \
+                      the rule that the object must satisfy. Rules run as they do when an object is created, after \
+                      defaults are filled in. Those that compare with the stored object (`oldSelf`) do not run.",
         ..INPUT_ERROR
     };
 
@@ -190,7 +201,7 @@ rules!(
         severity: Severity::Warning,
         summary: "`--crds` has CRDs of an object's API group, but none for its kind.",
         explanation: "The kind is misspelt, or its CRD was removed or is not among those given. The object was not \
-                      checked.",
+                      checked. Correct the `kind`, or add its CRD to `--crds`.",
         ..INPUT_ERROR
     };
 
@@ -199,7 +210,8 @@ rules!(
         layer: Layer::Lint,
         severity: Severity::Warning,
         summary: "An object is written in a version that its CRD, given with `--crds`, marks as deprecated.",
-        explanation: "It works today, and a later upgrade of the CRD will stop serving it.",
+        explanation: "The object works today, but a later upgrade of the CRD may stop serving this version. Move the \
+                      object to a version that is not deprecated.",
         ..INPUT_ERROR
     };
 );

@@ -29,7 +29,8 @@ rules!(
     pub const UNSUPPORTED_UPDATE_STRATEGY: Rule = Rule {
         code: "unsupported-update-strategy",
         summary: "`nodeUpdateStrategy.type` is not `RollingUpdate`.",
-        explanation: "The operator updates calico-node by rolling only. `OnDelete` turns it Degraded.",
+        explanation: "The operator supports only rolling updates of calico-node, and turns Degraded with `OnDelete`. \
+                      Set `RollingUpdate`, or leave the type out.",
         fires: "installation:\n  node_update_strategy: {type: OnDelete}\n",
         passes: "installation:\n  node_update_strategy: {type: RollingUpdate}\n",
         ..DEGRADED
@@ -65,9 +66,10 @@ rules!(
 
     pub const NON_PRIVILEGED_UNSUPPORTED: Rule = Rule {
         code: "non-privileged-unsupported",
-        summary: "`nonPrivileged` is Enabled where the operator refuses that.",
-        explanation: "The mode was withdrawn in 3.30.7, 3.31.5 and 3.32. Before that it worked for the variant \
-                      `Calico` without the BPF dataplane. Otherwise the operator turns Degraded.",
+        summary: "`nonPrivileged` is Enabled with a release, variant or dataplane that does not support it.",
+        explanation: "The operator turns Degraded, so remove the field. Non-privileged mode was removed in 3.30.7, \
+                      3.31.5 and 3.32. Earlier versions support it only for the variant `Calico`, and not with the BPF \
+                      dataplane.",
         fires: "version: 3.31.5\ninstallation:\n  non_privileged: Enabled\n",
         passes: "version: 3.31.4\ninstallation:\n  non_privileged: Enabled\n",
         ..DEGRADED
@@ -75,9 +77,9 @@ rules!(
 
     pub const FIPS_UNSUPPORTED: Rule = Rule {
         code: "fips-unsupported",
-        summary: "`fipsMode` is Enabled where the operator refuses that.",
-        explanation: "Calico 3.33 has no FIPS builds, and Calico Enterprise had none before. The operator turns \
-                      Degraded.",
+        summary: "`fipsMode` is Enabled with a release or variant that does not support it.",
+        explanation: "Calico 3.33 has no FIPS images, and in earlier releases Calico Enterprise has none. The operator \
+                      turns Degraded. Remove the field, or stay on Calico 3.32 or earlier if you need FIPS mode.",
         fires: "installation:\n  fips_mode: Enabled\n",
         passes: "version: '3.32'\ninstallation:\n  fips_mode: Enabled\n",
         ..DEGRADED
@@ -86,7 +88,8 @@ rules!(
     pub const AZURE_WITHOUT_AKS: Rule = Rule {
         code: "azure-without-aks",
         summary: "`azure` is given and the provider is not AKS.",
-        explanation: "The settings are for AKS alone. Anywhere else the operator turns Degraded.",
+        explanation: "These settings apply only to AKS, and with any other provider the operator turns Degraded. Set \
+                      `kubernetesProvider: AKS`, or remove `azure`.",
         fires: "installation:\n  azure: {policyMode: Manual}\n",
         passes: "installation:\n  kubernetes_provider: AKS\n  azure: {policyMode: Manual}\n",
         ..DEGRADED
@@ -94,9 +97,9 @@ rules!(
 
     pub const NEITHER_ENABLED_NOR_DISABLED: Rule = Rule {
         code: "neither-enabled-nor-disabled",
-        summary: "A switch that the schema leaves open has a value other than `Enabled` or `Disabled`.",
-        explanation: "The schema takes any text for Whisker's `notifications` and the Installation's `nonPrivileged`. \
-                      Nothing refuses another value, and it is not understood.",
+        summary: "Whisker's `notifications` or the Installation's `nonPrivileged` is neither `Enabled` nor `Disabled`.",
+        explanation: "The schema takes any text for these two fields, so another value is stored, but is not \
+                      understood. Write `Enabled` or `Disabled`, with the capital letter.",
         fires: "goldmane: {}\nwhisker:\n  notifications: enabled\n",
         passes: "goldmane: {}\nwhisker:\n  notifications: Enabled\n",
         ..LINT
@@ -105,7 +108,8 @@ rules!(
     pub const INVALID_SERVICE_CIDR: Rule = Rule {
         code: "invalid-service-cidr",
         summary: "An entry of the Installation's `serviceCIDRs` is not a CIDR.",
-        explanation: "The operator hands the entries to the Windows nodes unread, where the CNI plugin then fails.",
+        explanation: "The operator passes the entries to the Windows nodes unchecked, and the CNI plugin then fails \
+                      there. Write each as an address with a prefix length.",
         fires: "installation:\n  service_cidrs: [10.96.0.0]\n",
         passes: "installation:\n  service_cidrs: [10.96.0.0/12]\n",
         ..LINT
@@ -113,9 +117,10 @@ rules!(
 
     pub const SETTING_WITHOUT_EFFECT: Rule = Rule {
         code: "setting-without-effect",
-        summary: "A setting of the Installation does nothing beside the others.",
-        explanation: "`kubeProxyManagement` switches kube-proxy off only under the BPF dataplane, and overrides of the \
-                      Windows DaemonSet apply only when the Windows dataplane is on.",
+        summary: "A setting of the Installation has no effect with the chosen dataplane.",
+        explanation: "`kubeProxyManagement` switches kube-proxy off only with `linuxDataplane: BPF`, and \
+                      `calicoNodeWindowsDaemonSet` applies only with `windowsDataplane: HNS`. Turn that dataplane on, \
+                      or remove the setting.",
         fires: "installation:\n  calico_network: {kubeProxyManagement: Enabled}\n",
         passes: "installation:\n  calico_network: {kubeProxyManagement: Enabled, linux_dataplane: BPF}\n",
         ..LINT
@@ -139,8 +144,8 @@ rules!(
         code: "both-bpf-init-containers",
         releases: Releases::since(Release::V3_31),
         summary: "Resources are given for both `mount-bpffs` and `ebpf-bootstrap`.",
-        explanation: "They are the old and the new name of one init container of calico-node, and the operator turns \
-                      Degraded rather than choose.",
+        explanation: "These are the old and the new name of the same init container of calico-node, and with both the \
+                      operator turns Degraded. Keep `ebpf-bootstrap`.",
         fires: "installation:\n  calico_node_daemon_set:\n    spec:\n      template:\n        spec:\n          \
                 initContainers:\n            - {name: ebpf-bootstrap, resources: {}}\n            \
                 - {name: mount-bpffs, resources: {}}\n",
@@ -170,8 +175,9 @@ rules!(
         summary: "A setting that the operator copies into its pods unchecked breaks one of Kubernetes' rules.",
         explanation: "The operator does not check the overrides of Goldmane and Whisker, nor \
                       `controlPlaneTolerations`, `controlPlaneNodeSelector`, `componentResources`, `typhaAffinity` and \
-                      the bounds of `nodeUpdateStrategy`. It renders them, and unless another override replaces the \
-                      value, Kubernetes refuses the Deployment or DaemonSet.",
+                      the bounds of `nodeUpdateStrategy`. It copies them into a Deployment or DaemonSet, which \
+                      Kubernetes then refuses unless another override replaces the value. Correct the value as you \
+                      would in a pod spec.",
         fires: "installation:\n  control_plane_tolerations: [{key: infra, effect: noSchedule}]\n",
         passes: "installation:\n  control_plane_tolerations: [{key: infra, effect: NoSchedule}]\n",
         ..LINT

@@ -29,9 +29,9 @@ rules!(
 
     pub const INVALID_HOST_ENDPOINT_TEMPLATE: Rule = Rule {
         code: "invalid-host-endpoint-template",
-        summary: "A template for automatic host endpoints has no name of its own, or names no interfaces.",
-        explanation: "Each template needs a `generateName` that no other has, since the host endpoints are named after \
-                      it, and `interfaceCIDRs` or `interfacePattern`.",
+        summary: "A template for automatic host endpoints has no unique `generateName`, or selects no interfaces.",
+        explanation: "Give each template a `generateName` that no other has, since the host endpoints are named after \
+                      it. Select its interfaces with `interfaceCIDRs` or `interfacePattern`.",
         fires: "kube_controllers:\n  controllers:\n    node:\n      hostEndpoint:\n        \
                 templates: [{generateName: storage}]\n",
         passes: "kube_controllers:\n  controllers:\n    node:\n      hostEndpoint:\n        \
@@ -43,9 +43,9 @@ rules!(
     pub const IPAM_NEEDS_STRICT_AFFINITY: Rule = Rule {
         code: "ipam-needs-strict-affinity",
         summary: "An IPAMConfiguration limits the blocks of a node without `strictAffinity`.",
-        explanation: "`maxBlocksPerHost` and `autoAllocateBlocks: false` are made for nodes that use only their own \
-                      blocks. `calicoctl ipam configure` refuses either without `strictAffinity`, while a manifest \
-                      is stored as it is.",
+        explanation: "`maxBlocksPerHost` and `autoAllocateBlocks: false` are meant for nodes that use only their own \
+                      address blocks. `calicoctl ipam configure` refuses either without `strictAffinity`, but a \
+                      manifest is stored unchecked. Set `strictAffinity: true`, or remove the limit.",
         fires: "ipam: {max_blocks_per_host: 4}\n",
         passes: "ipam: {max_blocks_per_host: 4, strict_affinity: true}\n",
         check: &[upstream::IPAM],
@@ -54,10 +54,11 @@ rules!(
 
     pub const INVALID_IPAM_ANNOTATION: Rule = Rule {
         code: "invalid-ipam-annotation",
-        summary: "An annotation that asks for pools or addresses cannot be read, or stands where Calico does not look.",
-        explanation: "The value is a JSON list of texts, such as `[\"batch\"]`. With any other, pods stay in \
-                      ContainerCreating and a Service gets no address. A misspelt key, or one on a Deployment in \
-                      place of its pod template, is ignored.",
+        summary: "An annotation that asks for IP pools or addresses is malformed, or is in a place where Calico does \
+                  not read it.",
+        explanation: "The value must be a JSON list of strings, such as `[\"batch\"]`. Otherwise pods stay in \
+                      ContainerCreating, and a Service gets no address. Calico ignores a misspelt key. It also ignores \
+                      the annotation on a Deployment itself, so put it on the pod template.",
         fires: annotated!("cni.projectcalico.org/ipv4pools: '[batch]'"),
         passes: annotated!("cni.projectcalico.org/ipv4pools: '[\"batch\"]'"),
         check: &[upstream::CNI_PLUGIN, upstream::LOAD_BALANCER_CONTROLLER],
@@ -67,9 +68,9 @@ rules!(
     pub const ANNOTATED_POOL_UNUSABLE: Rule = Rule {
         code: "annotated-pool-unusable",
         summary: "An annotation asks for a pool or an address that the input's pools cannot give.",
-        explanation: "A pool is named by its name or by its exact range. It must be enabled, be of the annotation's \
-                      family, and allow the use: `Workload` for pods and `LoadBalancer` for Services. It is checked \
-                      only where the input has pools.",
+        explanation: "Refer to a pool by its name or by its exact CIDR. The pool must be enabled, have the \
+                      annotation's IP family, and list the right use in `allowedUses`: `Workload` for pods, \
+                      `LoadBalancer` for Services. calicogen checks this only if the input has pools.",
         fires: annotated!("cni.projectcalico.org/ipv4pools: '[\"bacth\"]'"),
         passes: annotated!("cni.projectcalico.org/ipv4pools: '[\"10.53.0.0/16\"]'"),
         check: &[upstream::CNI_PLUGIN, upstream::IPAM],

@@ -9,8 +9,8 @@ rules!(
     pub const HOST_ENDPOINT_INCOMPLETE: Rule = Rule {
         code: "host-endpoint-incomplete",
         summary: "A host endpoint lacks `node`, or has neither `interfaceName` nor `expectedIPs`.",
-        explanation: "Felix takes the endpoints whose `node` is its own, and finds the interface by its name or by one \
-                      of its addresses.",
+        explanation: "Set `node` to the name of the host, so that the Felix on that host enforces the endpoint. \
+                      Identify the interface by name with `interfaceName`, or by address with `expectedIPs`.",
         fires: manifest!("HostEndpoint", "node1", "node: node1"),
         passes: manifest!("HostEndpoint", "node1", "node: node1", "interfaceName: eth0"),
         check: &[upstream::HOST_ENDPOINT_CRD],
@@ -21,10 +21,10 @@ rules!(
         code: "host-endpoint-without-policy",
         summary: "A HostEndpoint has no profile, and no GlobalNetworkPolicy in the input covers its ingress or its \
                   egress.",
-        explanation: "Unlike a pod, a host endpoint denies by default, in both directions. From the moment it exists, \
-                      the node keeps only the failsafe ports, such as SSH, BGP and the API server's. It loses the \
-                      kubelet's port, and cannot pull images. Apply its policies first. This is a warning because the \
-                      cluster may have them already.",
+        explanation: "Unlike a pod, a host endpoint denies by default, in both directions. As soon as it exists, only \
+                      the failsafe ports stay open, such as those of SSH, BGP and the API server. The kubelet cannot \
+                      be reached, and the node cannot pull images. Add GlobalNetworkPolicies that select the endpoint \
+                      and allow its traffic. This is a warning because the cluster may have them already.",
         fires: "host_endpoints:\n  worker-1: {labels: {role: worker}, node: worker-1, interface_name: eth0}\n",
         passes: "host_endpoints:\n  worker-1: {labels: {role: worker}, node: worker-1, interface_name: eth0}\n\
                  global_network_policies:\n  workers:\n    selector: {role: worker}\n    \
@@ -36,8 +36,9 @@ rules!(
         code: "felix-scope",
         releases: Releases::since(Release::V3_32),
         summary: "A FelixConfiguration named `default` or `node.NODE` has a `nodeSelector`, or no `spec`.",
-        explanation: "These names already say which nodes are meant. A configuration for a selection of nodes goes \
-                      under any other name. The CRD's check for this also fails where `spec` is left out.",
+        explanation: "`default` applies to every node and `node.NODE` to one, so neither may have a `nodeSelector`. To \
+                      configure a selection of nodes, use any other name. The CRD's validation rule for this also \
+                      fails if `spec` is missing, so write at least `spec: {}`.",
         fires: manifest!("FelixConfiguration", "default", "nodeSelector: has(gpu)"),
         passes: manifest!("FelixConfiguration", "gpu-nodes", "nodeSelector: has(gpu)"),
         check: &[upstream::FELIX_CRD],
@@ -47,9 +48,9 @@ rules!(
     pub const INVALID_ROUTE_TABLES: Rule = Rule {
         code: "invalid-route-tables",
         summary: "Felix is given routing tables that it cannot use.",
-        explanation: "`routeTableRanges` replaces `routeTableRange`, and only one of them may be set. Each range goes \
-                      upwards from 1 or more. The old field ends at 250; the new one ends at 4294967295 and covers at \
-                      most 65535 tables in all.",
+        explanation: "Set only one of `routeTableRanges` and the older `routeTableRange`. In each range, `min` is at \
+                      least 1 and no greater than `max`. In `routeTableRange`, `max` is at most 250. In \
+                      `routeTableRanges` it is at most 4294967295, and the ranges together cover at most 65535 tables.",
         fires: manifest!("FelixConfiguration", "default", "routeTableRange: {min: 1, max: 300}"),
         passes: manifest!("FelixConfiguration", "default", "routeTableRanges: [{min: 1, max: 300}]"),
         check: &[upstream::FELIX_CRD],
@@ -59,8 +60,10 @@ rules!(
     pub const INVALID_FELIX_SETTING: Rule = Rule {
         code: "invalid-felix-setting",
         summary: "A setting of Felix does not have the form that Calico's validator asks for.",
-        explanation: "This covers the feature lists, `prometheusMetricsHost`, `openstackRegion`, the health timeouts, \
-                      and `kubeNodePortRanges`, which holds at most seven ranges.",
+        explanation: "Calico's API server and calicoctl refuse the FelixConfiguration. The message says what the field \
+                      takes. This rule checks `featureDetectOverride`, `featureGates`, `prometheusMetricsHost`, \
+                      `openstackRegion`, `healthTimeoutOverrides`, and `kubeNodePortRanges`, which holds at most seven \
+                      ranges.",
         fires: manifest!("FelixConfiguration", "default", "prometheusMetricsHost: http://localhost"),
         passes: manifest!("FelixConfiguration", "default", "prometheusMetricsHost: localhost"),
         ..CALICO_ERROR
@@ -68,10 +71,11 @@ rules!(
 
     pub const UNREADABLE_FELIX_SETTING: Rule = Rule {
         code: "unreadable-felix-setting",
-        summary: "A setting is stored unchecked, and Felix cannot read it.",
-        explanation: "Felix drops the whole of an `interfaceExclude` that has a glob or a space in it, and uses its \
-                      default. It does not start with a pattern in `interfacePrefix`, or with a mark mask of fewer \
-                      than two bits.",
+        summary: "A FelixConfiguration has a value that the API server accepts and Felix cannot parse.",
+        explanation: "`interfaceExclude` takes names and regular expressions such as `/^veth/`, separated by commas \
+                      alone. With a glob or a space in it, Felix ignores the whole value and uses its default. \
+                      `interfacePrefix` takes only plain prefixes, and `iptablesMarkMask` and `nftablesMarkMask` need \
+                      at least two bits set. Otherwise Felix does not start.",
         fires: manifest!("FelixConfiguration", "default", "interfaceExclude: kube-ipvs0,veth*"),
         passes: manifest!("FelixConfiguration", "default", "interfaceExclude: kube-ipvs0,/^veth/"),
         check: &[upstream::FELIX_PARAMETERS],
@@ -81,8 +85,9 @@ rules!(
     pub const INVALID_FAILSAFE_PORT: Rule = Rule {
         code: "invalid-failsafe-port",
         summary: "A failsafe port has a protocol other than TCP and UDP, or a `net` that does not parse.",
-        explanation: "Nothing checks these two lists when they are written, and Felix treats a failsafe list that it \
-                      cannot read as a fatal fault in its configuration.",
+        explanation: "Nothing checks `failsafeInboundHostPorts` and `failsafeOutboundHostPorts` when they are stored, \
+                      and a list that Felix cannot parse is a fatal configuration error. Use `tcp` or `udp` as the \
+                      `protocol`, and a CIDR or an IP address as the `net`.",
         fires: manifest!("FelixConfiguration", "default", "failsafeInboundHostPorts: [{protocol: sctp, port: 22}]"),
         passes: manifest!("FelixConfiguration", "default", "failsafeInboundHostPorts: [{protocol: tcp, port: 22}]"),
         check: &[upstream::FELIX_PARAMETERS],
@@ -92,8 +97,9 @@ rules!(
     pub const BPF_AGAINST_INSTALLATION: Rule = Rule {
         code: "bpf-enabled-against-installation",
         summary: "The default FelixConfiguration has a `bpfEnabled` that contradicts the Installation's dataplane.",
-        explanation: "Under the operator, `linuxDataplane` chooses the dataplane and the operator writes `bpfEnabled`. \
-                      It will not overwrite a value that someone else has set, and turns Degraded instead.",
+        explanation: "With the operator, the Installation's `calicoNetwork.linuxDataplane` chooses the dataplane, and \
+                      the operator sets `bpfEnabled` to match. If someone else has set another value, the operator \
+                      turns Degraded instead of overwriting it. Remove `bpfEnabled`, and set `linuxDataplane`.",
         fires: "installation: {}\nfelix_configurations:\n  default: {bpf_enabled: true}\n",
         passes: "installation:\n  calico_network: {linux_dataplane: BPF}\nfelix_configurations:\n  \
                  default: {bpf_enabled: true}\n",
@@ -104,9 +110,10 @@ rules!(
     pub const SETTING_OVERRIDDEN: Rule = Rule {
         code: "felix-setting-overridden",
         summary: "A FelixConfiguration sets a field to which the operator gives another value.",
-        explanation: "The operator passes some settings to calico-node as environment variables, which beat every \
-                      FelixConfiguration, and writes others back into the default one. The value is stored, and has no \
-                      lasting effect. Most of them follow a field of the Installation.",
+        explanation: "The operator passes some settings to calico-node as environment variables, which override every \
+                      FelixConfiguration. It writes others into the FelixConfiguration `default` itself. Either way \
+                      your value has no lasting effect, so remove it. Most of these settings can be changed through a \
+                      field of the Installation, which the finding names.",
         fires: "installation:\n  calico_network: {mtu: 1440}\nfelix_configurations:\n  default: {vxlan_mtu: 1400}\n",
         passes: "installation: {}\nfelix_configurations:\n  default: {vxlan_mtu: 1400}\n",
         ..LINT
@@ -116,7 +123,8 @@ rules!(
         code: "tunnel-switched-off",
         summary: "The default FelixConfiguration switches off the tunnel that a pool uses.",
         explanation: "Felix brings up IPIP or VXLAN by itself when a pool needs it. `ipipEnabled: false` or \
-                      `vxlanEnabled: false` overrules that, and the pool's pods cannot reach those on other nodes.",
+                      `vxlanEnabled: false` overrules that, and the pool's pods cannot reach those on other nodes. \
+                      Remove the field.",
         fires: "ip_pools:\n  pods: {cidr: 10.48.0.0/16, vxlan_mode: Always, nat_outgoing: true}\n\
                 felix_configurations:\n  default: {vxlan_enabled: false}\n",
         passes: "ip_pools:\n  pods: {cidr: 10.48.0.0/16, vxlan_mode: Always, nat_outgoing: true}\n\
@@ -136,11 +144,12 @@ rules!(
 
     pub const MTU_LEAVES_NO_ROOM: Rule = Rule {
         code: "mtu-leaves-no-room",
-        summary: "An MTU is that of a usual network, without room for the tunnel's header.",
-        explanation: "The MTU is the pods', so it must be the network's less the header: 20 bytes for IPIP, 50 for \
-                      VXLAN, 60 for WireGuard, and 20 more over IPv6. Otherwise small packets pass and large ones \
-                      vanish, so that connections open and then hang. The network is taken to carry 1500 or 9000 bytes \
-                      (9001 on AWS). Without the field Calico works the MTU out by itself.",
+        summary: "An MTU leaves no room for the tunnel's header on a network with a standard MTU.",
+        explanation: "This is the MTU of the pods, so set it to the network's MTU minus the header: 20 bytes for IPIP, \
+                      50 for VXLAN, 60 for WireGuard, and 20 more over IPv6. Or leave the field out, and Calico \
+                      detects the MTU. If it is too high, small packets pass and large ones are dropped, so \
+                      connections open and then hang. The check assumes that the network's MTU is 1500 or 9000 (9001 \
+                      on AWS).",
         fires: "installation:\n  calico_network:\n    mtu: 1480\n    \
                 ip_pools: [{cidr: 10.48.0.0/16, encapsulation: VXLAN}]\n",
         passes: "installation:\n  calico_network:\n    mtu: 1450\n    \
@@ -161,10 +170,11 @@ rules!(
     pub const RULE_NAMES_SERVICE_ADDRESS: Rule = Rule {
         code: "rule-names-service-address",
         summary: "A policy rule's destination is an address in the Service range.",
-        explanation: "Policy sees a packet after the Service's address has been rewritten to a backend's, so the rule \
-                      never matches. Name the Service under `services`, or select its pods. Policies with `preDNAT` or \
-                      `doNotTrack` see the address, and are left alone. Switch this off for a DNS address that \
-                      NodeLocal DNSCache answers on each node, which is not rewritten.",
+        explanation: "Policy sees a packet after the Service's cluster IP has been translated to a pod's address, so \
+                      the rule never matches. Name the Service under `services`, or select its pods. Policies with \
+                      `preDNAT` or `doNotTrack` do see the cluster IP, and are not reported. The DNS address that \
+                      NodeLocal DNSCache answers on each node is not translated either, so for that address switch \
+                      this check off.",
         fires: "cluster: {service_cidrs: [10.96.0.0/12]}\nnetwork_policies:\n  shop/api:\n    egress:\n      \
                 - {action: Allow, destination: {nets: [10.96.0.1/32]}}\n",
         passes: "cluster: {service_cidrs: [10.96.0.0/12]}\nnetwork_policies:\n  shop/api:\n    egress:\n      \
@@ -175,8 +185,10 @@ rules!(
     pub const NOT_THE_SERVICE_RANGE: Rule = Rule {
         code: "not-the-service-range",
         summary: "`serviceClusterIPs` or `serviceCIDRs` names a range outside `cluster.service_cidrs`.",
-        explanation: "Both must repeat the cluster's Service range. With another, BGP advertises addresses that no \
-                      Service has, and pods on Windows cannot reach Services.",
+        explanation: "The BGPConfiguration's `serviceClusterIPs` and the Installation's `serviceCIDRs` must match the \
+                      cluster's Service range. Otherwise BGP advertises addresses that no Service has, or pods on \
+                      Windows cannot reach Services. Correct the field, or `cluster.service_cidrs` if that is the \
+                      wrong one.",
         fires: "cluster: {service_cidrs: [10.43.0.0/16]}\nbgp_configurations:\n  \
                 default: {service_cluster_ips: [{cidr: 10.96.0.0/12}]}\n",
         passes: "cluster: {service_cidrs: [10.43.0.0/16]}\nbgp_configurations:\n  \
@@ -187,9 +199,11 @@ rules!(
     pub const DENY_OF_FAILSAFE_PORT: Rule = Rule {
         code: "deny-of-failsafe-port",
         summary: "A policy for host endpoints denies a port that Felix keeps open as a failsafe.",
-        explanation: "Felix accepts its failsafe ports, among them SSH, etcd and the API server, before any policy. To \
-                      close one, write `failsafeInboundHostPorts` or `failsafeOutboundHostPorts` without it: a written \
-                      list replaces the defaults. Pods that the policy also selects are not affected.",
+        explanation: "Felix allows traffic to its failsafe ports, such as those of SSH, etcd and the API server, \
+                      before it applies any policy, so the Deny does not close this port on a host. To close it, set \
+                      `failsafeInboundHostPorts` or `failsafeOutboundHostPorts` in the FelixConfiguration. Your list \
+                      replaces the default one, so include every port that must stay open. The Deny does work for any \
+                      pods that the policy selects.",
         fires: manifest!(
             "GlobalNetworkPolicy",
             "shield",
@@ -213,9 +227,10 @@ rules!(
         code: "load-balancers-not-advertised",
         releases: Releases::since(Release::V3_30),
         summary: "A pool for load balancers is not among the default BGPConfiguration's `serviceLoadBalancerIPs`.",
-        explanation: "The pool only gives Services their addresses. The nodes advertise those that lie in \
-                      `serviceLoadBalancerIPs`, so nothing outside the cluster can reach these. It is not checked \
-                      where `localSubnetL2Reachability` has Felix answer for them on the nodes' subnet.",
+        explanation: "The pool gives Services their addresses, but the nodes advertise only the addresses inside \
+                      `serviceLoadBalancerIPs`. So clients outside the cluster have no route to these Services. Add \
+                      the pool's CIDR to that list. This is not checked if `localSubnetL2Reachability` makes Felix \
+                      answer for the addresses on the nodes' subnet.",
         fires: "ip_pools:\n  public: {cidr: 203.0.113.0/25, allowed_uses: [LoadBalancer]}\nbgp_configurations:\n  \
                 default: {service_load_balancer_ips: [{cidr: 203.0.113.128/25}]}\n",
         passes: "ip_pools:\n  public: {cidr: 203.0.113.0/25, allowed_uses: [LoadBalancer]}\nbgp_configurations:\n  \
@@ -225,10 +240,11 @@ rules!(
 
     pub const SERVICE_NOT_ADVERTISED: Rule = Rule {
         code: "service-not-advertised",
-        summary: "A Service has an outside address that lies in none of the ranges which BGP advertises.",
-        explanation: "The nodes advertise a Service's `externalIPs` only inside `serviceExternalIPs`, and its load \
-                      balancer's address only inside `serviceLoadBalancerIPs`. It is checked where the default \
-                      BGPConfiguration advertises some range of that family for Services.",
+        summary: "A Service has an external or load balancer IP outside the ranges that BGP advertises.",
+        explanation: "The nodes advertise a Service's `externalIPs` only if they are inside `serviceExternalIPs`, and \
+                      its load balancer IP only if it is inside `serviceLoadBalancerIPs`. Add the address to that list \
+                      in the BGPConfiguration `default`, or give the Service another. This is checked only if that \
+                      BGPConfiguration advertises some Service range of the same IP family.",
         fires: "bgp_configurations:\n  default: {service_external_ips: [{cidr: 203.0.113.0/27}]}\n---\napiVersion: v1\n\
                 kind: Service\nmetadata: {name: edge}\nspec: {externalIPs: [203.0.113.70], ports: [{port: 443}]}\n",
         passes: "bgp_configurations:\n  default: {service_external_ips: [{cidr: 203.0.113.64/27}]}\n---\napiVersion: v1\n\

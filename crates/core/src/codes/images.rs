@@ -34,9 +34,10 @@ rules!(
     pub const UNKNOWN_IMAGE: Rule = Rule {
         code: "imageset-unknown-image",
         summary: "An ImageSet lists an image that the operator does not know.",
-        explanation: "Each `image` is the published name, such as `calico/node`, without registry or tag and whatever \
-                      the Installation's `imagePath` and `imagePrefix`. One unknown name turns the operator Degraded. \
-                      In 3.33 `calico/calico` replaced `typha`, `cni`, `apiserver` and most others.",
+        explanation: "Write each `image` as Calico publishes it, such as `calico/node`: without a registry or tag, and \
+                      without the Installation's `imagePath` and `imagePrefix`. One unknown name turns the operator \
+                      Degraded. In 3.33 `calico/calico` replaced `typha`, `cni`, `apiserver` and most others. \
+                      `calicogen images` prints the list.",
         fires: pinned!(
             "calico-v3.33.0",
             "calico/calico",
@@ -74,9 +75,9 @@ rules!(
 
     pub const IGNORED: Rule = Rule {
         code: "imageset-ignored",
-        summary: "An ImageSet's name does not begin with the variant's prefix.",
-        explanation: "The operator considers only sets whose name begins with `calico`, or with `enterprise` for \
-                      Calico Enterprise. It passes over any other and pulls the images by tag.",
+        summary: "An ImageSet's name does not begin with `calico`, or with `enterprise` for Calico Enterprise.",
+        explanation: "The operator ignores such an ImageSet, and pulls the images by tag instead of by digest. Name it \
+                      after the Calico version, such as `calico-v3.33.0`.",
         fires: pinned!("v3.33.0", "calico/calico", "calico/node", "calico/third-party-cni-plugins"),
         passes: COMPLETE,
         ..LINT
@@ -84,9 +85,10 @@ rules!(
 
     pub const DIGEST_UNUSABLE: Rule = Rule {
         code: "imageset-unusable-digest",
-        summary: "A digest in an ImageSet is malformed after `sha256:`, or is never used.",
-        explanation: "The operator checks only the prefix, so with a digest that is not 64 hexadecimal digits in lower \
-                      case the pods stay in InvalidImageName. Of two entries for one image it uses the first.",
+        summary: "A digest in an ImageSet is malformed after `sha256:`, or an image is listed twice.",
+        explanation: "After `sha256:` a digest has 64 lower-case hexadecimal digits. The operator checks only the \
+                      prefix, so with anything else the pods stay in InvalidImageName. If an image is listed twice the \
+                      operator uses the first entry, so remove one.",
         fires: pinned!("calico-v3.33.0", "calico/calico" @ "sha256:0123abcd", "calico/node", "calico/third-party-cni-plugins"),
         passes: COMPLETE,
         ..LINT

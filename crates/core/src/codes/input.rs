@@ -20,17 +20,17 @@ rules!(
     pub const LIMIT_EXCEEDED: Rule = Rule {
         code: "limit-exceeded",
         summary: "An input is too large, too deeply nested, or grows too much through aliases.",
-        explanation: "A file is at most 1 GiB and nests at most 128 deep. The files of one run hold at most 10 million \
-                      values, of which aliases may add 1 million. Past these limits a small file could use up the memory \
-                      of a Puppet Server.",
+        explanation: "A file may have at most 1 GiB and 128 levels of nesting. The files of one run may hold at most \
+                      10 million values, of which YAML aliases may add 1 million. Without these limits a small file \
+                      could use up the memory of a Puppet Server. Split the input, and check each part in its own run.",
         ..INPUT_ERROR
     };
 
     pub const YAML_SYNTAX: Rule = Rule {
         code: "yaml-syntax",
         summary: "A file is not valid YAML or JSON.",
-        explanation: "Nothing after the fault is read. Where the cause is a common one, such as a tab, a curly quote \
-                      or a non-breaking space, the message names it.",
+        explanation: "Nothing after the syntax error is read, so fix it and run again. Where the cause is a common \
+                      one, such as a tab, a curly quote or a non-breaking space, the message names it.",
         fires: "global_network_sets:\n  everyone:\n    nets: [10.0.0.0/8\n",
         passes: "global_network_sets:\n  everyone:\n    nets: [10.0.0.0/8]\n",
         ..INPUT_ERROR
@@ -38,10 +38,10 @@ rules!(
 
     pub const DUPLICATE_KEY: Rule = Rule {
         code: "duplicate-key",
-        summary: "A key stands twice in one map.",
-        explanation: "Most readers keep the last one and drop the other in silence. Both spellings of one field, such \
-                      as `bin_dir` and `binDir`, count as the same key. To use one name in two namespaces, key the \
-                      entries `NAMESPACE/NAME`.",
+        summary: "A key appears twice in one map.",
+        explanation: "Most YAML parsers silently keep only the last one. Remove or rename one of the two. Both \
+                      spellings of one field, such as `bin_dir` and `binDir`, count as the same key. To use one name \
+                      in two namespaces, key the entries `NAMESPACE/NAME`.",
         fires: "network_sets:\n  banks: {namespace: shop, nets: [192.0.2.0/24]}\n  \
                 banks: {namespace: billing, nets: [192.0.2.0/24]}\n",
         passes: "network_sets:\n  shop/banks: {nets: [192.0.2.0/24]}\n  billing/banks: {nets: [192.0.2.0/24]}\n",
@@ -87,9 +87,10 @@ rules!(
 
     pub const UNKNOWN_KEY: Rule = Rule {
         code: "unknown-key",
-        summary: "An inventory or a spec has a key that means nothing there.",
-        explanation: "Dropping it would change the meaning: a policy whose `selector` is misspelled covers every pod \
-                      of its namespace.",
+        summary: "An inventory, a bundle spec or a Nomad spec has a key that calicogen does not know in that place.",
+        explanation: "Check the key's spelling and indentation. calicogen does not ignore unknown keys, because that \
+                      could change the meaning: a policy whose `selector` is misspelt would cover every pod in its \
+                      namespace.",
         fires: "network_sets:\n  banks:\n    net: [192.0.2.0/24]\n",
         passes: "network_sets:\n  banks:\n    nets: [192.0.2.0/24]\n",
         ..INPUT_ERROR

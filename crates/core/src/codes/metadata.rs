@@ -20,8 +20,8 @@ rules!(
         code: "name-without-tier",
         releases: Releases::until(Release::V3_31),
         summary: "A policy's name does not begin with the name of its tier.",
-        explanation: "Up to 3.31 a policy is named `TIER.NAME`. Only in the default tier may the first part be left \
-                      out. From 3.32 on, the name is free.",
+        explanation: "Up to 3.31 a policy must be named `TIER.NAME`. Only in the default tier may the prefix be left \
+                      out. From 3.32 on, no prefix is needed.",
         fires: manifest!("GlobalNetworkPolicy", "edge", "tier: security", "selector: has(edge)"),
         passes: manifest!("GlobalNetworkPolicy", "security.edge", "tier: security", "selector: has(edge)"),
         check: &[upstream::POLICY_NAMES],
@@ -32,7 +32,7 @@ rules!(
         code: "reserved-label",
         summary: "A network set has the label `projectcalico.org/namespace`.",
         explanation: "Calico sets this label itself, and rules rely on it to keep to one namespace. A set that chose \
-                      its own value could pose as part of another namespace.",
+                      its own value could pose as part of another namespace. Remove the label.",
         fires: "apiVersion: projectcalico.org/v3\nkind: GlobalNetworkSet\nmetadata:\n  name: office\n  \
                 labels: {projectcalico.org/namespace: shop}\nspec:\n  nets: [192.0.2.0/24]\n",
         passes: "apiVersion: projectcalico.org/v3\nkind: GlobalNetworkSet\nmetadata:\n  name: office\n  \
@@ -42,7 +42,7 @@ rules!(
 
     pub const INVALID_RULE_ANNOTATION: Rule = Rule {
         code: "invalid-rule-annotation",
-        summary: "The annotations of a policy's rule break the rules for annotations.",
+        summary: "A policy rule's `metadata.annotations` has an invalid key, or is too large.",
         explanation: "A key is a name of up to 63 letters, digits, `-`, `_` and `.`, with an optional DNS name and a \
                       slash before it. Keys and values together have at most 256 KiB.",
         fires: ingress!("action: Allow", "metadata: {annotations: {asked by: billing}}"),
@@ -64,10 +64,10 @@ rules!(
     pub const INTERNAL_API_GROUP: Rule = Rule {
         code: "internal-api-group",
         summary: "A manifest is written for `crd.projectcalico.org/v1`, Calico's storage.",
-        explanation: "An object in this group goes straight into storage, past Calico's defaults and its validator. A \
-                      policy without `types`, or up to 3.31 without its tier in the name, then does not act as \
-                      documented. Write `projectcalico.org/v3`, and apply it with calicoctl where the cluster does not \
-                      serve that group.",
+        explanation: "An object in this API group is stored without Calico's defaults and validation. So a policy \
+                      without `types`, or up to 3.31 one without its tier in its name, does not behave as documented. \
+                      Write `apiVersion: projectcalico.org/v3`. If the cluster does not serve that group, apply the \
+                      object with `calicogen apply` or calicoctl.",
         fires: "apiVersion: crd.projectcalico.org/v1\nkind: Tier\nmetadata:\n  name: security\nspec:\n  order: 200\n",
         passes: manifest!("Tier", "security", "order: 200"),
         ..LINT
@@ -76,10 +76,11 @@ rules!(
     pub const DUPLICATE_RESOURCE: Rule = Rule {
         code: "duplicate-resource",
         summary: "Two documents describe the same object.",
-        explanation: "They have the same kind, namespace and name, so a create refuses the second and an apply lets it \
-                      replace the first. The two API groups of a Calico kind hold the same objects, and up to 3.31 the \
-                      policies `x` and `default.x` are one. An exact copy is only a warning. Check each cluster's \
-                      files in a run of their own.",
+        explanation: "They have the same kind, namespace and name, so `kubectl create` refuses the second, and \
+                      `kubectl apply` lets it replace the first. Remove or rename one. If the files are for different \
+                      clusters, check each cluster's files in a separate run. `projectcalico.org/v3` and \
+                      `crd.projectcalico.org/v1` hold the same objects, and up to 3.31 the policies `x` and \
+                      `default.x` are the same policy. An exact copy is only a warning.",
         fires: "tiers:\n  platform: {order: 100}\n---\napiVersion: projectcalico.org/v3\nkind: Tier\n\
                 metadata: {name: platform}\nspec: {order: 200}\n",
         passes: "tiers:\n  platform: {order: 100}\n---\napiVersion: projectcalico.org/v3\nkind: Tier\n\

@@ -24,7 +24,7 @@ ingress:
 rules!(
     pub const UNKNOWN_NAME: Rule = Rule {
         code: "nomad-unknown-name",
-        summary: "A host or network is named that the Nomad spec does not have.",
+        summary: "A name refers to a host or network that the Nomad spec does not have.",
         explanation: "A network's `hosts`, a host's `network_slots`, the groups under `firewall.connect`, and the \
                       options `--host` and `--network` all take names as the spec writes them. Without `--host`, the \
                       machine's short hostname is used.",
@@ -45,8 +45,9 @@ networks:
 
     pub const OVERLAPPING_NETWORKS: Rule = Rule {
         code: "nomad-overlapping-networks",
-        summary: "A container network shares addresses with another, or with the hosts' uplinks.",
-        explanation: "A host has one route for each address, so traffic for one of the two would go to the other.",
+        summary: "A container network overlaps another one, or contains the address of a host.",
+        explanation: "A host has one route for each address, so traffic for one of the two would go to the other. Give \
+                      each network a `cidr` of its own, outside the hosts' addresses.",
         fires: "\
 hosts:
   nomad01: {address: 10.90.0.11, slot: 0}
@@ -67,9 +68,10 @@ networks:
     pub const ID_CLASH: Rule = Rule {
         code: "nomad-id-clash",
         summary: "Two container networks have the same VXLAN id.",
-        explanation: "The id names a network's devices and tells its packets apart. Unless `vni` is set it is a hash \
-                      of the subnet, so two subnets can meet by chance. `calicogen nomad plan` leaves the usual id to \
-                      the network that is written first and gives the other a free one.",
+        explanation: "The VXLAN id keeps the networks' traffic apart, and is part of their devices' names. Unless \
+                      `vni` is set, it is a hash of the subnet, so two subnets can get the same id by chance. Give the \
+                      newer network its own `vni`. `calicogen nomad plan` picks a free one for the network that comes \
+                      later in the spec.",
         fires: "\
 hosts:
   nomad01: {address: 10.90.0.11, slot: 0}
@@ -90,9 +92,10 @@ networks:
     pub const SLOT_CLASH: Rule = Rule {
         code: "nomad-slot-clash",
         summary: "Two hosts have, or may have, the same slot in a container network.",
-        explanation: "Each host hands out its slot's addresses without asking the others, so two containers would get \
-                      the same one. While a network has `peers`, whose slots the spec does not know, no slot is picked \
-                      automatically.",
+        explanation: "A slot is the part of a network's addresses that one host hands out, so two containers would get \
+                      the same address. Remove the newer host's `slot`, and let `calicogen nomad plan` pick a free \
+                      one. If the network has `peers`, the spec does not know their slots, so none is picked: list the \
+                      peers under `hosts` with their slots, or set a slot that you know is free.",
         fires: "\
 hosts:
   nomad01: {address: 10.90.0.11, slot: 0}
@@ -107,7 +110,8 @@ networks:
     pub const ADDRESS_CLASH: Rule = Rule {
         code: "nomad-address-clash",
         summary: "Two Nomad hosts, or a host and the virtual IP, have the same address.",
-        explanation: "Tunnels end on these addresses, so only one of the two would ever get traffic.",
+        explanation: "The VXLAN tunnels end on these addresses, so only one of the two would get any traffic. Give \
+                      each host, and the virtual IP, its own address.",
         fires: "\
 hosts:
   nomad01: {address: 10.90.0.11, slot: 0}
@@ -122,9 +126,10 @@ networks:
     pub const NETWORK_FULL: Rule = Rule {
         code: "nomad-network-full",
         summary: "A container network has no room for a host, or for as many slots as it asks for.",
-        explanation: "Three addresses of a subnet are reserved, and a slot needs at least three more. A network whose \
-                      `slot_size` and `vni` are pinned can grow without moving an address: shorten its prefix, keep \
-                      its first address, and raise `slots`.",
+        explanation: "Each host needs a slot, which is its share of the network's addresses. Three addresses of the \
+                      subnet are reserved, and each slot needs at least three. If `slot_size` and `vni` are set, the \
+                      network can grow without moving any address: shorten the prefix of `cidr`, keep its first \
+                      address, and raise `slots`.",
         fires: "\
 hosts:
   nomad01: {address: 10.90.0.11, slot: 0}
@@ -145,8 +150,9 @@ networks:
     pub const MACVLAN_WITHOUT_INGRESS: Rule = Rule {
         code: "nomad-macvlan-without-ingress",
         summary: "A network has macvlan containers, and the spec has no ingress.",
-        explanation: "The gateway of a macvlan container is the subnet's first address, which the active ingress host \
-                      owns. With the bridge attachment each host is the gateway of its own containers.",
+        explanation: "A macvlan container's gateway is the subnet's first address, which belongs to the active ingress \
+                      host, so these containers would have none. Add an `ingress` section, or use `attachment: \
+                      bridge`, with which each host is the gateway of its own containers.",
         fires: "\
 hosts:
   nomad01: {address: 10.90.0.11, slot: 0}
@@ -159,9 +165,10 @@ networks:
 
     pub const AGENT_AS_INGRESS: Rule = Rule {
         code: "nomad-agent-as-ingress",
-        summary: "An ingress host is also an agent, or has Nomad installed.",
-        explanation: "An ingress host's tunnels end on the virtual IP, and its devices go away when the address moves. \
-                      Containers on it would lose their network each time.",
+        summary: "An ingress host is also listed under `hosts`, or has Nomad installed.",
+        explanation: "An ingress host's tunnels end on the virtual IP, and its network devices are removed whenever \
+                      that address moves to another host. Containers on it would lose their network each time. Use \
+                      hosts without Nomad as ingress hosts, and list them only under `ingress.hosts`.",
         fires: "\
 hosts:
   nomad01: {address: 10.90.0.11, slot: 0}
@@ -181,8 +188,9 @@ ingress:
         summary: "A host's addresses would move when another host is added or removed.",
         explanation: "Hosts without a `slot` take the free slots in name order, and a network without `slots` is \
                       divided among the hosts that it has. Running containers keep their addresses when a range moves, \
-                      and another host then hands out the same ones. `calicogen nomad plan` writes today's values into \
-                      the spec.",
+                      and another host then hands out the same ones. Run `calicogen nomad plan`, which writes the \
+                      current values into the spec. Before the first container starts, set `slots` to the most hosts \
+                      that the network will have.",
         fires: "\
 hosts:
   nomad01: {address: 10.90.0.11}
@@ -196,9 +204,10 @@ networks:
 
     pub const CONNECT_WITHOUT_ROUTE: Rule = Rule {
         code: "nomad-connect-without-route",
-        summary: "Two container networks are connected, and a host that carries one does not carry the other.",
-        explanation: "With the bridge attachment a container's own host routes for it, and a host has routes only to \
-                      the networks that it carries. Its containers can neither reach the other network nor answer it.",
+        summary: "`firewall.connect` joins two container networks, and a host is in only one of them.",
+        explanation: "With `attachment: bridge` each host routes the traffic of its own containers, and it has routes \
+                      only to the networks that it is in. So its containers can neither reach the other network nor \
+                      answer it. Add the host to the other network's `hosts`.",
         fires: "\
 hosts:
   nomad01: {address: 10.90.0.11, slot: 0}
@@ -223,8 +232,9 @@ firewall: {cut_off: true, connect: [[web, db]]}
     pub const UNVERIFIED_PLUGINS: Rule = Rule {
         code: "nomad-unverified-plugins",
         summary: "The CNI plugins come over plain HTTP, and no sha256 is given.",
-        explanation: "Without `plugins.sha256` the archive is checked against the checksum file beside it. Over plain \
-                      HTTP, whoever can replace one can replace both, and the plugins run as root.",
+        explanation: "Without `plugins.sha256` the archive is checked against a checksum file from the same server. \
+                      Over plain HTTP, anyone who can replace the archive can replace that file too, and the plugins \
+                      run as root. Set `plugins.sha256`, or use HTTPS.",
         fires: "\
 hosts: {}
 networks: {}
@@ -240,10 +250,11 @@ plugins: {base_url: 'https://mirror.example.com/cni'}
 
     pub const CNI_VERSION: Rule = Rule {
         code: "nomad-cni-version",
-        summary: "The CNI plugins of the spec do not speak a network's `cni_proto_version`.",
-        explanation: "No container could start with it, so the conflist gets the nearest version that they do speak. \
-                      The firewall plugin needs 0.4.0 or later. 1.0.0 needs the plugins 1.0.1, and 1.1.0 the plugins \
-                      1.6.0.",
+        summary: "The CNI plugins in the spec do not support a network's `cni_proto_version`.",
+        explanation: "No container could start with that version, so calicogen writes the nearest supported one into \
+                      the CNI configuration. Leave `cni_proto_version` out, or change `plugins.version`. CNI version \
+                      1.0.0 needs the plugins 1.0.1 or later, and 1.1.0 needs 1.6.0 or later. The firewall plugin \
+                      supports no CNI version below 0.4.0.",
         fires: "\
 hosts: {}
 networks: {web: {cidr: 192.168.3.0/24, slots: 8, cni_proto_version: 1.1.0}}
@@ -258,18 +269,18 @@ plugins: {version: 1.6.0}
 
     pub const CANNOT_PIN: Rule = Rule {
         code: "nomad-cannot-pin",
-        summary: "`nomad plan` found no safe place in the file for a key.",
-        explanation: "The plan inserts keys into the text and reads the result back. If that says anything but the old \
-                      spec and the new keys, as when an anchor carries a key to another host, the file is left as it \
-                      was.",
+        summary: "`nomad plan` cannot add its keys to the spec without changing something else.",
+        explanation: "`nomad plan` inserts keys such as `slot` and `vni` into the file's text, and checks that nothing \
+                      else has changed. That check failed, for example because a YAML anchor would copy a key to \
+                      another host, so the file was left as it was. Add the keys that the finding lists by hand.",
         ..INPUT_ERROR
     };
 
     pub const OLDEST_LAYOUT: Rule = Rule {
         code: "nomad-oldest-layout",
         summary: "A host still has the `vxbr` devices of nomad_cni 0.9.1 or earlier.",
-        explanation: "Containers hang on those bridges, and cannot be moved to new ones while they run. Drain the \
-                      host, stop nomad_cni's timers and `cni-id@` units, delete the `vxbr` devices and their VXLAN \
+        explanation: "Containers are attached to those bridges, and cannot be moved to new ones while they run. Drain \
+                      the host, stop nomad_cni's timers and `cni-id@` units, delete the `vxbr` devices and their VXLAN \
                       devices, and run again.",
         ..INPUT_ERROR
     };
@@ -278,7 +289,8 @@ plugins: {version: 1.6.0}
         code: "nomad-old-timers",
         summary: "A timer of nomad_cni is still enabled.",
         explanation: "`cni-up.timer` recreates the bridges, which cuts running containers off, and `cni-purge.timer` \
-                      deletes devices and conflists that it does not know. Run `systemctl disable --now` on both.",
+                      deletes devices and CNI configuration files that it does not know. Run `systemctl disable --now` \
+                      on both.",
         ..LINT
     };
 
@@ -294,26 +306,27 @@ plugins: {version: 1.6.0}
     pub const IMPORT_GAP: Rule = Rule {
         code: "nomad-import-gap",
         summary: "The imported spec needs something that the files of nomad_cni do not show.",
-        explanation: "They do not hold the slots of hosts that were not imported, the uplink's MTU, or the firewall's \
-                      switches. nomad_cni's cut-off isolated nothing, so turning on `firewall.cut_off` blocks traffic \
-                      that has always passed.",
+        explanation: "Those files do not hold the slots of hosts that were not imported, the MTU of the hosts' \
+                      network, or the firewall settings. Add what the finding names to the spec by hand. Take care \
+                      with `firewall.cut_off`: under nomad_cni that setting blocked nothing, so turning it on now \
+                      blocks traffic between networks that has always passed.",
         ..LINT
     };
 
     pub const DRIFT: Rule = Rule {
         code: "nomad-drift",
         summary: "A device, address, route, peer entry or firewall rule of a host differs from the spec.",
-        explanation: "`calicogen nomad up` mends it in place. The timer runs that command too.",
+        explanation: "Run `calicogen nomad up`, which repairs it in place. The systemd timer runs that command too.",
         ..INPUT_ERROR
     };
 
     pub const NO_ANSWER: Rule = Rule {
         code: "nomad-no-answer",
         summary: "Another host does not answer through a container network.",
-        explanation: "`calicogen nomad check` pings each other host's address inside each network, with a small packet \
-                      and a full-size one. No answer to either means that the host is down, lacks this host in its \
-                      spec, or that the tunnel's UDP port is filtered. An answer to the small one alone means that the \
-                      path between the hosts carries less than the spec's `mtu`.",
+        explanation: "`calicogen nomad check` pings every other host's address in each network, with a small packet \
+                      and a full-size one. If neither is answered, that host is down, its spec lacks this host, or the \
+                      tunnel's UDP port is blocked: run the check there too. If only the small one is answered, the \
+                      path between the hosts has a smaller MTU than the spec's `mtu`, so lower that.",
         ..INPUT_ERROR
     };
 
@@ -321,24 +334,26 @@ plugins: {version: 1.6.0}
         code: "nomad-host-conflict",
         summary: "Something on the host that calicogen did not make keeps a network from matching the spec.",
         explanation: "calicogen changes only its own devices, routes and rules, and never cuts off a running \
-                      container. The message names what is in the way. Other networks are still brought up.",
+                      container. The message names what is in the way: remove or change that, and run `calicogen nomad \
+                      up` again. Other networks are still brought up.",
         ..INPUT_ERROR
     };
 
     pub const STILL_IN_USE: Rule = Rule {
         code: "nomad-still-in-use",
-        summary: "A network that has left the spec still has containers on this host.",
-        explanation: "Its devices stay until the last container is gone, and the next `calicogen nomad up` then \
-                      removes them. `calicogen nomad down --network NAME` removes them at once. Its firewall rules are \
-                      already gone, so those containers have neither NAT nor the cut-off.",
+        summary: "A network was removed from the spec, and still has containers on this host.",
+        explanation: "Stop the jobs that use the network, and the next `calicogen nomad up` removes its devices. \
+                      `calicogen nomad down --network NAME` removes them at once. The network's firewall rules are \
+                      already gone, so those containers have no NAT, and `firewall.cut_off` no longer isolates them.",
         ..LINT
     };
 
     pub const FIREWALLD_FLUSH: Rule = Rule {
         code: "nomad-firewalld-flush",
-        summary: "The cut-off is kept in iptables on a host where firewalld runs.",
-        explanation: "firewalld flushes iptables when it starts or reloads, and the networks then reach each other \
-                      until the next `calicogen nomad up`. It leaves the table of `firewall.provider: nftables` alone.",
+        summary: "`firewall.cut_off` uses iptables on a host where firewalld runs.",
+        explanation: "firewalld flushes iptables when it starts or reloads, and the networks can then reach each other \
+                      until the next `calicogen nomad up`. Set `firewall.provider: nftables`, whose rules firewalld \
+                      leaves alone.",
         ..LINT
     };
 );

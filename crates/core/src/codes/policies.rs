@@ -9,8 +9,9 @@ rules!(
     pub const PRE_DNAT_UNTRACKED: Rule = Rule {
         code: "pre-dnat-untracked",
         summary: "A global policy sets both `preDNAT` and `doNotTrack`.",
-        explanation: "Each of them moves the policy to another point on a packet's way through the host, and it can be \
-                      at only one. Write two policies.",
+        explanation: "The two fields apply the policy at different points of a packet's path through the host: \
+                      `preDNAT` before destination NAT, and `doNotTrack` before connection tracking. Keep one, or \
+                      write two policies.",
         fires: manifest!(
             "GlobalNetworkPolicy",
             "edge",
@@ -59,7 +60,7 @@ rules!(
         code: "apply-on-forward-needed",
         summary: "A `preDNAT` or `doNotTrack` policy lacks `applyOnForward: true`.",
         explanation: "Such a policy acts before the host knows whether it will forward a packet, so it always applies \
-                      to forwarded traffic too. Calico wants that written out.",
+                      to forwarded traffic too. Calico refuses the policy unless you add `applyOnForward: true`.",
         fires: manifest!("GlobalNetworkPolicy", "edge", "selector: has(edge)", "doNotTrack: true"),
         passes: manifest!(
             "GlobalNetworkPolicy",
@@ -75,9 +76,9 @@ rules!(
     pub const STAGED_DELETE_WITH_SPEC: Rule = Rule {
         code: "staged-delete-with-spec",
         releases: Releases::since(Release::V3_30),
-        summary: "A staged policy with `stagedAction: Delete` has more than a tier.",
-        explanation: "Such a policy previews the removal of the enforced policy of the same name, so it has no \
-                      selector, order or rules of its own.",
+        summary: "A staged policy with `stagedAction: Delete` sets other fields than `tier`.",
+        explanation: "Such a policy previews the removal of the enforced policy of the same name. Remove its selector, \
+                      order and rules.",
         fires: manifest!("StagedNetworkPolicy", "api", "stagedAction: Delete", "selector: app == 'api'"),
         passes: manifest!("StagedNetworkPolicy", "api", "stagedAction: Delete"),
         ..CALICO_ERROR
@@ -108,7 +109,8 @@ rules!(
     pub const HTTP_IN_EGRESS: Rule = Rule {
         code: "http-in-egress",
         summary: "An egress rule has `http`.",
-        explanation: "The proxy that enforces `http` sits in front of the server, so it can judge ingress only.",
+        explanation: "The proxy that enforces `http` runs in front of the server, so it sees only ingress traffic. \
+                      Move the match to an ingress rule in a policy that selects the server.",
         fires: manifest!(
             "NetworkPolicy",
             "web",
@@ -133,8 +135,8 @@ rules!(
     pub const ICMP_WITHOUT_PROTOCOL: Rule = Rule {
         code: "icmp-without-protocol",
         summary: "A rule has `icmp`, and its protocol is not ICMP or ICMPv6.",
-        explanation: "The two protocols number their messages differently, so a type means nothing without one of \
-                      them. The numbers 1 and 58 are accepted for them from 3.33 on.",
+        explanation: "ICMP and ICMPv6 number their message types differently, so add `protocol: ICMP` or `protocol: \
+                      ICMPv6`. From 3.33 on, the protocol numbers 1 and 58 are accepted too.",
         fires: ingress!("action: Allow", "icmp: {type: 8}"),
         passes: ingress!("action: Allow", "protocol: ICMP", "icmp: {type: 8}"),
         check: &[upstream::POLICY_RULE_CRD],
@@ -144,7 +146,7 @@ rules!(
     pub const ICMP_CODE_WITHOUT_TYPE: Rule = Rule {
         code: "icmp-code-without-type",
         summary: "`icmp` or `notICMP` has a code and no type.",
-        explanation: "Each ICMP type has codes of its own, so a code alone names no message.",
+        explanation: "Each ICMP type has codes of its own, so a code alone names no message. Add the `type`.",
         fires: ingress!("action: Allow", "protocol: ICMP", "icmp: {code: 4}"),
         passes: ingress!("action: Allow", "protocol: ICMP", "icmp: {type: 3, code: 4}"),
         check: &[upstream::POLICY_RULE_CRD],
@@ -195,9 +197,11 @@ rules!(
 
     pub const SERVICE_WITH_OTHER_MATCH: Rule = Rule {
         code: "service-with-other-match",
-        summary: "One side of a rule has `services` and also selectors, service accounts, nets or ports.",
-        explanation: "A Service already says which addresses are meant, and as a destination also which ports. Only a \
-                      source may have ports beside it.",
+        summary: "A rule's `source` or `destination` has `services` together with selectors, service accounts, nets or \
+                  ports.",
+        explanation: "A Service already determines the addresses, and as a destination also the ports. Remove the \
+                      other fields, or write two rules. Give the Service's namespace as `services.namespace`. Only a \
+                      `source` may have ports together with `services`.",
         fires: ingress!("action: Allow", "source: {services: {name: web}, selector: has(public)}"),
         passes: ingress!("action: Allow", "source: {services: {name: web, namespace: shop}}"),
         check: &[upstream::POLICY_RULE_CRD],
@@ -206,9 +210,10 @@ rules!(
 
     pub const SERVICE_ON_WRONG_SIDE: Rule = Rule {
         code: "service-on-wrong-side",
-        summary: "`services` stands in the destination of an ingress rule or the source of an egress rule.",
-        explanation: "That side is the policy's own endpoints, which its `selector` picks. `services` names the other \
-                      end.",
+        summary: "`services` is in the `destination` of an ingress rule, or in the `source` of an egress rule.",
+        explanation: "That end of the connection is always the endpoints that the policy's own `selector` selects. Use \
+                      `services` in the `source` of an ingress rule or the `destination` of an egress rule. To protect \
+                      a Service's pods, select them with the policy's `selector`.",
         fires: ingress!("action: Allow", "destination: {services: {name: api}}"),
         passes: ingress!("action: Allow", "source: {services: {name: web, namespace: shop}}"),
         ..CALICO_ERROR
@@ -217,7 +222,8 @@ rules!(
     pub const SERVICE_WITHOUT_NAMESPACE: Rule = Rule {
         code: "service-without-namespace",
         summary: "A global policy names a Service without its namespace.",
-        explanation: "Calico refuses it in a global policy. In a NetworkPolicy it is accepted, and matches nothing.",
+        explanation: "Calico refuses the policy. Add `namespace` under `services`. Do so in a NetworkPolicy too, where \
+                      Calico accepts the rule without it, but the rule matches nothing.",
         fires: manifest!(
             "GlobalNetworkPolicy",
             "web",
@@ -238,10 +244,10 @@ rules!(
     pub const BUILT_IN_TIER_CHANGED: Rule = Rule {
         code: "built-in-tier-changed",
         summary: "A built-in tier has another order or default action than its fixed one.",
-        explanation: "`kube-admin` has order 1000 and action Pass, `default` 1000000 and Deny, `kube-baseline` \
-                      10000000 and Pass. Up to 3.31 the outer two are `adminnetworkpolicy` and \
-                      `baselineadminnetworkpolicy`, and only the orders are checked. Calico makes these tiers itself, \
-                      so they can be left out.",
+        explanation: "Calico creates these tiers itself, so leave them out of the input, or give your tier another \
+                      name. `kube-admin` has order 1000 and default action Pass, `default` has 1000000 and Deny, and \
+                      `kube-baseline` has 10000000 and Pass. Up to 3.31 the first is named `adminnetworkpolicy` and \
+                      the last `baselineadminnetworkpolicy`, and only the orders are checked.",
         fires: manifest!("Tier", "default", "order: 100"),
         passes: manifest!("Tier", "default", "order: 1000000"),
         check: &[upstream::TIER_CRD],

@@ -7,9 +7,9 @@ rules!(
     pub const TYPES_OMIT_RULES: Rule = Rule {
         code: "types-omit-rules",
         summary: "A policy has rules for a direction that its `types` does not list.",
-        explanation: "Calico ignores those rules, and the policy does not restrict that direction at all. Without \
-                      `types`, the directions that have rules apply. The same holds for the `policyTypes` of a \
-                      Kubernetes NetworkPolicy.",
+        explanation: "Calico ignores those rules, and the policy does not restrict that direction at all. Add the \
+                      direction to `types`, or leave `types` out, so that it follows from the rules. The same holds \
+                      for the `policyTypes` of a Kubernetes NetworkPolicy.",
         fires: manifest!(
             "NetworkPolicy",
             "api",
@@ -41,9 +41,9 @@ rules!(
     pub const BLANK_SELECTOR: Rule = Rule {
         code: "blank-selector",
         summary: "A `selector` holds only spaces, so Felix ignores the whole policy.",
-        explanation: "Calico accepts the selector, and then puts it in brackets to join it with the policy's \
-                      namespace or another selector. That text does not parse, so Felix drops the policy with all \
-                      its rules, and the pods that it should protect stay open.",
+        explanation: "Calico accepts the selector, and then puts it in brackets to join it with the policy's namespace \
+                      or another selector. That text does not parse, so Felix drops the policy with all its rules, and \
+                      the pods that it should protect stay open. Write a selector, or `all()` to select everything.",
         fires: manifest!("NetworkPolicy", "api", "selector: ' '", "types: [Ingress]"),
         passes: manifest!("NetworkPolicy", "api", "selector: all()", "types: [Ingress]"),
         ..LINT
@@ -54,7 +54,8 @@ rules!(
         summary: "A policy has an empty `ingress` or `egress` and no `types`, so its effect depends on how it is applied.",
         explanation: "calicoctl, Calico's API server and `calicogen apply` derive `types` from the directions that \
                       have rules. The native CRDs of 3.32 and later derive it from the keys that are present, so there \
-                      `egress: []` shuts all egress. Verdicts that depend on it are undecided.",
+                      `egress: []` denies all egress. calicogen reports a connection that depends on this as \
+                      undecided. Set `types` explicitly.",
         fires: manifest!("NetworkPolicy", "api", "selector: app == 'api'", "ingress: [{action: Allow}]", "egress: []"),
         passes: manifest!(
             "NetworkPolicy",
@@ -70,7 +71,8 @@ rules!(
         code: "service-in-no-namespace",
         summary: "A NetworkPolicy names a Service without its namespace, so the rule matches nothing.",
         explanation: "Calico's reference says that the policy's own namespace is used. Calico accepts the rule, but \
-                      Felix looks for the Service in no namespace at all and finds no backend.",
+                      Felix looks for the Service in no namespace at all and finds no backend. Add `namespace` under \
+                      `services`.",
         fires: manifest!("NetworkPolicy", "api", "ingress: [{action: Allow, source: {services: {name: web}}}]"),
         passes: manifest!(
             "NetworkPolicy",
@@ -85,7 +87,7 @@ rules!(
         summary: "The conditions of one rule contradict each other.",
         explanation: "All conditions of a rule must hold together. The rule has no effect if `notProtocol` is its \
                       `protocol`, if `notNets` covers all its `nets` or `notPorts` all its `ports`, or if it names \
-                      ICMP with IPv6 ranges or ICMPv6 with IPv4 ranges.",
+                      ICMP with IPv6 ranges or ICMPv6 with IPv4 ranges. Correct or remove one of the two conditions.",
         fires: ingress!("action: Deny", "source: {nets: [10.1.0.0/16], notNets: [10.0.0.0/8]}"),
         passes: ingress!("action: Deny", "source: {nets: [10.0.0.0/8], notNets: [10.1.0.0/16]}"),
         ..LINT
@@ -106,7 +108,8 @@ rules!(
         code: "host-option-on-pods",
         summary: "A `preDNAT` or `doNotTrack` policy selects pods.",
         explanation: "Both options apply to host endpoints only, and a policy with a `namespaceSelector` or \
-                      `serviceAccountSelector` selects pods only. The policy has no effect.",
+                      `serviceAccountSelector` selects pods only. The policy has no effect. Remove the option, or \
+                      select host endpoints with `selector` alone.",
         fires: manifest!(
             "GlobalNetworkPolicy",
             "edge",
@@ -127,9 +130,9 @@ rules!(
     pub const MISSING_TIER: Rule = Rule {
         code: "missing-tier",
         summary: "A policy names a tier that is neither in the input nor built in.",
-        explanation: "Calico's API server refuses a policy whose tier does not exist. Native CRDs store it, and it \
-                      does not take the place in the order that was meant. This is a warning because the cluster may \
-                      have the tier already.",
+        explanation: "Calico's API server refuses a policy whose tier does not exist. Native CRDs store the policy, \
+                      but it is not evaluated in the order that you meant. Define the tier under `tiers`, or correct \
+                      its name. This is a warning because the cluster may have the tier already.",
         fires: "global_network_policies:\n  \
                 platform.ssh: {tier: platform, selector: has(bastion), ingress: [{action: Allow}]}\n",
         passes: "tiers:\n  platform: {order: 100}\nglobal_network_policies:\n  \
@@ -141,7 +144,8 @@ rules!(
         code: "missing-filter",
         summary: "A BGPPeer names a BGPFilter that is not in the input.",
         explanation: "Calico's API server refuses the peer. Where it is stored anyway, the session runs without that \
-                      filter. This is a warning because the cluster may have the filter already.",
+                      filter. Define the filter under `bgp_filters`, or correct its name. This is a warning because \
+                      the cluster may have the filter already.",
         fires: "bgp_peers:\n  spine: {peer_ip: 192.0.2.1, as_number: 64601, filters: [exports]}\n",
         passes: "bgp_filters:\n  exports: {export_v4: [{action: Reject, interface: eth1}]}\nbgp_peers:\n  \
                  spine: {peer_ip: 192.0.2.1, as_number: 64601, filters: [exports]}\n",
@@ -150,10 +154,12 @@ rules!(
 
     pub const NAMESPACE_LACKS_LABEL: Rule = Rule {
         code: "namespace-lacks-label",
-        summary: "A namespace selector tests a label whose value is the name of a Namespace that lacks that label.",
-        explanation: "Kubernetes gives a namespace one label by itself, `kubernetes.io/metadata.name`. A test such as \
-                      `name == 'metrics'` finds the namespace only if someone has labelled it so, and otherwise a rule \
-                      admits nobody, or an exception excepts nothing.",
+        summary: "A namespace selector seems to select a Namespace by its name, with a label that the Namespace does \
+                  not have.",
+        explanation: "A selector such as `name == 'metrics'` matches the namespace `metrics` only if someone has given \
+                      it that label. Otherwise a rule matches no pods, or an exclusion excludes none. Use \
+                      `kubernetes.io/metadata.name`, the one label that Kubernetes sets on every namespace, or add the \
+                      label to the Namespace.",
         fires: concat!(
             ingress!("action: Allow", "source: {namespaceSelector: name == 'metrics'}"),
             "---\napiVersion: v1\nkind: Namespace\nmetadata: {name: metrics}\n"

@@ -7,8 +7,9 @@ rules!(
     pub const UNKNOWN_KIND: Rule = Rule {
         code: "unknown-kind",
         summary: "The release has no such kind, or not under that `apiVersion`.",
-        explanation: "The cluster answers that it has no such resource. Kinds that only Calico's own components \
-                      write, such as IPAMBlock, and those of Calico Enterprise are passed over.",
+        explanation: "The API server would answer that it has no such resource. Check `kind` and `apiVersion`, and \
+                      that your Calico release has the kind. Kinds that only Calico's own components write, such as \
+                      IPAMBlock, and those of Calico Enterprise are not checked.",
         fires: "version: \"3.29\"\ngoldmane: {}\n",
         passes: "version: \"3.30\"\ngoldmane: {}\n",
         check: &[upstream::CUSTOM_RESOURCES],
@@ -19,8 +20,8 @@ rules!(
         code: "unknown-field",
         summary: "A field is not in the release's schema.",
         explanation: "Under strict validation, kubectl's default, the API server refuses the object. Otherwise it \
-                      drops the field, which can widen a policy. For a release newer than calicogen knows, this is a \
-                      warning.",
+                      drops the field, which can widen a policy. Check the field's spelling and indentation, and that \
+                      your Calico release has it. For a release newer than calicogen knows, this is a warning.",
         fires: "version: \"3.30\"\ninstallation:\n  cni: {bin_dir: /opt/cni/bin}\n",
         passes: "version: \"3.31\"\ninstallation:\n  cni: {bin_dir: /opt/cni/bin}\n",
         check: &[upstream::PRUNING],
@@ -40,10 +41,11 @@ rules!(
 
     pub const WRONG_TYPE: Rule = Rule {
         code: "wrong-type",
-        summary: "A value has another type than its field.",
-        explanation: "The API server converts nothing: `\"10\"` is no number and `true` is no text. In an inventory \
-                      file an unquoted value takes its field's type. In a manifest, in Hiera and in Ansible variables \
-                      YAML decides first, so quote text that looks like a number or a boolean.",
+        summary: "A value has the wrong type for its field.",
+        explanation: "The API server does not convert types: `\"10\"` is not a number, and `true` is not a string. In \
+                      an inventory file, calicogen gives an unquoted value the type of its field. In a manifest, in \
+                      Hiera and in Ansible variables the YAML parser decides the type, so quote a string that looks \
+                      like a number or a boolean.",
         fires: "tiers:\n  security: {order: \"200\"}\n",
         passes: "tiers:\n  security: {order: 200}\n",
         check: &[upstream::CUSTOM_RESOURCES],
@@ -84,8 +86,9 @@ rules!(
 
     pub const DUPLICATE_ITEM: Rule = Rule {
         code: "duplicate-item",
-        summary: "An entry stands twice in a list that takes each once.",
-        explanation: "The API server refuses the object. It compares the exact text.",
+        summary: "An entry appears twice in a list whose entries must be unique.",
+        explanation: "The API server refuses the object, so remove one of the two. Entries count as equal only if \
+                      their text is exactly the same.",
         fires: "global_network_sets:\n  office: {nets: [192.0.2.0/24, 192.0.2.0/24]}\n",
         passes: "global_network_sets:\n  office: {nets: [192.0.2.0/24, 198.51.100.0/24]}\n",
         check: &[upstream::LIST_TYPES],

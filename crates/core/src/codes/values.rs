@@ -13,7 +13,8 @@ rules!(
                       ignores the whole policy, or leaves a bad `namespaceSelector` or `serviceAccountSelector` out of \
                       the match, which makes the policy wider. Values are always quoted, and the operators are `==`, \
                       `!=`, `in`, `not in`, `contains`, `starts with`, `ends with`, `has()`, `!`, `&&` and \
-                      `||`.\n\nNobody checks the `nodeSelector` of a FelixConfiguration, so there this is a warning.",
+                      `||`.\n\nCalico does not validate the `nodeSelector` of a FelixConfiguration, so there this is a \
+                      warning.",
         fires: manifest!("NetworkPolicy", "api", "selector: app = 'api'"),
         passes: manifest!("NetworkPolicy", "api", "selector: app == 'api'"),
         check: &[upstream::SELECTOR_PARSER],
@@ -22,11 +23,11 @@ rules!(
 
     pub const MISPLACED_GLOBAL: Rule = Rule {
         code: "misplaced-global",
-        summary: "`global()` stands somewhere else than in a rule's `namespaceSelector`.",
-        explanation: "`global()` switches a rule from the policy's namespace to the resources that have none: host \
-                      endpoints and global network sets. It is refused in a policy's own selectors, in a rule's \
-                      `selector` and in the selectors of a pool. The check is on the text, so it is refused between \
-                      quotes too.",
+        summary: "`global()` is used outside a rule's `namespaceSelector`.",
+        explanation: "`global()` makes a rule match the resources that have no namespace: host endpoints and global \
+                      network sets. Move it to the `namespaceSelector` of the rule's `source` or `destination`. Calico \
+                      refuses it in a policy's own selectors, in a rule's `selector` and in the selectors of a pool. \
+                      Calico searches for the text, so it refuses `global()` inside a quoted value too.",
         fires: ingress!("action: Allow", "source: {selector: global()}"),
         passes: ingress!("action: Allow", "source: {namespaceSelector: global()}"),
         check: &[upstream::POLICY_RULE_CRD, upstream::GLOBAL_POLICY_CRD, upstream::POOL_CRD],
@@ -36,8 +37,8 @@ rules!(
     pub const GLOBAL_NOT_ALONE: Rule = Rule {
         code: "global-not-alone",
         summary: "A rule's `namespaceSelector` combines `global()` with something else.",
-        explanation: "A rule looks either into namespaces or at the resources that have none. To match both, write two \
-                      rules.",
+        explanation: "`global()` must be the whole `namespaceSelector`. To match both resources in namespaces and \
+                      those that have no namespace, write two rules.",
         fires: ingress!("action: Allow", "source: {namespaceSelector: global() || has(team)}"),
         passes: ingress!("action: Allow", "source: {namespaceSelector: global()}"),
         ..CALICO_ERROR
@@ -68,9 +69,10 @@ rules!(
 
     pub const CIDR_HOST_BITS: Rule = Rule {
         code: "cidr-host-bits",
-        summary: "A range does not begin at its first address.",
+        summary: "A CIDR has host bits set: its address is not the first of its range.",
         explanation: "`192.0.2.7/24` could mean the one address or all 256, so Calico refuses it in rules, pools, BGP \
-                      configurations and BGP filters. Where native CRDs store it, it means all 256.",
+                      configurations and BGP filters. Where native CRDs store it, it means all 256. Write \
+                      `192.0.2.0/24` for the range, or `192.0.2.7/32` for the one address.",
         fires: ingress!("action: Allow", "source: {nets: [192.0.2.7/24]}"),
         passes: ingress!("action: Allow", "source: {nets: [192.0.2.0/24]}"),
         check: &[upstream::VALIDATOR, upstream::POOL_CRD],
@@ -92,7 +94,8 @@ rules!(
         code: "wrong-address-family",
         summary: "A field for IPv4 holds IPv6, or the reverse.",
         explanation: "BGP filters, the peering addresses of a BGPConfiguration and Felix's source addresses have a \
-                      field for each family. Felix's `natOutgoingAddress` and `externalNodesList` are IPv4 only.",
+                      field for each family. Felix's `natOutgoingAddress` and `externalNodesList` are IPv4 only. Move \
+                      the value to the field for its family, if there is one.",
         fires: manifest!(
             "BGPFilter",
             "edge",
@@ -156,7 +159,7 @@ rules!(
 
     pub const INVALID_REFERENCE: Rule = Rule {
         code: "invalid-reference",
-        summary: "A field names a tier, node, filter, profile, service or community in a way that none can be named.",
+        summary: "A field refers to a tier, node, filter, profile, service or community by a name that is not valid.",
         explanation: "These names are lower-case letters, digits, dashes and dots, with a letter or digit at both ends \
                       of each part. Kubernetes registers a node under its host name in lower case.",
         fires: manifest!("HostEndpoint", "node1", "node: Node1", "interfaceName: eth0"),
@@ -188,9 +191,8 @@ rules!(
     pub const FRACTIONAL_DURATION: Rule = Rule {
         code: "fractional-duration",
         summary: "One of Felix's durations is over a second and not a whole number of seconds.",
-        explanation: "Native CRDs store `1500ms` as it is. Calico's API server and calicoctl write it back as `1.5s`, \
-                      and the pattern in the CRD that they store it in takes no fraction. Whole seconds work \
-                      everywhere.",
+        explanation: "Use whole seconds. Native CRDs store `1500ms` as it is, but Calico's API server and calicoctl \
+                      rewrite it as `1.5s`, which the schema of the CRD behind them then refuses.",
         fires: manifest!("FelixConfiguration", "default", "routeRefreshInterval: 1500ms"),
         passes: manifest!("FelixConfiguration", "default", "routeRefreshInterval: 2000ms"),
         ..LINT
@@ -209,10 +211,10 @@ rules!(
 
     pub const UNSUPPORTED_VALUE: Rule = Rule {
         code: "unsupported-value",
-        summary: "A field has a value that its schema lets through and Calico does not know.",
-        explanation: "Up to 3.31 most CRDs take any text for an action, a policy type or a mode, and Calico's \
-                      validator holds the list. Several of Felix's schemas also ignore letter case where the validator \
-                      does not.",
+        summary: "A field has a value that its schema accepts and Calico's validator does not.",
+        explanation: "Calico's API server and calicoctl refuse the resource. Use one of the field's values, in exactly \
+                      its letter case. Up to 3.31 most CRDs take any text for an action, a policy type or a mode, and \
+                      several of Felix's fields ignore letter case in the schema but not in the validator.",
         fires: manifest!("FelixConfiguration", "default", "serviceLoopPrevention: drop"),
         passes: manifest!("FelixConfiguration", "default", "serviceLoopPrevention: Drop"),
         ..CALICO_ERROR
@@ -221,9 +223,9 @@ rules!(
     pub const NUMBER_OUT_OF_RANGE: Rule = Rule {
         code: "number-out-of-range",
         summary: "A number is outside the bounds that Calico sets, where the schema sets none.",
-        explanation: "An AS number fits 32 bits without a sign, a TTL fits a byte, an ICMP type is at most 254, and \
-                      many of Felix's settings have bounds of their own. Where a CRD stores a number that does not fit \
-                      its type, Calico can no longer list any object of that kind.",
+        explanation: "An AS number is at most 4294967295, a TTL at most 255 and an ICMP type at most 254, and many of \
+                      Felix's settings have bounds of their own. Where a CRD stores a number that does not fit its \
+                      type, Calico can no longer list any object of that kind.",
         fires: manifest!("BGPPeer", "tor", "peerIP: 192.0.2.1", "asNumber: 4294967296"),
         passes: manifest!("BGPPeer", "tor", "peerIP: 192.0.2.1", "asNumber: 4200000000"),
         ..CALICO_ERROR
@@ -248,8 +250,7 @@ rules!(
     pub const REPEATED_ENTRY: Rule = Rule {
         code: "repeated-entry",
         summary: "A policy lists a type, a performance hint or an HTTP method twice.",
-        explanation: "Calico's validator refuses the repeat, also in releases whose schema does not mark the list as a \
-                      set.",
+        explanation: "Remove the duplicate. Calico's validator refuses it, even in releases whose schema allows it.",
         fires: ingress!("action: Allow", "http: {methods: [GET, GET]}"),
         passes: ingress!("action: Allow", "http: {methods: [GET, PUT]}"),
         ..CALICO_ERROR

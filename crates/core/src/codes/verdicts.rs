@@ -38,9 +38,10 @@ rules!(
         code: "invalid-kubernetes-policy",
         layer: Layer::Crd,
         summary: "A Kubernetes NetworkPolicy or ClusterNetworkPolicy has a field that the API server refuses.",
-        explanation: "These policies take part in every verdict, so a misspelt field or a bad port cannot be passed \
-                      over. A lenient client drops an unknown field, and a rule that has lost its `from` or its \
-                      `ports` allows more than was meant. In a staged policy the fault is stored, and a warning.",
+        explanation: "Correct the field that the message names. A client without strict validation drops an unknown \
+                      field, and a rule that has lost its `from` or its `ports` allows more than was meant. calicogen \
+                      also needs these policies to work out which connections are allowed. In a staged policy this is \
+                      a warning, because the API server stores it anyway.",
         fires: "\
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -62,8 +63,8 @@ spec:
     pub const UNKNOWN_WORKLOAD: Rule = Rule {
         code: "unknown-workload",
         summary: "An entry of `expect` names a pod, workload or Service that the input does not have.",
-        explanation: "Without its labels there is no telling which policies select it. List it under `workloads`, or \
-                      add its Pod, Deployment, StatefulSet or DaemonSet to the input.",
+        explanation: "calicogen needs its labels to tell which policies select it. Correct the name, list it under \
+                      `workloads`, or add its Pod, Deployment, StatefulSet or DaemonSet to the input.",
         fires: "\
 workloads:
   shop/api: {labels: {app: api}}
@@ -81,9 +82,10 @@ expect:
 
     pub const EXPECTATION_FAILED: Rule = Rule {
         code: "expectation-failed",
-        summary: "The policies give a connection another verdict than `expect` asks for.",
+        summary: "The policies allow a connection that `expect` says must be denied, or the reverse.",
         explanation: "The finding names the tier, policy and rule that decided. `calicogen policy can-reach` shows \
-                      every hop of the way.",
+                      each step of the evaluation. Correct the policy, or the entry of `expect` if that is out of \
+                      date.",
         fires: "\
 workloads:
   shop/api: {labels: {app: api}}
@@ -98,7 +100,7 @@ expect:
 
     pub const EXPECTATION_UNDECIDED: Rule = Rule {
         code: "expectation-undecided",
-        summary: "The input does not decide a connection that `expect` asks about.",
+        summary: "The input is not enough to tell whether a connection in `expect` is allowed.",
         explanation: "The verdict depends on something that the input does not show: an HTTP request, a Service's \
                       backends, a pod's node or address, a source port, or a tier defined elsewhere. The finding says \
                       what to add.",
@@ -121,9 +123,10 @@ expect:
         code: "unenforced-policy",
         summary: "The Calico release that the input names does not enforce this kind of Kubernetes policy.",
         explanation: "Calico enforces AdminNetworkPolicy up to 3.31, BaselineAdminNetworkPolicy in 3.30 and 3.31, and \
-                      ClusterNetworkPolicy from 3.32. Under another release the API server may store the policy, but \
-                      it has no effect, so verdicts leave it out too. Where no version is named, all three kinds \
-                      count.",
+                      ClusterNetworkPolicy from 3.32. With another release the API server may store the policy, but it \
+                      has no effect, and calicogen ignores it too when it evaluates connections. Use a kind that your \
+                      release enforces, or a GlobalNetworkPolicy. If the input names no version, calicogen treats all \
+                      three kinds as enforced.",
         fires: "\
 version: '3.31'
 ---
@@ -146,10 +149,9 @@ spec: {tier: Admin, priority: 10, subject: {namespaces: {matchLabels: {team: sho
     pub const DNS_CUT_OFF: Rule = Rule {
         code: "dns-cut-off",
         summary: "A policy restricts egress, and no policy lets its pods reach DNS.",
-        explanation: "The first egress policy on a pod denies all that no rule allows, so the pod can no longer \
-                      resolve the names of the very services that it may reach. Allow port 53, over UDP and TCP, in \
-                      this policy or in one that selects the same pods. A policy that isolates some pods altogether is \
-                      left alone.",
+        explanation: "Once an egress policy selects a pod, all egress that no rule allows is denied, so the pod can no \
+                      longer resolve names. Allow port 53, over UDP and TCP, in this policy or in one that selects the \
+                      same pods. A policy that is meant to isolate some pods completely is not reported.",
         fires: "\
 network_policies:
   shop/api:
@@ -222,9 +224,11 @@ network_policies:
         code: "unreachable-policy",
         summary: "Earlier policies or tiers decide all that this policy's rules match, or its selector contradicts \
                   itself.",
-        explanation: "Lower orders come first, a policy without an order comes last, and Kubernetes policies stand at \
-                      1000. A tier that selects a pod drops whatever it neither allows nor passes, so later tiers see \
-                      only what it passes.",
+        explanation: "The policy's rules have no effect. Give it a lower `order` than the policy that matches first: \
+                      lower orders come first, a policy without an order comes last, and Kubernetes NetworkPolicies \
+                      have order 1000. If an earlier tier selects the same pods, end its rules with a Pass or give it \
+                      `defaultAction: Pass`, because a tier drops whatever it neither allows nor passes. If the \
+                      selector contradicts itself, look for an `&&` that should be `||`.",
         fires: "\
 network_policies:
   shop/deny-all:
@@ -251,9 +255,9 @@ network_policies:
     pub const LOG_ONLY_POLICY: Rule = Rule {
         code: "log-only-policy",
         summary: "A policy only logs, yet by selecting pods it makes its tier drop their packets.",
-        explanation: "Log decides nothing. But once a policy selects a pod, the tier drops whatever no rule allows, so \
-                      pods that were open lose all their traffic in that direction. Follow the Log with an Allow or a \
-                      Pass, or with a Deny if dropping is meant.",
+        explanation: "A Log rule neither allows nor denies. But once a policy selects a pod, the tier drops whatever \
+                      no rule allows, so pods that were open lose all their traffic in that direction. Follow the Log \
+                      with an Allow or a Pass, or with a Deny if dropping is meant.",
         fires: "\
 network_policies:
   shop/watch-api:
@@ -274,7 +278,7 @@ network_policies:
         summary: "A rule names a Service's port, node port or port name, and the Service's pods listen on another.",
         explanation: "kube-proxy translates a connection before policy sees it, at the client and at the server. A \
                       rule must therefore name the `targetPort`, by its number or by the name that the container gives \
-                      it. Only a host endpoint's `preDNAT` and `doNotTrack` policies see a node port. The lint needs \
+                      it. Only a host endpoint's `preDNAT` and `doNotTrack` policies see a node port. This check needs \
                       the Service and its workload in the input.",
         fires: behind_a_service!("80"),
         passes: behind_a_service!("8080"),
@@ -283,7 +287,8 @@ network_policies:
 
     pub const SELECTOR_IN_WRONG_SCOPE: Rule = Rule {
         code: "selector-in-wrong-scope",
-        summary: "A selector looks for something where it cannot be.",
+        summary: "A selector cannot match what it seems meant for, because it looks in the wrong namespace or at the \
+                  wrong labels.",
         explanation: "In a namespaced policy a rule's `selector` sees only the policy's own namespace. It needs a \
                       `namespaceSelector` to see another, and `namespaceSelector: global()` to see GlobalNetworkSets \
                       and host endpoints. A namespace's labels are seen only by `namespaceSelector`, and a pod's only \
