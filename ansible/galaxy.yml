@@ -1,6 +1,6 @@
 namespace: calicogen
 name: calico
-version: "0.1.0"
+version: "0.1.1"
 readme: README.md
 authors:
   - The calicogen project

@@ -14,7 +14,7 @@ from types import ModuleType
 
 from . import protocol
 
-VERSION = "0.1.0"
+VERSION = "0.1.1"
 _BINARIES = Path(__file__).parents[2] / "bin"
 _PROCESSORS = {"x86_64": "amd64", "aarch64": "arm64"}
 # `python -m calicogen` would not do: `become` loses PYTHONPATH and the user's own site-packages.
