@@ -229,6 +229,8 @@ def test_base_is_the_same_inputs_in_another_checkout(calicogen, tmp_path):
     assert changes == "- closed shop/web -> shop/db: tcp/5432\n"
     assert diff("site.yml", "--base", ".", status=0).stdout == ""
     assert "../none/site.yml" in diff("site.yml", "--base", "../none", status=2).stderr
+    for same_on_both_sides in (tmp_path / "new/site.yml", "../new/site.yml"):
+        assert "relative path" in diff(same_on_both_sides, "--base", "../old", status=2).stderr
     assert "--after" in diff("site.yml", status=2).stderr
     diff("--base", "../old", status=2)
 

@@ -60,7 +60,7 @@ pub fn run(
     let live = live.unwrap_or_default();
     let is_cluster_alone = is_from_cluster && after.is_none();
     let mut before = match &base {
-        Some(folder) => source.with_checks(source.checks.in_folder(folder)).state_with(None, &live, context)?,
+        Some(folder) => source.with_checks(source.checks.in_folder(folder)?).state_with(None, &live, context)?,
         None if is_cluster_alone => source.with_checks(Checks::default()).state_with(None, &live, context)?,
         None => source.state_with(before.as_ref().map(|input| ("before", input)), &live, context)?,
     };

@@ -8,7 +8,7 @@ use calicogen_core::inventory::parameters::{self, Door};
 use serde::Deserialize;
 
 use super::context::Context;
-use super::data::{DataSource, inputs_of};
+use super::data::{DataSource, in_checkout, inputs_of};
 use super::error::{Error, Result};
 use super::fields::{any_version, ignorable};
 use super::input::{Data, Input};
@@ -104,17 +104,18 @@ impl Checks {
             || self.data.one()?.is_some_and(Given::applies_only))
     }
 
-    /// The same inputs and overrides, with each relative path taken from `folder`.
-    pub(crate) fn in_folder(&self, folder: &Path) -> Self {
-        let moved = |input: &Input| match input {
-            Input::Paths(paths) => Input::Paths(paths.iter().map(|path| folder.join(path)).collect()),
-            Input::Data(_) => input.clone(),
+    /// The same inputs and overrides, read from the checkout in `folder`.
+    pub(crate) fn in_folder(&self, folder: &Path) -> Result<Self> {
+        let inventory = match &self.inventory {
+            Some(Input::Paths(paths)) => Some(Input::Paths(in_checkout(folder, paths)?)),
+            Some(Input::Data(_)) => return Err(Error::Usage("`base` needs inputs that are files".to_owned())),
+            None => None,
         };
-        Self {
-            inventory: self.inventory.as_ref().map(moved),
+        Ok(Self {
+            inventory,
             class_parameters: self.class_parameters.clone(),
             role_variables: self.role_variables.clone(),
-            data: self.data.in_folder(folder),
+            data: self.data.in_folder(folder)?,
             exclude: self.exclude.clone(),
             pod_cidrs: self.pod_cidrs.clone(),
             service_cidrs: self.service_cidrs.clone(),
@@ -123,7 +124,7 @@ impl Checks {
             release: self.release,
             purpose: self.purpose,
             ..Self::default()
-        }
+        })
     }
 
     /// Collects the inputs, followed by `more` from the field of that name, for a cluster that has `live_pools`.

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use calicogen_core::checks::Incomplete;
 use calicogen_core::codes::adjusted_severity;
@@ -31,6 +31,16 @@ pub struct DataSource {
     pub found: OnceCell<Vec<(Vec<String>, Given)>>,
 }
 
+/// The same `paths` in another checkout. One that leads out of it could name the same file in both, and so hide a change.
+pub(super) fn in_checkout(folder: &Path, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let leads_out = |path: &&PathBuf| path.is_absolute() || path.components().any(|part| part == Component::ParentDir);
+    if let Some(path) = paths.iter().find(leads_out) {
+        let path = path.display();
+        return Err(Error::Usage(format!("with `base`, name {path} by a relative path that has no `..`")));
+    }
+    Ok(paths.iter().map(|path| folder.join(path)).collect())
+}
+
 impl DataSource {
     /// Whether the inputs come from data files.
     pub fn is_given(&self) -> bool {
@@ -38,17 +48,17 @@ impl DataSource {
     }
 
     /// The same node or hosts, with the data files of the checkout in `folder`.
-    pub(super) fn in_folder(&self, folder: &Path) -> Self {
-        Self {
-            hiera: self.hiera.as_ref().map(|path| folder.join(path)),
-            ansible_inventory: self.ansible_inventory.iter().map(|path| folder.join(path)).collect(),
-            playbook_dir: Some(self.playbook_dir.as_ref().map_or(folder.to_owned(), |path| folder.join(path))),
+    pub(super) fn in_folder(&self, folder: &Path) -> Result<Self> {
+        Ok(Self {
+            hiera: in_checkout(folder, self.hiera.as_slice())?.pop(),
+            ansible_inventory: in_checkout(folder, &self.ansible_inventory)?,
+            playbook_dir: in_checkout(folder, self.playbook_dir.as_slice())?.pop().or(Some(folder.to_owned())),
             lookup_key: self.lookup_key.clone(),
             fact: self.fact.clone(),
             facts: self.facts.clone(),
             host: self.host.clone(),
             found: OnceCell::new(),
-        }
+        })
     }
 
     /// What the class or the role gets: once, or once for each set of hosts that get the same.
