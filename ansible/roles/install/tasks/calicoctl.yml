@@ -4,7 +4,7 @@
     dest: "{{ calicogen_calicoctl_path }}"
     source: "{{ calicogen_calicoctl_source or omit }}"
     sha256: "{{ calicogen_calicoctl_sha256 or omit }}"
-    binary: "{{ calicogen_usable_binary or omit }}"
+    binary: "{{ calicogen_usable_binary | default(omit, true) }}"
 
 - name: Make the folder for its configuration
   ansible.builtin.file:

@@ -19,7 +19,7 @@
     timeout: "{{ calicogen_timeout }}"
     source: "{{ calicogen_source or omit }}"
     sha256: "{{ calicogen_sha256 or omit }}"
-    binary: "{{ calicogen_usable_binary or omit }}"
+    binary: "{{ calicogen_usable_binary | default(omit, true) }}"
   register: calicogen_result
 
 - name: Keep a copy of the manifests
@@ -29,7 +29,7 @@
     dest: "{{ calicogen_custom_resources_path }}"
     layout: file
     mode: "0600"
-    binary: "{{ calicogen_usable_binary or omit }}"
+    binary: "{{ calicogen_usable_binary | default(omit, true) }}"
   diff: false
   when: calicogen_operator | bool
 

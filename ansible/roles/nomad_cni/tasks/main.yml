@@ -6,7 +6,7 @@
   calicogen.calico.nomad_info:
     spec: "{{ nomad_cni_spec }}"
     host: "{{ nomad_cni_host or omit }}"
-    binary: "{{ calicogen_usable_binary or omit }}"
+    binary: "{{ calicogen_usable_binary | default(omit, true) }}"
   register: nomad_cni_wanted
 
 - name: Install the tools
@@ -26,7 +26,7 @@
         spec: "{{ nomad_cni_spec }}"
         host: "{{ nomad_cni_host or omit }}"
         program: "{{ calicogen_binary }}"
-        binary: "{{ calicogen_usable_binary or omit }}"
+        binary: "{{ calicogen_usable_binary | default(omit, true) }}"
       register: nomad_cni_result
   # If the networks fail to come up, the files are written all the same, and no later run sees them change.
   always:
