@@ -74,6 +74,7 @@ class Runbook:
             self._resume()
         if installed and real_operator:
             wait_for("the operator to catch up", self._has_caught_up)
+            self.site.sh("calicogen status --wait")
         if installed and not installer:
             self._converge_node(state)
 
