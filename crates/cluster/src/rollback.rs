@@ -109,5 +109,5 @@ fn irreversible(backup: &Backup) -> Option<Diagnostic> {
         "{} is never rolled back; a rollback undoes only the inventory's other changes",
         backup.irreversible.as_ref()?
     );
-    Some(Diagnostic::new(&rules::NOT_ROLLED_BACK, message).help("mend the cause and run `install` again"))
+    Some(Diagnostic::new(&rules::NOT_ROLLED_BACK, message).help("fix the cause and run `install` again"))
 }

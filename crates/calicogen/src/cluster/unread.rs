@@ -16,8 +16,7 @@ pub(super) fn guard(passed_over: &PassedOverLog, settings: &Settings, options: &
     }
     let refusal = |entry: &PassedOver| {
         let message = format!("{}: {}", consequence(entry), entry.reason);
-        let help =
-            format!("mend it or take it out of the inputs; or go ahead with `allow: [{name}]` or --allow {name}");
+        let help = format!("fix it or take it out of the inputs; or go ahead with `allow: [{name}]` or --allow {name}");
         let diagnostic = Diagnostic::new(&UNREAD_INPUT, message).in_file(&entry.file).help(help);
         Diagnostic { line: entry.line, column: entry.line.map(|_| 1), ..diagnostic }
     };

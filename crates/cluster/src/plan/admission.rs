@@ -143,7 +143,7 @@ pub(super) fn report_foreign_fields(proposal: &Proposal<'_>, reporter: &mut Repo
             let Some(author) = author.filter(|_| !removed.any(|outer| keys.starts_with(&outer))) else { continue };
             let path = keys.iter().fold(Path::root(), |path, key| path.join(key.as_str()));
             let message =
-                format!("{author} has set `{path}` of {}, which the input leaves open", desired.value.title());
+                format!("{author} has set `{path}` of {}, which the input does not set", desired.value.title());
             let help = "it stays as it is: set it in the input, or remove it from the cluster";
             reporter.add(&rules::FOREIGN_FIELD, &desired.subject(), message, help);
         }

@@ -103,7 +103,7 @@ impl Checker<'_> {
             let what = identity.first().copied().flatten();
             let first = *seen.entry(identity).or_insert(index);
             if let Some(what) = what.filter(|_| first != index) {
-                let message = format!("{} stands twice in a list that takes each entry once", shown(what));
+                let message = format!("{} appears twice in a list that takes each entry once", shown(what));
                 self.raise(&rules::DUPLICATE_ITEM, LazyPath::Index(&at, index).path(), message)
                     .label_field(LazyPath::Index(&at, first).path(), "first listed here")
                     .help("remove one");

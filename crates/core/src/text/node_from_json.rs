@@ -60,7 +60,7 @@ impl<'de> Visitor<'de> for DataVisitor {
         }
         let mut seen = FxHashSet::default();
         match entries.iter().find(|entry| entries.len() > 1 && !seen.insert(entry.key.as_str())) {
-            Some(entry) => Err(A::Error::custom(format!("the key {} stands twice in one map", quoted(&entry.key)))),
+            Some(entry) => Err(A::Error::custom(format!("the key {} appears twice in one map", quoted(&entry.key)))),
             None => Ok(Data::Map(entries.as_slice().into())),
         }
     }

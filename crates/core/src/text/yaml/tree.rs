@@ -147,7 +147,7 @@ impl<'a> Builder<'a> {
                 let (message, help) = if starts_manifest {
                     ("a second manifest starts here in the same document".to_owned(), "put a line `---` between them")
                 } else {
-                    (format!("{key} stands twice in this map"), "join the two, or rename one")
+                    (format!("{key} appears twice in this map"), "join the two, or rename one")
                 };
                 let diagnostic = self
                     .diagnostic(&input::DUPLICATE_KEY, entry.key_span, message + ", so the first one would be lost")
