@@ -101,8 +101,8 @@ rules!(
         explanation: "Only the BGPConfiguration named `default` may set `asNumber`, `nodeToNodeMeshEnabled`, \
                       `nodeMeshPassword`, `nodeMeshMaxRestartTime`, `serviceClusterIPs`, `serviceExternalIPs` and \
                       `serviceLoadBalancerIPs`. Move the field there. Native CRDs accept it under another name, but it \
-                      has no effect. To give one node its own AS number, annotate the Node with \
-                      `projectcalico.org/ASNumber`.",
+                      has no effect. To give one node its own AS number, set its `as_number` under `nodes`, or \
+                      annotate the Node with `projectcalico.org/ASNumber`.",
         fires: manifest!("BGPConfiguration", "node.worker-1", "asNumber: 64600"),
         passes: manifest!("BGPConfiguration", "default", "asNumber: 64600"),
         check: &[upstream::BGP_CONFIGURATION_CLIENT],
@@ -240,10 +240,10 @@ rules!(
         code: "mesh-off-without-peers",
         summary: "The node-to-node mesh is switched off, and the input has no BGPPeer.",
         explanation: "As soon as this is applied, the nodes stop exchanging routes, and pods on different nodes cannot \
-                      reach each other. Add the BGPPeers first, or keep the mesh on. The mesh is not needed if Felix \
-                      programs the routes of every pool, which it does for VXLAN pools, from 3.33 on for IPIP pools, \
-                      and as `programClusterRoutes` says. This is a warning because the cluster may have BGPPeers \
-                      already.",
+                      reach each other. Add the BGPPeers first, or keep the mesh on. This is not reported if WireGuard \
+                      is on, or if Felix programs the routes of every pool. Felix does so for VXLAN pools, by default \
+                      from 3.33 on for IPIP pools, and for others if `programClusterRoutes` says so. This is a warning \
+                      because the cluster may have BGPPeers already.",
         fires: "bgp_configurations:\n  default: {node_to_node_mesh_enabled: false}\n",
         passes: "bgp_configurations:\n  default: {node_to_node_mesh_enabled: false}\nbgp_peers:\n  \
                  spine: {peer_ip: 192.0.2.1, as_number: 64601}\n",
@@ -267,8 +267,9 @@ rules!(
         code: "ippool-needs-bgp",
         summary: "An IPPool needs BGP for its routes, and the Installation has BGP off.",
         explanation: "The IPPool is stored and hands out addresses, but its pods cannot be reached from other nodes. \
-                      The operator does not notice, because it checks only the pools in the Installation. Set \
-                      `vxlanMode: Always` on the IPPool, which has no encapsulation by default, or turn BGP on.",
+                      The operator does not notice, because it checks only the pools in the Installation. An IPPool \
+                      has no encapsulation by default. Give it `vxlanMode: Always`, in place of any `ipipMode`, or \
+                      turn BGP on.",
         fires: "installation:\n  calico_network: {bgp: Disabled, ip_pools: []}\nip_pools:\n  \
                 pods: {cidr: 10.48.0.0/16, nat_outgoing: true}\n",
         passes: "installation:\n  calico_network: {bgp: Disabled, ip_pools: []}\nip_pools:\n  \
@@ -292,8 +293,9 @@ rules!(
     pub const REFLECTOR_WITHOUT_CLUSTER_ID: Rule = Rule {
         code: "reflector-without-cluster-id",
         summary: "A node is labelled as a route reflector and has no cluster ID.",
-        explanation: "The label only lets a BGPPeer select the node. Without a cluster ID the node reflects no routes: \
-                      the sessions come up, but its clients never learn the routes to each other's pods. Set \
+        explanation: "Any label whose key ends in `route-reflector` counts, unless its value is `false`. Such a label \
+                      only lets a BGPPeer select the node. Without a cluster ID the node reflects no routes: the \
+                      sessions come up, but its clients never learn the routes to each other's pods. Set \
                       `route_reflector_cluster_id` under `nodes`, or `routeReflectorClusterID` in a Node manifest, to \
                       an unused IPv4 address such as 244.0.0.1.",
         fires: "apiVersion: projectcalico.org/v3\nkind: Node\nmetadata:\n  name: infra-1\n  \

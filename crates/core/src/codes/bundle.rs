@@ -10,7 +10,8 @@ rules!(
         code: "unknown-target",
         summary: "A name is neither a source nor a target of the bundle spec.",
         explanation: "Each entry of a target must be a key of `sources` or of `targets` in the spec. `--target` takes \
-                      the same names, and `all`. Correct the name, or add it to the spec.",
+                      the same names, and `all`; `--only` takes the name of a source. Correct the name, or add it to \
+                      the spec.",
         ..INPUT_ERROR
     };
 

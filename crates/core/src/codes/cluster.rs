@@ -46,8 +46,9 @@ rules!(
         code: "guard-dataplane",
         summary: "A run would change the Linux dataplane of a live cluster.",
         explanation: "calico-node restarts on every node with the new dataplane, and kube-proxy must be set up to \
-                      match. If you did not mean to change it, name the running dataplane in the input. To go ahead \
-                      anyway, lift the guard with `--allow dataplane` or `allow: [dataplane]`.",
+                      match. If you did not mean to change it, set the Installation's `linux_dataplane` to the one \
+                      that runs, and keep Felix's `bpf_enabled` and `nftables_mode` as they are. To go ahead anyway, \
+                      lift the guard with `--allow dataplane` or `allow: [dataplane]`.",
         ..INPUT_ERROR
     };
 
@@ -105,8 +106,9 @@ rules!(
                   the reverse.",
         explanation: "The operator migrates a manifest install by itself, but cannot undo that. To go from the \
                       operator to a manifest you must remove the operator's install first, or two copies of Calico \
-                      run. To keep the cluster as it is, use the `mode` that it runs. To go ahead anyway, lift the \
-                      guard with `--allow install-mode` or `allow: [install-mode]`.",
+                      run. To keep the cluster as it is, leave `--mode` out, or in Puppet and Ansible set `operator` \
+                      to match the cluster. To go ahead anyway, lift the guard with `--allow install-mode` or `allow: \
+                      [install-mode]`.",
         ..INPUT_ERROR
     };
 
@@ -135,8 +137,9 @@ rules!(
         code: "guard-pool-in-use",
         summary: "A run would delete a pool that holds allocated addresses.",
         explanation: "The pods that have those addresses would lose their routes and their outgoing NAT. Disable the \
-                      pool and restart its pods first; `calicogen doctor` names them. To go ahead anyway, lift the \
-                      guard with `--allow pool-in-use` or `allow: [pool-in-use]`.",
+                      pool and restart its pods first; `calicogen doctor` reports the pods that are left in a disabled \
+                      pool. The guard also refuses if the kubeconfig's user may not list the IPAM blocks or the pods. \
+                      To go ahead anyway, lift the guard with `--allow pool-in-use` or `allow: [pool-in-use]`.",
         ..INPUT_ERROR
     };
 
@@ -173,10 +176,10 @@ rules!(
         code: "guard-unread-input",
         summary: "A run would prune or write, although a part of the input was not read.",
         explanation: "A prune would delete the objects of a file that is empty, cannot be parsed, or looks like an \
-                      inventory but was not read as one. So such a file stops a prune. An `ambiguous-file`, or a value \
-                      in Hiera or Ansible data that calicogen cannot work out, stops every write. Fix the file, or \
-                      take it out of the inputs. To go ahead anyway, lift the guard with `--allow unread-input` or \
-                      `allow: [unread-input]`.",
+                      inventory but was not read as one. So such a file stops a prune. An `ambiguous-file`, or a part \
+                      of the Hiera or Ansible data that calicogen cannot read or work out, stops every write. Fix the \
+                      file, or take it out of the inputs. To go ahead anyway, lift the guard with `--allow \
+                      unread-input` or `allow: [unread-input]`.",
         ..INPUT_ERROR
     };
 
@@ -184,9 +187,10 @@ rules!(
         code: "needs-operator",
         summary: "A setting needs the Tigera operator, and Calico is installed from a plain manifest.",
         explanation: "Without the operator nothing reads an Installation, so calicogen copies some of its settings \
-                      into the manifest: the pools, MTU, BGP, address autodetection, registry and pull secrets. Any \
-                      other setting, and any other resource of the operator, would have no effect. Leave it out, or \
-                      install with the operator.",
+                      into the manifest: the pools, MTU, BGP, address autodetection, registry, image path and prefix, \
+                      and pull secrets. Any other setting, and any other resource of the operator, would have no \
+                      effect. Leave it out, or install with the operator. Some settings are accepted with the value \
+                      that the manifest has anyway, which the finding then names.",
         ..INPUT_ERROR
     };
 
@@ -239,10 +243,12 @@ rules!(
         code: "refused-by-cluster",
         layer: Layer::Crd,
         summary: "The API server refuses an object, or the object conflicts with one that is already on the cluster.",
-        explanation: "Every change is checked, and tried as a dry run, before the first write, so nothing has changed \
-                      yet. Typical causes are an admission policy, an immutable field, a pool that overlaps a live \
-                      one, or deleting a tier that still has policies. The message gives the reason. Correct the \
-                      input, and run again.",
+        explanation: "Every change is checked, and tried as a dry run, before the first write, so usually nothing has \
+                      changed yet. The exception is an object that cannot be tried until this run has installed its \
+                      CRD or namespace, or until a webhook answers. Typical causes are an admission policy, an \
+                      immutable field, a pool that overlaps a live one, or deleting a tier that still has policies. \
+                      The message gives the reason. Correct the input, and run again. A fault in the Installation's \
+                      pools is only a warning if the run leaves that list as it is.",
         ..INPUT_ERROR
     };
 
@@ -273,7 +279,8 @@ rules!(
                       stops before its first write. If there is no complete index, the run removes what it can see, \
                       and then fails. Grant `list` on what the message names, or prune once with wider rights, which \
                       completes the index. If you know that the inventory has nothing there, set `checks: \
-                      {incomplete-prune: warning}`.",
+                      {incomplete-prune: warning}`. A kind that the API server itself fails to list, as when its \
+                      conversion webhook is down, is only a warning.",
         ..INPUT_ERROR
     };
 

@@ -173,11 +173,11 @@ rules!(
     pub const WORKLOAD_WOULD_BE_REFUSED: Rule = Rule {
         code: "workload-would-be-refused",
         summary: "A setting that the operator copies into its pods unchecked breaks one of Kubernetes' rules.",
-        explanation: "The operator does not check the overrides of Goldmane and Whisker, nor \
-                      `controlPlaneTolerations`, `controlPlaneNodeSelector`, `componentResources`, `typhaAffinity` and \
-                      the bounds of `nodeUpdateStrategy`. It copies them into a Deployment or DaemonSet, which \
-                      Kubernetes then refuses unless another override replaces the value. Correct the value as you \
-                      would in a pod spec.",
+        explanation: "The operator does not check the overrides in a Goldmane, Whisker, GatewayAPI, Istio or \
+                      ManagementClusterConnection, nor `controlPlaneTolerations`, `controlPlaneNodeSelector`, \
+                      `componentResources`, `typhaAffinity` and the bounds of `nodeUpdateStrategy`. It copies them \
+                      into a Deployment, DaemonSet or Job, which Kubernetes then refuses unless another override \
+                      replaces the value. Correct the value as you would in a pod spec.",
         fires: "installation:\n  control_plane_tolerations: [{key: infra, effect: noSchedule}]\n",
         passes: "installation:\n  control_plane_tolerations: [{key: infra, effect: NoSchedule}]\n",
         ..LINT

@@ -131,10 +131,10 @@ rules!(
         code: "missing-bgp-password",
         summary: "The Secret of a BGP password is not in calico-node's namespace, or lacks the key.",
         explanation: "calico-node then peers without a password, and a router that expects one drops the session. \
-                      Create the Secret with that key in `calico-system`, or in `kube-system` without the operator. \
-                      `diff`, `apply` and `install` check only the passwords and Secrets that they change. This is a \
-                      warning if Calico is not installed yet, or if the input has an ExternalSecret or a similar \
-                      object of that name.",
+                      Create the Secret with that key in `calico-system`, or in `kube-system` without the operator, \
+                      and a Role that lets calico-node read it. `diff`, `apply` and `install` check only the passwords \
+                      and Secrets that they change. This is a warning if Calico is not installed yet, or if the input \
+                      has an ExternalSecret or a similar object of that name.",
         ..OUTAGE
     };
 

@@ -24,7 +24,8 @@ rules!(
         explanation: "Unlike a pod, a host endpoint denies by default, in both directions. As soon as it exists, only \
                       the failsafe ports stay open, such as those of SSH, BGP and the API server. The kubelet cannot \
                       be reached, and the node cannot pull images. Add GlobalNetworkPolicies that select the endpoint \
-                      and allow its traffic. This is a warning because the cluster may have them already.",
+                      and allow its traffic, and apply them before the endpoint. This is a warning because the cluster \
+                      may have them already.",
         fires: "host_endpoints:\n  worker-1: {labels: {role: worker}, node: worker-1, interface_name: eth0}\n",
         passes: "host_endpoints:\n  worker-1: {labels: {role: worker}, node: worker-1, interface_name: eth0}\n\
                  global_network_policies:\n  workers:\n    selector: {role: worker}\n    \
@@ -145,11 +146,11 @@ rules!(
     pub const MTU_LEAVES_NO_ROOM: Rule = Rule {
         code: "mtu-leaves-no-room",
         summary: "An MTU leaves no room for the tunnel's header on a network with a standard MTU.",
-        explanation: "This is the MTU of the pods, so set it to the network's MTU minus the header: 20 bytes for IPIP, \
-                      50 for VXLAN, 60 for WireGuard, and 20 more over IPv6. Or leave the field out, and Calico \
-                      detects the MTU. If it is too high, small packets pass and large ones are dropped, so \
-                      connections open and then hang. The check assumes that the network's MTU is 1500 or 9000 (9001 \
-                      on AWS).",
+        explanation: "The Installation's `mtu`, like Felix's `vxlanMTU` and its fields for the other tunnels, is the \
+                      MTU inside the tunnel. So set it to the network's MTU minus the header: 20 bytes for IPIP, 50 \
+                      for VXLAN, 60 for WireGuard, and 20 more over IPv6. Or leave the field out, and Calico detects \
+                      the MTU. If it is too high, small packets pass and large ones are dropped, so connections open \
+                      and then hang. The check assumes that the network's MTU is 1500 or 9000 (9001 on AWS).",
         fires: "installation:\n  calico_network:\n    mtu: 1480\n    \
                 ip_pools: [{cidr: 10.48.0.0/16, encapsulation: VXLAN}]\n",
         passes: "installation:\n  calico_network:\n    mtu: 1450\n    \
@@ -241,10 +242,11 @@ rules!(
     pub const SERVICE_NOT_ADVERTISED: Rule = Rule {
         code: "service-not-advertised",
         summary: "A Service has an external or load balancer IP outside the ranges that BGP advertises.",
-        explanation: "The nodes advertise a Service's `externalIPs` only if they are inside `serviceExternalIPs`, and \
-                      its load balancer IP only if it is inside `serviceLoadBalancerIPs`. Add the address to that list \
-                      in the BGPConfiguration `default`, or give the Service another. This is checked only if that \
-                      BGPConfiguration advertises some Service range of the same IP family.",
+        explanation: "The address is in neither `serviceExternalIPs` nor `serviceLoadBalancerIPs` of the \
+                      BGPConfiguration `default`, so no node advertises a route to it. Add an external IP to the first \
+                      list and a load balancer IP to the second, or give the Service another address. This is checked \
+                      only if that BGPConfiguration advertises some Service range of the same IP family, and not for \
+                      an address inside `cluster.node_cidrs`.",
         fires: "bgp_configurations:\n  default: {service_external_ips: [{cidr: 203.0.113.0/27}]}\n---\napiVersion: v1\n\
                 kind: Service\nmetadata: {name: edge}\nspec: {externalIPs: [203.0.113.70], ports: [{port: 443}]}\n",
         passes: "bgp_configurations:\n  default: {service_external_ips: [{cidr: 203.0.113.64/27}]}\n---\napiVersion: v1\n\

@@ -37,7 +37,7 @@ rules!(
         explanation: "Write each `image` as Calico publishes it, such as `calico/node`: without a registry or tag, and \
                       without the Installation's `imagePath` and `imagePrefix`. One unknown name turns the operator \
                       Degraded. In 3.33 `calico/calico` replaced `typha`, `cni`, `apiserver` and most others. \
-                      `calicogen images` prints the list.",
+                      `calicogen images --all` lists the release's images.",
         fires: pinned!(
             "calico-v3.33.0",
             "calico/calico",
@@ -87,8 +87,8 @@ rules!(
         code: "imageset-unusable-digest",
         summary: "A digest in an ImageSet is malformed after `sha256:`, or an image is listed twice.",
         explanation: "After `sha256:` a digest has 64 lower-case hexadecimal digits. The operator checks only the \
-                      prefix, so with anything else the pods stay in InvalidImageName. If an image is listed twice the \
-                      operator uses the first entry, so remove one.",
+                      prefix, so with anything else the pods stay in InvalidImageName. If an image is listed twice \
+                      with different digests, the operator uses the first entry, so remove one.",
         fires: pinned!("calico-v3.33.0", "calico/calico" @ "sha256:0123abcd", "calico/node", "calico/third-party-cni-plugins"),
         passes: COMPLETE,
         ..LINT

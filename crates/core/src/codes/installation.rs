@@ -9,10 +9,10 @@ rules!(
         code: "name-not-default",
         summary: "An Installation or another resource of the operator has a name that the operator does not read.",
         explanation: "Name the object `default`, which is the name that the operator looks for. An Installation may \
-                      also be named `overlay`, and is then merged over the default one. An Installation, APIServer, \
-                      GatewayAPI or ManagementClusterConnection may have the old name `tigera-secure`. From 3.32 on \
-                      the API server refuses any other name. Before 3.32 it stores the object, and the operator \
-                      ignores it.",
+                      also be named `overlay`, and is then merged over the default one. An APIServer, GatewayAPI or \
+                      ManagementClusterConnection may have the old name `tigera-secure`. An Installation of that name \
+                      is stored too, and is reported as `installation-never-read`. From 3.32 on the API server refuses \
+                      any other name. Before 3.32 it stores the object, and the operator ignores it.",
         fires: "installation:\n  name: production\n",
         passes: "installation:\n  name: default\n",
         check: &[upstream::INSTALLATION_CRD],

@@ -96,9 +96,10 @@ rules!(
         code: "pool-needs-bgp",
         summary: "BGP is off, and a pool of the Installation needs it for its routes.",
         explanation: "The operator turns Degraded. Give the pool `encapsulation: VXLAN`, whose routes Felix programs \
-                      without BGP, or set `bgp: Enabled`. `clusterRoutingMode` can also let Felix program the routes: \
-                      `Felix` (from 3.32) for all pools, and `FelixIPIPOnly` (the default in 3.33) for IPIP pools. \
-                      IPv4 pools default to IPIP and IPv6 pools to no encapsulation. On EKS, BGP is off by default.",
+                      without BGP, or set `bgp: Enabled`. A pool for load balancers cannot have VXLAN, so define that \
+                      one as an IPPool. `clusterRoutingMode` can also let Felix program the routes: `Felix` (from \
+                      3.32) for all pools, and `FelixIPIPOnly` (the default in 3.33) for IPIP pools. IPv4 pools \
+                      default to IPIP and IPv6 pools to no encapsulation. On EKS, BGP is off by default.",
         fires: "installation:\n  calico_network:\n    bgp: Disabled\n    ip_pools: [{cidr: 'fd00:48::/64'}]\n",
         passes: "installation:\n  calico_network:\n    bgp: Disabled\n    \
                  ip_pools: [{cidr: 'fd00:48::/64', encapsulation: VXLAN}]\n",
@@ -144,8 +145,9 @@ rules!(
         code: "installation-pool-not-an-ippool",
         summary: "A pool of an Installation would be refused as an IPPool.",
         explanation: "The operator turns each pool into an IPPool. That needs a name in lower case, a range outside \
-                      the link-local ones, and known values in `allowedUses` and `assignmentMode`. The Installation's \
-                      schema checks none of this, so it is stored, and the operator turns Degraded when the IPPool is \
+                      the link-local ones, and known values in `allowedUses` and `assignmentMode`. `LoadBalancer` is \
+                      known from 3.30 on, and from 3.32 on no use may be listed twice. The Installation's schema \
+                      checks none of this, so it is stored, and the operator turns Degraded when the IPPool is \
                       refused.",
         fires: "installation:\n  calico_network:\n    ip_pools: [{cidr: 10.48.0.0/16, allowedUses: [Workloads]}]\n",
         passes: "installation:\n  calico_network:\n    \
@@ -159,7 +161,7 @@ rules!(
         summary: "The `nodeSelector` of an Installation's pool does not parse, or from 3.31 on uses `global()`.",
         explanation: "The operator copies the selector into an IPPool unchecked. Either the IPPool is refused and the \
                       operator turns Degraded, or it is stored and no pod gets an address. Use Calico's selector \
-                      syntax, such as `rack == 'a'`.",
+                      syntax, such as `rack == 'a'`. From 3.33 on it may have at most 1024 characters.",
         fires: "installation:\n  calico_network:\n    ip_pools: [{cidr: 10.48.0.0/16, node_selector: rack = 'a'}]\n",
         passes: "installation:\n  calico_network:\n    ip_pools: [{cidr: 10.48.0.0/16, node_selector: rack == 'a'}]\n",
         check: &[upstream::POOL_CONTROLLER, upstream::VALIDATOR],

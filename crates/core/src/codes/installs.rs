@@ -40,7 +40,8 @@ rules!(
         summary: "An environment variable of calico-node has a value that calico-node cannot use.",
         explanation: "The API server stores any text. With an invalid address, range, mode or autodetection method, \
                       calico-node exits on every node. With an invalid `FELIX_` variable, Felix exits or uses its \
-                      default. The finding says what the variable takes.",
+                      default. The finding says what the variable takes. A variable that refers to a key which its \
+                      ConfigMap lacks is reported too, because the container cannot start.",
         check: &[upstream::NODE_STARTUP, upstream::FELIX_PARAMETERS],
         fires: calico_node!("IP_AUTODETECTION_METHOD": "eth0"),
         passes: calico_node!("IP_AUTODETECTION_METHOD": "interface=eth0"),

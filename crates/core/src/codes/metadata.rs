@@ -10,7 +10,8 @@ rules!(
         code: "invalid-calico-name",
         summary: "A policy's name has more than one dot, or a tier's name has a dot or is too long.",
         explanation: "Calico reads a dot in a policy's name as the end of a tier's name. So a policy's name has at \
-                      most one, and a tier's name has none and at most 63 characters.",
+                      most one, and a tier's name has none and at most 63 characters. Use dashes instead. Up to 3.31 \
+                      the name of a StagedNetworkPolicy may not begin with `knp.default.` either.",
         fires: manifest!("GlobalNetworkPolicy", "allow.example.com", "selector: has(edge)"),
         passes: manifest!("GlobalNetworkPolicy", "allow-example-com", "selector: has(edge)"),
         ..CALICO_ERROR
@@ -78,9 +79,10 @@ rules!(
         summary: "Two documents describe the same object.",
         explanation: "They have the same kind, namespace and name, so `kubectl create` refuses the second, and \
                       `kubectl apply` lets it replace the first. Remove or rename one. If the files are for different \
-                      clusters, check each cluster's files in a separate run. `projectcalico.org/v3` and \
-                      `crd.projectcalico.org/v1` hold the same objects, and up to 3.31 the policies `x` and \
-                      `default.x` are the same policy. An exact copy is only a warning.",
+                      clusters, check each cluster's files by themselves, with `calicogen validate --each`. \
+                      `projectcalico.org/v3` and `crd.projectcalico.org/v1` hold the same objects, and up to 3.31 the \
+                      policies `x` and `default.x` are the same policy. An exact copy is only a warning, and so is a \
+                      manifest without a namespace that may yet be applied to another one.",
         fires: "tiers:\n  platform: {order: 100}\n---\napiVersion: projectcalico.org/v3\nkind: Tier\n\
                 metadata: {name: platform}\nspec: {order: 200}\n",
         passes: "tiers:\n  platform: {order: 100}\n---\napiVersion: projectcalico.org/v3\nkind: Tier\n\

@@ -46,10 +46,11 @@ rules!(
     pub const NO_NODE_SELECTED: Rule = Rule {
         code: "no-node-selected",
         summary: "A BGPPeer, a pool or an entry of `nodes` selects no known node.",
-        explanation: "Check its selector or node name against the nodes' labels and names. Without a cluster, the \
-                      known nodes are those in `nodes` and in Node manifests; `diff` and `apply` use the cluster's \
-                      Nodes. Without a cluster, a selector is not reported if it could match a node that the input \
-                      does not list, for example by a label that the kubelet sets.",
+        explanation: "The object or entry has no effect on those nodes. Check its selector or node name against the \
+                      nodes' labels and names. Without a cluster, the known nodes are those in `nodes` and in Node \
+                      manifests; `diff` and `apply` use the cluster's Nodes. Without a cluster, a selector is not \
+                      reported if it could match a node that the input does not list, for example by a label that the \
+                      kubelet sets.",
         fires: site!("bgp_peers:", "  reflectors: {peer_selector: {role: reflectors}}"),
         passes: WORKING,
         ..LINT

@@ -27,7 +27,7 @@ rules!(
         summary: "A name refers to a host or network that the Nomad spec does not have.",
         explanation: "A network's `hosts`, a host's `network_slots`, the groups under `firewall.connect`, and the \
                       options `--host` and `--network` all take names as the spec writes them. Without `--host`, the \
-                      machine's short hostname is used.",
+                      machine's hostname is used: in full if the spec has it so, and otherwise up to its first dot.",
         fires: "\
 hosts:
   nomad01: {address: 10.90.0.11, slot: 0}
@@ -70,8 +70,8 @@ networks:
         summary: "Two container networks have the same VXLAN id.",
         explanation: "The VXLAN id keeps the networks' traffic apart, and is part of their devices' names. Unless \
                       `vni` is set, it is a hash of the subnet, so two subnets can get the same id by chance. Give the \
-                      newer network its own `vni`. `calicogen nomad plan` picks a free one for the network that comes \
-                      later in the spec.",
+                      newer network its own `vni`. `calicogen nomad plan` picks a free one for the network that has no \
+                      `vni`, or if neither has one, for the later of the two in the spec.",
         fires: "\
 hosts:
   nomad01: {address: 10.90.0.11, slot: 0}
@@ -93,9 +93,11 @@ networks:
         code: "nomad-slot-clash",
         summary: "Two hosts have, or may have, the same slot in a container network.",
         explanation: "A slot is the part of a network's addresses that one host hands out, so two containers would get \
-                      the same address. Remove the newer host's `slot`, and let `calicogen nomad plan` pick a free \
-                      one. If the network has `peers`, the spec does not know their slots, so none is picked: list the \
-                      peers under `hosts` with their slots, or set a slot that you know is free.",
+                      the same address. If one of the hosts has no containers yet, remove its `slot`, and let \
+                      `calicogen nomad plan` pick a free one. A host that has containers must keep its `slot`: give it \
+                      another for this network under `network_slots`. If the network has `peers`, the spec does not \
+                      know their slots, so none is picked: list the peers under `hosts` with their slots, or set a \
+                      slot that you know is free.",
         fires: "\
 hosts:
   nomad01: {address: 10.90.0.11, slot: 0}
@@ -186,11 +188,11 @@ ingress:
     pub const UNPINNED: Rule = Rule {
         code: "nomad-unpinned",
         summary: "A host's addresses would move when another host is added or removed.",
-        explanation: "Hosts without a `slot` take the free slots in name order, and a network without `slots` is \
-                      divided among the hosts that it has. Running containers keep their addresses when a range moves, \
-                      and another host then hands out the same ones. Run `calicogen nomad plan`, which writes the \
-                      current values into the spec. Before the first container starts, set `slots` to the most hosts \
-                      that the network will have.",
+        explanation: "Hosts without a `slot` take the free slots in name order, and a network with neither `slots` nor \
+                      `slot_size` is divided among the hosts that it has. Running containers keep their addresses when \
+                      a range moves, and another host then hands out the same ones. Run `calicogen nomad plan`, which \
+                      writes the current values into the spec. Before the first container starts, set `slots` to the \
+                      most hosts that the network will have.",
         fires: "\
 hosts:
   nomad01: {address: 10.90.0.11}
@@ -297,19 +299,21 @@ plugins: {version: 1.6.0}
     pub const IMPORT_CONFLICT: Rule = Rule {
         code: "nomad-import-conflict",
         summary: "The files of nomad_cni lack a value, or hosts disagree about one.",
-        explanation: "The import reads each address from the hosts' own files. Hosts disagree when Puppet has run on \
-                      only some of them since a host was added. Let it run everywhere, or drain the host that differs \
-                      and leave it out.",
+        explanation: "The import reads each address from the hosts' own files. If a value is missing, copy the file \
+                      that the finding names; a host's address and the virtual IP can also be given with `--address` \
+                      and `--vip`. Hosts disagree when Puppet has run on only some of them since a host was added. Let \
+                      it run everywhere, or drain the host that differs and leave it out.",
         ..INPUT_ERROR
     };
 
     pub const IMPORT_GAP: Rule = Rule {
         code: "nomad-import-gap",
         summary: "The imported spec needs something that the files of nomad_cni do not show.",
-        explanation: "Those files do not hold the slots of hosts that were not imported, the MTU of the hosts' \
-                      network, or the firewall settings. Add what the finding names to the spec by hand. Take care \
-                      with `firewall.cut_off`: under nomad_cni that setting blocked nothing, so turning it on now \
-                      blocks traffic between networks that has always passed.",
+        explanation: "Those files do not hold the slots or VRRP settings of hosts that were not imported, the MTU of \
+                      the hosts' network, or the firewall settings. Add what the finding names to the spec by hand. \
+                      Take care with `firewall.cut_off`: under nomad_cni that setting blocked nothing, so turning it \
+                      on now blocks traffic between networks that has always passed. First list the networks that talk \
+                      to each other under `firewall.connect`.",
         ..LINT
     };
 
@@ -335,7 +339,8 @@ plugins: {version: 1.6.0}
         summary: "Something on the host that calicogen did not make keeps a network from matching the spec.",
         explanation: "calicogen changes only its own devices, routes and rules, and never cuts off a running \
                       container. The message names what is in the way: remove or change that, and run `calicogen nomad \
-                      up` again. Other networks are still brought up.",
+                      up` again. If running containers are in the way, drain the host first. Other networks are still \
+                      brought up.",
         ..INPUT_ERROR
     };
 

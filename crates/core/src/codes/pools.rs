@@ -143,8 +143,9 @@ rules!(
         explanation: "Choose a range inside the cluster's pod range, or widen that. On a first install with Calico's \
                       CNI plugin, the operator compares every pool of the Installation, even one for load balancers, \
                       with the pod ranges that kubeadm or OpenShift declares. If one lies outside, it creates no pool \
-                      and stays Degraded. For an IPPool this is only a warning, because nothing refuses it. But \
-                      kube-proxy treats its pods as external clients, and masquerades their traffic to Services.",
+                      and stays Degraded. So define a pool for load balancers as an IPPool.\n\nFor an IPPool, and on a \
+                      live cluster that has pools already, this is only a warning, because nothing refuses the pool. \
+                      But kube-proxy treats its pods as external clients, and masquerades their traffic to Services.",
         fires: "cluster: {pod_cidrs: [10.48.0.0/16]}\ninstallation:\n  calico_network:\n    \
                 ip_pools: [{cidr: 10.48.0.0/15}]\n",
         passes: "cluster: {pod_cidrs: [10.48.0.0/16]}\ninstallation:\n  calico_network:\n    \
@@ -194,7 +195,8 @@ rules!(
                       automatically, and has `Workload` in `allowedUses`. With IPIP or VXLAN over IPv4, each node also \
                       needs an address from a pool that allows `Tunnel`, or calico-node does not start. With no \
                       enabled pool at all, the operator waits and installs nothing. Add such a pool, or change an \
-                      existing one. This is a warning because the cluster may have other pools.",
+                      existing one. This is checked only if the input has an Installation with `ipPools`, and is a \
+                      warning because the cluster may have other pools.",
         fires: "installation:\n  calico_network:\n    ip_pools: [{cidr: 10.48.0.0/16, allowedUses: [Workload]}]\n",
         passes: "installation:\n  calico_network:\n    \
                  ip_pools: [{cidr: 10.48.0.0/16, allowedUses: [Workload, Tunnel]}]\n",
@@ -232,7 +234,8 @@ rules!(
         explanation: "Only the IPv4 pools of an Installation have outgoing NAT by default; its IPv6 pools and IPPools \
                       do not. The network outside the cluster has no route to these addresses unless BGP advertises \
                       them, so the pods get no replies from outside. Turn `natOutgoing` on. If your network does route \
-                      this range, turn it off explicitly, which ends the warning.",
+                      this range, turn it off explicitly, which ends the warning. This is not checked if the input has \
+                      a BGPPeer with a `peerIP`.",
         fires: "ip_pools:\n  pods: {cidr: 10.48.0.0/16, vxlan_mode: Always}\n",
         passes: "ip_pools:\n  pods: {cidr: 10.48.0.0/16, vxlan_mode: Always, nat_outgoing: true}\n",
         ..LINT

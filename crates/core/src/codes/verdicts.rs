@@ -40,8 +40,10 @@ rules!(
         summary: "A Kubernetes NetworkPolicy or ClusterNetworkPolicy has a field that the API server refuses.",
         explanation: "Correct the field that the message names. A client without strict validation drops an unknown \
                       field, and a rule that has lost its `from` or its `ports` allows more than was meant. calicogen \
-                      also needs these policies to work out which connections are allowed. In a staged policy this is \
-                      a warning, because the API server stores it anyway.",
+                      also needs these policies to work out which connections are allowed. AdminNetworkPolicy and \
+                      BaselineAdminNetworkPolicy are checked too. This is a warning where the API server stores the \
+                      policy anyway: for a staged policy, and for an invalid label in a selector of the three \
+                      cluster-wide kinds.",
         fires: "\
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -63,8 +65,9 @@ spec:
     pub const UNKNOWN_WORKLOAD: Rule = Rule {
         code: "unknown-workload",
         summary: "An entry of `expect` names a pod, workload or Service that the input does not have.",
-        explanation: "calicogen needs its labels to tell which policies select it. Correct the name, list it under \
-                      `workloads`, or add its Pod, Deployment, StatefulSet or DaemonSet to the input.",
+        explanation: "calicogen needs a pod's labels to tell which policies select it. Correct the name, list the \
+                      workload under `workloads`, or add its Pod, Deployment, StatefulSet or DaemonSet to the input. \
+                      For `svc/NAMESPACE/NAME`, add the Service too.",
         fires: "\
 workloads:
   shop/api: {labels: {app: api}}
@@ -198,9 +201,10 @@ global_network_policies:
     pub const UNREACHABLE_RULE: Rule = Rule {
         code: "unreachable-rule",
         summary: "An earlier rule decides every packet that this rule matches, or its selector contradicts itself.",
-        explanation: "The first Allow, Deny or Pass that matches is final, so a rule after a wider one has no effect. \
-                      The earlier rule may be in the same policy, or in one that comes first and selects the same \
-                      pods. Put the narrower rule first.",
+        explanation: "The first Allow, Deny or Pass that matches ends the tier's evaluation, so a rule after a wider \
+                      one has no effect. The earlier rule may be in the same policy, or in one that comes first and \
+                      selects the same pods. Put the narrower rule first. If the selector contradicts itself, look for \
+                      an `&&` that should be `||`.",
         fires: "\
 network_policies:
   shop/api:
