@@ -36,7 +36,7 @@ def test_the_api_server_accepts(server, rendered, path):
     for manifest in rendered[path]:
         response = server.create(manifest, dry_run=True)
         # A Namespace that an example brings has been made above.
-        assert response.ok or response.status == 409, response.body
+        assert response.status == (409 if manifest["kind"] == "Namespace" else 201), response.body
 
 
 def test_the_api_server_is_strict(server):

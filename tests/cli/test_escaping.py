@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 EVIL = "a\x1b[2J\x9b\x7f\u202e\r\n::warning::x ##[error]y"
+# What a terminal or a CI log would act on.
 ACTS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]|^\s*::warning::|##\[", re.MULTILINE)
 INVALID = {
     "network_policies": {

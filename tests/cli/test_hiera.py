@@ -35,10 +35,6 @@ def site(tmp_path):
     return write
 
 
-def places(diagnostics):
-    return [(found["code"], found["file"], found["line"]) for found in diagnostics]
-
-
 def names(done):
     return [f"{each['kind']}/{each['metadata']['name']}" for each in documents(done.stdout)]
 
@@ -100,7 +96,11 @@ def test_apply_writes_it_under_the_name_that_the_class_uses(calicogen, site, api
         ("\ncalicogen::install::encapsulation: IPIPP", "unknown-value", 2),
         ("calicogen::install::mtu: '1440'", "invalid-value", 1),
         ("calicogen::install::version: 3.30", "invalid-value", 1),
-        ("calicogen::install::cidr: '%{lookup(\"net\")}'\nnet: 10.0.0.1/8", "host-bits", 2),
+        (
+            "calicogen::install::cidr: '%{lookup(\"net\")}'\nnet: 10.0.0.1/8",
+            "installation-pool-host-bits",
+            2,
+        ),
         ("calicogen::install::inventory: |\n  tiers:\n    a: {order: x}\n", "wrong-type", 3),
         (
             "calicogen::install::inventory:\n  tiers: {a: {labels: {b: 2024-01-01}}}",
@@ -117,9 +117,8 @@ def test_apply_writes_it_under_the_name_that_the_class_uses(calicogen, site, api
     ],
 )
 def test_a_finding_has_the_data_file_and_line(calicogen, site, fra, code, line):
-    ((found, *place),) = places(calicogen.diagnostics(*FLAGS, cwd=site(fra)))
-    assert code in found
-    assert place == ["data/site/fra.yaml", line]
+    (found,) = calicogen.diagnostics(*FLAGS, cwd=site(fra))
+    assert (found["code"], found["file"], found["line"]) == (code, "data/site/fra.yaml", line)
 
 
 def test_other_classes_data_is_not_judged(calicogen, site):
@@ -234,7 +233,7 @@ def test_a_missing_fact_is_named(calicogen, site):
         (", path: common.yaml", "", "has no `path`", 5),
         ("path: common.yaml", "paths: common.yaml", "takes a list", 5),
         ("%{facts.site}", "%{lookup('site')}", "no function", 4),
-        ('"site/%{facts.site}.yaml"', "%{facts.site}.yaml", "", 4),
+        ('"site/%{facts.site}.yaml"', "%{facts.site}.yaml", "template", 4),
     ],
 )
 def test_a_broken_hierarchy_is_named(calicogen, site, old, new, words, line):
@@ -250,9 +249,8 @@ def test_a_hierarchy_that_finds_no_file_is_an_error(calicogen, site):
 
 
 def test_references_that_multiply_meet_a_limit(calicogen, site):
-    levels = "".join(
-        f"k{n}: {json.dumps([f'%{{alias({chr(39)}k{n + 1}{chr(39)})}}'] * 9)}\n" for n in range(12)
-    )
+    aliases = ([f"%{{alias('k{n + 1}')}}"] * 9 for n in range(12))
+    levels = "".join(f"k{n}: {json.dumps(each)}\n" for n, each in enumerate(aliases))
     fra = f"calicogen::install::inventory: \"%{{alias('k0')}}\"\n{levels}k12: []\n"
     assert "limit-exceeded" in calicogen("validate", *FLAGS, cwd=site(fra), status=1).stderr
 

@@ -4,6 +4,7 @@ import pytest
 
 from support.machine import run
 
+# The "billion laughs": each list repeats the one before it nine times.
 LAUGHS = "a0: &a0 [x, x]\n" + "".join(
     f"a{level}: &a{level} [{', '.join([f'*a{level - 1}'] * 9)}]\n" for level in range(1, 12)
 )

@@ -10,22 +10,8 @@ import yaml
 from support.machine import ROOT, run
 from support.manual import examples
 
-PAGES = [
-    "README.md",
-    *(
-        f"docs/{name}.md"
-        for name in [
-            "inventory",
-            "cli",
-            "protocol",
-            "migrating",
-            "repositories",
-            "policy",
-            "flows",
-            "nodes",
-        ]
-    ),
-]
+GENERAL = ["inventory", "cli", "protocol", "migrating", "repositories", "policy", "flows", "nodes"]
+PAGES = ["README.md", *(f"docs/{name}.md" for name in GENERAL)]
 MARKDOWN = run("git", "ls-files", "*.md", cwd=ROOT).stdout.splitlines()
 
 
@@ -51,9 +37,7 @@ def test_the_inventory_page_starts_with_a_clean_inventory(calicogen):
 def anchors(path):
     headings = re.findall(r"^#+ (.*)", path.read_text(), re.M)
     named = re.findall(r'<a name="(.*?)"', path.read_text())
-    return {re.sub(r"[^\w\- ]", "", each.lower()).replace(" ", "-") for each in headings} | set(
-        named
-    )
+    return {*named, *(re.sub(r"[^\w\- ]", "", each.lower()).replace(" ", "-") for each in headings)}
 
 
 @pytest.mark.parametrize("page", MARKDOWN)
@@ -81,17 +65,10 @@ def test_the_pre_commit_hook_checks_a_commit_that_only_deletes(calicogen, tmp_pa
         "expect: [{from: shop/web, to: shop/db, port: 5432, verdict: allow}]"
     )
     path = f"{calicogen.path.parent}{os.pathsep}{os.environ['PATH']}"
-    options = {"cwd": site, "env": {"PATH": path, "PRE_COMMIT_HOME": str(tmp_path / "home")}}
-    commit = (
-        "git",
-        "-c",
-        "user.name=test",
-        "-c",
-        "user.email=test@example.com",
-        "commit",
-        "-m",
-        "x",
-    )
+    env = {"PATH": path, "PRE_COMMIT_HOME": tmp_path / "home", "GIT_CONFIG_GLOBAL": os.devnull}
+    options = {"cwd": site, "env": env}
+    author = ("-c", "user.name=test", "-c", "user.email=test@example.com")
+    commit = ("git", *author, "commit", "--message", "Change")
     for command in (("git", "init"), ("pre-commit", "install"), ("git", "add", "."), commit):
         run(*command, **options)
     run("git", "rm", "db.yml", **options)

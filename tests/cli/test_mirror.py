@@ -1,9 +1,11 @@
 """`calicogen mirror`."""
 
+import itertools
 import json
 
 import pytest
 
+from support.layers import read_tree
 from support.machine import run
 from support.releases import ReleaseServer, calicoctl
 
@@ -18,7 +20,7 @@ def source(upstream):
 @pytest.fixture
 def mirror(calicogen, source, tmp_path):
     """Mirror a version into `folder`, with a cache that is empty each time."""
-    folder, runs = tmp_path / "mirror", iter(range(100))
+    folder, runs = tmp_path / "mirror", itertools.count()
 
     def call(version, *flags, source=source.url, **options):
         inventory = {"version": version, "installation": {"registry": "registry.example.com/"}}
@@ -33,15 +35,10 @@ def mirror(calicogen, source, tmp_path):
     return call
 
 
-def contents(folder):
-    files = (path for path in folder.rglob("*") if path.is_file())
-    return {str(path.relative_to(folder)): path.read_bytes() for path in files}
-
-
 def test_a_folder_serves_two_versions(calicogen, mirror, upstream, tmp_path):
     mirror("3.30.7")
     answer = json.loads(mirror("3.31.7", "-o", "json").stdout)
-    files = contents(mirror.folder)
+    files = read_tree(mirror.folder)
     assert (answer["changed"], answer["left_out"]) == (True, [])
     for version in ("3.30.7", "3.31.7"):
         for name in ("tigera-operator.yaml", "operator-crds.yaml", "calico.yaml"):
@@ -72,10 +69,10 @@ def test_a_folder_serves_two_versions(calicogen, mirror, upstream, tmp_path):
 )
 def test_a_bad_download_leaves_the_folder_whole(mirror, source, path, route, cause):
     mirror("3.30.7")
-    before = contents(mirror.folder)
+    before = read_tree(mirror.folder)
     source.routes[f"/v3.31.7/{path}"] = route
     assert cause in mirror("3.31.7", status=2).stderr
-    assert contents(mirror.folder) == before
+    assert read_tree(mirror.folder) == before
 
 
 def test_a_run_for_one_architecture_keeps_the_other(calicogen, mirror, tmp_path):
@@ -104,6 +101,6 @@ def test_what_the_source_lacks_is_named(mirror, upstream):
 def test_the_operation_has_the_same_fields(calicogen, source, tmp_path):
     request = {"release": "3.31.7", "source": source.url, "out_dir": str(tmp_path / "mirror")}
     answer = calicogen.call("mirror", **request, arch=["x86_64"], mode="manifest")
-    assert set(answer["result"]["files"]) == set(contents(tmp_path / "mirror"))
+    assert set(answer["result"]["files"]) == set(read_tree(tmp_path / "mirror"))
     assert "v3.31.7/calicoctl-linux-amd64" in answer["result"]["files"]
     assert "v3.31.7/calicoctl-linux-arm64" not in answer["result"]["files"]

@@ -16,7 +16,7 @@ FORMS = {
 }
 
 # Each changes the second line of a file, which is `KEY: VALUE` below the first.
-SLIPS = {
+MISTAKES = {
     "a tab indents": lambda key, value: f"\t{key}: {value}",
     "non-breaking space": lambda key, value: f"  {key}:\u00a0{value}",
     "curly quote": lambda key, value: f"  {key}: \u201c{value}\u201d",
@@ -26,7 +26,7 @@ SLIPS = {
 
 @pytest.fixture(params=["inventory", "manifest", "nomad spec", "kubeconfig"])
 def reader(request, calicogen, tmp_path, file_server):
-    """A valid file, and a function that gives a command's status and output for some bytes."""
+    """A valid file, and a function that gives a command's result and its complaint for some bytes."""
     path, out = tmp_path / "my files" / "größe 1.yml", tmp_path / "out"
     path.parent.mkdir()
     # Just enough of an API server for `status` to find no Calico on it.
@@ -77,11 +77,11 @@ def test_an_ordinary_form_gives_the_same_result(reader, form):
     assert read(FORMS[form](text))[0] == plain
 
 
-@pytest.mark.parametrize("cause", SLIPS)
+@pytest.mark.parametrize("cause", MISTAKES)
 def test_a_wrong_form_is_refused_with_its_cause_and_line(reader, cause):
     text, read = reader
     lines = text.splitlines()
-    lines[1] = SLIPS[cause](*lines[1].strip().split(": "))
+    lines[1] = MISTAKES[cause](*lines[1].strip().split(": "))
     result, complaint = read("\n".join(lines).encode())
     assert not result
     assert cause in complaint

@@ -6,6 +6,7 @@ import os
 import pytest
 
 from support.cases import CASES
+from support.layers import write_tree
 
 FOLDERS = CASES / "unread"
 COMMANDS = ["render", "validate", "import", "images", "policy map", "policy tables"]
@@ -94,11 +95,8 @@ POLICY = "network_policies:\n  web: {selector: {app: web}, ingress: [{action: Al
 AMBIGUOUS = "warning[ambiguous-file]"
 
 
-def fill(folder, files):
-    for name, text in ({"p.yml": POLICY} | files).items():
-        (folder / name).parent.mkdir(exist_ok=True)
-        (folder / name).write_text(text)
-    return folder
+def with_a_policy(folder, files):
+    return write_tree(folder, {"p.yml": POLICY} | files)
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -111,7 +109,7 @@ def fill(folder, files):
     ],
 )
 def test_a_file_that_would_change_the_result_is_a_warning(calicogen, tmp_path, command, name, text):
-    assert AMBIGUOUS in calicogen(*command.split(), fill(tmp_path, {name: text})).stderr
+    assert AMBIGUOUS in calicogen(*command.split(), with_a_policy(tmp_path, {name: text})).stderr
 
 
 @pytest.mark.parametrize(
@@ -128,7 +126,7 @@ def test_a_file_that_would_change_the_result_is_a_warning(calicogen, tmp_path, c
     ],
 )
 def test_a_file_of_no_consequence_is_only_named(calicogen, tmp_path, files):
-    done = calicogen("validate", fill(tmp_path, files), "--deny-warnings", "-o", "json")
+    done = calicogen("validate", with_a_policy(tmp_path, files), "--deny-warnings", "-o", "json")
     assert set(categories(done.stdout).values()) == {"foreign"}
 
 
@@ -141,18 +139,18 @@ def test_a_file_of_no_consequence_is_only_named(calicogen, tmp_path, files):
     ],
 )
 def test_settings_that_show_themselves_are_read(calicogen, tmp_path, files):
-    assert "namespace: shop" in calicogen("render", fill(tmp_path, files)).stdout
+    assert "namespace: shop" in calicogen("render", with_a_policy(tmp_path, files)).stdout
 
 
 def test_a_file_that_is_found_and_named_counts_as_named(calicogen, tmp_path):
-    fill(tmp_path, {"main.yml": "namespace: shop"})
+    with_a_policy(tmp_path, {"main.yml": "namespace: shop"})
     done = calicogen("render", tmp_path, f"{tmp_path}/./main.yml")
     assert "namespace: shop" in done.stdout
     assert "main.yml" not in done.stderr
 
 
 def test_an_empty_subfolder_is_unread(calicogen, tmp_path):
-    fill(tmp_path, {"kept/.gitkeep": ""})
+    with_a_policy(tmp_path, {"kept/.gitkeep": ""})
     (tmp_path / "policies").mkdir()
     (tmp_path / ".cache").mkdir()
     done = calicogen("validate", tmp_path, "-o", "json")
@@ -160,13 +158,13 @@ def test_an_empty_subfolder_is_unread(calicogen, tmp_path):
 
 
 def test_a_known_check_with_a_wrong_level_is_an_error(calicogen, tmp_path):
-    fill(tmp_path, {"z.yml": "checks: {unknown-field: warn}"})
+    with_a_policy(tmp_path, {"z.yml": "checks: {unknown-field: warn}"})
     assert "[invalid-value]" in calicogen("validate", tmp_path, status=1).stderr
 
 
 @pytest.mark.parametrize("detail", ["summary", "list"])
 def test_a_file_that_may_be_cut_off_is_said_to_be_read(calicogen, tmp_path, detail):
-    fill(tmp_path, {"z.yml": "tiers: {t: {order: 1}}\nip_pools:\n"})
+    with_a_policy(tmp_path, {"z.yml": "tiers: {t: {order: 1}}\nip_pools:\n"})
     said = calicogen("render", tmp_path, "--passed-over", detail).stderr
     assert "read 1 file that may be cut off" in said
     assert "passed over" not in said

@@ -2,13 +2,16 @@
 
 import json
 import os
+import pty
+import select
 import stat
 import subprocess
 
 import pytest
 
 from support.cases import documents, render_cases
-from support.machine import ROOT, TOOLS, run
+from support.layers import read_tree
+from support.machine import ROOT, TOOLS, run, wait_for
 
 EXAMPLE = ROOT / "examples" / "cluster.yml"
 BROKEN = "tiers:\n  security: {order: first}\n"
@@ -16,11 +19,6 @@ SECRET = (
     "manifests:\n"
     "  - {apiVersion: v1, kind: Secret, metadata: {name: bgp, namespace: a}, stringData: {a: b}}\n"
 )
-
-
-def tree(folder):
-    files = (path for path in folder.rglob("*") if path.is_file())
-    return {str(path.relative_to(folder)): path.read_text() for path in files}
 
 
 @pytest.mark.parametrize("case", render_cases(), ids=str)
@@ -33,7 +31,7 @@ def test_recorded_files_and_warnings(calicogen, case, tmp_path):
         assert not out.exists()
         return
     calicogen("render", case.path, "--out-dir", out)
-    written = {name: documents(text) for name, text in tree(out).items()}
+    written = {name: documents(text) for name, text in read_tree(out).items()}
     assert written == {f"{key}.yml": [each] for key, each in case.expected["documents"].items()}
     layers = [found["layer"] for found in calicogen.diagnostics(case.path)]
     assert layers.count("input") == case.expected["warnings"]
@@ -102,16 +100,30 @@ def test_validate_counts_a_kubernetes_policy_as_checked(calicogen):
     ]
 
 
-def test_long_work_shows_progress_only_on_a_terminal(calicogen, tmp_path):
-    large = tmp_path / "large.yml"
-    large.write_text(run("python3", TOOLS / "make_inventory.py", 10000).stdout)
-    assert "checking" not in calicogen("validate", large).stderr
-    assert "checking" in calicogen.on_a_terminal("validate", large)[1]
+def test_long_work_shows_progress_only_on_a_terminal(calicogen):
+    """The work lasts as long as standard input, its second cluster, stays open."""
+    command = [calicogen, "validate", "--each", EXAMPLE, "-"]
+    options = {"stdin": subprocess.PIPE, "env": {"TERM": "xterm"}}
+    (screen, terminal), drawn = pty.openpty(), bytearray()
+
+    def is_shown():
+        while select.select([screen], [], [], 0)[0]:
+            drawn.extend(os.read(screen, 1 << 16))
+        return b"checking" in drawn
+
+    with subprocess.Popen(command, stderr=subprocess.PIPE, **options) as piped:
+        with subprocess.Popen(command, stderr=terminal, **options):
+            wait_for("the line of progress", is_shown)
+        said = piped.communicate(b"api_server: true")[1]
+    os.close(screen)
+    os.close(terminal)
+    assert said.count(b"no findings") == 2
+    assert b"checking" not in said
 
 
 def test_a_closed_pipe_ends_quietly(calicogen, tmp_path):
     large = tmp_path / "large.yml"
-    large.write_text(run("python3", TOOLS / "make_inventory.py", 500).stdout)
+    large.write_text(run(TOOLS / "make_inventory.py", 500).stdout)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([calicogen, "render", large], **pipes) as process:
         assert process.stdout.read(4) == b"---\n"
@@ -143,7 +155,7 @@ class TestOutDir:
         (tmp_path / "default-installation.yml").write_text("old")
         (tmp_path / "shop" / "api-np.yml").mkdir(parents=True)
         calicogen("render", EXAMPLE, "--out-dir", tmp_path, status=2)
-        assert tree(tmp_path) == {"default-installation.yml": "old"}
+        assert read_tree(tmp_path) == {"default-installation.yml": b"old"}
 
     @pytest.mark.parametrize("name", ["../escape", "{outside}/escape"])
     def test_a_name_cannot_lead_out(self, calicogen, tmp_path, name):
@@ -153,7 +165,7 @@ class TestOutDir:
         calicogen(*arguments, stdin=inventory, status=1)
         done = calicogen(*arguments, "--ignore", "invalid-name", stdin=inventory, status=2)
         assert "outside" in done.stderr
-        assert tree(tmp_path) == {}
+        assert read_tree(tmp_path) == {}
 
     def test_a_link_cannot_lead_out(self, calicogen, tmp_path):
         out, elsewhere = tmp_path / "out", tmp_path / "elsewhere"
@@ -165,7 +177,7 @@ class TestOutDir:
         assert "outside" in calicogen("render", EXAMPLE, "--out-dir", out, status=2).stderr
         (out / "shop").unlink()
         calicogen("render", EXAMPLE, "--out-dir", out)
-        assert tree(elsewhere) == {"victim": "mine"}
+        assert read_tree(elsewhere) == {"victim": b"mine"}
 
 
 @pytest.mark.parametrize("request_text", ["", "not json", '{"protocol": 9}'])

@@ -6,6 +6,7 @@ import shlex
 
 import pytest
 
+from support.layers import write_tree
 from support.machine import TOOLS, run
 
 
@@ -32,9 +33,7 @@ def validate(calicogen, tmp_path):
     """Adds files to a folder, and gives what `validate` says there."""
 
     def validate(files, *arguments, status=0):
-        for name, text in files.items():
-            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / name).write_text(text)
+        write_tree(tmp_path, files)
         return calicogen("validate", *(arguments or "."), cwd=tmp_path, status=status).stderr
 
     return validate
@@ -157,7 +156,7 @@ def test_the_operators_image_names_an_older_release(validate, tag, version):
 def test_an_older_release_is_checked_and_has_no_images(calicogen):
     [found] = calicogen.diagnostics("-", "--release", "v3.26.1", stdin=GOOD)
     assert found["code"] == "older-release"
-    assert "older than the oldest" in calicogen("images", "--release", "3.26", status=None).stderr
+    assert "older than the oldest" in calicogen("images", "--release", "3.26", status=1).stderr
 
 
 def test_nothing_of_ours_is_lost_among_very_many_files(calicogen, validate, tmp_path):

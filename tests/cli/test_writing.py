@@ -1,14 +1,15 @@
 """Files are replaced whole, keep their owner and mode, and leave no temporary file behind."""
 
 import fcntl
-import json
 import os
 import signal
 import subprocess
+from contextlib import suppress
 
 import pytest
 
-from support.machine import need_root
+from support.layers import read_tree
+from support.machine import need_root, wait_for
 
 LEFTOVER = ".calicogen-0123456789ab.tmp"
 
@@ -22,16 +23,28 @@ def render(calicogen, out, order):
 
 
 def interrupt(calicogen, tmp_path, how):
-    """Send a signal to `render --out-dir` once its first temporary file is there."""
-    sets = {f"s{number}": {"nets": ["192.0.2.0/24"]} for number in range(3000)}
-    inventory, out = tmp_path / "sets.json", tmp_path / "out"
-    inventory.write_text(json.dumps({"global_network_sets": sets}))
+    """Send a signal to `render --out-dir` in the middle of writing two files.
+
+    It reads each file that it is about to replace. The second is a named pipe, which holds it there.
+    """
+    inventory, out = tmp_path / "tiers.yml", tmp_path / "out"
+    inventory.write_text("tiers: {a: {order: 1}, b: {order: 2}}")
     out.mkdir()
-    with subprocess.Popen([calicogen, "render", inventory, "--out-dir", out]) as process:
-        while not any(out.iterdir()):
-            assert process.poll() is None
+    os.mkfifo(out / "b-tier.yml")
+
+    def open_pipe():
+        # This fails until the pipe has a reader.
+        with suppress(OSError):
+            return os.open(out / "b-tier.yml", os.O_WRONLY | os.O_NONBLOCK)
+
+    # A shell's background jobs and `nohup` hand down signals that are ignored.
+    command = ["env", "--default-signal", calicogen, "render", inventory, "--out-dir", out]
+    with subprocess.Popen(command) as process:
+        pipe = wait_for("the write to reach the pipe", open_pipe)
+        temporary = hidden(out)
         process.send_signal(how)
-    assert process.returncode == -how
+        os.close(pipe)
+    assert (len(temporary), process.returncode) == (1, -how)
     return out
 
 
@@ -39,7 +52,7 @@ def interrupt(calicogen, tmp_path, how):
 def test_a_signal_waits_for_the_write(calicogen, tmp_path, how):
     out = interrupt(calicogen, tmp_path, how)
     assert hidden(out) == []
-    assert len(list(out.iterdir())) == 3000
+    assert sorted(read_tree(out)) == ["a-tier.yml", "b-tier.yml"]
 
 
 def test_the_next_run_removes_what_a_killed_one_left(calicogen, tmp_path):

@@ -42,6 +42,12 @@ def write_tree(folder: Path, files: Mapping[str, str]) -> Path:
     return folder
 
 
+def read_tree(folder: Path) -> dict[str, bytes]:
+    """The content of every file under a folder, by its path from there."""
+    files = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    return {str(path.relative_to(folder)): path.read_bytes() for path in files}
+
+
 @dataclass
 class Layers:
     """Makes layers that are valid however they merge. The other fields are references of each type."""
