@@ -73,6 +73,15 @@ def test_a_takeover_keeps_devices_addresses_leases_and_connections(old_site):
     assert source_seen(agents[0], containers[0]) == "192.168.1.2"
 
 
+def test_what_the_tunnel_learns_from_itself_during_a_takeover_is_removed(old_site):
+    """A broadcast between reading the entries and deleting them leaves such an entry behind."""
+    (host, _), _, spec = old_site
+    host.deploy(spec)
+    host.sh(f"bridge fdb add 02:00:00:00:00:01 dev {TUNNEL} dst 127.0.0.1 self dynamic")
+    assert "127.0.0.1 has a peer entry" in host.nomad("up").stdout
+    assert host.peers(TUNNEL) == {"10.90.0.12", "10.90.0.20"}
+
+
 def test_a_host_changes_to_the_bridge_only_once_it_is_drained(old_site):
     agents, containers, spec = old_site
     spec["hosts"]["nomad01"]["attachment"] = "bridge"

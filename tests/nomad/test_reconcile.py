@@ -48,6 +48,8 @@ def test_hosts_come_and_go_without_moving_a_range_or_breaking_a_connection(
         arrived = newcomer.container("web")
         assert source_seen(arrived, second) == "192.168.3.96"
 
+        # While a host still sends, the others learn from it again.
+        leaving.sh("ip link set eth0 down")
         del spec["hosts"][leaving.name]
         plan_and_deploy(spec, [*staying, newcomer])
         assert staying[0].peers(TUNNEL) == {staying[1].address, newcomer.address}

@@ -17,6 +17,9 @@ use crate::spec::Attachment;
 
 /// The MAC of the entries that say where to send broadcasts, and frames for MACs that are not yet known.
 const FLOOD: &str = "00:00:00:00:00:00";
+/// Where the kernel takes a frame to come from that the tunnel flooded to its own host, as nomad_cni has it do.
+/// Such entries can still be learned while the one that causes them is being deleted, so they count by themselves.
+const LOOPED_BACK: &str = "127.0.0.1";
 
 pub(super) fn find_drift(host: &Host, endpoint: &Endpoint, state: &State, drift: &mut Drift) {
     let mut diff = NetworkDiff { host, endpoint: endpoint.clone(), state, drift };
@@ -256,12 +259,11 @@ impl<'a> NetworkDiff<'a> {
         for peer in desired.iter().map(String::as_str).filter(|peer| !entries.contains(&(peer, FLOOD))) {
             self.repair(format!("the peer entry for {peer} is missing"), [entry("append", FLOOD, peer)]);
         }
-        for &(peer, _) in entries.iter().filter(|(peer, mac)| *mac == FLOOD && !desired.iter().any(|end| end == peer)) {
+        let ends: BTreeSet<&str> =
+            entries.iter().filter(|(end, mac)| *mac == FLOOD || *end == LOOPED_BACK).map(|(end, _)| *end).collect();
+        for peer in ends.into_iter().filter(|peer| !desired.iter().any(|end| end == peer)) {
             // What was learned from the peer goes too, or its slot's next owner could not be reached for minutes.
-            // What nomad_cni flooded to the host itself was learned as coming from the loopback address.
-            let is_self = peer == self.endpoint.local.to_string();
-            let stale = entries.iter().filter(|(end, _)| *end == peer || (is_self && *end == "127.0.0.1"));
-            let steps = stale.map(|(end, mac)| entry("delete", mac, end));
+            let steps = entries.iter().filter(|(end, _)| *end == peer).map(|(end, mac)| entry("delete", mac, end));
             self.repair(format!("{peer} has a peer entry, but is no peer"), steps);
         }
     }
