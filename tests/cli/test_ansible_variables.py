@@ -138,6 +138,7 @@ def test_what_cannot_be_read_is_named(calicogen, site, files, flags, status, wor
         ("cp1 ansible_password=two hunter2", 2, "Expected key=value"),
         ("cp1 ansible_password='hunter2", 2, "host definition"),
         ("cp1 calicogen_mtu=x ansible_become_pass=hunter2", 1, "hosts:2"),
+        ("cp1 calicogen_cidr='{{ creds_db }}' creds_db=hunter2", 1, "[redacted]"),
         ("cp1 calicogen_cidr='{{ api_token }}' api_token=hunter2", 1, "[redacted]"),
     ],
 )

@@ -260,6 +260,9 @@ def test_references_that_multiply_meet_a_limit(calicogen, site):
     [
         "cidr: \"%{lookup('db::password')}\"\ndb::password: hunter2",
         "cidr: \"%{lookup('db.password')}/16\"\ndb: {password: hunter2}",
+        "cidr: \"%{lookup('secrets.db')}\"\nsecrets: {db: hunter2}",
+        "cidr: \"%{lookup('db::password_prod')}\"\ndb::password_prod: hunter2",
+        "cidr: \"%{lookup('apiToken')}\"\napiToken: hunter2",
         "encapsulation: \"%{alias('api::token')}\"\napi::token: hunter2",
         "mtu: \"%{alias('api::token')}\"\napi::token: hunter2",
         "cidr: \"%{lookup('range')}\"\nrange: \"%{lookup('api::token')}/16\"\napi::token: hunter2",

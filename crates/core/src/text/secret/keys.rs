@@ -46,17 +46,22 @@ pub(super) fn joins_password(key: &str) -> bool {
     key.split_once([':', ' ', '\t', '=']).is_some_and(|(word, rest)| is_password(word) && !rest.trim().is_empty())
 }
 
-/// Whether a Hiera key or an Ansible variable is named as a credential is, such as `db::password` or `api_token`.
+/// Whether a Hiera key or an Ansible variable is named as a credential is, or is a part of one: `db::password`,
+/// `apiToken`, `password_prod`, `secrets.db`.
 pub(crate) fn names_credential(name: &str) -> bool {
-    let last_word = name.split(|c: char| !c.is_ascii_alphabetic()).rfind(|word| !word.is_empty()).unwrap_or_default();
-    let words = ["pass", "passwd", "passphrase", "token", "secret", "key"];
-    is_password(last_word) || words.iter().any(|word| word.eq_ignore_ascii_case(last_word))
+    const PARTS: [&str; 7] = ["password", "passwd", "passphrase", "token", "secret", "credential", "creds"];
+    // These are also parts of ordinary words, such as `bypass`.
+    const WORDS: [&str; 5] = ["pass", "pw", "pwd", "key", "apikey"];
+    let name = name.to_ascii_lowercase();
+    let mut words = name.split(|c: char| !c.is_ascii_alphabetic());
+    PARTS.iter().any(|part| name.contains(part)) || words.any(|word| WORDS.contains(&word) || is_password(word))
 }
 
 /// Whether a word sets a credential, as `ansible_become_pass=hunter2` does on a host's line in an Ansible inventory.
 pub(super) fn assigns_credential(word: &str) -> bool {
     word.split_once('=').is_some_and(|(name, value)| {
+        // To leave out a line costs less than to hide a value, so a part of a word is enough here.
         let name = name.to_ascii_lowercase();
-        !value.starts_with('=') && ["pass", "token", "secret", "_key"].iter().any(|part| name.contains(part))
+        !value.starts_with('=') && (names_credential(&name) || name.contains("pass") || name.contains("_key"))
     })
 }
