@@ -6,14 +6,13 @@ use std::str::FromStr;
 use calicogen_core::codes::input::INVALID_VALUE;
 use calicogen_core::codes::verdicts::{EXPECTATION_FAILED, EXPECTATION_UNDECIDED, UNKNOWN_WORKLOAD};
 use calicogen_core::net::Family;
-use calicogen_core::wording::{did_you_mean, quoted};
+use calicogen_core::wording::{did_you_mean, escaped, quoted};
 use calicogen_core::{Diagnostic, Document, Origin, Path, Project, Report};
 
 use crate::model::Model;
 use crate::objects::State;
 use crate::reach::{Answer, Oracle, Question, ReachError, Target, Verdict};
 use crate::read::{Keys, text_of};
-use crate::text::escaped;
 
 /// How many unknown names get a suggestion. Finding one compares the name with every workload's.
 const MOST_SUGGESTIONS: usize = 20;

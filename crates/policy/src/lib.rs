@@ -27,7 +27,6 @@ pub mod render;
 mod schema;
 pub mod sets;
 pub mod tables;
-mod text;
 
 pub use calicogen_core::codes::verdicts::RULES;
 pub use checks::{check, check_all};

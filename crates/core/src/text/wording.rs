@@ -10,15 +10,26 @@ const LONGEST_QUOTE: usize = 60;
 
 /// A user's text in backticks, cut short where it is long, with invisible characters spelled out.
 pub fn quoted(text: &str) -> String {
-    let mut shown = String::from("`");
-    for c in text.chars().take(LONGEST_QUOTE) {
-        if is_unprintable(c) || (c.is_whitespace() && c != ' ') || matches!(c, '\u{200b}'..='\u{200f}' | '\u{feff}') {
-            shown.extend(c.escape_default());
-        } else {
-            shown.push(c);
-        }
+    match text.char_indices().nth(LONGEST_QUOTE) {
+        Some((end, _)) => format!("`{}…`", escaped(&text[..end])),
+        None => format!("`{}`", escaped(text)),
     }
-    shown + if text.chars().nth(LONGEST_QUOTE).is_some() { "…`" } else { "`" }
+}
+
+/// A user's text with invisible characters spelled out. It is safe on one line of a terminal, and in a comment.
+pub fn escaped(text: impl ToString) -> String {
+    let text = text.to_string();
+    if !text.contains(is_invisible) {
+        return text;
+    }
+    text.chars().map(|c| if is_invisible(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+fn is_invisible(c: char) -> bool {
+    // YAML refuses the last three even in a comment.
+    is_unprintable(c)
+        || (c.is_whitespace() && c != ' ')
+        || matches!(c, '\u{200b}'..='\u{200d}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// A scalar in backticks; a list or a map by its type.

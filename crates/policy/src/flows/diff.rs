@@ -2,11 +2,10 @@
 
 use std::fmt;
 
-use calicogen_core::wording::counted;
+use calicogen_core::wording::{counted, escaped};
 use serde_json::{Value, json};
 
 use crate::sets::Traffic;
-use crate::text::escaped;
 
 /// What a change does to an observed connection.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

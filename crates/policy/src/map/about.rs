@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use calicogen_core::wording::escaped;
 use serde_json::{Value, json};
 
 use super::error::is_chosen;
 use super::matrix::Map;
 use crate::objects::PodNetwork;
-use crate::text::escaped;
 
 pub(super) fn source(map: &Map<'_>) -> Value {
     let settings = &map.model.state.settings;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::net::IpAddr;
 
-use calicogen_core::wording::first_few;
+use calicogen_core::wording::{escaped, first_few};
 use serde_json::{Value, json};
 
 use super::error::{MapError, check_namespaces};
@@ -16,7 +16,6 @@ use super::published;
 use crate::model::{Model, ReplicaGrouper};
 use crate::objects::{Direction, Name};
 use crate::sets::{Addresses, Traffic, reserved};
-use crate::text::escaped;
 
 /// How many ranges a line of text names.
 const RANGES_NAMED: usize = 3;

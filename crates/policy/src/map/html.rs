@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use base64::Engine;
 use calicogen_core::net::Family;
+use calicogen_core::wording::escaped;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -17,7 +18,6 @@ use super::parties::{FamilyMap, Party, is_governed};
 use crate::model::{Cause, Doubt, End, Numbered, POLICIES_NAMED, Selectable, Step, Walk, invalid_messages};
 use crate::objects::{Action, Direction, Name};
 use crate::reach::Assumptions;
-use crate::text::escaped;
 
 const PAGE: &str = include_str!("page/page.html");
 const STYLE: &str = include_str!("page/page.css");

@@ -1,10 +1,10 @@
 //! The words for a map's pairs and their traffic.
 
 use calicogen_core::net::Family;
+use calicogen_core::wording::escaped;
 
 use super::matrix::{Access, Map};
 use crate::sets::Traffic;
-use crate::text::escaped;
 
 /// Traffic for people. What no pod may send is left unsaid where it would only break up a range.
 pub(super) fn label(traffic: &Traffic, blocked: &Traffic) -> String {

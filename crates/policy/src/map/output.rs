@@ -3,13 +3,13 @@
 use std::io::{self, Write};
 
 use calicogen_core::net::Family;
+use calicogen_core::wording::escaped;
 use serde_json::{Value, json};
 
 use super::html;
 use super::labels::pair;
 use super::matrix::{Access, Connection, Map};
 use super::parties::{Party, PartyKind};
-use crate::text::escaped;
 
 /// A way to write a map.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]

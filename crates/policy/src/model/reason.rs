@@ -3,7 +3,7 @@
 use std::fmt;
 
 use calicogen_core::Path;
-use calicogen_core::wording::first_few;
+use calicogen_core::wording::{escaped, first_few};
 use serde::Serialize;
 
 use super::doubt::Doubt;
@@ -12,7 +12,6 @@ use super::plan::Cause;
 use super::resolved::Model;
 use super::walk::Step;
 use crate::objects::{PolicyKind, Profiles, rule_path};
-use crate::text::escaped;
 
 /// How many of the policies behind the end of a tier are named in its text.
 pub(crate) const POLICIES_NAMED: usize = 3;

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
+use calicogen_core::wording::escaped;
 use serde::Serialize;
 
 use crate::model::{Outcome, Reason};
-use crate::text::escaped;
 
 /// What becomes of a connection. The order makes the lower of two ends' verdicts that of the connection.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]

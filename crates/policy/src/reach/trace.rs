@@ -5,12 +5,12 @@ use std::fmt;
 use std::net::IpAddr;
 
 use calicogen_core::calico::node::Tunnel;
+use calicogen_core::wording::escaped;
 use serde::Serialize;
 
 use super::answer::{Answer, Side, Verdict, write_notes, write_reasons};
 use crate::model::{AddressOwner, Chain, Doubt, Event, Leg, PacketPath, PathFinder, Reason};
 use crate::objects::Direction;
-use crate::text::escaped;
 
 /// One thing that happens to a packet on its way.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]

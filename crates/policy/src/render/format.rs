@@ -2,12 +2,11 @@
 
 use std::io::{self, Write};
 
-use calicogen_core::wording::{counted, first_few};
+use calicogen_core::wording::{counted, escaped, first_few};
 
 use super::{json, nft, text};
 use crate::configurator::{RenderError, Renderer};
 use crate::tables::{Change, Tables};
-use crate::text::escaped;
 
 /// A way to write tables.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]

@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 
+use calicogen_core::wording::escaped;
+
 use crate::sets::Families;
 use crate::tables::{Entry, Filter, Id, Set, Tables};
-use crate::text::escaped;
 
 pub(super) fn write(tables: &Tables, out: &mut impl Write) -> io::Result<()> {
     for (name, pod) in &tables.pods {

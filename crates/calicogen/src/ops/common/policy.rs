@@ -1,5 +1,6 @@
 //! The fields that say where the policies and pods of a question come from.
 
+use std::borrow::Cow;
 use std::io;
 
 use serde::Deserialize;
@@ -10,8 +11,8 @@ use super::context::Context;
 use super::error::Result;
 use super::input::Input;
 use super::omitted::Used;
-use crate::Document;
 use crate::policy::{self, State};
+use crate::{Document, Project};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -43,11 +44,7 @@ impl PolicySource {
         live: &[Document],
         context: &mut Context,
     ) -> Result<State> {
-        let (inputs, reading) = self.checks.read_with(more, &[])?;
-        context.stage("reading");
-        let (checked, state) = policy::load(inputs, &self.checks.overrides(), live, self.staged);
-        context.record(reading, checked, Used::Policy);
-        Ok(state)
+        Ok(self.load(more, |_| live.into(), context)?.0)
     }
 
     /// Like [`Self::state_with`], without the live objects that `apply --prune` of these inputs would delete.
@@ -58,20 +55,30 @@ impl PolicySource {
         live: &[Document],
         context: &mut Context,
     ) -> Result<State> {
-        let (inputs, reading) = self.checks.read_with(more, &[])?;
-        context.stage("reading");
         // What the inputs still hold comes back with them.
-        let kept = |project: &crate::Project| {
+        let kept = |project: &Project| {
             let name = project.settings.name.as_deref().unwrap_or_default();
             live.iter().filter(|object| !calicogen_cluster::is_pruned_by(&object.value, name)).cloned().collect()
         };
-        let (checked, state) = policy::load_over(inputs, &self.checks.overrides(), kept, self.staged);
-        let checked = context.record(reading, checked, Used::Policy);
-        if checked.project.settings.name.is_none() && !context.has_errors() {
+        let (state, is_named) = self.load(more, kept, context)?;
+        if !is_named && !context.has_errors() {
             use crate::cluster::{HOW_TO_NAME, PRUNE_NEEDS_NAME};
             return Err(super::error::Error::Usage(format!("{PRUNE_NEEDS_NAME}; {HOW_TO_NAME}")));
         }
         Ok(state)
+    }
+
+    /// Also says whether the inventory has a name.
+    fn load<'a>(
+        &self,
+        more: Option<(&str, &Input)>,
+        live: impl FnOnce(&Project) -> Cow<'a, [Document]>,
+        context: &mut Context,
+    ) -> Result<(State, bool)> {
+        let (inputs, reading) = self.checks.read_with(more, &[])?;
+        context.stage("reading");
+        let (checked, state) = policy::load_over(inputs, &self.checks.overrides(), live, self.staged);
+        Ok((state, context.record(reading, checked, Used::Policy).project.settings.name.is_some()))
     }
 
     /// A source for [`Self::state_with`] that has other inputs.

@@ -1,11 +1,10 @@
 //! What a suggestion leaves out, or allows more widely than the flows need.
 
+use calicogen_core::wording::escaped;
 use std::collections::{BTreeMap, BTreeSet};
 use strum::EnumMessage;
 
 use serde::Serialize;
-
-use crate::text::escaped;
 
 /// One thing to know before enforcing a suggestion.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
