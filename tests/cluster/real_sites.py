@@ -51,14 +51,14 @@ def aggregated_sites(calicogen, apiservers, releases, upstream, calico, tmp_path
     """
 
     @contextmanager
-    def start():
+    def start(program=calico):
         with ExitStack() as running:
             server = apiservers(*aggregation_flags(tmp_path_factory.mktemp("front-proxy")))
             running.callback(server.stop)
             server.load_crds(upstream / "calico-3.33" / "calico.yaml")
             site = Site(calicogen, server, releases.url)
             site.calicoctl = Calicoctl(server, calico)
-            site.aggregated = AggregatedServer(server, calico)
+            site.aggregated = AggregatedServer(server, program)
             running.callback(site.aggregated.stop)
             site.aggregated.start()
             yield site

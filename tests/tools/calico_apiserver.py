@@ -3,6 +3,7 @@
 
 It passes each request for `projectcalico.org/v3` on to `crd.projectcalico.org/v1`, which is enough for
 the real operator to change its pools. It validates nothing, fills in no defaults and releases no blocks.
+tests/lab/test_apiserver_standin.py compares it with the server of Calico 3.33.
 """
 
 import argparse
