@@ -11,14 +11,20 @@ from support.cases import documents
 from support.cli import Calicogen
 from support.machine import need, run
 
+TEXT, NUMBER = {"type": "string"}, {"type": "integer"}
+
 
 def spec_schema(**fields):
     """The schema of an object whose `spec` has these fields."""
     return {"type": "object", "properties": {"spec": {"type": "object", "properties": fields}}}
 
 
+# The schema that `version` has by default, less one field.
+WITHOUT_COLOUR = spec_schema(size=NUMBER)
+
+
 def version(name="v1", schema=None, *, served=True, storage=True, **more):
-    schema = schema or spec_schema(size={"type": "integer"}, colour={"type": "string"})
+    schema = schema or spec_schema(size=NUMBER, colour=TEXT)
     return {
         "name": name,
         "served": served,
@@ -64,11 +70,6 @@ def sha256(content):
 
 def names(text):
     return [document["metadata"]["name"] for document in documents(text)]
-
-
-def snapshot(folder):
-    """Every file below a folder, with its content."""
-    return {path: path.read_bytes() for path in sorted(folder.rglob("*")) if path.is_file()}
 
 
 @dataclass

@@ -4,10 +4,8 @@ import json
 
 import pytest
 
-from bundles import crd, instance, spec_schema, version
-from support.machine import need, run
-
-SMALLER = spec_schema(size={"type": "integer"})
+from bundles import WITHOUT_COLOUR, crd, instance, spec_schema, version
+from support.machine import need, run, wait_for
 
 
 @pytest.fixture
@@ -28,6 +26,11 @@ def live(cluster):
         return cluster.get(definition["apiVersion"], definition["kind"], name)
 
     return get
+
+
+def wait_until_served(cluster, definition):
+    """Until then the server writes to a new CRD's status, and an update of the CRD may conflict with that."""
+    wait_for("the CRD to be served", lambda: cluster.serves(definition["spec"]))
 
 
 def test_an_object_can_be_created_at_once_and_nothing_is_ever_deleted(apply, live, cluster, group):
@@ -55,7 +58,11 @@ def test_what_the_server_drops_from_a_crd_is_no_change(apply, group):
 
 
 def test_data_loss_stops_the_run_before_any_write(work, apply, live, group):
-    old, new, other = crd(group=group), crd(group=group, schema=SMALLER), crd("anvils", group)
+    old, new, other = (
+        crd(group=group),
+        crd(group=group, schema=WITHOUT_COLOUR),
+        crd("anvils", group),
+    )
     apply(old)
     before = live(old)
     for flags in ([], ["--dry-run"]):
@@ -102,7 +109,7 @@ def test_a_kind_that_is_taken_fails_at_once_and_in_every_run(apply, group):
 def test_create_only_leaves_what_flux_has_taken_over(apply, live, cluster, group):
     widgets, gadgets = crd("widgets", group), crd("gadgets", group)
     apply(widgets, flags=["--create-only"])
-    by_flux = crd("widgets", group, schema=SMALLER)
+    by_flux = crd("widgets", group, schema=WITHOUT_COLOUR)
     by_flux["metadata"]["labels"] = {"kustomize.toolkit.fluxcd.io/name": "crds"}
     before = cluster.apply(by_flux, manager="kustomize-controller")
 
@@ -128,6 +135,7 @@ def test_a_crd_taken_over_from_helm_outlives_the_release(work, apply, live, clus
     chart = work.chart(static=crd("cogs", group), templated=belts)
     helm = ("helm", "--kubeconfig", cluster.kubeconfig, "--namespace", "default")
     run(*helm, "install", "gear", chart, "--set", "extra=true")
+    wait_until_served(cluster, belts)
     assert live(belts)["metadata"]["labels"] == {"app.kubernetes.io/managed-by": "Helm"}
 
     done = apply(belts)
@@ -148,13 +156,14 @@ def test_a_crd_that_helm_already_keeps_is_taken_over_without_a_warning(apply, cl
     kept = {"meta.helm.sh/release-name": "gear", "helm.sh/resource-policy": "keep"}
     by_helm["metadata"]["annotations"] = kept
     cluster.apply(by_helm, manager="helm")
+    wait_until_served(cluster, by_helm)
     done = apply(crd(group=group))
     assert (done.stdout, done.stderr) == (f"took over from Helm widgets.{group}\n", "")
 
 
 def test_the_protocol_builds_compares_and_applies(work, calicogen, cluster, group):
     old = str(work.write("old.yaml", crd(group=group)))
-    new = str(work.write("new.yaml", crd(group=group, schema=SMALLER)))
+    new = str(work.write("new.yaml", crd(group=group, schema=WITHOUT_COLOUR)))
     assert calicogen.call("crds_build", crds=old)["result"] == [crd(group=group)]
     changes = calicogen.call("crds_diff", old=old, new=new)["result"]["changes"]
     assert [change["change"] for change in changes] == ["field_removed"]

@@ -5,8 +5,9 @@ import shutil
 
 import pytest
 
-from bundles import crd, names, sha256, snapshot, spec_schema, stream
+from bundles import crd, names, sha256, spec_schema, stream
 from support.cases import documents
+from support.layers import read_tree
 from support.machine import need, need_root, run
 
 REMOTE = stream(crd("gadgets"))
@@ -25,9 +26,9 @@ def built(work, site):
 
 def fails(work, *arguments, status):
     """The complaint of a build that must change neither the output nor the lock."""
-    before = snapshot(work.folder)
+    before = read_tree(work.folder)
     done = work.build("--out-dir", "out", *arguments, status=status)
-    assert snapshot(work.folder) == before
+    assert read_tree(work.folder) == before
     assert work.build(*arguments, status=status).stdout == ""
     return done.stderr
 
@@ -157,21 +158,21 @@ def test_a_cycle_of_targets_is_shown(built):
 
 def test_check_finds_every_kind_of_stale_output(built):
     out = built.folder / "out"
-    whole = snapshot(out)
+    whole = read_tree(out)
     built.build("--out-dir", "out", "--check")
     shutil.copy(out / "widgets.example.org.yaml", out / "old.example.org.yaml")
     (out / "widgets.example.org.yaml").write_text("edited\n")
     (out / "gadgets.example.org.yaml").unlink()
-    stale = snapshot(out)
+    stale = read_tree(out)
 
     complaint = built.build("--out-dir", "out", "--check", status=1).stderr
     assert complaint.count("error[stale-output]") == 3
     assert "old.example.org.yaml is left over" in complaint
     assert "widgets.example.org.yaml differs" in complaint
     assert "gadgets.example.org.yaml is missing" in complaint
-    assert snapshot(out) == stale
+    assert read_tree(out) == stale
     built.build("--out-dir", "out")
-    assert snapshot(out) == whole
+    assert read_tree(out) == whole
 
 
 def test_a_stream_can_be_written_to_a_file_and_checked(built):
@@ -195,7 +196,7 @@ def test_a_build_removes_only_its_own_files(built):
 def test_a_first_build_replaces_no_file_of_the_users(built, name):
     mine = built.write(f"apps/{name}", "mine: true\n")
     assert f"{name} was not written by" in built.build("--out-dir", "apps", status=2).stderr
-    assert snapshot(mine.parent) == {mine: b"mine: true\n"}
+    assert read_tree(mine.parent) == {name: b"mine: true\n"}
 
 
 def test_protection_labels_and_upstream_annotations(work):
@@ -278,16 +279,17 @@ def test_root_leaves_a_users_lock_and_output_to_that_user(work):
         work.lock("--update")
         work.build("--out-dir", "out")
         work.build("--out-file", "all.yaml")
-        return snapshot(work.folder)
+        return read_tree(work.folder)
 
     work.spec({"a": {"file": "a.yaml"}})
     before = run_all(crd())
-    for path in before:
+    paths = [work.folder / name for name in before]
+    for path in paths:
         os.chown(path, 1234, 5678)
         path.chmod(0o640)
     after = run_all(crd(scope="Namespaced"))
-    assert sum(after[path] != before[path] for path in after) == 4
-    stats = [path.stat() for path in after]
+    assert sum(after[name] != before[name] for name in after) == 4
+    stats = [(work.folder / name).stat() for name in after]
     assert {(stat.st_uid, stat.st_gid, stat.st_mode & 0o777) for stat in stats} == {
         (1234, 5678, 0o640)
     }

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from bundles import crd, instance, spec_schema, version
+from bundles import NUMBER, TEXT, WITHOUT_COLOUR, crd, instance, spec_schema, version
 from support.cases import load
 from support.machine import wait_for
 
@@ -16,7 +16,6 @@ EFFECT_OF = {
     "map_type_changed": "changes-behaviour",
     "status_subresource_added": "changes-behaviour",
 }
-TEXT, NUMBER = {"type": "string"}, {"type": "integer"}
 OPEN = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
 BOX = {"type": "object", "properties": {"a": TEXT, "b": TEXT}}
 
@@ -128,10 +127,9 @@ def test_a_served_version_that_goes_can_no_longer_be_read(work, cluster, group, 
 
 
 def test_a_moved_storage_version_drops_what_the_new_one_lacks(work, cluster, group):
-    smaller = spec_schema(size=NUMBER)
     old = crd(group=group)
     same = crd(group=group, versions=[version(storage=False), version("v2")])
-    new = crd(group=group, versions=[version(storage=False), version("v2", smaller)])
+    new = crd(group=group, versions=[version(storage=False), version("v2", WITHOUT_COLOUR)])
     moved = ("storage_version_changed", "changes-behaviour", None, None)
     assert brief(work.changes(old, same)) == [moved]
     lost = ("field_removed", "loses-data", "v2", ".spec.colour")

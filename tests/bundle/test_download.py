@@ -52,7 +52,7 @@ class Tunnel:
                         inner.sendall(self.answer)
 
     def env(self, trusted):
-        unset = dict.fromkeys(["ALL_PROXY", "all_proxy", "SSL_CERT_DIR"])
+        unset = dict.fromkeys(["ALL_PROXY", "all_proxy", "https_proxy", "no_proxy", "SSL_CERT_DIR"])
         proxy = f"http://127.0.0.1:{self.listener.getsockname()[1]}"
         roots = {"SSL_CERT_FILE": self.certificate} if trusted else {}
         return {**unset, **roots, "HTTPS_PROXY": proxy, "NO_PROXY": "127.0.0.1"}

@@ -14,6 +14,10 @@ FORWARDED = f"a GET {NAME}"
 
 @pytest.fixture(scope="module")
 def place(calicogen, tmp_path_factory):
+    """A site behind the proxies `a` and `b`. `ours` and `both` say which way a download of a URL took.
+
+    In a URL or a variable, `{a}` and `{b}` stand for the proxies' addresses and `{port}` for the site's port.
+    """
     need("curl")
     folder = tmp_path_factory.mktemp("island")
     island, site = Island(folder), FileServer()

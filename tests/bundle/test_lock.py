@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from bundles import crd, sha256, spec_schema, stream, version
+from bundles import WITHOUT_COLOUR, crd, sha256, stream, version
 
-WITHOUT_COLOUR = crd(schema=spec_schema(size={"type": "integer"}))
+SMALLER = crd(schema=WITHOUT_COLOUR)
 
 
 def test_a_lock_is_sorted_and_stable(work, site):
@@ -40,7 +40,7 @@ def test_only_an_update_follows_a_url_and_it_prints_what_breaks(work, site):
     work.spec({"a": {"url": f"{site.url}/a.yaml"}})
     work.lock()
     before = work.locked()
-    site.routes["/a.yaml"] = stream(WITHOUT_COLOUR)
+    site.routes["/a.yaml"] = stream(SMALLER)
     work.lock()
     preview = work.lock("--update", "--dry-run", status=1).stdout
     assert work.locked() == before
@@ -54,7 +54,7 @@ def test_only_an_update_follows_a_url_and_it_prints_what_breaks(work, site):
 
 
 def test_an_update_fetches_the_old_revision_again_for_the_comparison(work, site):
-    site.routes.update({"/1.yaml": stream(crd()), "/2.yaml": stream(WITHOUT_COLOUR)})
+    site.routes.update({"/1.yaml": stream(crd()), "/2.yaml": stream(SMALLER)})
     work.spec({"a": {"url": f"{site.url}/1.yaml"}})
     work.lock()
     shutil.rmtree(work.cache)
@@ -101,7 +101,7 @@ def test_an_update_of_one_source_keeps_the_others(work, site):
     work.spec({name: {"url": f"{site.url}/{name}.yaml"} for name in "ab"})
     work.lock()
     before = work.locked()["sources"]
-    site.routes.update({"/a.yaml": stream(WITHOUT_COLOUR), "/b.yaml": stream(crd("gizmos"))})
+    site.routes.update({"/a.yaml": stream(SMALLER), "/b.yaml": stream(crd("gizmos"))})
     work.lock("--update", "--only", "a")
     after = work.locked()["sources"]
     assert after["a"] != before["a"]
@@ -138,8 +138,8 @@ def test_credentials_reach_the_server_and_nothing_else(work, site):
     work.lock()
     assert "hunter2" not in (work.folder / "crds.yml.lock").read_text()
 
-    for source in (f"{{url: '{url}/b.yaml'}}", f"{{url: '{url}/a.yaml', include: [x]}}"):
+    failures = {f"{{url: '{url}/b.yaml'}}": 2, f"{{url: '{url}/a.yaml', include: [x]}}": 1}
+    for source, status in failures.items():
         work.write("crds.yml", f"sources:\n  a: {source}\n")
-        done = work.lock("--update", status=None)
-        assert done.returncode != 0
+        done = work.lock("--update", status=status)
         assert "hunter2" not in done.stdout + done.stderr

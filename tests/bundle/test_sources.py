@@ -5,9 +5,11 @@ import shutil
 
 import pytest
 
-from bundles import crd, names, sha256, snapshot, spec_schema, stream
+from bundles import WITHOUT_COLOUR, crd, names, sha256, stream
+from repositories import Repository
 from support.cases import documents
-from support.machine import need, run
+from support.layers import read_tree
+from support.machine import need
 
 NAMESPACE = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "other"}}
 
@@ -92,7 +94,7 @@ def test_a_chart_in_a_folder_with_values_as_helm_reads_them(work):
         work.write("crds.yml", f"sources:\n  gear: {source}\n")
         work.lock("--update")
         assert plurals(work) == expected
-    assert not any(b"Secret" in content for content in snapshot(work.cache).values())
+    assert not any(b"Secret" in content for content in read_tree(work.cache).values())
 
     (chart / "templates" / "broken.yaml").write_text('{{ fail "no such gear" }}')
     assert "stale-lock" in work.build(status=1).stderr
@@ -101,7 +103,7 @@ def test_a_chart_in_a_folder_with_values_as_helm_reads_them(work):
 
 
 def test_a_chart_repository_is_held_to_its_index(work, site):
-    smaller = crd("cogs", schema=spec_schema(size={"type": "integer"}))
+    smaller = crd("cogs", schema=WITHOUT_COLOUR)
     work.publish(work.chart("1.0.0", static=crd("cogs"), templated=crd("belts")), site.root)
     work.publish(work.chart("2.0.0", static=smaller, templated=crd("belts")), site.root)
 
@@ -204,33 +206,14 @@ def test_a_kustomize_base_with_a_url_builds_offline(work, site):
 
 @pytest.mark.parametrize("pin", ["commit", "ref"])
 def test_a_kustomize_base_in_git_stays_at_its_commit(work, site, pin):
-    need("git", "kustomize")
-    clone = work.folder / "clone"
-
-    def git(*arguments):
-        author = ("-c", "user.name=test", "-c", "user.email=test@example.org")
-        return run("git", *author, *arguments, cwd=clone).stdout.strip()
-
-    def release(definition):
-        work.write("clone/config/crd.yaml", definition)
-        git("add", ".")
-        git("commit", "--message", "Release")
-        git("push", site.root / "repo.git", "main")
-        git("--git-dir", site.root / "repo.git", "update-server-info")
-        return git("rev-parse", "HEAD")
-
-    work.write("clone/config/kustomization.yaml", {"resources": ["crd.yaml"]})
-    git("init", "--initial-branch", "main")
-    git("init", "--bare", site.root / "repo.git")
-    commit = release(crd("cogs"))
+    repository = Repository(work, site, "repo")
+    commit = repository.release(["a.yaml"], "config", a=crd("cogs"))
     revision = {"commit": commit, "ref": "main"}[pin]
-    work.spec(
-        {"a": {"kustomize": {"git": f"{site.url}/repo.git", "path": "config", pin: revision}}}
-    )
+    work.spec({"a": {"kustomize": {"git": repository.url, "path": "config", pin: revision}}})
     work.lock()
     assert work.locked()["sources"]["a"]["version"] == commit
 
-    release(crd("belts"))
+    repository.release(["a.yaml"], "config", a=crd("belts"))
     shutil.rmtree(work.cache)
     assert plurals(work) == ["cogs"]
     assert plurals(work, "--offline", env={"PATH": ""}) == ["cogs"]

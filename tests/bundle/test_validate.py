@@ -4,10 +4,8 @@ import json
 
 import pytest
 
-from bundles import crd, instance, spec_schema, version
+from bundles import NUMBER, TEXT, crd, instance, spec_schema, version
 from support.cases import load
-
-TEXT, NUMBER = {"type": "string"}, {"type": "integer"}
 
 
 def verdicts(work, crds, objects):
@@ -40,6 +38,7 @@ def test_calicos_crds_give_the_recorded_verdicts(work, upstream):
 
 
 def ruled(schema, rule, **more):
+    """The schema with one CEL rule."""
     return {**schema, "x-kubernetes-validations": [{"rule": rule, **more}]}
 
 
