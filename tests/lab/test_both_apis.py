@@ -67,7 +67,7 @@ def test_what_was_set_is_known_after_a_switch(site, first):
 
 
 @BOTH_WAYS
-def test_so_is_what_an_apply_without_our_annotation_set(site, first):
+def test_what_an_apply_without_our_annotation_set_is_known_after_a_switch(site, first):
     """As the first release wrote objects."""
     site.aggregated.set_available(first)
     for manifest in documents(site.calicogen("render", SWITCH / "1.yml").stdout):

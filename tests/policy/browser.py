@@ -1,6 +1,5 @@
 """Headless Chromium, driven through its DevTools pipe. It resolves no name, so it reaches no network."""
 
-import base64
 import json
 import os
 import select
@@ -20,21 +19,15 @@ FLAGS = [
     "--remote-debugging-pipe",
 ]
 MODIFIERS = {"Ctrl": 2, "Shift": 8}
-KEY_CODES = {"Backspace": 8, "Tab": 9, "Enter": 13, " ": 32}
+KEY_CODES = {"Tab": 9, "Enter": 13}
 
 
 class Browser:
     def __init__(self, folder):
+        # Chromium reads the pipe from descriptor 3, and writes to 4.
+        script = 'exec chromium "$@" 3<&0 4>&1 </dev/null >/dev/null'
         self.process = subprocess.Popen(
-            [
-                "sh",
-                "-c",
-                'exec "$@" 3<&0 4>&1 </dev/null >/dev/null',
-                "sh",
-                "chromium",
-                *FLAGS,
-                f"--user-data-dir={folder}",
-            ],
+            ["sh", "-c", script, "sh", *FLAGS, f"--user-data-dir={folder}"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -74,7 +67,8 @@ class Browser:
         return [event["params"] for event in self.events if event.get("method") in methods]
 
     def open(self, path, fragment="", size=(1400, 800), scheme="light"):
-        self.send("Page.navigate", url="about:blank")
+        # Without a page in between, the same file at another fragment would not be loaded again.
+        self.load("Page.navigate", url="about:blank")
         metrics = {"width": size[0], "height": size[1], "deviceScaleFactor": 1, "mobile": False}
         self.send("Emulation.setDeviceMetricsOverride", **metrics)
         self.send(
@@ -150,7 +144,7 @@ class Browser:
             self.settle()
 
     def tab_to(self, text):
-        """Press Tab until the focus is on an element with this text, label or id."""
+        """Press Tab until the focus is on an element with this text or id."""
         for _ in range(60):
             self.press("Tab")
             if text in self.evaluate(
@@ -158,6 +152,3 @@ class Browser:
             ):
                 return
         raise AssertionError(f"Tab does not lead to {text}")
-
-    def screenshot(self, path):
-        path.write_bytes(base64.b64decode(self.send("Page.captureScreenshot")["data"]))

@@ -1,89 +1,53 @@
 """Builds pods as network namespaces around one router, and tries real connections between them.
 
-Run it under `unshare -Urn`: the namespace that it starts in is the router, and everything goes with the process.
+Run it under `unshare -Urn`, with tests/ on Python's path. The namespaces go with the process.
 Standard input is {"pods": [[address, ...], ...], "probes": [[source, destination, protocol, port, expected], ...],
 "scripts": [nftables, ...]}. It prints which probes got through: without rules, and after all the scripts.
 """
 
 import contextlib
-import ctypes
 import json
-import os
 import select
 import socket
 import struct
-import subprocess
 import sys
 import time
 from pathlib import Path
 
-CLONE_NEWNET = 0x40000000
+from support.netns import Namespace
+
 ROUTER_MAC, POD_MAC = "02:00:00:00:00:01", "02:00:00:00:00:02"
 GATEWAYS = {socket.AF_INET: "169.254.1.1", socket.AF_INET6: "fe80::1"}
-LIBC = ctypes.CDLL(None, use_errno=True)
-
-
-def checked(result):
-    if result != 0:
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-
-
-def current_namespace():
-    return os.open("/proc/self/ns/net", os.O_RDONLY)
-
-
-@contextlib.contextmanager
-def inside(namespace):
-    home = current_namespace()
-    checked(LIBC.setns(namespace, CLONE_NEWNET))
-    try:
-        yield
-    finally:
-        checked(LIBC.setns(home, CLONE_NEWNET))
-        os.close(home)
 
 
 def family(address):
     return socket.AF_INET6 if ":" in address else socket.AF_INET
 
 
-def ip(commands):
-    subprocess.run(["ip", "-batch", "-"], input="\n".join(commands) + "\n", text=True, check=True)
-
-
-def build(pods):
+def build(router, pods):
     """Returns the namespace of each address. Neighbours are static, so that no probe waits for discovery."""
-    router = current_namespace()
-    for setting in ("ipv4/ip_forward", "ipv6/conf/all/forwarding"):
-        Path("/proc/sys/net", setting).write_text("1")
-    namespaces, commands = [], []
-    for number, addresses in enumerate(pods):
-        with inside(router):
-            checked(LIBC.unshare(CLONE_NEWNET))
-            namespaces.append(current_namespace())
-        link, peer = f"pod{number}", f"/proc/{os.getpid()}/fd/{namespaces[-1]}"
-        commands.append(
-            f"link add {link} address {ROUTER_MAC} up type veth peer eth0 address {POD_MAC} netns {peer}"
-        )
+    with router.entered():
+        for setting in ("ipv4/ip_forward", "ipv6/conf/all/forwarding"):
+            Path("/proc/sys/net", setting).write_text("1")
+    namespaces, commands = [Namespace() for _ in pods], []
+    for number, (namespace, addresses) in enumerate(zip(namespaces, pods, strict=True)):
+        link, peer = f"pod{number}", f"eth0 address {POD_MAC} netns {namespace.path}"
+        commands.append(f"link add {link} address {ROUTER_MAC} up type veth peer {peer}")
         commands += [f"route add {address} dev {link}" for address in addresses]
         commands += [f"neigh add {address} lladdr {POD_MAC} dev {link}" for address in addresses]
-    ip(commands)
+    router.ip(*commands)
+    by_address = {}
     for namespace, addresses in zip(namespaces, pods, strict=True):
         commands = ["link set eth0 up"]
         for address in addresses:
-            gateway = GATEWAYS[family(address)]
-            commands.append(
-                f"address add {address} dev eth0" + (" nodad" if ":" in address else "")
-            )
-            commands.append(f"neigh add {gateway} lladdr {ROUTER_MAC} dev eth0")
-            commands.append(f"route add default via {gateway} dev eth0 onlink")
-        with inside(namespace):
-            ip(commands)
-    return {
-        address: namespace
-        for namespace, addresses in zip(namespaces, pods, strict=True)
-        for address in addresses
-    }
+            by_address[address], gateway = namespace, GATEWAYS[family(address)]
+            commands += [
+                f"address add {address} dev eth0" + (" nodad" if ":" in address else ""),
+                f"neigh add {gateway} lladdr {ROUTER_MAC} dev eth0",
+                f"route add default via {gateway} dev eth0 onlink",
+            ]
+        namespace.ip(*commands)
+    return by_address
 
 
 class Prober:
@@ -96,7 +60,7 @@ class Prober:
 
     def open(self, address, kind, protocol=0, port=0):
         """The socket stays open, so that no later probe reuses its port and meets its conntrack entry."""
-        with inside(self.namespaces[address]):
+        with self.namespaces[address].entered():
             made = socket.socket(family(address), kind | socket.SOCK_NONBLOCK, protocol)
         made.bind((address, port))
         self.sockets.append(made)
@@ -117,18 +81,18 @@ class Prober:
         return client
 
     def succeeded(self, client):
+        """Whether TCP has connected, or an answer has come. If none has, it asks again."""
         if client.type == socket.SOCK_STREAM:
-            return bool(select.select([], [client], [], 0)[1]) and not client.getsockopt(
-                socket.SOL_SOCKET, socket.SO_ERROR
-            )
+            has_ended = bool(select.select([], [client], [], 0)[1])
+            return has_ended and not client.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR)
+        # An ICMP echo request, which serves UDP as a payload too.
         echo_id = client.fileno()
         request = struct.pack("!BBHHH", 8, 0, 0xFFFF - 0x0800 - echo_id, echo_id, 0)
         with contextlib.suppress(OSError):
             while reply := client.recv(100):
-                if (
-                    client.type == socket.SOCK_DGRAM
-                    or reply[20:21] + reply[24:26] == b"\0" + request[4:6]
-                ):
+                # A raw socket gets every ICMP message, behind 20 bytes of IP header.
+                is_our_echo = reply[20:21] == b"\0" and reply[24:26] == request[4:6]
+                if client.type == socket.SOCK_DGRAM or is_our_echo:
                     return True
         with contextlib.suppress(OSError):
             client.send(request)
@@ -161,10 +125,11 @@ class Prober:
 
 def main():
     plan = json.load(sys.stdin)
-    prober, probes = Prober(build(plan["pods"])), plan["probes"]
+    router = Namespace()
+    prober, probes = Prober(build(router, plan["pods"])), plan["probes"]
     results = [prober.run(probes, [True] * len(probes))]
     for script in plan["scripts"]:
-        subprocess.run(["nft", "-f", "-"], input=script, text=True, check=True)
+        router.run("nft", "-f", "-", stdin=script)
     results.append(prober.run(probes, [probe[4] for probe in probes]))
     json.dump(results, sys.stdout)
 

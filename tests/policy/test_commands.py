@@ -4,35 +4,23 @@ import json
 
 import pytest
 
+from support.layers import write_tree
 from support.machine import ROOT
+from support.manifests import kubernetes_policy, manifest, stream
 
 SHOP = ROOT / "examples" / "shop.yml"
 WEB_TO_API = ["--from", "shop/web", "--to", "shop/api", "--port", "tcp/3000"]
 WORKLOADS = "workloads: {shop/web: {labels: {app: web}}, shop/api: {labels: {app: api}}}\n"
+POD_SPEC = {"containers": [{"name": "main", "image": "x"}]}
 
 
 def template(kind, name):
-    pod = {
-        "metadata": {"labels": {"app": name}},
-        "spec": {"containers": [{"name": "main", "image": "x"}]},
-    }
-    metadata = {"name": name, "namespace": "shop"}
-    return {"apiVersion": "apps/v1", "kind": kind, "metadata": metadata, "spec": {"template": pod}}
+    pod = {"metadata": {"labels": {"app": name}}, "spec": POD_SPEC}
+    return manifest("apps/v1", kind, name, "shop", spec={"template": pod})
 
 
 def closed(name):
-    spec = {"podSelector": {"matchLabels": {"app": name}}}
-    metadata = {"name": name, "namespace": "shop"}
-    return {
-        "apiVersion": "networking.k8s.io/v1",
-        "kind": "NetworkPolicy",
-        "metadata": metadata,
-        "spec": spec,
-    }
-
-
-def stream(*documents):
-    return "\n---\n".join(map(json.dumps, documents))
+    return kubernetes_policy(name, "shop", podSelector={"matchLabels": {"app": name}})
 
 
 def test_the_answer_names_tier_policy_rule_file_and_line(calicogen):
@@ -136,14 +124,10 @@ def test_workloads_come_from_templates(calicogen):
 def test_the_map_groups_replicas_until_a_policy_tells_them_apart(calicogen):
     def replica(number):
         owner = {"kind": "StatefulSet", "name": "db", "controller": True}
-        metadata = {"name": f"db-{number}", "namespace": "shop", "ownerReferences": [owner]}
-        metadata["labels"] = {"app": f"db-{number}"}
-        return {
-            "apiVersion": "v1",
-            "kind": "Pod",
-            "metadata": metadata,
-            "status": {"podIP": f"10.0.0.{number}"},
-        }
+        name, status = f"db-{number}", {"podIP": f"10.0.0.{number}"}
+        pod = manifest("v1", "Pod", name, "shop", {"app": name}, status=status)
+        pod["metadata"]["ownerReferences"] = [owner]
+        return pod
 
     def rows(*more):
         parties = calicogen.call("map", inventory=[replica(0), replica(1), *more])["result"][
@@ -186,7 +170,7 @@ def test_a_misspelt_namespace_is_refused(calicogen, command):
 
 
 def test_manifests_that_no_verdict_depends_on_are_counted(calicogen):
-    other = {"apiVersion": "cilium.io/v2", "kind": "CiliumNetworkPolicy", "metadata": {"name": "a"}}
+    other = manifest("cilium.io/v2", "CiliumNetworkPolicy", "a")
     manifests = stream(template("Deployment", "web"), closed("web"), other)
     said = calicogen("policy", "map", "-", stdin=manifests).stderr
     assert said == "note: passed over 1 manifest of other kinds\n"
@@ -199,21 +183,11 @@ def test_diff_takes_shared_inputs_and_tells_a_difference_by_its_status(calicogen
         "new": stream(closed("web")),
         "bad": "tiers: 3",
     }
-    for name, text in files.items():
-        (tmp_path / name).write_text(text)
+    write_tree(tmp_path, files)
 
     def diff(after, status, *more):
-        return calicogen(
-            "policy",
-            "diff",
-            *more,
-            "--before",
-            "old",
-            "--after",
-            after,
-            cwd=tmp_path,
-            status=status,
-        )
+        sides = ("--before", "old", "--after", after)
+        return calicogen("policy", "diff", *more, *sides, cwd=tmp_path, status=status)
 
     lines = diff("new", 1, "pods").stdout.splitlines()
     assert "+ opened shop/web -> shop/api: all" in lines
@@ -272,20 +246,9 @@ def test_pods_and_policies_come_from_a_cluster(calicogen, apiservers, upstream):
         upstream / "calico-3.33" / "v3_projectcalico_org.yaml", kinds=["NetworkPolicy", "Tier"]
     )
     server.add_namespaces("shop")
-    server.create(
-        {
-            "apiVersion": "v1",
-            "kind": "ServiceAccount",
-            "metadata": {"name": "default", "namespace": "shop"},
-        }
-    )
+    assert server.create(manifest("v1", "ServiceAccount", "default", "shop")).ok
     for number, name in enumerate(["web", "api"], 1):
-        pod = {
-            "apiVersion": "v1",
-            "kind": "Pod",
-            **template("Deployment", name)["spec"]["template"],
-        }
-        pod["metadata"] |= {"name": name, "namespace": "shop"}
+        pod = manifest("v1", "Pod", name, "shop", {"app": name}, spec=POD_SPEC)
         assert server.create(pod).ok
         server.apply({**pod, "status": {"podIP": f"10.0.0.{number}"}}, subresource="status")
     assert server.create(closed("api")).ok

@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from support.machine import ROOT
+from support.manifests import kubernetes_policy, manifest
 
-MIX = Path(__file__).parent / "inputs" / "mix.yml"
+MIXED = Path(__file__).parent / "inputs" / "mixed.yml"
 
 
 def by_workload(entries, key="ports"):
@@ -15,7 +16,7 @@ def by_workload(entries, key="ports"):
 
 
 def test_no_policy_is_told_from_a_policy_that_allows_all(calicogen):
-    found = json.loads(calicogen("policy", "exposure", MIX, "-o", "json").stdout)
+    found = json.loads(calicogen("policy", "exposure", MIXED, "-o", "json").stdout)
     reached = by_workload(found["from_internet"])
     assert (reached["a/naked"], reached["a/allowall"], reached["a/public"]) == (
         ["all"],
@@ -34,8 +35,8 @@ def test_no_policy_is_told_from_a_policy_that_allows_all(calicogen):
         ["egress"],
     )
     assert found["host_network"] == ["edge/ingress-nginx", "monitoring/node-exporter-abc"]
-    assert calicogen.call("policy_exposure", inventory=MIX.read_text())["result"] == found
-    staged = calicogen.call("policy_exposure", inventory=MIX.read_text(), staged=True)["result"]
+    assert calicogen.call("policy_exposure", inventory=MIXED.read_text())["result"] == found
+    staged = calicogen.call("policy_exposure", inventory=MIXED.read_text(), staged=True)["result"]
     assert "a/naked" not in by_workload(staged["from_internet"])
 
 
@@ -74,19 +75,14 @@ def test_private_ranges_and_the_clusters_own_are_not_the_internet(calicogen):
 )
 def test_a_service_lets_the_internet_in_under_a_nodes_address(calicogen, service, expected):
     spec = {"selector": {"app": "web"}, "ports": [{"port": 80, "targetPort": 8080}], **service}
-    manifest = {
-        "apiVersion": "v1",
-        "kind": "Service",
-        "metadata": {"name": "web", "namespace": "a"},
-        "spec": spec,
-    }
+    web = manifest("v1", "Service", "web", "a", spec=spec)
     rule = {"action": "Allow", "source": {"nets": ["10.0.0.0/8"]}}
     inventory = {
         "workloads": {"a/web": {"labels": {"app": "web"}}},
         "network_policies": {"a/web": {"ingress": [rule]}},
         "nodes": {f"n{number}": {"address": f"10.1.0.{number}/24"} for number in (1, 2)},
     }
-    result = calicogen.call("policy_exposure", inventory=[inventory, manifest])["result"]
+    result = calicogen.call("policy_exposure", inventory=[inventory, web])["result"]
     through = [{"service": "a/web", "ports": ["tcp/8080"]}]
     assert (
         result["from_internet"]
@@ -124,9 +120,7 @@ def parties(calicogen, policy):
 
 def test_the_peers_of_one_rule_are_one_row(calicogen):
     rule = {"from": [{"ipBlock": {"cidr": net}} for net in NETS], "ports": [{"port": 80}]}
-    metadata = {"name": "p", "namespace": "a"}
-    policy = {"apiVersion": "networking.k8s.io/v1", "kind": "NetworkPolicy", "metadata": metadata}
-    assert len(parties(calicogen, policy | {"spec": {"ingress": [rule]}})) == 4
+    assert len(parties(calicogen, kubernetes_policy("p", "a", ingress=[rule]))) == 4
 
 
 def test_outside_ranges_do_not_count_as_workloads(calicogen):

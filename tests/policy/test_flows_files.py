@@ -1,5 +1,6 @@
 """The forms of a flows file, and what is said of one that cannot be used."""
 
+import itertools
 import json
 import sys
 
@@ -54,7 +55,7 @@ def test_every_form_says_the_same(calicogen, tmp_path, content):
         ("", "flows has no flows"),
         ('{"total":{"totalPages":0},"items":null}', "flows has no flows"),
     ],
-    ids=range(17),
+    ids=itertools.count(),
 )
 def test_a_bad_file_is_refused_with_its_place(calicogen, tmp_path, content, said):
     (tmp_path / "flows").write_text(content)

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from support import cases
-from support.machine import need, run
+from support.machine import ROOT, need, run
 
 CASES = cases.load("policy.jsonl")
 IPV4 = re.compile(r"\b(\d+\.\d+\.\d+\.\d+)(?:/(\d+))?")
@@ -56,9 +56,8 @@ def connect(calicogen, manifests, probes, *flags, beside=()):
     stale = "table inet calicogen { chain old { type filter hook forward priority 0; policy drop; }; }\n"
     scripts = [stale, script, script, *beside]
     request = json.dumps({"pods": pods, "probes": plan, "scripts": scripts})
-    done = run(
-        "unshare", "-Urn", sys.executable, Path(__file__).with_name("pod_network.py"), stdin=request
-    )
+    command = ("unshare", "-Urn", sys.executable, Path(__file__).with_name("pod_network.py"))
+    done = run(*command, stdin=request, env={"PYTHONPATH": ROOT / "tests"})
     without_rules, with_rules = json.loads(done.stdout)
     assert all(without_rules)
     return [

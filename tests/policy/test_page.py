@@ -8,6 +8,7 @@ import pytest
 
 from browser import Browser
 from support.machine import ROOT, TOOLS, need, run
+from support.manifests import kubernetes_policy, stream
 
 SHOP = ROOT / "examples" / "shop.yml"
 INPUTS = Path(__file__).parent / "inputs"
@@ -89,7 +90,7 @@ def rows(page, section):
 
 
 def test_it_opens_on_what_the_internet_reaches_and_what_no_policy_protects(show):
-    page = show(INPUTS / "mix.yml")
+    page = show(INPUTS / "mixed.yml")
     reached = rows(page, "from-internet")
     assert [reached[f"a/{name}"] for name in ("naked", "allowall", "public")] == [
         "all (no policy)",
@@ -105,9 +106,9 @@ def test_it_opens_on_what_the_internet_reaches_and_what_no_policy_protects(show)
 
 
 def test_it_says_what_it_is_a_map_of_and_what_it_leaves_out(show):
-    page = show(INPUTS / "mix.yml")
+    page = show(INPUTS / "mixed.yml")
     (left_out,) = page.texts("#left-out")
-    for name in ("mix.yml", "edge/ingress-nginx", "monitoring/node-exporter-abc", "lock-naked"):
+    for name in ("mixed.yml", "edge/ingress-nginx", "monitoring/node-exporter-abc", "lock-naked"):
         assert name in left_out
     assert page.texts(".badge") == []
     page.fill("search", "nginx")
@@ -156,7 +157,7 @@ def test_outside_ranges_share_a_row_where_a_workload_treats_them_alike(show):
     ],
 )
 def test_a_search_finds_addresses_and_host_endpoints(show, text, heading):
-    assert show(INPUTS / "mix.yml", f"#search={text}").texts("#lists > h2") == [heading]
+    assert show(INPUTS / "mixed.yml", f"#search={text}").texts("#lists > h2") == [heading]
 
 
 def test_a_click_shows_the_rules_at_both_ends(show):
@@ -186,7 +187,7 @@ def test_cells_have_the_legends_colours_and_follow_the_port(show):
         assert [shade(page, *pair) for pair in pairs] == ["no policy", "allowed", "denied"]
         page.fill("port", "udp/3000")
         assert [shade(page, *pair) for pair in pairs] == ["no policy", "denied", "denied"]
-    page = show(INPUTS / "mix.yml", ALL_CELLS)
+    page = show(INPUTS / "mixed.yml", ALL_CELLS)
     assert [shade(page, "a/naked", f"a/{to}") for to in ("allowall", "mixed")] == [
         "everything",
         "some ports",
@@ -234,15 +235,15 @@ def test_the_view_is_in_the_address(show):
 @pytest.mark.parametrize(
     ("file", "source", "destination", "port"),
     [
-        ("nsl.yml", "front/web", "back/db", "tcp/5432"),
+        ("namespace-labels.yml", "front/web", "back/db", "tcp/5432"),
         ("tiers.yml", "a/one", "b/vtep", "udp/4789"),
         ("tiers.yml", "a/one", "a/two", "22/tcp"),
-        ("mix.yml", "a/naked", "a/mixed", "icmp/3"),
-        ("mix.yml", "a/naked", "a/mixed", "icmp/3/4"),
-        ("mix.yml", "a/naked", "a/mixed", "ip/47"),
-        ("mix.yml", "host:n1-eth0", "a/locked", "tcp/80"),
-        ("mix.yml", "a/naked", "a/mixed", "80"),
-        ("mix.yml", "a/naked", "a/public", "53/UDP"),
+        ("mixed.yml", "a/naked", "a/mixed", "icmp/3"),
+        ("mixed.yml", "a/naked", "a/mixed", "icmp/3/4"),
+        ("mixed.yml", "a/naked", "a/mixed", "ip/47"),
+        ("mixed.yml", "host:n1-eth0", "a/locked", "tcp/80"),
+        ("mixed.yml", "a/naked", "a/mixed", "80"),
+        ("mixed.yml", "a/naked", "a/public", "53/UDP"),
     ],
 )
 def test_a_cell_says_what_can_reach_says(calicogen, show, file, source, destination, port):
@@ -276,7 +277,7 @@ def test_a_denial_that_hides_an_exception_names_it(show):
     )
     without_host = "---".join(
         it
-        for it in (INPUTS / "mix.yml").read_text().split("---")
+        for it in (INPUTS / "mixed.yml").read_text().split("---")
         if "HostEndpoint" not in it and "10.0.0.0/8" not in it
     )
     (note,) = show("-", cell("0.0.0.0/0", "a/locked"), stdin=without_host).texts("#why .note")
@@ -310,26 +311,12 @@ def test_the_port_field_takes_what_the_command_takes(calicogen, show):
 
 
 def test_long_names_are_shown_whole(show):
-    page = show(INPUTS / "long.yml", ALL_CELLS)
+    page = show(INPUTS / "long-names.yml", ALL_CELLS)
     cut = "(it) => [...it.children].some((part) => part.scrollWidth > part.clientWidth || part.scrollHeight > part.clientHeight)"
     assert (
         page.evaluate(f"[...document.querySelectorAll('#rows a, #columns a')].map({cut})")
         == [False] * 18
     )
-
-
-def closing(name, namespace):
-    metadata = {"name": name, "namespace": namespace}
-    return {
-        "apiVersion": "networking.k8s.io/v1",
-        "kind": "NetworkPolicy",
-        "metadata": metadata,
-        "spec": {},
-    }
-
-
-def stream(*documents):
-    return "\n---\n".join(map(json.dumps, documents))
 
 
 def test_names_stay_text(show):
@@ -338,7 +325,9 @@ def test_names_stay_text(show):
     page = show(
         "-",
         ALL_CELLS,
-        stdin=stream({"workloads": workloads}, closing("</script><h1>\u202epolicy", "<b>ns")),
+        stdin=stream(
+            {"workloads": workloads}, kubernetes_policy("</script><h1>\u202epolicy", "<b>ns")
+        ),
     )
     assert set(workloads) < set(page.texts("#rows a"))
     page.click(*locate(page, *list(workloads)[:2]))
@@ -350,7 +339,7 @@ def test_names_stay_text(show):
 
 
 def test_and_three_more_opens(show):
-    policies = [closing(f"p{number}", "a") for number in range(6)]
+    policies = [kubernetes_policy(f"p{number}", "a") for number in range(6)]
     page = show(
         "-",
         cell("a/one", "a/two"),

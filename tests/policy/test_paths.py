@@ -3,6 +3,7 @@
 import pytest
 
 from support.machine import ROOT
+from support.manifests import manifest
 
 NODE_PORT = (ROOT / "examples" / "services" / "node-port.yml").read_text()
 NODES = """
@@ -174,11 +175,6 @@ network_policies:
     assert verdicts == ["undecided", "allow"]
 
 
-def manifest(kind, name, **spec):
-    metadata = {"name": name, "namespace": "shop"}
-    return {"apiVersion": "v1", "kind": kind, "metadata": metadata, "spec": spec}
-
-
 @pytest.mark.parametrize(
     ("spec", "verdict"),
     [
@@ -191,13 +187,14 @@ def manifest(kind, name, **spec):
 )
 def test_only_a_service_that_kube_proxy_serves_needs_the_port(ask, spec, verdict):
     workloads = {"workloads": {"shop/web": {}, "shop/db": {"labels": {"app": "db"}}}}
-    service = manifest("Service", "db", **{"selector": {"app": "db"}, **spec})
+    service = manifest("v1", "Service", "db", "shop", spec={"selector": {"app": "db"}, **spec})
     assert ask([workloads, service], "shop/web svc/shop/db tcp/5432")["verdict"] == verdict
 
 
 def test_a_host_port_is_not_taken_for_the_nodes_own(ask):
     containers = [{"name": "main", "ports": [{"containerPort": 8443, "hostPort": 443}]}]
-    inventory = [NODES, manifest("Pod", "gateway", nodeName="w1", containers=containers)]
+    spec = {"nodeName": "w1", "containers": containers}
+    inventory = [NODES, manifest("v1", "Pod", "gateway", "shop", spec=spec)]
     questions = ("192.0.2.21 tcp/443", "192.0.2.21 tcp/8443", "192.0.2.22 tcp/443")
     verdicts = [ask(inventory, f"203.0.113.5 {each}")["verdict"] for each in questions]
     assert verdicts == ["undecided", "allow", "allow"]
@@ -229,13 +226,12 @@ spec:
 def test_a_later_manifest_replaces_the_node_selector_of_an_earlier_one(ask):
     def node(name, address, **labels):
         status = {"addresses": [{"type": "InternalIP", "address": address}]}
-        metadata = {"name": name, "labels": {"kubernetes.io/hostname": name, **labels}}
-        return {"apiVersion": "v1", "kind": "Node", "metadata": metadata, "status": status}
+        labels["kubernetes.io/hostname"] = name
+        return manifest("v1", "Node", name, labels=labels, status=status)
 
     def agent(**spec):
-        metadata = {"name": "agent", "namespace": "shop"}
         spec = {"template": {"spec": {"hostNetwork": True, **spec}}}
-        return {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata, "spec": spec}
+        return manifest("apps/v1", "Deployment", "agent", "shop", spec=spec)
 
     nodes = [node("w1", "192.0.2.21", role="worker"), node("w2", "192.0.2.22")]
     inputs = [AUTOMATIC + CLOSED_WORKERS, *nodes, agent(nodeSelector={"role": "worker"})]

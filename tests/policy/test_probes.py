@@ -1,10 +1,9 @@
 """The recorded verdicts, through every way of asking."""
 
-import json
-
 import pytest
 
 from support import cases
+from support.verdicts import as_list
 
 CASES = pytest.mark.parametrize("case", cases.load("policy.jsonl"), ids=lambda case: case["name"])
 
@@ -41,10 +40,7 @@ def test_expect_holds_for_the_recorded_verdicts_and_fails_for_their_opposites(ca
 @CASES
 def test_the_order_of_the_documents_changes_no_output(calicogen, case):
     documents = cases.documents(case["manifests"])
-    forward, backward = (
-        json.dumps({"apiVersion": "v1", "kind": "List", "items": documents[::way]})
-        for way in (1, -1)
-    )
+    forward, backward = as_list(documents), as_list(documents[::-1])
     for command in (["map", "-o", "json"], ["tables", "-o", "nft"]):
         outputs = [
             calicogen("policy", *command, "-", stdin=text).stdout for text in (forward, backward)

@@ -1,10 +1,9 @@
 """What `policy suggest` writes for some flows."""
 
-import json
-
 import pytest
 import yaml
 
+from support.manifests import manifest
 from whisker import PRIVATE, PUBLIC, End, answer, deployment, end, flow
 
 WEB, API, DB = (deployment(f"shop/{name}") for name in ("web", "api", "db"))
@@ -96,8 +95,7 @@ def test_a_selector_leaves_out_a_workload_with_more_labels_also_one_of_the_input
 
 def test_a_pod_of_the_input_belongs_to_the_workload_that_the_flows_show(suggest):
     def pod(name, **labels):
-        metadata = {"name": name, "namespace": "shop", "labels": labels}
-        return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": {}}
+        return manifest("v1", "Pod", name, "shop", labels, spec={})
 
     pods = [
         pod("web-7d4b9c8f6d-x2k4p", app="web", role="leader"),
@@ -254,9 +252,4 @@ def test_names_and_labels_stay_text(calicogen):
     inventory = yaml.safe_load(done.stdout)
     assert list(inventory) == ["network_policies"]
     assert inventory["network_policies"]["shop/a-b---x--2j"]["selector"] == {"on": "true"}
-    assert (
-        json.loads(calicogen("validate", "-", "-o", "json", stdin=done.stdout).stdout)[
-            "diagnostics"
-        ]
-        == []
-    )
+    assert calicogen.diagnostics("-", stdin=done.stdout) == []

@@ -50,14 +50,14 @@ class Cluster:
             [(f"{name}-2901234{it}-*", {"job-name": f"{name}-2901234{it}"}) for it in "01"],
             [(name, {})],
         ]
-        calicos = {
+        added_by_calico = {
             "projectcalico.org/namespace": namespace,
             "projectcalico.org/orchestrator": "k8s",
         }
         ends = [
             end(reported, namespace, labels | own | added)
             for reported, own in chance.choice(shapes)
-            for added in ({}, calicos)
+            for added in ({}, added_by_calico)
         ]
         self.workloads[f"{namespace}/{name}"] = {"labels": labels}
         self.parties.append(

@@ -32,9 +32,9 @@ def schema_of(crd):
 
 def manifest_of(seed):
     """A fresh manifest from an entry of seeds.yaml."""
-    is_operators = seed["kind"] in OPERATOR_KINDS
+    is_operator_kind = seed["kind"] in OPERATOR_KINDS
     return {
-        "apiVersion": "operator.tigera.io/v1" if is_operators else "projectcalico.org/v3",
+        "apiVersion": "operator.tigera.io/v1" if is_operator_kind else "projectcalico.org/v3",
         "kind": seed["kind"],
         "metadata": {"name": seed["name"]},
         "spec": json.loads(json.dumps(seed["spec"])),
@@ -131,10 +131,10 @@ class Mutator:
         if self.chance(0.05):
             wrong = self.wrong_type()
             # The server's type check lets a list pass for a text that has a format. Calico's decoder does not.
-            slips_through = (
+            is_let_through = (
                 isinstance(wrong, list) and "format" in schema and schema["type"] == "string"
             )
-            return None if slips_through else wrong
+            return None if is_let_through else wrong
         enums = [each["enum"] for each in [schema, *schema.get("allOf", [])] if "enum" in each]
         if enums and self.chance(0.85):
             return self.random.choice(enums[0])

@@ -6,14 +6,13 @@ import random
 import pytest
 
 from findings import findings
+from support.manifests import manifest
+
+V3 = "projectcalico.org/v3"
 
 
 def installation(*pools, **network):
     return {"installation": {"calico_network": {"ip_pools": list(pools), **network}}}
-
-
-def manifest(kind, name, spec, group="projectcalico.org/v3", **metadata):
-    return {"apiVersion": group, "kind": kind, "metadata": {"name": name, **metadata}, "spec": spec}
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -55,12 +54,8 @@ def test_an_ippool_may_not_overlap_a_pool_of_the_installation(calicogen):
 
 def test_a_dump_may_repeat_the_operators_pool(calicogen):
     labels = {"app.kubernetes.io/managed-by": "tigera-operator"}
-    copy = manifest(
-        "IPPool",
-        "adopted",
-        {"cidr": "10.48.0.0/16", "ipipMode": "Always", "natOutgoing": True},
-        labels=labels,
-    )
+    spec = {"cidr": "10.48.0.0/16", "ipipMode": "Always", "natOutgoing": True}
+    copy = manifest(V3, "IPPool", "adopted", labels=labels, spec=spec)
     assert findings(calicogen, installation({"cidr": "10.48.0.0/16"}), copy) == []
 
 
@@ -106,7 +101,7 @@ def test_a_dual_stack_cluster_needs_a_pool_of_each_family(calicogen):
 
 
 def test_a_copy_is_a_warning_and_a_conflict_an_error(calicogen):
-    office = manifest("NetworkSet", "office", {"nets": ["192.0.2.0/24"]}, namespace="shop")
+    office = manifest(V3, "NetworkSet", "office", "shop", spec={"nets": ["192.0.2.0/24"]})
     assert findings(calicogen, office, office) == [("warning", "duplicate-resource")]
     assert findings(calicogen, office, office | {"spec": {"nets": ["192.0.2.0/25"]}}) == [
         ("error", "duplicate-resource")
@@ -121,7 +116,7 @@ def test_a_copy_is_a_warning_and_a_conflict_an_error(calicogen):
 def test_the_default_tiers_prefix_is_part_of_no_name_before_3_32(calicogen, release, is_one_policy):
     spec = {"selector": "has(web)", "ingress": [{"action": "Allow"}]}
     policies = [
-        manifest("NetworkPolicy", name, spec, namespace="shop") for name in ("web", "default.web")
+        manifest(V3, "NetworkPolicy", name, "shop", spec=spec) for name in ("web", "default.web")
     ]
     assert (
         ("error", "duplicate-resource") in findings(calicogen, *policies, release=release)
@@ -148,9 +143,8 @@ def test_the_mesh_matters_only_where_bgp_carries_the_routes(calicogen, encapsula
 
 def test_an_overlay_decides_over_the_default_installation(calicogen):
     peer = {"bgp_peers": {"spine": {"peer_ip": "192.0.2.1", "as_number": 64601}}}
-    overlay = manifest(
-        "Installation", "overlay", {"calicoNetwork": {"bgp": "Enabled"}}, "operator.tigera.io/v1"
-    )
+    spec = {"calicoNetwork": {"bgp": "Enabled"}}
+    overlay = manifest("operator.tigera.io/v1", "Installation", "overlay", spec=spec)
     without_bgp = installation({"cidr": "10.48.0.0/16", "encapsulation": "VXLAN"}, bgp="Disabled")
     assert findings(calicogen, without_bgp, peer) == [("warning", "bgp-is-disabled")]
     assert findings(calicogen, without_bgp, peer, overlay) == []
@@ -179,13 +173,7 @@ def test_the_mtu_leaves_room_for_the_largest_header(calicogen, pool, felix, larg
     [("calico-system", "spine", 0), ("calico-system", "leaf", 1), ("default", "spine", 1)],
 )
 def test_a_bgp_password_must_be_where_calico_node_reads_it(calicogen, namespace, key, count):
-    metadata = {"name": "passwords", "namespace": namespace}
-    secret = {
-        "apiVersion": "v1",
-        "kind": "Secret",
-        "metadata": metadata,
-        "stringData": {key: "hunter2"},
-    }
+    secret = manifest("v1", "Secret", "passwords", namespace, stringData={key: "hunter2"})
     password = {"secretKeyRef": {"name": "passwords", "key": "spine"}}
     peers = {"spine": {"peer_ip": "192.0.2.1", "as_number": 64601, "password": password}}
     found = findings(calicogen, {"manifests": [secret], "bgp_peers": peers})

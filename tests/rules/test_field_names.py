@@ -67,8 +67,8 @@ def unknown_fields(source: str) -> set[str]:
                 continue
             if name not in fields():
                 unknown.add(name)
-            elif parent not in ANY_KINDS and name not in (
-                (parent and fields().get(parent)) or {name}
+            elif (
+                parent and parent not in ANY_KINDS and name not in (fields().get(parent) or {name})
             ):
                 unknown.add(f"{parent}.{name}")
     return unknown

@@ -3,8 +3,8 @@
 import pytest
 
 from support.cases import documents
+from support.releases import VERSIONS
 
-RELEASES = ["3.29", "3.30", "3.31", "3.32", "3.33"]
 LAST_VARIABLE = "            - name: FELIX_HEALTHENABLED\n"
 
 
@@ -25,7 +25,7 @@ def variables(**values):
     return LAST_VARIABLE, "".join(added) + LAST_VARIABLE
 
 
-@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("release", VERSIONS)
 def test_the_published_manifest_has_no_finding(calicogen, upstream, release):
     said = calicogen("validate", upstream / f"calico-{release}/calico.yaml").stderr
     assert "no findings in " in said

@@ -1,4 +1,4 @@
-"""The operator's kinds: the real operator's verdicts, and what it would not live to tell."""
+"""The operator's kinds: the real operator's verdicts, and the checks that go beyond them."""
 
 import json
 
@@ -6,18 +6,14 @@ import pytest
 
 from findings import findings
 from support.cases import load
+from support.manifests import manifest
+from support.releases import VERSIONS
 
-RELEASES = ["3.29", "3.30", "3.31", "3.32", "3.33"]
 DIGEST = "sha256:" + "ab" * 32
 
 
 def operator_resource(kind, name, **spec):
-    return {
-        "apiVersion": "operator.tigera.io/v1",
-        "kind": kind,
-        "metadata": {"name": name},
-        "spec": spec,
-    }
+    return manifest("operator.tigera.io/v1", kind, name, spec=spec)
 
 
 def image_set(name, *images):
@@ -40,7 +36,7 @@ def test_the_verdict_is_the_real_operators(calicogen, case):
         assert errors == set()
 
 
-@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("release", VERSIONS)
 def test_the_quick_start_of_each_release_has_no_finding(calicogen, upstream, release):
     assert (
         calicogen.diagnostics(
@@ -107,7 +103,7 @@ def test_the_default_pool_counts_only_on_a_cluster_without_pools(calicogen):
     assert findings(calicogen, inventory | own_pool) == [("warning", "default-pool-beside-own")]
 
 
-@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("release", VERSIONS)
 def test_the_listed_images_are_exactly_what_an_image_set_needs(calicogen, upstream, release):
     resources = (upstream / f"calico-{release}" / "custom-resources.yaml").read_text()
     _operator, *references = calicogen.call("images", inventory=resources, release=release)[

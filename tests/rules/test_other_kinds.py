@@ -1,15 +1,16 @@
-"""The kinds beside the policies and the network, and the fields of Calico Enterprise."""
+"""The kinds for controllers, IPAM, node status, gateways and Istio, and the fields of Calico Enterprise."""
 
 import pytest
 
 from findings import findings
+from support.manifests import manifest
 
 V3, OPERATOR = "projectcalico.org/v3", "operator.tigera.io/v1"
 TEMPLATE = {"generateName": "storage", "interfaceCIDRs": ["192.0.2.0/24"]}
 
 
-def manifest(kind, spec, name="default", api=V3):
-    return {"apiVersion": api, "kind": kind, "metadata": {"name": name}, "spec": spec}
+def default(kind, spec, api=V3):
+    return manifest(api, kind, "default", spec=spec)
 
 
 def node_controller(**settings):
@@ -22,7 +23,7 @@ def templates(*changes):
 
 def status(**changes):
     spec = {"node": "n1", "classes": ["BGP"], "updatePeriodSeconds": 10} | changes
-    return manifest("CalicoNodeStatus", spec, "n1")
+    return manifest(V3, "CalicoNodeStatus", "n1", spec=spec)
 
 
 def istiod(**pod):
@@ -41,7 +42,7 @@ def istiod(**pod):
         (templates({"generateName": "Storage"}), "3.33", "invalid-reference"),
         (templates({}, {}), "3.33", "invalid-host-endpoint-template"),
         (templates({}), "3.29", "unknown-field"),
-        (manifest("KubeControllersConfiguration", {}), "3.33", "missing-field"),
+        (default("KubeControllersConfiguration", {}), "3.33", "missing-field"),
         ({"ipam": {"strict_afinity": True}}, "3.31", "unknown-key"),
         (status(updatePeriodSeconds=90000), "3.33", "number-out-of-range"),
         (status(classes=[]), "3.33", "incomplete-entry"),
@@ -49,7 +50,7 @@ def istiod(**pod):
         ({"gateway_api": True}, "3.29", "unknown-kind"),
         ({"istio": {"name": "tigera-secure"}}, "3.33", "name-not-default"),
         (istiod(nodeSelector={"a b": "c"}), "3.33", "workload-would-be-refused"),
-        (manifest("ManagementClusterConnection", {"a": 1}, api=OPERATOR), "3.33", "unknown-field"),
+        (default("ManagementClusterConnection", {"a": 1}, api=OPERATOR), "3.33", "unknown-field"),
     ],
 )
 def test_a_mistake_is_found(calicogen, given, release, code):
@@ -61,8 +62,8 @@ def test_a_mistake_is_found(calicogen, given, release, code):
     [
         (templates({"nodeSelector": "has(storage)"}, {"generateName": "other"}), "3.33"),
         ({"kube_controllers": {"log_severity_screen": "Debug"}}, "3.33"),
-        (manifest("KubeControllersConfiguration", {}), "3.31"),
-        (manifest("IPAMConfiguration", {"strictAffinity": True}), "3.29"),
+        (default("KubeControllersConfiguration", {}), "3.31"),
+        (default("IPAMConfiguration", {"strictAffinity": True}), "3.29"),
         (status(updatePeriodSeconds=0), "3.33"),
         (istiod(nodeSelector={"a": "c"}), "3.33"),
     ],
@@ -72,16 +73,16 @@ def test_what_calico_takes_is_quiet(calicogen, given, release):
 
 
 def test_the_stored_name_of_the_ipam_configuration_is_known(calicogen):
-    stored = manifest("IPAMConfig", {"strictAffinity": "yes"}, api="crd.projectcalico.org/v1")
+    stored = default("IPAMConfig", {"strictAffinity": "yes"}, api="crd.projectcalico.org/v1")
     assert ("error", "wrong-type") in findings(calicogen, stored)
 
 
 def test_each_kind_comes_back_from_an_import(calicogen):
     objects = [
-        manifest("GatewayAPI", {"crdManagement": "PreferExisting"}, api=OPERATOR),
-        manifest("Istio", {}, api=OPERATOR),
-        manifest("KubeControllersConfiguration", {"controllers": {"node": {}}}),
-        manifest("IPAMConfiguration", {"strictAffinity": True}),
+        default("GatewayAPI", {"crdManagement": "PreferExisting"}, api=OPERATOR),
+        default("Istio", {}, api=OPERATOR),
+        default("KubeControllersConfiguration", {"controllers": {"node": {}}}),
+        default("IPAMConfiguration", {"strictAffinity": True}),
         status(),
     ]
     inventory = calicogen.call("import", inventory=objects)["result"]
@@ -98,9 +99,9 @@ DOMAINS = [{"action": "Allow", "destination": {"domains": ["example.com"]}}]
 @pytest.mark.parametrize(
     "given",
     [
-        manifest("NetworkPolicy", {"selector": "has(a)", "egress": DOMAINS}),
+        default("NetworkPolicy", {"selector": "has(a)", "egress": DOMAINS}),
         {"network_policies": {"out": {"selector": "has(a)", "egress": DOMAINS}}},
-        manifest("FelixConfiguration", {"flowLogsFileEnabled": True}),
+        default("FelixConfiguration", {"flowLogsFileEnabled": True}),
         {"felix_configurations": {"default": {"dns_trusted_servers": ["192.0.2.53"]}}},
         {"global_network_sets": {"web": {"allowed_egress_domains": ["example.com"]}}},
     ],

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from findings import findings
+from support.manifests import manifest
 
 POOLS = {
     "ip_pools": {
@@ -18,8 +19,7 @@ INVALID, UNUSABLE = "invalid-ipam-annotation", "annotated-pool-unusable"
 
 
 def core(kind, name="a", spec=None, **metadata):
-    metadata = {"name": name, **metadata}
-    return {"apiVersion": "v1", "kind": kind, "metadata": metadata, "spec": spec or {}}
+    return manifest("v1", kind, name, spec=spec or {}, **metadata)
 
 
 def codes(calicogen, *inputs):

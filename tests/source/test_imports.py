@@ -1,12 +1,11 @@
 """The layout that docs/architecture.md describes."""
 
-from pathlib import Path
-
 import pytest
 
 from source.imports import Crate, circles
+from support.machine import ROOT
 
-CRATES = Path(__file__).parents[2] / "crates"
+CRATES = ROOT / "crates"
 LAYERS = ["codes", "text", "calico", "schema", "inventory", "checks"]
 
 
