@@ -138,7 +138,7 @@ def test_a_file_of_no_consequence_is_only_named(calicogen, tmp_path, files):
         {"main.yml": "# calicogen\nnamespace: shop"},
     ],
 )
-def test_settings_that_show_themselves_are_read(calicogen, tmp_path, files):
+def test_settings_that_are_clearly_ours_are_read(calicogen, tmp_path, files):
     assert "namespace: shop" in calicogen("render", with_a_policy(tmp_path, files)).stdout
 
 

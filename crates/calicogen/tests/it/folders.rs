@@ -11,8 +11,9 @@ const MANIFEST: &str = "apiVersion: projectcalico.org/v3\nkind: GlobalNetworkPol
                         spec:\n  ingress: [{action: Deny}]\n";
 const SERVICE: &str = "apiVersion: v1\nkind: Service\nmetadata: {name: a}\n";
 
+/// What becomes of a file that is found in a folder.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Fate {
+enum Treatment {
     Read,
     Error,
     StopsPrune,
@@ -27,23 +28,23 @@ fn load(name: &str, bytes: &[u8], overrides: &Overrides) -> (Checked, Vec<Passed
     (calicogen::check(inputs, overrides), log.entries().to_vec())
 }
 
-fn fate_with(name: &str, bytes: &[u8], overrides: &Overrides) -> Fate {
+fn treatment_of(name: &str, bytes: &[u8], overrides: &Overrides) -> Treatment {
     let (checked, passed_over) = load(name, bytes, overrides);
     assert!(passed_over.iter().all(|entry| entry.file == name));
     match passed_over.first().map(|entry| entry.category) {
-        _ if checked.has_errors() => Fate::Error,
-        Some(Category::Unread) => Fate::StopsPrune,
-        None if checked.foreign_manifests() == 0 => Fate::Read,
-        _ => Fate::PassedOver,
+        _ if checked.has_errors() => Treatment::Error,
+        Some(Category::Unread) => Treatment::StopsPrune,
+        None if checked.foreign_manifests() == 0 => Treatment::Read,
+        _ => Treatment::PassedOver,
     }
 }
 
 #[track_caller]
-fn assert_fates<T: AsRef<str>>(wanted: Fate, files: &[(&str, T)]) {
-    let fates = files
+fn assert_treated<T: AsRef<str>>(wanted: Treatment, files: &[(&str, T)]) {
+    let treatments = files
         .iter()
-        .map(|(name, text)| (name, text.as_ref(), fate_with(name, text.as_ref().as_bytes(), &Overrides::default())));
-    let others: Vec<_> = fates.filter(|(.., fate)| *fate != wanted).collect();
+        .map(|(name, text)| (name, text.as_ref(), treatment_of(name, text.as_ref().as_bytes(), &Overrides::default())));
+    let others: Vec<_> = treatments.filter(|(.., treatment)| *treatment != wanted).collect();
     assert!(others.is_empty(), "{others:#?}");
 }
 
@@ -80,8 +81,8 @@ fn broken_files() -> Vec<(&'static str, String)> {
 
 #[test]
 fn a_broken_file_of_ours_is_an_error() {
-    assert_fates(Fate::Error, &broken_files());
-    assert_fates(Fate::Error, &[("deny.yml", format!("--- !policy\n{DENY}"))]);
+    assert_treated(Treatment::Error, &broken_files());
+    assert_treated(Treatment::Error, &[("deny.yml", format!("--- !policy\n{DENY}"))]);
 }
 
 #[test]
@@ -90,8 +91,8 @@ fn ignoring_the_error_still_stops_a_prune() {
         ["unknown-key", "unknown-kind", "unknown-field", "missing-field", "duplicate-key", "unrendered-template"];
     let overrides = Overrides { ignore: ignore.map(str::to_owned).into(), ..Overrides::default() };
     for (name, text) in broken_files() {
-        let fate = fate_with(name, text.as_bytes(), &overrides);
-        assert!(matches!(fate, Fate::Error | Fate::StopsPrune), "{fate:?}:\n{text}");
+        let treatment = treatment_of(name, text.as_bytes(), &overrides);
+        assert!(matches!(treatment, Treatment::Error | Treatment::StopsPrune), "{treatment:?}:\n{text}");
     }
 }
 
@@ -122,19 +123,19 @@ fn a_file_in_doubt_stops_a_prune() {
         "namespace: team\n".to_owned(),
         "name: site\nnamespce: team\n".to_owned(),
     ];
-    assert_fates(Fate::StopsPrune, &texts.map(|text| ("deny.yml", text)));
+    assert_treated(Treatment::StopsPrune, &texts.map(|text| ("deny.yml", text)));
     let utf16: Vec<u8> = DENY.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert_eq!(fate_with("deny.yml", &utf16, &Overrides::default()), Fate::Error);
-    assert_eq!(fate_with("deny.yml", b"\0GITCRYPT\0\xff\xfe", &Overrides::default()), Fate::StopsPrune);
+    assert_eq!(treatment_of("deny.yml", &utf16, &Overrides::default()), Treatment::Error);
+    assert_eq!(treatment_of("deny.yml", b"\0GITCRYPT\0\xff\xfe", &Overrides::default()), Treatment::StopsPrune);
 }
 
 #[test]
-fn no_cut_loses_an_object_in_silence() {
+fn a_truncated_file_never_loses_an_object_unnoticed() {
     for text in [DENY, DENY_JSON, MANIFEST] {
         for cut in (0..text.len()).map(|length| &text[..length]) {
             let is_kept = load("deny.yml", cut.as_bytes(), &Overrides::default()).0.outputs().count() == 2;
-            let fate = fate_with("deny.yml", cut.as_bytes(), &Overrides::default());
-            assert!(is_kept || matches!(fate, Fate::Error | Fate::StopsPrune), "{fate:?}:\n{cut}");
+            let treatment = treatment_of("deny.yml", cut.as_bytes(), &Overrides::default());
+            assert!(is_kept || matches!(treatment, Treatment::Error | Treatment::StopsPrune), "{treatment:?}:\n{cut}");
         }
     }
 }
@@ -142,8 +143,8 @@ fn no_cut_loses_an_object_in_silence() {
 #[test]
 fn other_tools_files_raise_no_alarm() {
     let calico = |kind: &str| format!("apiVersion: projectcalico.org/v3\nkind: {kind}\nmetadata: {{name: a}}\n");
-    assert_fates(
-        Fate::PassedOver,
+    assert_treated(
+        Treatment::PassedOver,
         &[
             ("values.yaml", "namespace: team\n"),
             ("values-prod.yaml", "name: other\nnamespace: team\n"),
@@ -176,9 +177,9 @@ fn other_tools_files_raise_no_alarm() {
 }
 
 #[test]
-fn settings_come_only_from_a_file_that_shows_itself() {
-    assert_fates(
-        Fate::Read,
+fn settings_come_only_from_a_file_that_is_clearly_ours() {
+    assert_treated(
+        Treatment::Read,
         &[
             ("00-settings.yml", "namespace: team\n"),
             ("site.yml", "name: site\nnamespace: team\n"),

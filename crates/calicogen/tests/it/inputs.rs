@@ -2,20 +2,14 @@
 
 use calicogen::{Checked, Inputs, Overrides};
 
-use crate::{check, render, yaml};
+use crate::{check, check_bytes, render, yaml};
 
 const TIER: &str = "apiVersion: projectcalico.org/v3\nkind: Tier\nmetadata: {name: security}\nspec: {order: 200}\n";
 const INVENTORY: &str = "tiers:\n  security:\n    annotations: {owner: Zoë 安全}\n    order: 200\n";
 
-fn check_bytes(bytes: Vec<u8>) -> Checked {
+fn in_folder(files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Checked {
     let mut inputs = Inputs::default();
-    inputs.add_file("in.yml", bytes);
-    calicogen::check(inputs, &Overrides::default())
-}
-
-fn in_folder(files: &[(&str, &str)]) -> Checked {
-    let mut inputs = Inputs::default();
-    files.iter().for_each(|(name, text)| inputs.add_found_file(name, text.as_bytes().to_vec()));
+    files.iter().for_each(|(name, content)| inputs.add_found_file(name.as_ref(), content.as_ref().to_vec()));
     calicogen::check(inputs, &Overrides::default())
 }
 
@@ -159,12 +153,7 @@ fn other_files_in_a_folder_are_passed_over() {
 
 #[test]
 fn another_encoding_in_a_folder_matters_only_in_our_files() {
-    let beside_ours = |bytes: &[u8]| {
-        let mut inputs = Inputs::default();
-        inputs.add_found_file("tiers.yml", INVENTORY.into());
-        inputs.add_found_file("other.yml", bytes.to_vec());
-        calicogen::check(inputs, &Overrides::default())
-    };
+    let beside_ours = |bytes: &[u8]| in_folder(&[("tiers.yml", INVENTORY.as_bytes()), ("other.yml", bytes)]);
     let foreign = beside_ours(b"# caf\xe9\nreplicas: 2\n");
     assert_eq!((foreign.diagnostics, foreign.project.files_passed_over), (vec![], 1));
     assert_eq!(beside_ours(b"# caf\xe9\nip_pools: {}\n").diagnostics[0].code, "bad-encoding");
@@ -203,7 +192,7 @@ fn many_files_keep_their_order_and_their_places() {
         )
     };
     let files: Vec<(String, String)> = (0..300).map(|index| (format!("{index}.yml"), text(index))).collect();
-    let checked = in_folder(&files.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect::<Vec<_>>());
+    let checked = in_folder(&files);
     assert!(checked.outputs().map(|tier| tier.name().to_owned()).eq((0..300).map(|index| format!("t{index}"))));
     let errors: Vec<_> = checked.diagnostics.iter().filter(|found| found.is_error()).collect();
     assert_eq!(

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use crate::{check, check_files, render, yaml};
 
-/// `# <- *` stands for any code: there the finding is another layer's to word.
+/// Asserts each marked finding, and that there is no further error. `# <- *` stands for any code.
 #[track_caller]
-fn reported(text: &str) {
+fn assert_reported(text: &str) {
     let marked = text.lines().zip(1..).filter_map(|(line, number)| Some((line.split_once("# <- ")?.1, number)));
     let marked: Vec<(&str, u32)> = marked.collect();
     let found = check(text).diagnostics;
@@ -51,27 +51,28 @@ fn kapitan(sections: &str) -> String {
     format!("parameters:\n  generators:\n    calico:\n      {}\n", sections.replace('\n', "\n      "))
 }
 
+/// Keys that the kadet generator drops without a word.
 mod keys_that_vanish {
     use super::*;
 
     #[test]
     fn misspelled_key() {
         let text = policy("selecter: {app: api} # <- unknown-key");
-        reported(&text);
+        assert_reported(&text);
         assert!(check(&text).diagnostics.iter().any(|found| found.help.as_deref() == Some("did you mean `selector`?")));
     }
 
     #[test]
     fn unknown_section() {
-        reported("network_policy: {} # <- unknown-key\napiserver: {} # <- unknown-key\n");
-        reported(&kapitan("installation: {}\napiserver: {} # <- unknown-key"));
+        assert_reported("network_policy: {} # <- unknown-key\napiserver: {} # <- unknown-key\n");
+        assert_reported(&kapitan("installation: {}\napiserver: {} # <- unknown-key"));
         assert_eq!(kinds("tiers: {security: {order: 200}}"), ["Tier"]);
     }
 
     #[test]
     fn crd_spelling_as_a_flat_key() {
-        reported("installation:\n  calicoNetwork: {mtu: 1440} # <- unknown-key\n");
-        reported(&policy("selector: all()\nserviceAccountSelector: {a: b} # <- unknown-key"));
+        assert_reported("installation:\n  calicoNetwork: {mtu: 1440} # <- unknown-key\n");
+        assert_reported(&policy("selector: all()\nserviceAccountSelector: {a: b} # <- unknown-key"));
     }
 
     #[test]
@@ -83,22 +84,26 @@ mod keys_that_vanish {
 
     #[test]
     fn another_kinds_key() {
-        reported(&policy("selector: all()\nnamespace_selector: all() # <- unknown-key\nname: web # <- unknown-key"));
-        reported("global_network_policies:\n  api:\n    selector: {a: b}\n    namespace: shop # <- unknown-key\n");
-        reported("ip_pools:\n  pods:\n    cidr: 10.48.0.0/16\n    encapsulation: VXLAN # <- unknown-key\n");
+        assert_reported(&policy(
+            "selector: all()\nnamespace_selector: all() # <- unknown-key\nname: web # <- unknown-key",
+        ));
+        assert_reported(
+            "global_network_policies:\n  api:\n    selector: {a: b}\n    namespace: shop # <- unknown-key\n",
+        );
+        assert_reported("ip_pools:\n  pods:\n    cidr: 10.48.0.0/16\n    encapsulation: VXLAN # <- unknown-key\n");
     }
 
     #[test]
     fn both_spellings() {
-        reported("installation:\n  cni:\n    bin_dir: /a\n    binDir: /b # <- duplicate-key\n");
+        assert_reported("installation:\n  cni:\n    bin_dir: /a\n    binDir: /b # <- duplicate-key\n");
     }
 
     #[test]
     fn the_same_key_twice() {
-        reported("tiers:\n  a: {order: 1}\n  a: {order: 2} # <- duplicate-key\n");
-        reported("tiers:\n  a:\n    order: 1\n    order: 2 # <- duplicate-key\n");
-        reported("tiers: {}\ntiers: {} # <- duplicate-key\n");
-        reported("tiers:\n  1: {order: 1}\n  \"1\": {order: 2} # <- duplicate-key\n");
+        assert_reported("tiers:\n  a: {order: 1}\n  a: {order: 2} # <- duplicate-key\n");
+        assert_reported("tiers:\n  a:\n    order: 1\n    order: 2 # <- duplicate-key\n");
+        assert_reported("tiers: {}\ntiers: {} # <- duplicate-key\n");
+        assert_reported("tiers:\n  1: {order: 1}\n  \"1\": {order: 2} # <- duplicate-key\n");
     }
 
     #[test]
@@ -107,7 +112,7 @@ mod keys_that_vanish {
             render("network_sets:\n  shop/banks: {nets: [192.0.2.0/24]}\n  billing/banks: {nets: [192.0.2.0/24]}\n");
         assert_eq!(sets[1]["metadata"], yaml("{name: banks, namespace: billing, labels: {name: banks}}"));
         assert_eq!(sets[0]["metadata"]["namespace"], "shop");
-        reported("network_sets:\n  shop/banks:\n    namespace: billing # <- invalid-value\n");
+        assert_reported("network_sets:\n  shop/banks:\n    namespace: billing # <- invalid-value\n");
     }
 }
 
@@ -123,15 +128,15 @@ mod null_empty_and_false {
 
     #[test]
     fn null_single_section() {
-        reported("api_server: # <- null-section\n");
-        reported("whisker: {} # <- whisker-without-goldmane\ngoldmane: # <- null-section\n");
+        assert_reported("api_server: # <- null-section\n");
+        assert_reported("whisker: {} # <- whisker-without-goldmane\ngoldmane: # <- null-section\n");
         let codes: Vec<_> = check("whisker:\n").diagnostics.iter().map(|found| found.code).collect();
         assert_eq!(codes, ["null-section"]);
     }
 
     #[test]
     fn null_entry() {
-        reported(
+        assert_reported(
             "network_policies:\n  api: # <- empty-entry\nbgp_peers:\n  tor: # <- empty-entry\nip_pools:\n  pods: # <- empty-entry\n",
         );
     }
@@ -144,7 +149,7 @@ mod null_empty_and_false {
     #[test]
     fn empty_conditions() {
         for keys in ["selector:", "selector: \"\"", "selector: {}", "spec: {selector: null}"] {
-            reported(&policy(&format!("{keys} # <- empty-match")));
+            assert_reported(&policy(&format!("{keys} # <- empty-match")));
         }
         for keys in [
             "ports:",
@@ -156,7 +161,7 @@ mod null_empty_and_false {
             "source: {serviceAccounts: {names: []}}",
             "destination: {ports: []}",
         ] {
-            reported(&rule(&format!("{keys} # <- empty-match")));
+            assert_reported(&rule(&format!("{keys} # <- empty-match")));
         }
     }
 
@@ -173,7 +178,7 @@ mod null_empty_and_false {
     #[test]
     fn empty_flat_key_beside_spec() {
         let text = "installation:\n  cni: {} # <- field-set-twice\n  spec: {cni: {type: Calico}}\n";
-        reported(text);
+        assert_reported(text);
         assert!(check(text).diagnostics[0].message.contains("`spec` is rendered"));
         assert_eq!(spec(text), json!({"cni": {"type": "Calico"}}));
     }
@@ -215,23 +220,23 @@ mod ports {
     #[test]
     fn what_is_no_port() {
         for ports in ["{80: TCP}", "[{port: 80}]", "[null]", "[true]", "[80/HTTP]", "[8/ICMP]", "[80/]"] {
-            reported(&rule(&format!("ports: {ports} # <- invalid-value")));
+            assert_reported(&rule(&format!("ports: {ports} # <- invalid-value")));
         }
         for port in ["80.0", "0", "70000", "-1", "\"90:80\"", "8000-8010", "\"80,443\"", "/TCP"] {
-            reported(&rule(&format!("ports:\n  - 53/UDP\n  - 443\n  - {port} # <- *")));
+            assert_reported(&rule(&format!("ports:\n  - 53/UDP\n  - 443\n  - {port} # <- *")));
         }
     }
 
     #[test]
     fn clashes() {
-        reported(&policy("selector: all()\ningress: [{action: Allow, protocol: ICMP, ports: [80]}] # <- *"));
-        reported(&rule("notProtocol: TCP # <- ports-protocol-clash\nports: [80]"));
-        reported(&rule("destination: {ports: [80]} # <- ports-protocol-clash\nports: [53/UDP]"));
+        assert_reported(&policy("selector: all()\ningress: [{action: Allow, protocol: ICMP, ports: [80]}] # <- *"));
+        assert_reported(&rule("notProtocol: TCP # <- ports-protocol-clash\nports: [80]"));
+        assert_reported(&rule("destination: {ports: [80]} # <- ports-protocol-clash\nports: [53/UDP]"));
     }
 
     #[test]
     fn a_fault_in_a_split_rule_is_reported_once() {
-        reported(&rule("source: {nets: [banana]} # <- *\nports: [53/UDP, 53/TCP, 53/SCTP]"));
+        assert_reported(&rule("source: {nets: [banana]} # <- *\nports: [53/UDP, 53/TCP, 53/SCTP]"));
     }
 }
 
@@ -241,11 +246,11 @@ mod selectors {
     #[test]
     fn what_no_map_can_say() {
         for selector in ["{app: null}", "{app: [a, b]}", "{matchLabels: {app: a}}", "{a b: c}", r#"{app: "'\""}"#] {
-            reported(&policy(&format!("selector: {selector} # <- invalid-value")));
+            assert_reported(&policy(&format!("selector: {selector} # <- invalid-value")));
         }
-        reported(&policy("selector: [a] # <- wrong-type"));
-        reported(&policy("selector: app = web # <- *"));
-        reported(&policy("selector: !has(app) # <- yaml-tag"));
+        assert_reported(&policy("selector: [a] # <- wrong-type"));
+        assert_reported(&policy("selector: app = web # <- *"));
+        assert_reported(&policy("selector: !has(app) # <- yaml-tag"));
     }
 
     #[test]
@@ -271,7 +276,7 @@ mod yaml_1_1_and_kapitan {
     #[test]
     fn ports_are_not_octal() {
         assert_eq!(split("[0443, 0x50, 8_080]"), json!([["TCP", [443, 80, 8080]]]));
-        reported(&rule("protocol: TCP\ndestination: {ports: [0443]} # <- ambiguous-number"));
+        assert_reported(&rule("protocol: TCP\ndestination: {ports: [0443]} # <- ambiguous-number"));
     }
 
     #[test]
@@ -292,15 +297,15 @@ mod yaml_1_1_and_kapitan {
     #[test]
     fn booleans_only_where_one_is_wanted() {
         assert_eq!(spec("ip_pools: {pods: {cidr: 10.48.0.0/16, nat_outgoing: yes}}")["natOutgoing"], true);
-        reported("installation:\n  fips_mode: On # <- unknown-value\n  non_privileged: Off # <- *\n");
-        reported("goldmane: true\nwhisker:\n  notifications: Off # <- *\n");
-        reported("ip_pools:\n  pods:\n    cidr: 10.48.0.0/16\n    ipip_mode: Off # <- unknown-value\n");
+        assert_reported("installation:\n  fips_mode: On # <- unknown-value\n  non_privileged: Off # <- *\n");
+        assert_reported("goldmane: true\nwhisker:\n  notifications: Off # <- *\n");
+        assert_reported("ip_pools:\n  pods:\n    cidr: 10.48.0.0/16\n    ipip_mode: Off # <- unknown-value\n");
     }
 
     #[test]
     fn floats() {
-        reported("installation:\n  cni:\n    specVersion: 1.0 # <- unknown-value\n");
-        reported("bgp_configurations:\n  default:\n    as_number: 1.10 # <- wrong-type\n");
+        assert_reported("installation:\n  cni:\n    specVersion: 1.0 # <- unknown-value\n");
+        assert_reported("bgp_configurations:\n  default:\n    as_number: 1.10 # <- wrong-type\n");
         assert_eq!(check("version: 3.30\napi_server: true").project.release().minor(), 30);
     }
 
@@ -319,10 +324,12 @@ mod yaml_1_1_and_kapitan {
 
     #[test]
     fn references() {
-        reported(&policy("selector: all()\nnamespace: ${namespace} # <- unrendered-template"));
-        reported("installation:\n  registry: ?{plain:x} # <- unrendered-template\n");
-        reported("installation:\n  registry: \"{{ registry }}\" # <- unrendered-template\n");
-        reported("installation:\n  ~registry: example.com/ # <- unknown-key\n  =variant: Calico # <- unknown-key\n");
+        assert_reported(&policy("selector: all()\nnamespace: ${namespace} # <- unrendered-template"));
+        assert_reported("installation:\n  registry: ?{plain:x} # <- unrendered-template\n");
+        assert_reported("installation:\n  registry: \"{{ registry }}\" # <- unrendered-template\n");
+        assert_reported(
+            "installation:\n  ~registry: example.com/ # <- unknown-key\n  =variant: Calico # <- unknown-key\n",
+        );
         let annotations =
             &render("api_server: {annotations: {a: '\\${x}', b: '{{ x }}'}}")[0]["metadata"]["annotations"];
         assert_eq!(*annotations, json!({"a": "${x}", "b": "{{ x }}"}));
@@ -337,6 +344,7 @@ fn what_kapitan_has_resolved_holds_no_reference() {
     assert_eq!(render(&resolved)[0]["metadata"]["annotations"]["command"], "echo ${HOME}");
 }
 
+/// Inputs on which the kadet generator crashes.
 mod crashes {
     use super::*;
 
@@ -352,14 +360,15 @@ mod crashes {
 
     #[test]
     fn a_list_for_a_map_and_the_reverse() {
-        reported("api_server:\n  labels: [a] # <- invalid-value\n  spec: [a] # <- invalid-value\n");
-        reported(&policy("selector: all()\ningress: {action: Allow} # <- wrong-type"));
-        reported(&policy("selector: all()\ningress: [null] # <- wrong-type"));
-        reported("network_policies: [api] # <- invalid-value\ninstallation: [a] # <- invalid-value\n");
-        reported("installation:\n  calico_network:\n    ip_pools: {cidr: 10.48.0.0/16} # <- wrong-type\n");
+        assert_reported("api_server:\n  labels: [a] # <- invalid-value\n  spec: [a] # <- invalid-value\n");
+        assert_reported(&policy("selector: all()\ningress: {action: Allow} # <- wrong-type"));
+        assert_reported(&policy("selector: all()\ningress: [null] # <- wrong-type"));
+        assert_reported("network_policies: [api] # <- invalid-value\ninstallation: [a] # <- invalid-value\n");
+        assert_reported("installation:\n  calico_network:\n    ip_pools: {cidr: 10.48.0.0/16} # <- wrong-type\n");
     }
 }
 
+/// What the kadet generator does not have.
 mod additions {
     use super::*;
 
@@ -385,10 +394,10 @@ mod additions {
     #[test]
     fn an_overruled_error_hides_no_other() {
         for level in ["off", "warning"] {
-            reported(&format!(
+            assert_reported(&format!(
                 "checks: {{unrendered-template: {level}}}\nip_pools:\n  a:\n    cidr: ${{x}} # <- malformed-value\n"
             ));
-            reported(&format!(
+            assert_reported(&format!(
                 "checks: {{unknown-key: {level}}}\nip_pools:\n  a: # <- missing-field\n    cdir: 10.48.0.0/16\n"
             ));
         }
@@ -398,13 +407,16 @@ mod additions {
     fn staged() {
         assert_eq!(kinds(&policy("selector: all()\nstaged: true")), ["StagedNetworkPolicy"]);
         assert_eq!(kinds(&policy("selector: all()\nstaged: false")), ["NetworkPolicy"]);
-        reported(&policy("selector: all()\nstaged: maybe # <- invalid-value"));
+        assert_reported(&policy("selector: all()\nstaged: maybe # <- invalid-value"));
     }
 
     #[test]
     fn a_name_too_long_for_its_label() {
-        reported(&format!("global_network_sets:\n  {}: {{nets: [192.0.2.0/24]}} # <- invalid-label\n", "a".repeat(64)));
-        reported("tiers:\n  My_Tier: {order: 1} # <- invalid-name\n");
+        assert_reported(&format!(
+            "global_network_sets:\n  {}: {{nets: [192.0.2.0/24]}} # <- invalid-label\n",
+            "a".repeat(64)
+        ));
+        assert_reported("tiers:\n  My_Tier: {order: 1} # <- invalid-name\n");
     }
 
     #[test]
@@ -425,7 +437,7 @@ mod additions {
         assert_eq!(merged("true"), yaml("{mtu: 1400, hostPorts: Enabled}"));
         assert_eq!(merged("{calico_network: {hostPorts: Disabled}}"), yaml("{mtu: 1400, hostPorts: Disabled}"));
         let both = "installation: {calico_network: {hostPorts: Enabled, host_ports: Disabled}} # <- duplicate-key";
-        reported(&format!("{base}{both}"));
+        assert_reported(&format!("{base}{both}"));
     }
 
     #[test]

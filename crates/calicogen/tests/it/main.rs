@@ -27,8 +27,14 @@ fn check_files(files: &[(&str, &str)], overrides: &Overrides) -> Checked {
     calicogen::check(inputs, overrides)
 }
 
+fn check_bytes(bytes: Vec<u8>) -> Checked {
+    let mut inputs = Inputs::default();
+    inputs.add_file("in.yml", bytes);
+    calicogen::check(inputs, &Overrides::default())
+}
+
 fn check(text: &str) -> Checked {
-    check_files(&[("in.yml", text)], &Overrides::default())
+    check_bytes(text.into())
 }
 
 /// The documents of an input that must have no error.
@@ -49,11 +55,14 @@ fn cases(name: &str) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
-/// The inventories of the render cases that render.
+/// The inventories of the render cases that render, in the same order on every machine.
 fn render_cases() -> Vec<String> {
     let paths = std::fs::read_dir("../../tests/cases/render").unwrap().map(|entry| entry.unwrap().path());
     let is_valid = |path: &std::path::PathBuf| {
         path.extension().is_some_and(|extension| extension == "yml") && !path.to_string_lossy().contains("/error-")
     };
-    paths.filter(is_valid).map(|path| std::fs::read_to_string(path).unwrap()).collect()
+    let mut texts: Vec<String> = paths.filter(is_valid).map(|path| std::fs::read_to_string(path).unwrap()).collect();
+    texts.sort();
+    assert!(!texts.is_empty());
+    texts
 }

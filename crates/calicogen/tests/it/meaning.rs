@@ -55,7 +55,7 @@ fn every_duration_is_compared_by_its_length() {
 }
 
 #[test]
-fn each_row_lists_the_sets_of_its_crds() {
+fn the_table_of_kinds_lists_the_sets_of_the_crds() {
     fn collect<'s>(key: &'s str, shape: &'s Shape, sets: &mut BTreeSet<&'s str>) {
         sets.extend((shape.list_type.as_deref() == Some("set") && key != "profiles").then_some(key));
         shape.properties().for_each(|(key, inner)| collect(key, inner, sets));
@@ -69,7 +69,7 @@ fn each_row_lists_the_sets_of_its_crds() {
 }
 
 #[test]
-fn each_row_lists_the_selectors_of_its_crds() {
+fn the_table_of_kinds_lists_the_selectors_of_the_crds() {
     for &kind in Kind::OF_CALICO {
         let fields = Schema::starting_with(Release::NEWEST, kind).flat_map(|schema| schema.spec().properties());
         let texts = fields.filter(|(_, shape)| shape.properties().next().is_none()).map(|(key, _)| key);

@@ -6,6 +6,7 @@ const POLICY: &str = "apiVersion: projectcalico.org/v3\nkind: GlobalNetworkPolic
                       selector: app == 'api'\n";
 const RULE: &str = "network_policies:\n  api:\n    selector: {app: api}\n    ingress:\n      - action: Allow\n";
 
+/// Asserts that the only finding is an error on this line, with these words.
 #[track_caller]
 fn says(text: &str, line: u32, words: &str) {
     let found = check(text).diagnostics;

@@ -2,16 +2,15 @@
 
 use std::sync::LazyLock;
 
-use calicogen::{Inputs, Overrides, report};
+use calicogen::report;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 
-use crate::{check, render_cases};
+use crate::{check, check_bytes, render_cases};
 
 static FILES: LazyLock<Vec<String>> = LazyLock::new(|| {
     let mut files = render_cases();
-    files.sort();
     files.push(std::fs::read_to_string("../../examples/shop.yml").unwrap());
     let manifests = |text: &String| [check(text).to_yaml(), check(text).to_json()];
     files.iter().flat_map(manifests).chain(files.clone()).collect()
@@ -65,9 +64,7 @@ proptest! {
         let mut bytes = file.get(&FILES).clone().into_bytes();
         damages.into_iter().for_each(|(at, damage)| apply(&mut bytes, at, damage));
         let input = String::from_utf8_lossy(&bytes).into_owned();
-        let mut inputs = Inputs::default();
-        inputs.add_file("in.yml", bytes);
-        let checked = calicogen::check(inputs, &Overrides::default());
+        let checked = check_bytes(bytes);
 
         let text = report::text(&checked.diagnostics, false);
         prop_assert!(!text.contains('\u{1b}'), "{}", text);

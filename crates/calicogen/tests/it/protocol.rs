@@ -75,7 +75,7 @@ fn secrets_stay_out_of_diagnostics() {
 
 #[test]
 fn a_field_that_nearly_spells_a_known_one_is_refused() {
-    let slips = [
+    let typos = [
         ("apply", "dryrun", "dry_run"),
         ("apply", "dryRun", "dry_run"),
         ("install", "dry-run", "dry_run"),
@@ -86,7 +86,7 @@ fn a_field_that_nearly_spells_a_known_one_is_refused() {
         ("render", "secret", "secrets"),
         ("map", "namespace", "namespaces"),
     ];
-    for (op, written, meant) in slips {
+    for (op, written, meant) in typos {
         let error = format!("the operation `{op}` has no field `{written}`; did you mean `{meant}`?");
         assert_eq!(call(op, json!({written: true}))["error"], error);
     }

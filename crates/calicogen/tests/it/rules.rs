@@ -39,8 +39,8 @@ fn each_fault_is_found_and_has_a_place() {
 fn each_near_miss_passes() {
     assert_none(with_examples().filter_map(|rule| {
         let found = run(rule, rule.passes).diagnostics;
-        let objects = found.iter().any(|diagnostic| diagnostic.code == rule.code || diagnostic.is_error());
-        objects.then(|| format!("the near miss of {} did not pass:\n{}", rule.code, report::text(&found, false)))
+        let is_flagged = found.iter().any(|diagnostic| diagnostic.code == rule.code || diagnostic.is_error());
+        is_flagged.then(|| format!("the near miss of {} did not pass:\n{}", rule.code, report::text(&found, false)))
     }));
 }
 

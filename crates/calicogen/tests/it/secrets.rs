@@ -7,7 +7,7 @@ use crate::{check, check_files, render};
 
 const BASE: &str = "manifests:\n  pw:\n    apiVersion: v1\n    kind: Secret\n    metadata: {name: bgp, namespace: a}\n";
 
-/// Whether there was an error.
+/// Asserts that no format of the diagnostics has `S3cret`. Returns whether one of them is an error.
 #[track_caller]
 fn assert_hidden(files: &[(&str, &str)]) -> bool {
     let checked = check_files(files, &Overrides::default());
@@ -18,8 +18,8 @@ fn assert_hidden(files: &[(&str, &str)]) -> bool {
 }
 
 #[test]
-fn a_slip_in_a_secrets_data_shows_no_value() {
-    let slips = [
+fn a_typo_in_a_secrets_data_shows_no_value() {
+    let typos = [
         "router: !S3cret",
         "router: !S3cret [a]",
         "router: S3cret: Value",
@@ -46,8 +46,8 @@ fn a_slip_in_a_secrets_data_shows_no_value() {
         "a: b\n<<<<<<< HEAD\n      router: S3cret\n    type: Opaque\n=======\n      router: S3cret\n>>>>>>> b",
     ];
     for key in ["stringData", "data"] {
-        for slip in slips {
-            let data = format!("    {key}:\n      {slip}\n");
+        for typo in typos {
+            let data = format!("    {key}:\n      {typo}\n");
             assert!(assert_hidden(&[("in.yml", &format!("{BASE}{data}"))]), "{data}");
             assert!(
                 assert_hidden(&[("base.yml", BASE), ("more.yml", &format!("manifests:\n  pw:\n{data}"))]),
@@ -59,7 +59,7 @@ fn a_slip_in_a_secrets_data_shows_no_value() {
 
 /// Drops, doubles or replaces each character around the value in turn.
 #[test]
-fn no_single_slip_shows_a_value() {
+fn no_single_typo_shows_a_value() {
     let block = format!("{BASE}    stringData:\n      router: S3cret\n    type: Opaque\ntiers: {{a: {{order: x}}}}\n");
     let manifest = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: a\nstringData:\n  router: S3cret\n";
     let flow = "manifests:\n- {apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {router: S3cret}}\n";

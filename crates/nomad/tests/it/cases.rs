@@ -3,9 +3,7 @@
 use calicogen_nomad::{RuleOrder, from_value, ids, render};
 use serde_json::{Map, Value, json};
 
-fn recorded(name: &str) -> Value {
-    serde_json::from_str::<Value>(include_str!("../../../../tests/cases/nomad-cni.json")).unwrap()[name].take()
-}
+use crate::recorded;
 
 fn cases(name: &str) -> Vec<Value> {
     let cases: Vec<Value> = serde_json::from_value(recorded(name)).unwrap();
@@ -40,7 +38,7 @@ fn ranges() {
             assert_eq!(errors.iter().map(|error| error.code).collect::<Vec<_>>(), [code], "{case}");
             continue;
         }
-        // Where the recorded defect is that hosts moved, these unpinned ones move too, but with a warning.
+        // Some cases record that nomad_cni moves hosts to other ranges. Unpinned hosts move here too, with a warning.
         let checked = result.unwrap();
         let network = &checked.site.networks[0];
         assert_eq!(checked.warnings.iter().any(|found| found.code == "nomad-unpinned"), !network.members.is_empty());

@@ -39,9 +39,9 @@ fn the_hosts_copy_of_the_spec_gives_the_same_files_without_a_warning() {
 fn the_password_is_only_in_a_secret_file() {
     let checked = read(STORED);
     let all = [files(&checked, "nomad01"), files(&checked, "ingress01")].concat();
-    let telling: Vec<_> = all.iter().filter(|file| file.content.contains("hunter2")).collect();
+    let with_password: Vec<_> = all.iter().filter(|file| file.content.contains("hunter2")).collect();
     assert_eq!(
-        telling.iter().map(|file| (&*file.path, file.secret)).collect::<Vec<_>>(),
+        with_password.iter().map(|file| (&*file.path, file.secret)).collect::<Vec<_>>(),
         [("/etc/keepalived/keepalived.conf", true)]
     );
 }

@@ -7,10 +7,7 @@ use calicogen_nomad::import::{Imported, Known, Root, import};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-fn recorded() -> Value {
-    let cases: Value = serde_json::from_str(include_str!("../../../../tests/cases/nomad-cni.json")).unwrap();
-    cases["compiled_hosts"].clone()
-}
+use crate::recorded;
 
 fn write(root: &Path, path: &str, content: &str) {
     std::fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
@@ -48,7 +45,7 @@ fn write_network(root: &Path, name: &str, cidr: &str, old: &Value) {
 
 /// A folder for each recorded host.
 fn old_site() -> TempDir {
-    let (site, case) = (TempDir::new().unwrap(), recorded());
+    let (site, case) = (TempDir::new().unwrap(), recorded("compiled_hosts"));
     for (host, networks) in case["output"].as_object().unwrap() {
         let root = site.path().join(host);
         write(&root, "opt/cni/params.conf", "vip=10.90.0.20\n");
@@ -84,7 +81,7 @@ fn a_whole_site_keeps_every_address_id_and_mac() {
 
     let checked = crate::read(&imported.spec.to_yaml());
     assert_eq!(checked.warnings, []);
-    for (name, networks) in recorded()["output"].as_object().unwrap() {
+    for (name, networks) in recorded("compiled_hosts")["output"].as_object().unwrap() {
         let host = checked.host(name).unwrap();
         assert_eq!(host.endpoints.len(), 2);
         for end in host.endpoints {

@@ -10,6 +10,12 @@ mod plan;
 
 use calicogen_nomad::Checked;
 use calicogen_nomad::render::{File, Program};
+use serde_json::Value;
+
+/// One part of what nomad_cni was seen to give.
+fn recorded(name: &str) -> Value {
+    serde_json::from_str::<Value>(include_str!("../../../../tests/cases/nomad-cni.json")).unwrap()[name].take()
+}
 
 fn read(text: &str) -> Checked {
     calicogen_nomad::read("nomad.yml", text.into()).unwrap()

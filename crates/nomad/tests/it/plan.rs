@@ -4,11 +4,14 @@ use calicogen_nomad::plan::plan;
 
 use crate::{files, read};
 
-/// Plans `before`. What stands between `«` and `»` is to be inserted, and all else is to stay.
+/// A spec before and after planning. What stands between `«` and `»` is inserted, and all else stays.
+fn before_and_after(marked: &str) -> [String; 2] {
+    [marked.split(['«', '»']).step_by(2).collect(), marked.replace(['«', '»'], "")]
+}
+
 #[track_caller]
 fn assert_inserts(marked: &str) {
-    let before: String = marked.split(['«', '»']).step_by(2).collect();
-    let after = marked.replace(['«', '»'], "");
+    let [before, after] = before_and_after(marked);
     assert_eq!(String::from_utf8(plan("nomad.yml", before.as_bytes()).unwrap().bytes).unwrap(), after);
     let again = plan("nomad.yml", after.as_bytes()).unwrap();
     assert_eq!((again.pins, again.bytes), (Vec::new(), after.into_bytes()));
@@ -43,17 +46,16 @@ fn comments_order_quotes_and_indentation_stay() {
 
 #[test]
 fn pinning_moves_nothing() {
-    let before: String = BLOCK.split(['«', '»']).step_by(2).collect();
-    let after = read(&BLOCK.replace(['«', '»'], ""));
+    let [before, after] = before_and_after(BLOCK).map(|text| read(&text));
     assert_eq!(after.warnings, []);
-    assert_eq!(files(&after, "nomad02"), files(&read(&before), "nomad02"));
+    assert_eq!(files(&after, "nomad02"), files(&before, "nomad02"));
 }
 
 #[test]
 fn utf16_stays_utf16() {
     let encode = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
-    let before: String = BLOCK.split(['«', '»']).step_by(2).collect();
-    assert_eq!(plan("nomad.yml", &encode(&before)).unwrap().bytes, encode(&BLOCK.replace(['«', '»'], "")));
+    let [before, after] = before_and_after(BLOCK).map(|text| encode(&text));
+    assert_eq!(plan("nomad.yml", &before).unwrap().bytes, after);
 }
 
 #[test]

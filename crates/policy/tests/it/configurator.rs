@@ -1,6 +1,5 @@
 //! Transactions, and what renderers are handed.
 
-use std::collections::HashMap;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Barrier};
 
@@ -115,7 +114,7 @@ fn a_resync_without_pods_still_clears_the_renderers() {
 }
 
 #[test]
-fn every_failure_is_reported_and_made_good_while_the_others_go_on() {
+fn a_failed_renderer_is_reported_and_resynced_while_the_others_go_on() {
     for parallel in [false, true] {
         let mut configurator = Configurator::new(Options { parallel, ..Options::default() });
         let [failing, sound, _also_failing] = [&[2][..], &[], &[2]].map(|failing| record(&mut configurator, failing));
@@ -155,30 +154,33 @@ fn a_series_of_commits_ends_where_one_resync_would() {
         let mut random = Random(seed);
         let mut configurator = Configurator::new(Options { parallel: seed % 2 == 0, ..Options::default() });
         let (changes, mut copy) = (record(&mut configurator, &[]), Tables::default());
-        let mut present = HashMap::new();
+        let mut present: Vec<(_, Value)> = Vec::new();
         for _ in 0..8 {
             let is_resync = random.one_in(6);
             let mut transaction = if is_resync { configurator.resync() } else { configurator.transaction() };
-            present.retain(|_, _| !is_resync);
+            present.retain(|_| !is_resync);
             for value in random.cluster() {
-                let object = object(&value);
-                match random.below(4) {
-                    0 => {
-                        present.remove(&object.key());
-                        transaction.remove(object.key());
-                    }
-                    1 | 2 => {
-                        present.insert(object.key(), value);
-                        transaction.put(object);
-                    }
-                    _ => {}
+                let (key, choice) = (object(&value).key(), random.below(4));
+                // One object in four is left alone, one is removed, and two are put.
+                if choice == 3 {
+                    continue;
+                }
+                present.retain(|(other, _)| *other != key);
+                if choice == 0 {
+                    transaction.remove(key);
+                } else {
+                    transaction.put(object(&value));
+                    present.push((key, value));
                 }
             }
             transaction.commit().unwrap();
             changes.try_iter().for_each(|change| copy.apply(&change));
             assert_eq!(
                 copy,
-                Tables::compile(&Model::new(&state_of(&Vec::from_iter(present.values().cloned()))), None),
+                Tables::compile(
+                    &Model::new(&state_of(&Vec::from_iter(present.iter().map(|(_, value)| value.clone())))),
+                    None
+                ),
                 "seed {seed}"
             );
         }

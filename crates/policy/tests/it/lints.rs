@@ -1,4 +1,4 @@
-//! Each lint, where it speaks and where it must not.
+//! Each lint: where it reports, and where it must not.
 
 use std::collections::BTreeSet;
 

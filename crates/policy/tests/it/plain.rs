@@ -1,4 +1,4 @@
-//! The second opinion: one packet, one rule at a time, straight from the manifests. It shares only the selector parser
+//! An evaluator to compare with: one packet, one rule at a time, straight from the manifests. It shares only the selector parser
 //! with the product.
 
 use std::net::IpAddr;
@@ -57,6 +57,7 @@ fn declares(pod: &Value, name: &Value, protocol: &str, number: u16) -> bool {
 
 impl<'a> Plain<'a> {
     pub(crate) fn allows(&self, packet: &Packet) -> bool {
+        // Calico drops VXLAN that comes from a pod.
         let is_forged = packet.protocol == "UDP" && packet.port == 4789;
         self.pod_at(packet.source).is_none_or(|pod| !is_forged && self.walk(pod, "egress", packet))
             && self.pod_at(packet.destination).is_none_or(|pod| self.walk(pod, "ingress", packet))

@@ -20,7 +20,7 @@ fn with_ingress(rules: &str, more: &str) -> State {
 }
 
 #[test]
-fn a_doubt_counts_only_where_it_could_change_the_verdict() {
+fn an_unknown_counts_only_where_it_could_change_the_verdict() {
     let http = "{action: Allow, ports: [80], http: {methods: [GET]}}";
     for (rules, port, verdict) in [
         (http, "tcp/80", Undecided),
@@ -83,7 +83,7 @@ fn a_tier_defined_elsewhere_may_come_first_or_last() {
 }
 
 #[test]
-fn a_staged_policy_counts_on_request_in_place_of_its_twin() {
+fn a_staged_policy_counts_on_request_in_place_of_the_enforced_one() {
     let staged = |spec| {
         format!(
             "---\n{{apiVersion: projectcalico.org/v3, kind: StagedNetworkPolicy, metadata: {{name: api, namespace: shop}}, spec: {spec}}}"
