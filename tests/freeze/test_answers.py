@@ -1,26 +1,30 @@
-"""The calls in a release's calls.yml end with the same exit codes, and answer with the same fields."""
+"""The calls in each calls.yml end with the same exit codes, and answer with the same fields.
+
+A release's calls carry on from those of the one before it, in the same folder and cluster.
+"""
 
 import json
+import re
 import shlex
-from string import Template
 
 import pytest
 
 from support.cases import documents
-from support.machine import need_root, run
+from support.machine import ROOT, need_root, run
+from support.released import RELEASES, assert_all_kept
 
 # The values of these fields are words that programs compare with.
 WORDS = {"action", "api", "change", "code", "effect", "layer", "mode", "ok", "protocol", "reader"}
-WORDS |= {"role", "severity", "verdict"}
+WORDS |= {"category", "kind", "layout", "role", "severity", "state", "verdict"}
 # What lies below these fields is the user's data.
-DATA = {"after", "before", "definitions", "metadata", "spec"}
+DATA = {"after", "before", "definitions", "inventory", "metadata", "spec"}
 # The keys of these maps are names or digests.
 KEYED = {"chains", "pods", "sets"}
 # No field of a request can use this.
 UNUSABLE = [[1.5]]
 TYPES = {bool: "a boolean", int: "a number", float: "a number", str: "text", list: "a list"}
 TYPES |= {dict: "a map", type(None): "there"}
-NETWORK = "ip link add name eth0 up type veth; ip address add $0 dev eth0; exec $@"
+NETWORK = "ip link add name eth0 up type veth; ip address add $0 dev eth0; $1 >&2; shift; exec $@"
 
 
 def shape(path, value, depth):
@@ -68,7 +72,8 @@ class Caller:
         prefix = []
         if "address" in call:
             need_root()
-            prefix = ["unshare", "--net", "sh", "-ec", NETWORK, call["address"]]
+            first = f"{self.calicogen} {call['first']}" if "first" in call else "true"
+            prefix = ["unshare", "--net", "sh", "-ec", NETWORK, call["address"], first]
         return run(*prefix, self.calicogen, *arguments, cwd=self.folder, status=None, **options)
 
 
@@ -81,22 +86,39 @@ def cluster(apiservers):
     server.stop()
 
 
-def test_exit_codes_and_fields_are_kept(release, calicogen, files, cluster, releases):
+def test_exit_codes_and_fields_are_kept(calicogen, add_files, cluster, releases):
     (config,) = documents(cluster.kubeconfig.read_text())
-    places = {"KUBECONFIG": cluster.kubeconfig, "SOURCE": releases.url, "FILES": files}
-    text = Template((release.folder / "calls.yml").read_text())
-    (calls,) = documents(text.substitute(places, CONTEXT=config["current-context"]))
-    caller = Caller(calicogen, files)
+    places = {"KUBECONFIG": cluster.kubeconfig, "CONTEXT": config["current-context"]}
 
     facts = []
-    for name, call in calls.items():
-        if "request" in call and not call.get("refused"):
-            assert caller.ignored_fields(call) == [], name
-        facts += caller.facts(name, call)
-        if "request" in call and not call.get("refused"):
-            is_ok = f"{name}: .ok can be true" in facts
-            assert is_ok, f"{name}: {caller.answer(call, call['request'])}"
-    if not release.is_being_recorded:
-        # A field that was null may have a value today.
-        facts += [f"{fact.rpartition(' is ')[0]} is there" for fact in facts]
-    release.assert_kept("answers.txt", facts)
+    for release in RELEASES:
+        caller = Caller(calicogen, add_files(release))
+        for name, call in release.calls(SOURCE=releases.url, **places).items():
+            if "request" in call and not call.get("refused"):
+                assert caller.ignored_fields(call) == [], name
+            facts += caller.facts(name, call)
+            if "request" in call and not call.get("refused"):
+                is_ok = f"{name}: .ok can be true" in facts
+                assert is_ok, f"{name}: {caller.answer(call, call['request'])}"
+    # A field that was null may have a value today.
+    implied = [f"{fact.rpartition(' is ')[0]} is there" for fact in facts]
+    assert_all_kept("answers.txt", facts, implied)
+
+
+def test_no_two_calls_have_one_name():
+    names = [name for release in RELEASES for name in release.calls()]
+    assert len(names) == len(set(names))
+
+
+def test_every_released_operation_has_a_call():
+    def in_the_source():
+        table = (ROOT / "crates/calicogen/src/protocol/operations.rs").read_text()
+        return re.findall(r"(\w+),$", table.partition("= table! {")[2].partition("}")[0], re.M)
+
+    calls = [call for release in RELEASES for call in release.calls().values()]
+    good = {call["request"]["op"] for call in calls if "request" in call and "refused" not in call}
+    assert sorted(good) == RELEASES[-1].lines("operations.txt", in_the_source)
+
+
+def test_this_version_is_recorded(calicogen):
+    assert calicogen.call("version")["result"] == str(RELEASES[-1])

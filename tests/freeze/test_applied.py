@@ -1,25 +1,21 @@
-"""A cluster that a release applied files/cluster.yml to carries on under today's binary.
+"""A cluster that a release applied an inventory to carries on under today's binary.
 
-applied/ has the objects as a real kube-apiserver returned them, with their managedFields.
+The inventory is files/cluster.yml, with the sections of each applied/added.yml. applied/found.yml has
+the objects that were there before. The recordings in applied/ and undo/ have the objects as a real
+kube-apiserver returned them, with their managedFields.
 """
 
+import hashlib
 import json
 from copy import deepcopy
-from functools import partial, reduce
+from functools import reduce
 
 import pytest
 
+from recorded_cluster import STORAGE, V3, Cluster, contents, timeless
 from support.cases import documents
-from support.machine import wait_for
-from support.released import RELEASES
-from support.standin import without_descriptions
+from support.released import RELEASES, holding
 
-V3, STORAGE = "projectcalico.org/v3", "crd.projectcalico.org/v1"
-# For each API: Calico's version, and the manifest that has its CRDs.
-CALICO = {
-    V3: ("v3.33.0", "calico-3.33/v3_projectcalico_org.yaml"),
-    STORAGE: ("v3.31.7", "calico-3.31/calico.yaml"),
-}
 # For each recording: the API, and the inventory's name.
 RECORDINGS = {
     "native-named": (V3, "site"),
@@ -27,74 +23,22 @@ RECORDINGS = {
     "storage-named": (STORAGE, "site"),
     "storage-unnamed": (STORAGE, None),
 }
-OTHER_KINDS = [("v1", "Secret"), ("v1", "ConfigMap"), ("rbac.authorization.k8s.io/v1", "Role")]
-CONTENT = ("spec", "data", "rules")
-SERVERS_OWN = ("resourceVersion", "uid", "creationTimestamp", "generation")
 # These belong to the cluster when they are named `default`, so they may stay and lose their fields.
-SETTINGS = ("FelixConfiguration", "BGPConfiguration")
+SETTINGS = ("FelixConfiguration", "BGPConfiguration", "KubeControllersConfiguration")
+SETTINGS += ("IPAMConfiguration", "IPAMConfig")
 # 0.1.0 did not prune these kinds, so nothing is promised about them.
-NEVER_PRUNED = ("CalicoNodeStatus", "KubeControllersConfiguration")
+NEVER_PRUNED = {"0.1.0": ("CalicoNodeStatus", "KubeControllersConfiguration")}
+# A backup names its cluster, and no other takes it. The recorded ones name this.
+RECORDED_CLUSTER = "00000000-0000-0000-0000-000000000000"
 # Where a field is in the inventory, and where in which object.
 DROPPED = [
-    (("network_policies", "shop/security.dotted", "order"), "security.dotted", ("spec", "order")),
-    (("global_network_policies", "security.block", "namespace_selector"), "security.block", ("spec", "namespaceSelector")),
-    (("felix_configurations", "node.n1", "nat_port_range"), "node.n1", ("spec", "natPortRange")),
-    (("bgp_peers", "tor", "filters"), "tor", ("spec", "filters")),
-    (("manifests", 5, "data", "second"), "notes", ("data", "second")),
+    (("network_policies", "shop/security.dotted", "order"), ("NetworkPolicy", "security.dotted"), ("spec", "order")),
+    (("global_network_policies", "security.block", "namespace_selector"), ("GlobalNetworkPolicy", "security.block"), ("spec", "namespaceSelector")),
+    (("felix_configurations", "node.n1", "nat_port_range"), ("FelixConfiguration", "node.n1"), ("spec", "natPortRange")),
+    (("bgp_peers", "tor", "filters"), ("BGPPeer", "tor"), ("spec", "filters")),
+    (("manifests", 5, "data", "second"), ("ConfigMap", "notes"), ("data", "second")),
+    (("nodes", "n1", "as_number"), ("Node", "n1"), ("annotations", "projectcalico.org/ASNumber")),
 ]  # fmt: skip
-
-
-class Cluster:
-    """A kube-apiserver with Calico's CRDs of one API."""
-
-    def __init__(self, server, api, upstream):
-        self.server = server
-        version, manifest = CALICO[api]
-        crds = [
-            each
-            for each in documents((upstream / manifest).read_bytes())
-            if each["kind"] == "CustomResourceDefinition"
-            and each["spec"]["group"] == api.partition("/")[0]
-        ]
-        for crd in crds:
-            server.apply(without_descriptions(crd))
-        for crd in crds:
-            wait_for(crd["metadata"]["name"], partial(server.serves, crd["spec"]))
-        information = {"apiVersion": api, "kind": "ClusterInformation"}
-        information |= {"metadata": {"name": "default"}, "spec": {"calicoVersion": version}}
-        server.apply(information, "calico-node")
-        server.add_node("n1")
-        kinds = {crd["spec"]["names"]["kind"] for crd in crds} - {"ClusterInformation"}
-        self.kinds = [(api, kind) for kind in sorted(kinds)]
-
-    def objects(self):
-        """Calico's objects, and the others in the namespace `shop`."""
-        places = [(*kind, "") for kind in self.kinds] + [(*kind, "shop") for kind in OTHER_KINDS]
-        return [
-            item | {"apiVersion": api, "kind": kind}
-            for api, kind, namespace in places
-            for item in self.server.items(api, kind, namespace)
-        ]
-
-    def contents(self):
-        return {
-            (each["kind"], each["metadata"]["name"]): {k: each[k] for k in CONTENT if k in each}
-            for each in self.objects()
-        }
-
-    def load(self, objects):
-        """Replace all objects with these. A namespace stays, since nothing here finalizes one."""
-        for each in self.objects():
-            assert self.server.delete(each).ok
-        for each in sorted(map(deepcopy, objects), key=lambda each: each["kind"] != "Namespace"):
-            metadata = {k: v for k, v in each["metadata"].items() if k not in SERVERS_OWN}
-            each["metadata"] = metadata
-            if each["kind"] != "Namespace" or not self.server.get("v1", "Namespace", "shop"):
-                self.server.create(each).json()
-            # Whoever creates an object owns its fields, so the owners are put back afterwards.
-            owners = metadata.get("managedFields")
-            live = self.server.patch(each, {"metadata": {"managedFields": owners or [{}]}})
-            assert live["metadata"].get("managedFields") == owners
 
 
 @pytest.fixture(scope="module")
@@ -126,17 +70,33 @@ class Site:
         return json.loads(self.calicogen(command, "-", *flags, stdin=json.dumps(inventory)).stdout)
 
 
+@pytest.fixture(params=holding("applied"), ids=str)
+def release(request):
+    return request.param
+
+
+def stored(release, name):
+    """The documents in the files of this name, of the release and of those before it."""
+    paths = (path for each in release.history for path in each.folder.glob(name))
+    return [document for path in paths for document in documents(path.read_text())]
+
+
 @pytest.fixture(params=RECORDINGS)
 def site(request, release, calicogen, clusters):
     api, name = RECORDINGS[request.param]
     cluster = clusters(api)
-    (inventory,) = documents((release.files / "cluster.yml").read_text())
+    inventory = stored(release, "files/cluster.yml")[-1]
+    for added in stored(release, "applied/added.yml"):
+        inventory["manifests"] += added.pop("manifests", [])
+        inventory |= added
     site = Site(calicogen, cluster, inventory, name)
 
     def record():
-        cluster.load([])
+        cluster.clear()
+        for each in stored(release, "applied/found.yml"):
+            cluster.server.apply(each)
         site.run("apply", inventory)
-        return [cluster.server.get("v1", "Namespace", "shop"), *cluster.objects()]
+        return cluster.recording()
 
     cluster.load(release.objects(f"applied/{request.param}.jsonl", record))
     return site
@@ -144,10 +104,10 @@ def site(request, release, calicogen, clusters):
 
 def assert_dropped_fields_go(site):
     inventory, wanted = deepcopy(site.inventory), site.cluster.contents()
-    for (*parents, key), name, (section, field) in DROPPED:
+    dropped = [each for each in DROPPED if each[0][0] in inventory]
+    for (*parents, key), name, (section, field) in dropped:
         del reduce(lambda value, step: value[step], parents, inventory)[key]
-        (content,) = [each for (_, own), each in wanted.items() if own == name]
-        del content[section][field]
+        del wanted[name][section][field]
     del inventory["global_network_sets"]["bad"]["labels"]
 
     def labels_of_the_set():
@@ -156,7 +116,7 @@ def assert_dropped_fields_go(site):
         return found["metadata"].get("labels", {}) | json.loads(packed).get("labels", {})
 
     assert "set" in labels_of_the_set()
-    assert len(site.run("apply", inventory)["objects"]) == len(DROPPED) + 1
+    assert len(site.run("apply", inventory)["objects"]) == len(dropped) + 1
     assert site.cluster.contents() == wanted
     assert "set" not in labels_of_the_set()
     assert not site.run("diff", inventory)["changed"]
@@ -176,7 +136,7 @@ def test_the_first_run_removes_dropped_fields(site):
     assert_dropped_fields_go(site)
 
 
-def test_the_first_run_removes_dropped_objects(site):
+def test_the_first_run_removes_dropped_objects(site, release):
     """With a name they are pruned. Without one, `--absent` takes those of the input."""
     before = site.cluster.contents()
     kept = {"global_network_sets": site.inventory.pop("global_network_sets")}
@@ -187,10 +147,65 @@ def test_the_first_run_removes_dropped_objects(site):
 
     left = site.cluster.contents()
     assert left.pop(("GlobalNetworkSet", "bad")) == before["GlobalNetworkSet", "bad"]
-    left = {key: content for key, content in left.items() if key[0] not in NEVER_PRUNED}
+    found = {("Node", "n1"): {"labels": {}, "annotations": {}}}
+    found |= contents(stored(release, "applied/found.yml"))
+    assert {key: left.pop(key, None) for key in found} == found
+    exempt = NEVER_PRUNED.get(str(release), ())
+    left = {key: content for key, content in left.items() if key[0] not in exempt}
     assert set(left) <= {(kind, "default") for kind in SETTINGS}
     for content in left.values():
-        assert not {"asNumber", "routeRefreshInterval"} & set(content.get("spec", {}))
+        spec = content.get("spec", {})
+        assert not {"asNumber", "routeRefreshInterval"} & set(spec)
+        # The native CRD has a default for it.
+        assert spec.get("maxBlocksPerHost", 0) == 0
+
+
+def edited(backup, edit):
+    """The text of a backup after an edit, with the digest that it then needs."""
+
+    def digest(text):
+        run = text.partition('"run":')[2].rstrip().removesuffix("}")
+        return hashlib.sha256(run.encode()).hexdigest()
+
+    assert json.loads(backup)["sha256"] == digest(backup)
+    return edit(backup).replace(digest(backup), digest(edit(backup)))
+
+
+@pytest.mark.parametrize("release", holding("undo"), ids=str)
+@pytest.mark.parametrize("recording", ["native-named", "storage-named"])
+def test_a_backup_rolls_its_run_back(release, recording, calicogen, clusters, tmp_path):
+    """The release applied undo/before.yml, and then undo/after.yml with `--prune --backup`."""
+    api, name = RECORDINGS[recording]
+    cluster, path = clusters(api), tmp_path / "backup.json"
+    before, after = (stored(release, f"undo/{side}.yml")[-1] for side in ("before", "after"))
+    site = Site(calicogen, cluster, before, name)
+
+    def record_before():
+        cluster.clear()
+        site.run("apply", before)
+        return cluster.recording()
+
+    def record_after():
+        site.run("apply", after, "--prune", "--backup", path)
+        return cluster.recording()
+
+    def of_no_cluster(text):
+        text = text.replace(cluster.server.url, "https://cluster.example.org")
+        return timeless(text.replace(cluster.identity(), RECORDED_CLUSTER))
+
+    wanted = contents(release.objects(f"undo/{recording}-before.jsonl", record_before))
+    cluster.load(release.objects(f"undo/{recording}-after.jsonl", record_after))
+    backup = release.text(f"undo/{recording}.json", lambda: edited(path.read_text(), of_no_cluster))
+    rollback = ("rollback", path, "--kubeconfig", cluster.server.kubeconfig)
+
+    path.write_text(backup)
+    calicogen(*rollback, status=2)
+    assert cluster.contents() != wanted
+
+    path.write_text(edited(backup, lambda text: text.replace(RECORDED_CLUSTER, cluster.identity())))
+    calicogen(*rollback)
+    assert cluster.contents() == wanted
+    assert not site.run("diff", before, "--prune")["changed"]
 
 
 def test_what_went_through_calicos_api_server_carries_on(calicogen, clusters):

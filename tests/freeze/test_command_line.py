@@ -3,6 +3,10 @@
 import re
 import shlex
 
+import pytest
+
+from support.released import RELEASES, all_offered
+
 # A value for each placeholder that does not take just any word.
 SAMPLES = {
     "ADDRESS": ["192.0.2.1"],
@@ -16,7 +20,9 @@ SAMPLES = {
     "EFFECT": ["refused", "loses-data", "tightens", "changes-behaviour"],
     "GUARD": ["data-loss"],
     "NAME=ADDRESS": ["a=192.0.2.1"],
+    "NAME=VALUE": ["os.family=Debian", "site="],
     "PATH": ["/x"],
+    "PERCENT": ["90", "92.5"],
     "PORT": ["80"],
     "PROTOCOL/PORT": ["tcp/80", "udp/53", "icmp/8", "ip/47"],
     "SECONDS": ["90", "90s", "5m"],
@@ -62,11 +68,23 @@ def is_accepted(calicogen, line):
     return calicogen(*shlex.split(line), "--help", status=None).returncode == 0
 
 
-def test_every_command_flag_and_value_is_accepted(release, calicogen):
-    lines = release.lines(
+@pytest.fixture(scope="module")
+def lines(calicogen):
+    return all_offered(
         "commands.txt", lambda: (shlex.join(each) for each in command_lines(calicogen) if each)
     )
+
+
+def test_every_command_flag_and_value_is_accepted(lines, calicogen):
     assert [line for line in lines if not is_accepted(calicogen, line)] == []
+
+
+def test_every_command_has_a_call(lines):
+    commands = [line.removesuffix("--help") for line in lines if line.endswith(" --help")]
+    # A request is a run of `call`.
+    runs = [call.get("run", "call") for release in RELEASES for call in release.calls().values()]
+    assert commands
+    assert [each for each in commands if not any(f"{run} ".startswith(each) for run in runs)] == []
 
 
 def test_a_line_that_is_not_accepted_is_noticed(calicogen):
@@ -74,12 +92,12 @@ def test_a_line_that_is_not_accepted_is_noticed(calicogen):
         assert not is_accepted(calicogen, line), line
 
 
-def test_every_diagnostic_code_is_explained(release, calicogen):
+def test_every_diagnostic_code_is_explained(calicogen):
     def listed():
         return (line.split()[0] for line in calicogen("explain").stdout.splitlines())
 
     def is_known(code):
         return calicogen("explain", code, status=None).returncode == 0
 
-    assert [code for code in release.lines("codes.txt", listed) if not is_known(code)] == []
+    assert [code for code in all_offered("codes.txt", listed) if not is_known(code)] == []
     assert not is_known("no-such-code")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from support.ansible import Controller
 from support.puppet import Node, install_module
-from support.released import broken
+from support.released import assert_all_kept, broken
 from support.ruby import InstalledGem
 
 COLLECTION = "calicogen.calico"
@@ -55,12 +55,12 @@ def puppet_facts(reference):
         yield from (f"{thing}: {key}" for key in re.findall(r"(\w+)'?\]? +=>", item["alias_of"]))
 
 
-def test_the_puppet_module_keeps_its_names(release, dist, tmp_path):
+def test_the_puppet_module_keeps_its_names(dist, tmp_path):
     modules = install_module(dist.puppet_module, tmp_path)
     node = Node(tmp_path / "node", modules)
     generate = ("strings", "generate", "--format", "json", "--out", tmp_path / "reference.json")
     node.run("puppet", *generate, "--confdir", node.confdir, cwd=modules / "calicogen")
-    release.assert_kept(
+    assert_all_kept(
         "puppet.txt", puppet_facts(json.loads((tmp_path / "reference.json").read_text()))
     )
 
@@ -79,7 +79,7 @@ def ansible_facts(thing, options, returned):
         yield f"{thing} returns {name} as {value['type']}"
 
 
-def test_the_ansible_collection_keeps_its_names(release, dist, tmp_path):
+def test_the_ansible_collection_keeps_its_names(dist, tmp_path):
     """The modules take their options from their documentation, and roles from their specs."""
     controller = Controller(dist, tmp_path)
 
@@ -97,13 +97,13 @@ def test_the_ansible_collection_keeps_its_names(release, dist, tmp_path):
                 facts += ansible_facts(f"{kind} {name}", page["doc"].get("options"), page["return"])
     for name, page in documented("role"):
         facts += ansible_facts(f"role {name}", page["entry_points"]["main"]["options"], None)
-    release.assert_kept("ansible.txt", facts)
+    assert_all_kept("ansible.txt", facts)
 
 
-def test_the_gem_keeps_its_names(release, dist, tmp_path):
+def test_the_gem_keeps_its_names(dist, tmp_path):
     script = shutil.copy(Path(__file__).with_name("ruby_facts.rb"), tmp_path)
     said = InstalledGem(dist.gem, tmp_path).run("ruby", script).stdout
-    release.assert_kept("ruby.txt", said.splitlines())
+    assert_all_kept("ruby.txt", said.splitlines())
 
 
 def python_facts(name, value):
@@ -128,10 +128,10 @@ def python_facts(name, value):
             yield f"{name} requires {position if each.kind == each.POSITIONAL_ONLY else each.name}"
 
 
-def test_the_wheel_keeps_its_names(release, python_package):
+def test_the_wheel_keeps_its_names(python_package):
     names = python_package.__all__
     facts = (fact for name in names for fact in python_facts(name, getattr(python_package, name)))
-    release.assert_kept("python.txt", facts)
+    assert_all_kept("python.txt", facts)
 
 
 def test_a_lost_name_and_a_new_requirement_are_breaks():

@@ -3,12 +3,12 @@
 import pytest
 
 from lab import source_seen
-from support.released import RELEASES
+from support.released import holding
 
 
-@pytest.mark.parametrize("release", RELEASES, ids=str)
-def test_a_host_keeps_its_devices_and_addresses(lab, release):
-    stored = release.files / "nomad/host"
+@pytest.mark.parametrize("release", holding("files/nomad/host"), ids=str)
+def test_a_host_keeps_its_devices_and_addresses(lab, release, tmp_path):
+    stored = release.copy_files(tmp_path / "files") / "nomad/host"
     host = lab.host("nomad01", 11)
     for path in stored.rglob("*"):
         if path.is_file():

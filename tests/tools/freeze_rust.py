@@ -1,22 +1,25 @@
 #!/usr/bin/env python3
 """Prints Rust code that compiles only while this checkout's public Rust interface stays.
 
-    tests/tools/freeze_rust.py [FOLDER] > crates/calicogen/tests/it/released/v0_1_0.rs
+    tests/tools/freeze_rust.py [FOLDER] > crates/calicogen/tests/it/released/v0_1_2.rs
 
-It reads rustdoc's JSON from FOLDER, or else runs `cargo doc` for it. A type that has no public path
-is written `_`, since no user can name it either.
+It reads rustdoc's JSON from FOLDER, or else runs `cargo doc` for it. A check that an earlier
+release's file has is left out. A type that has no public path is written `_`, since no user can
+name it either.
 """
 
 import os
 import subprocess
 import sys
 import tempfile
+import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
 from rustdoc_json import Crates, Json, Writer, is_unnamed, tagged
 
-ALL_CRATES = ("", "-core", "-policy", "-cluster", "-bundle", "-nomad")
+ROOT = Path(__file__).resolve().parents[2]
+RELEASED = ROOT / "crates/calicogen/tests/it/released"
 # Only rustdoc may see this variable: build scripts that see it are run again.
 RUSTDOC = (
     '#!/bin/sh\nRUSTC_BOOTSTRAP=1 exec rustdoc "$@" -Z unstable-options --output-format json\n'
@@ -175,12 +178,16 @@ def document() -> Path:
         script = Path(folder, "rustdoc")
         script.write_text(RUSTDOC)
         script.chmod(0o755)
-        packages = [f"--package=calicogen{name}" for name in ALL_CRATES]
+        manifest = tomllib.loads((ROOT / "crates/calicogen/Cargo.toml").read_text())
+        names = [name for name in manifest["dependencies"] if name.startswith("calicogen-")]
+        packages = [f"--package={name}" for name in ("calicogen", *names)]
         command = ["cargo", "doc", "--no-deps", "--lib", *packages]
         subprocess.run(command, env=os.environ | {"RUSTDOC": str(script)}, check=True)
-    return Path(os.environ.get("CARGO_TARGET_DIR") or Path(__file__).parents[2] / "target") / "doc"
+    return Path(os.environ.get("CARGO_TARGET_DIR") or ROOT / "target") / "doc"
 
 
 if __name__ == "__main__":
+    earlier = {line for path in RELEASED.glob("v*.rs") for line in path.read_text().splitlines()}
+    today = checks(Crates(Path(sys.argv[1]) if sys.argv[1:] else document()))
     print("// Written by tests/tools/freeze_rust.py. This file never changes.\n\nuse super::any;\n")
-    print(*checks(Crates(Path(sys.argv[1]) if sys.argv[1:] else document())), sep="\n")
+    print(*(line for line in today if line not in earlier), sep="\n")

@@ -25,3 +25,5 @@ macro_rules! check {
 
 #[rustfmt::skip]
 mod v0_1_0;
+#[rustfmt::skip]
+mod v0_1_1;

@@ -1,0 +1,1 @@
+workloads: {shop/web: {labels: {app: web}}, shop/api: {labels: {app: api}}}

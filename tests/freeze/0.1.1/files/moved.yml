@@ -1,0 +1,1 @@
+nodes: {n1: {labels: {rack: r2}}}

@@ -1,0 +1,2 @@
+services:
+  web: {image: web}
