@@ -149,6 +149,11 @@ def test_a_hosts_password_is_never_shown(calicogen, site, line, status, words):
     assert "hunter2" not in said
 
 
+def test_a_template_without_quotes_is_told_to_get_them(calicogen):
+    variables = "calicogen_version: '3.31'\ncalicogen_cidr: {{ range }}\n"
+    assert "in quotes" in calicogen("validate", "-", stdin=variables, status=1).stderr
+
+
 def test_without_ansible_it_says_what_to_install(calicogen, site):
     done = calicogen("validate", *FLAGS, cwd=site({}), env={"PATH": "/none"}, status=2)
     assert "ansible-core" in done.stderr

@@ -275,6 +275,11 @@ def test_a_credential_that_is_looked_up_into_a_field_is_not_shown(calicogen, sit
         assert "hunter2" not in calicogen("validate", *flags, cwd=folder, status=1).stderr
 
 
+def test_an_interpolation_without_quotes_is_told_to_get_them(calicogen, site):
+    folder = site("calicogen::install::cidr: %{lookup('range')}\n")
+    assert "in quotes" in calicogen("validate", *FLAGS, cwd=folder, status=1).stderr
+
+
 def test_another_value_that_is_looked_up_is_shown(calicogen, site):
     folder = site("calicogen::install::cidr: \"%{lookup('bypass')}\"\nbypass: nowhere\n")
     assert "`nowhere`" in calicogen("validate", *FLAGS, cwd=folder, status=1).stderr

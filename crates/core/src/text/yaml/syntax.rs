@@ -6,7 +6,7 @@ use crate::codes::input;
 use crate::text::diagnostic::{Diagnostic, Place};
 use crate::text::node::Span;
 use crate::text::placeholder;
-use crate::text::source::Source;
+use crate::text::source::{Dialect, Source};
 
 const HARD_SPACES: [char; 3] = ['\u{a0}', '\u{202f}', '\u{3000}'];
 const CURLY_QUOTES: [char; 4] = ['\u{201c}', '\u{201d}', '\u{2018}', '\u{2019}'];
@@ -133,9 +133,16 @@ fn template_in(source: &Source, line: u32) -> Option<Diagnostic> {
     let breaks = |at: usize| !code[at..].starts_with('$') || code[..at].contains('[') || code[..at].contains(" {");
     let opens = |(open, close): (&str, &str)| code.find(open).filter(|&at| code[at..].contains(close) && breaks(at));
     let offset = [("{{", "}}"), ("{%", "%}"), ("<%", "%>"), ("%{", "}"), ("${", "}")].into_iter().find_map(opens)?;
-    let diagnostic = Diagnostic::new(&input::UNRENDERED_TEMPLATE, placeholder::UNFILLED);
-    let help = "render it first and pipe the result in, for example `helm template CHART | calicogen validate -`";
-    Some(diagnostic.at(place(source, line, text, offset, 2)).help(help))
+    let (message, help) = match (source.dialect, &code[offset..offset + 2]) {
+        (Some(Dialect::Psych), "%{") | (Some(Dialect::PyYaml), "{{" | "{%") => {
+            ("YAML reads this template as its own syntax", "put the whole value in quotes")
+        }
+        _ => (
+            placeholder::UNFILLED,
+            "render it first and pipe the result in, for example `helm template CHART | calicogen validate -`",
+        ),
+    };
+    Some(Diagnostic::new(&input::UNRENDERED_TEMPLATE, message).at(place(source, line, text, offset, 2)).help(help))
 }
 
 fn typo_in(source: &Source, line: u32) -> Option<Diagnostic> {
