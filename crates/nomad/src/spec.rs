@@ -1,6 +1,6 @@
 //! The spec as it is written: a stored format. Keys may be added, but none may change its meaning.
 //!
-//! Addresses stay text here, so that [`crate::resolve`] can report every bad one in a single run.
+//! Addresses stay text here, so that `resolve` can report every bad one in a single run.
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
