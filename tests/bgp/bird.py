@@ -5,38 +5,39 @@ import json
 import re
 import subprocess
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 from bgp.confd import pairs
 from bgp.sites import addresses, blocks
 from support.machine import need, need_root, run, wait_for
+from support.netns import Namespace
 
 DAEMONS = {4: "bird", 6: "bird6"}
 # How long no route may change, once the sessions are up. It is longer than BIRD's pauses.
 QUIET_SECONDS = 3
 
 
-class Namespace:
-    """An empty network, which ends with `running`."""
+def connect(running, own_addresses):
+    """A namespace for each node, with its addresses, on one switch. They end with `running`."""
+    need_root()
+    need("bird", "birdc", "ip")
+    switch, hosts = running.enter_context(closing(Namespace())), {}
+    switch.ip("link add switch up type bridge")
+    for name, own in own_addresses.items():
+        host = hosts[name] = running.enter_context(closing(Namespace()))
+        link = f"link add {name} type veth peer eth0 netns {host.path}"
+        switch.ip(link, f"link set {name} master switch up")
+        added = (f"address add {each} dev eth0" + " nodad" * (":" in str(each)) for each in own)
+        host.ip("link set lo up", "link set eth0 up", *added)
+    return hosts
 
-    def __init__(self, running):
-        self.running = running
-        holder = self.start(
-            "unshare", "--net", "sh", "-c", "echo; read -r _", stdin=subprocess.PIPE
-        )
-        holder.stdout.readline()
-        self.pid = holder.pid
-        self.enter = ("nsenter", f"--target={self.pid}", "--net")
 
-    def start(self, *command, **options):
-        process = self.running.enter_context(
-            subprocess.Popen(command, stdout=subprocess.PIPE, **options)
-        )
-        self.running.callback(process.kill)
-        return process
-
-    def ip(self, *lines):
-        return run(*self.enter, "ip", "-json", "-batch", "-", stdin="\n".join(lines)).stdout
+def start(running, host, program, files):
+    """Run `bird` or `bird6` with the configuration FILES.cfg and the socket FILES.ctl, until `running` ends."""
+    with host.entered():
+        process = subprocess.Popen([program, "-f", "-c", f"{files}.cfg", "-s", f"{files}.ctl"])
+    running.callback(process.wait)
+    running.callback(process.kill)
 
 
 def missing_routes(site, written, folder):
@@ -44,25 +45,13 @@ def missing_routes(site, written, folder):
 
     `folder / NODE` has each node's bird.cfg and bird6.cfg, and `written` has the protocols in them.
     """
-    need_root()
-    need("bird", "birdc", "ip", "unshare", "nsenter")
     with ExitStack() as running:
-        switch, hosts, daemons = Namespace(running), {}, {}
-        switch.ip("link add switch up type bridge")
+        hosts, daemons = connect(running, addresses(site)), {}
         for name, own in addresses(site).items():
-            host = hosts[name] = Namespace(running)
-            switch.ip(
-                f"link add {name} type veth peer eth0 netns {host.pid}",
-                f"link set {name} master switch up",
-            )
-            added = (
-                f"address add {each} dev eth0" + " nodad" * (each.version == 6) for each in own
-            )
-            host.ip("link set lo up", "link set eth0 up", *added)
             for version in (each.version for each in own):
-                daemon = folder / name / DAEMONS[version]
-                daemons[name, version] = socket = f"{daemon}.ctl"
-                host.start(*host.enter, daemon.name, "-f", "-c", f"{daemon}.cfg", "-s", socket)
+                files = folder / name / DAEMONS[version]
+                daemons[name, version] = f"{files}.ctl"
+                start(running, hosts[name], DAEMONS[version], files)
 
         def is_up(node, peer, version):
             said = run("birdc", "-s", daemons[node, version], "show protocols all", status=None)
@@ -71,10 +60,10 @@ def missing_routes(site, written, folder):
 
         for session, (there, back) in pairs(site, written).items():
             if there == back and len(there) == 1:
-                wait_for(f"the session {session}", lambda session=session: is_up(*session), 60)
+                wait_for(f"the session {session}", lambda session=session: is_up(*session))
 
         def routes(name, version):
-            shown = run(*hosts[name].enter, "ip", "-json", f"-{version}", "route").stdout
+            shown = hosts[name].run("ip", "-json", f"-{version}", "route")
             usable = (route for route in json.loads(shown) if "type" not in route)
             return {ipaddress.ip_network(route["dst"]) for route in usable}
 

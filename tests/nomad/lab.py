@@ -4,18 +4,16 @@ Each host has its own network, processes and hostname, and its own copy-on-write
 product runs at its real paths and changes nothing on the machine.
 """
 
-import ctypes
 import json
 import os
 import socket
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from support.machine import CNI_PLUGINS, run
+from support.netns import entered
 
-CLONE_NEWNET = 0x40000000
 SPEC = "/etc/calicogen/nomad.yml"
 PROGRAM = "/usr/local/bin/calicogen"
 NEEDED_PLUGINS = ["bridge", "firewall", "host-local", "loopback", "macvlan", "portmap"]
@@ -50,15 +48,8 @@ class Namespace:
         self.address = address
 
     def socket(self, kind=socket.SOCK_STREAM):
-        def inside():
-            with Path(self.path).open() as namespace:
-                if ctypes.CDLL(None, use_errno=True).setns(namespace.fileno(), CLONE_NEWNET):
-                    raise OSError(ctypes.get_errno(), "setns")
-            return socket.socket(socket.AF_INET, kind)
-
-        # The thread that entered the namespace ends here; the socket stays in it.
-        with ThreadPoolExecutor(1) as thread:
-            made = thread.submit(inside).result()
+        with entered(self.path):
+            made = socket.socket(socket.AF_INET, kind)
         made.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         made.settimeout(PATIENCE)
         return made

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from lab import spec_of
+from lab import PATIENCE, spec_of
 from support.machine import need, wait_for
 
 AGENT = """
@@ -83,9 +83,12 @@ def test_nomad_lists_the_network_and_runs_a_job_that_another_host_reaches(lab, r
         assert "not restarting task" not in log.read_text(), log.read_text()
         with client.socket() as probe:
             probe.settimeout(1)
-            return probe.connect_ex(("192.168.3.3", 80)) == 0 and probe.recv(5)
+            if probe.connect_ex(("192.168.3.3", 80)) != 0:
+                return None
+            probe.settimeout(PATIENCE)
+            return probe.recv(5)
 
-    assert wait_for("the job to answer", greeting, 40) == b"hello"
+    assert wait_for("the job to answer", greeting) == b"hello"
 
 
 @pytest.mark.parametrize("interval", [None, "500 msec", "2 weeks", "45"])

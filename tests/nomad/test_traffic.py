@@ -7,7 +7,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from lab import SILENCE, Namespace, datagram_arrives, is_cut_off, source_seen, spec_of
+from lab import PATIENCE, SILENCE, Namespace, datagram_arrives, is_cut_off, source_seen, spec_of
+from support.machine import wait_for
 
 NETWORKS = {
     "web": {"cidr": "192.168.3.0/24", "slots": 8},
@@ -130,8 +131,8 @@ def test_tunnel_traffic_is_taken_from_members_only(site):
         send_as(site.other[1], 252),
     ]
     taken = send_as(site.agents[0], 253)
+    wait_for("the member's request", lambda: taken in target.sh("ip neighbour"), PATIENCE)
     neighbours = target.sh(f"sleep {SILENCE}; ip neighbour")
-    assert taken in neighbours
     assert not [address for address in refused if address in neighbours]
 
 

@@ -8,11 +8,11 @@ import re
 import threading
 from contextlib import ExitStack, contextmanager
 
-from bgp.bird import Namespace
+from bgp import bird
 from bgp.example import CLUSTER_ID
 from cluster.live_objects import stored_as
 from clusters import NODES
-from support.machine import need, run
+from support.machine import run
 
 BLOCKS = {name: f"10.48.{number}.0/26" for number, name in enumerate(NODES)}
 TYPES = {"Mesh": "NodeMesh", "Global": "GlobalPeer", "Node": "NodePeer"}
@@ -34,21 +34,14 @@ class CalicoNodes:
     """Runs for as long as its `with` block."""
 
     def __init__(self, server, folder):
-        need("bird", "birdc", "ip", "nsenter")
         self.server, self.folder, self.hosts = server, folder, {}
         self._running, self._stopping = ExitStack(), threading.Event()
 
     def __enter__(self):
-        switch = Namespace(self._running)
-        switch.ip("link add switch up type bridge")
+        self.hosts = bird.connect(self._running, {name: [f"{NODES[name]}/24"] for name in NODES})
         self._configure()
-        for name, address in NODES.items():
-            host = self.hosts[name] = Namespace(self._running)
-            link = f"link add {name} type veth peer eth0 netns {host.pid}"
-            switch.ip(link, f"link set {name} master switch up")
-            host.ip("link set lo up", "link set eth0 up", f"address add {address}/24 dev eth0")
-            files = self.folder / name
-            host.start(*host.enter, "bird", "-f", "-c", f"{files}.cfg", "-s", f"{files}.ctl")
+        for name, host in self.hosts.items():
+            bird.start(self._running, host, "bird", self.folder / name)
         thread = threading.Thread(target=self._loop)
         thread.start()
         self._running.callback(thread.join)
@@ -65,7 +58,7 @@ class CalicoNodes:
 
     def has_every_route(self):
         """Whether each node's kernel has a route to each other node's pods."""
-        tables = {name: host.ip("route show") for name, host in self.hosts.items()}
+        tables = {name: host.run("ip", "route") for name, host in self.hosts.items()}
         return all(BLOCKS[peer] in tables[name] for name in NODES for peer in NODES.keys() - {name})
 
     def ever_lost(self, name):

@@ -1,23 +1,20 @@
 """A network namespace that leads nowhere, to see whether a client goes through a proxy or directly."""
 
 import base64
-import ctypes
-import os
 import select
 import socket
 import ssl
 import subprocess
-import threading
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from support.machine import need, need_root, run
+from support.netns import entered, forward
 
-CLONE_NEWNET = 0x40000000
 NAME, IPV4, IPV6 = "api.site.test", "192.0.2.10", "2001:db8::10"
 _VARIABLES = ("http_proxy", "https_proxy", "all_proxy", "no_proxy")
 _SETUP = f"""
@@ -31,7 +28,7 @@ read -r _ || :
 
 
 class Island:
-    """Its doors all lead to servers on the test's loopback. `routes` has how clients came in."""
+    """Its ports all lead to servers on the test's loopback. `routes` has the way of each connection of the last `run`."""
 
     def __init__(self, folder: Path) -> None:
         need_root()
@@ -42,7 +39,7 @@ class Island:
         self._holder = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert self._holder.stdout
         assert self._holder.stdout.readline() == b"ready\n"
-        self._listeners: list[socket.socket] = []
+        self._listeners: dict[socket.socket, str | None] = {}
         self._backends: dict[int, int] = {}
         self._tls: dict[str | None, ssl.SSLContext] = {}
         self.routes: list[str] = []
@@ -69,37 +66,31 @@ class Island:
         self.routes.clear()
         unset = dict.fromkeys([*_VARIABLES, *map(str.upper, _VARIABLES)])
         enter = ("nsenter", f"--target={self._holder.pid}", "--net", "--mount")
-        return run(*enter, *command, env={**unset, **env}, **options)
+        # A client may open a spare connection just before it ends, which must not count for the next command.
+        with ThreadPoolExecutor(64) as threads:
+            done = threads.submit(run, *enter, *command, env={**unset, **env}, **options)
+            while not done.done() or self._waiting(0):
+                for listener in self._waiting(0.02):
+                    threads.submit(self._serve, listener.accept()[0], self._listeners[listener])
+        return done.result()
 
     def stop(self) -> None:
-        """Close the doors, and end the namespace."""
+        """Close the ports, and end the namespace."""
         for listener in self._listeners:
-            listener.shutdown(socket.SHUT_RDWR)
             listener.close()
         self._holder.communicate()
 
     def _listen(self, proxy: str | None) -> int:
-        def inside() -> socket.socket:
-            with Path(f"/proc/{self._holder.pid}/ns/net").open() as namespace:
-                if ctypes.CDLL(None, use_errno=True).setns(namespace.fileno(), CLONE_NEWNET):
-                    raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-            return socket.create_server(("", 0), family=socket.AF_INET6, dualstack_ipv6=True)
-
-        def accept() -> None:
-            with suppress(OSError):
-                while True:
-                    arguments = (listener.accept()[0], proxy)
-                    threading.Thread(target=self._serve, args=arguments, daemon=True).start()
-
-        # The thread that entered the namespace ends here; the socket stays in it.
-        with ThreadPoolExecutor(1) as thread:
-            listener = thread.submit(inside).result()
-        self._listeners.append(listener)
-        threading.Thread(target=accept, daemon=True).start()
+        with entered(f"/proc/{self._holder.pid}/ns/net"):
+            listener = socket.create_server(("", 0), family=socket.AF_INET6, dualstack_ipv6=True)
+        self._listeners[listener] = proxy
         return int(listener.getsockname()[1])
 
+    def _waiting(self, seconds: float) -> list[socket.socket]:
+        return select.select(list(self._listeners), [], [], seconds)[0]
+
     def _serve(self, client: socket.socket, proxy: str | None) -> None:
-        with suppress(OSError), ExitStack() as sockets:
+        with ExitStack() as sockets:
             sockets.enter_context(client)
             route, port, early = "direct", client.getsockname()[1], b""
             if proxy:
@@ -111,11 +102,7 @@ class Island:
             self.routes.append(route)
             with socket.create_connection(("127.0.0.1", self._backends[port])) as server:
                 server.sendall(early)
-                while True:
-                    (ready, *_), _, _ = select.select([client, server], [], [])
-                    if not (data := ready.recv(1 << 16)):
-                        return
-                    (server if ready is client else client).sendall(data)
+                forward(client, server)
 
 
 def _read(client: socket.socket, count: int) -> bytes:

@@ -1,15 +1,14 @@
 """A network namespace for the whole test process, in which Calico's real programs have no way out."""
 
-import ctypes
 import os
 import socket
 from functools import cache
 
 from support.machine import need_root, run
+from support.netns import unshare
 
 # Kubernetes refuses loopback addresses as endpoints, so `lo` gets this documentation address too.
 POD_ADDRESS = "192.0.2.10"
-_CLONE_NEWNET = 0x40000000
 
 
 @cache
@@ -17,8 +16,7 @@ def isolate() -> None:
     """Move this thread, and every thread and process that it starts, into an empty network."""
     if os.geteuid() != 0:
         return
-    if ctypes.CDLL(None, use_errno=True).unshare(_CLONE_NEWNET) != 0:
-        raise OSError(ctypes.get_errno(), "cannot make a network namespace")
+    unshare()
     run("ip", "link", "set", "lo", "up")
     run("ip", "address", "add", f"{POD_ADDRESS}/32", "dev", "lo")
 

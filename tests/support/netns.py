@@ -7,7 +7,7 @@ import socket
 import struct
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,7 +32,7 @@ def _current() -> int:
 
 
 @contextmanager
-def _coming_back() -> Iterator[None]:
+def _returning_afterwards() -> Iterator[None]:
     home = _current()
     try:
         yield
@@ -41,22 +41,32 @@ def _coming_back() -> Iterator[None]:
         os.close(home)
 
 
+def unshare() -> None:
+    """Move this thread into a new, empty network."""
+    _checked(_LIBC.unshare(_CLONE_NEWNET))
+
+
+@contextmanager
+def entered(path: str | Path) -> Iterator[None]:
+    """Sockets that this thread opens meanwhile, and processes that it starts, are in this file's namespace."""
+    with Path(path).open() as namespace, _returning_afterwards():
+        _checked(_LIBC.setns(namespace.fileno(), _CLONE_NEWNET))
+        yield
+
+
 class Namespace:
     """An empty network. It goes once it is closed and its last process has ended."""
 
     def __init__(self) -> None:
-        with _coming_back():
-            _checked(_LIBC.unshare(_CLONE_NEWNET))
+        with _returning_afterwards():
+            unshare()
             self._descriptor = _current()
         self.path = f"/proc/{os.getpid()}/fd/{self._descriptor}"
         self._listeners: list[socket.socket] = []
 
-    @contextmanager
-    def entered(self) -> Iterator[None]:
-        """Sockets that this thread opens meanwhile, and processes that it starts, are in the namespace."""
-        with _coming_back():
-            _checked(_LIBC.setns(self._descriptor, _CLONE_NEWNET))
-            yield
+    def entered(self) -> AbstractContextManager[None]:
+        """A block in which this thread is in the namespace."""
+        return entered(self.path)
 
     def run(self, *command: object, stdin: str = "") -> str:
         """The output of a command that must succeed."""
@@ -97,11 +107,16 @@ class Namespace:
 
 def _copy(client: socket.socket, port: int) -> None:
     with suppress(OSError), client, socket.create_connection(("127.0.0.1", port)) as server:
-        while True:
-            (ready, *_), _, _ = select.select([client, server], [], [])
-            if not (data := ready.recv(1 << 16)):
-                return
-            (server if ready is client else client).sendall(data)
+        forward(client, server)
+
+
+def forward(one: socket.socket, other: socket.socket) -> None:
+    """Pass data both ways, until either end closes."""
+    while True:
+        (ready, *_), _, _ = select.select([one, other], [], [])
+        if not (data := ready.recv(1 << 16)):
+            return
+        (other if ready is one else one).sendall(data)
 
 
 @dataclass(frozen=True)
