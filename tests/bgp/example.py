@@ -29,10 +29,8 @@ def join(server, detected=True):
     for name, address in ADDRESSES.items():
         server.create(node(name, labels={"kubernetes.io/hostname": name})).json()
         if detected:
-            path = f"{server.path_of(node(name))}/status"
             patch = {"metadata": {"annotations": {ADDRESS: address}}}
-            merge = "application/merge-patch+json"
-            server.request("PATCH", path, patch, merge, fieldManager="calico-node").json()
+            server.patch(node(name), patch, "calico-node", "status")
 
 
 def marks(server, name):

@@ -2,18 +2,17 @@
 
 import functools
 import itertools
+from contextlib import ExitStack
 from dataclasses import replace
 
 import pytest
 
-pytest.register_assert_rewrite("site_under_test", "cluster")
-
-from cluster.live_objects import OPERATOR_KINDS, emptied_afterwards  # noqa: E402
-from installs import Installs  # noqa: E402
-from site_under_test import EXAMPLE, V3, Site  # noqa: E402
-from support.machine import run  # noqa: E402
-from support.proxy import Proxy  # noqa: E402
-from support.standin import StandIn  # noqa: E402
+from cluster.installs import Installs
+from cluster.live_objects import OPERATOR_KINDS, emptied_afterwards
+from cluster.site_under_test import EXAMPLE, V3, Site
+from support.machine import run
+from support.proxy import Proxy
+from support.standin import StandIn
 
 NUMBERS = itertools.count()
 
@@ -65,11 +64,22 @@ def own(example):
 
 
 @pytest.fixture
-def proxied(example, tmp_path):
+def proxy_for(tmp_path):
+    """`proxy_for(site)` gives that site through a proxy, and the proxy, until the test ends."""
+    with ExitStack() as running:
+
+        def start(site):
+            proxy = Proxy(site.server, tmp_path / "proxied")
+            running.callback(proxy.stop)
+            return replace(site, kubeconfig=proxy.kubeconfig), proxy
+
+        yield start
+
+
+@pytest.fixture
+def proxied(example, proxy_for):
     """The shared cluster through a proxy, and that proxy."""
-    proxy = Proxy(example.server, tmp_path / "proxied")
-    yield replace(example, kubeconfig=proxy.kubeconfig), proxy
-    proxy.stop()
+    return proxy_for(example)
 
 
 @pytest.fixture(scope="session")

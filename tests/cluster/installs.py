@@ -4,11 +4,10 @@ import copy
 import hashlib
 import json
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 
 from cluster.site_under_test import STORAGE, Site
-from support.cases import documents
+from support.standin import published
 
 CRD = "CustomResourceDefinition"
 NODE = "DaemonSet/kube-system/calico-node"
@@ -55,11 +54,6 @@ def replace_in_images(objects, old, new):
                 container["image"] = container["image"].replace(old, new)
 
 
-@cache
-def _parsed(file):
-    return [each for each in documents(file.read_bytes()) if each]
-
-
 @dataclass
 class Installs:
     """A cluster whose CRDs stay, while each test puts its own Calico on it."""
@@ -76,7 +70,7 @@ class Installs:
 
     def published(self, version, name):
         """A manifest's objects by title, without its CRDs."""
-        parsed = _parsed(self.file(version, name))
+        parsed = published(self.file(version, name))
         objects = {title(each): copy.deepcopy(each) for each in parsed if each["kind"] != CRD}
         self._made |= objects
         return objects

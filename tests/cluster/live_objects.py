@@ -9,10 +9,9 @@ import json
 import re
 from contextlib import suppress
 
+from cluster.site_under_test import OPERATOR, STORAGE, V3
 from support.machine import ROOT
 
-V3 = "projectcalico.org/v3"
-STORAGE = "crd.projectcalico.org/v1"
 PACKED = "projectcalico.org/metadata"
 CASES = ROOT / "tests" / "cases" / "cluster"
 
@@ -38,7 +37,7 @@ CALICO_KINDS = [
 ]
 OPERATOR_KINDS = ["APIServer", "Goldmane"]
 OTHER_KINDS = [
-    *(("operator.tigera.io/v1", kind) for kind in OPERATOR_KINDS),
+    *((OPERATOR, kind) for kind in OPERATOR_KINDS),
     ("networking.k8s.io/v1", "NetworkPolicy"),
     ("v1", "Secret"),
     ("v1", "ConfigMap"),

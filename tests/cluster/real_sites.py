@@ -7,6 +7,7 @@ import pytest
 from cluster.site_under_test import Site
 from support.aggregated import AggregatedServer, Calicoctl, aggregation_flags
 from support.kubelet import Kubelet, seed
+from support.manifests import manifest
 from support.programs import given_calico
 
 POD_SUBNET = "10.48.0.0/14"
@@ -28,6 +29,8 @@ def real_sites(calicogen, apiservers, releases, tmp_path_factory):
             server = apiservers(*flags, *(() if native else WITHOUT_NATIVE_CRDS))
             running.callback(server.stop)
             seed(server, pod_subnet)
+            labels = {"kubernetes.io/os": "linux", "kubernetes.io/hostname": "n1"}
+            server.apply(manifest("v1", "Node", "n1", labels=labels))
             site = Site(calicogen, server, releases.url)
             site.kubelet = Kubelet(server)
             site.kubelet.start()

@@ -3,11 +3,13 @@
 import ipaddress
 import json
 import re
+import uuid
 from contextlib import suppress
 from dataclasses import replace
 
 from cluster.live_objects import STORAGE, V3, clear, stored_as
-from support.machine import ROOT
+from support.machine import ROOT, wait_for
+from support.manifests import manifest
 
 RECORDED_IPAM = ROOT / "tests" / "recorded" / "ipam"
 CONTROL_PLANE = {"node-role.kubernetes.io/control-plane": ""}
@@ -25,18 +27,10 @@ KINDS = [
 ]
 
 
-def manifest(api_version, kind, name, namespace=None, labels=None, **body):
-    metadata = {"name": name, "namespace": namespace, "labels": labels}
-    metadata = {key: value for key, value in metadata.items() if value}
-    return {"apiVersion": api_version, "kind": kind, "metadata": metadata, **body}
-
-
 def node(name, address, labels=None, annotations=None, **info):
     status = {"addresses": [{"type": "InternalIP", "address": address}], "nodeInfo": info}
     labels = {"kubernetes.io/hostname": name, **(labels or {})}
-    made = manifest("v1", "Node", name, labels=labels, status=status)
-    made["metadata"]["annotations"] = annotations or {}
-    return made
+    return manifest("v1", "Node", name, labels=labels, annotations=annotations, status=status)
 
 
 def pod(name, on, *addresses, namespace="shop", labels=None, host_network=False, **status):
@@ -92,10 +86,8 @@ def put(server, *objects):
         if "status" in each and each["kind"] != "Node":
             path = f"{server.path_of(each)}/status"
             # Some of Calico's kinds keep their status in the object itself.
-            if (
-                answer := server.request("PUT", path, made | {"status": each["status"]})
-            ).status != 404:
-                answer.json()
+            answer = server.request("PUT", path, made | {"status": each["status"]})
+            assert answer.ok or answer.status == 404, answer.body
 
 
 def remove_all(server):
@@ -108,19 +100,33 @@ def remove_all(server):
     clear(server)
 
 
-def as_user(site, folder, *rules):
-    """The site for a user who may do only this. Each rule is an API group, resources and verbs."""
-    server, name = site.server, "limited"
-    account = manifest("v1", "ServiceAccount", name, "shop")
-    keys = ("apiGroups", "resources", "verbs")
-    rules = [dict(zip(keys, ([group], *rest), strict=True)) for group, *rest in rules]
+def as_user(site, folder, *rules, namespace=None):
+    """The site for a user who may do only this, and with `namespace` only there.
+
+    Each rule is an API group, resources and verbs. A later call replaces the same user's rules.
+    """
+    server, name, home = site.server, "limited", namespace or "shop"
+    account = manifest("v1", "ServiceAccount", name, home)
+    # The server authorizes from a cache. A right that no earlier role had shows when that has this one.
+    marker = {"group": "example.com", "resource": uuid.uuid4().hex, "verb": "get"}
+    rules = [
+        {"apiGroups": [group], "resources": resources, "verbs": verbs}
+        for group, resources, verbs in [*rules, (marker["group"], [marker["resource"]], ["get"])]
+    ]
+    role = "Role" if namespace else "ClusterRole"
     binding = {
-        "roleRef": {"apiGroup": RBAC, "kind": "ClusterRole", "name": name},
-        "subjects": [{"kind": "ServiceAccount", "name": name, "namespace": "shop"}],
+        "roleRef": {"apiGroup": RBAC, "kind": role, "name": name},
+        "subjects": [{"kind": "ServiceAccount", **account["metadata"]}],
     }
     server.apply(account)
-    server.apply(manifest(f"{RBAC}/v1", "ClusterRole", name, rules=rules))
-    server.apply(manifest(f"{RBAC}/v1", "ClusterRoleBinding", name, **binding))
+    server.apply(manifest(f"{RBAC}/v1", role, name, namespace, rules=rules))
+    server.apply(manifest(f"{RBAC}/v1", f"{role}Binding", name, namespace, **binding))
+    question = {
+        "user": f"system:serviceaccount:{home}:{name}",
+        "resourceAttributes": {"namespace": home, **marker},
+    }
+    review = manifest("authorization.k8s.io/v1", "SubjectAccessReview", None, spec=question)
+    wait_for("the role to count", lambda: server.create(review).json()["status"]["allowed"])
     token = server.request("POST", f"{server.path_of(account)}/token", {}).json()["status"]["token"]
     (folder / name).write_text(server.kubeconfig.read_text().replace(server.token, token))
     return replace(site, kubeconfig=folder / name)

@@ -5,8 +5,8 @@ import json
 import random
 
 from cluster.live_objects import V3, clear, edit, everything, key_of, meaning, shown, stored_as
+from cluster.site_under_test import OPERATOR
 
-OPERATOR = "operator.tigera.io/v1"
 ALLOW = {"action": "Allow"}
 WEB = {"action": "Allow", "protocol": "TCP", "destination": {"ports": [80, "8000:8100"]}}
 DENY = {"action": "Deny", "source": {"nets": ["192.0.2.0/24", "198.51.100.0/24"]}}
@@ -161,33 +161,31 @@ def state(server, others):
     """What the cluster means, after checking that the objects of others have not been written to."""
     found = everything(server)
     assert {key: found.pop(key, None) for key in others} == others
-    nothing = {"spec": {}, "labels": {}, "annotations": {}}
     means = {key: meaning(shown(stored)) for key, stored in found.items()}
     assert means[FELIX_DEFAULT]["spec"].pop("wireguardEnabled") is True
+    return without_blanks(
+        {key: value for key, value in means.items() if not key[3].startswith("calicogen-index-")}
+    )
+
+
+def without_blanks(meanings):
+    """A cluster-wide configuration that sets nothing is the same as none."""
+    blank = {"spec": {}, "labels": {}, "annotations": {}}
     return {
-        key: value
-        for key, value in means.items()
-        if not key[3].startswith("calicogen-index-")
-        and not (key in OF_THE_CLUSTER and value == nothing)
+        key: value for key, value in meanings.items() if key not in OF_THE_CLUSTER or value != blank
     }
 
 
 def run_series(site, seed, steps, switch):
     """`switch(random)` is called before each run, and may change the API that it will find."""
     series, others = Series(seed), add_others(site)
-    nothing = {"spec": {}, "labels": {}, "annotations": {}}
     for step in range(steps):
         series.edit()
         inventory = series.inventory()
         where = f"seed {seed}, step {step}: {json.dumps(inventory)}"
         switch(series.random)
         site.run("apply", inventory, "--prune")
-        expected = {key_of(manifest): meaning(manifest) for manifest in series.manifests()}
-        expected = {
-            key: value
-            for key, value in expected.items()
-            if not (key in OF_THE_CLUSTER and value == nothing)
-        }
+        expected = without_blanks({key_of(each): meaning(each) for each in series.manifests()})
         assert state(site.server, others) == expected, where
         switch(series.random)
         assert site.changes("diff", inventory, "--prune", status=None) == {}, where

@@ -8,7 +8,7 @@ import shutil
 
 import pytest
 
-from site_under_test import EXAMPLE, OPERATOR, V3, allow, container
+from cluster.site_under_test import EXAMPLE, OPERATOR, V3, allow, container
 from support.cases import documents
 from support.machine import run
 from support.manual import examples

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import pytest
 
-from site_under_test import V3, allow
+from cluster.running import as_user
+from cluster.site_under_test import V3, allow
 from support.machine import need, need_root, run
 
-RBAC = "rbac.authorization.k8s.io"
 EXEC_API = "client.authentication.k8s.io/v1"
 
 
@@ -171,39 +171,17 @@ def test_a_client_certificate(example, certificate, tmp_path):
 
 
 def test_a_user_with_rights_in_one_namespace(example, own, tmp_path):
-    metadata = {"name": "team", "namespace": own}
-    account = {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata}
-    example.server.apply(account)
-    token = example.server.request("POST", f"{example.server.path_of(account)}/token", {}).json()
-    site = using(example, tmp_path, kubeconfig(example.server, {"token": token["status"]["token"]}))
-    binding = {
-        "roleRef": {"apiGroup": RBAC, "kind": "Role", "name": "team"},
-        "subjects": [{"kind": "ServiceAccount", **metadata}],
-    }
-    example.server.apply(
-        {"apiVersion": f"{RBAC}/v1", "kind": "RoleBinding", "metadata": metadata, **binding}
-    )
-
-    def grant(*verbs):
-        rule = {
-            "apiGroups": ["projectcalico.org"],
-            "resources": ["networkpolicies"],
-            "verbs": verbs,
-        }
-        example.server.apply(
-            {"apiVersion": f"{RBAC}/v1", "kind": "Role", "metadata": metadata, "rules": [rule]}
-        )
+    def allowed_to(*verbs):
+        rule = ("projectcalico.org", ["networkpolicies"], verbs)
+        return as_user(example, tmp_path, *[rule] if verbs else [], namespace=own)
 
     inventory = {"network_policies": {f"{own}/web": allow(80)}}
-    assert (
-        f"cannot read NetworkPolicy/{own}/web: the API server answered 403"
-        in site.run("diff", inventory, status=2).stderr
-    )
-    grant("list")
-    assert site.changes("diff", inventory, status=1) == {f"NetworkPolicy/{own}/web": "create"}
-    assert "403 Forbidden" in site.run("apply", inventory, status=2).stderr
-    grant("list", "create", "patch")
-    site.run("apply", inventory)
+    said = allowed_to().run("diff", inventory, status=2).stderr
+    assert f"cannot read NetworkPolicy/{own}/web: the API server answered 403" in said
+    reader = allowed_to("list")
+    assert reader.changes("diff", inventory, status=1) == {f"NetworkPolicy/{own}/web": "create"}
+    assert "403 Forbidden" in reader.run("apply", inventory, status=2).stderr
+    allowed_to("list", "create", "patch").run("apply", inventory)
     assert example.server.get(V3, "NetworkPolicy", "web", own)
 
 
@@ -224,9 +202,5 @@ def test_a_pods_service_account(example, calicogen, tmp_path):
         "HOME": tmp_path,
     }
     script = 'mount --bind "$1" /var/run && exec "$2" status'
-    assert (
-        "is ready"
-        in run(
-            "unshare", "--mount", "sh", "-c", script, "-", tmp_path / "run", calicogen, env=pod
-        ).stdout
-    )
+    command = ("unshare", "--mount", "sh", "-c", script, "-", tmp_path / "run", calicogen)
+    assert "is ready" in run(*command, env=pod).stdout

@@ -5,8 +5,11 @@ import json
 import pytest
 
 from cluster import running
-from cluster.running import as_user, block, calico, calico_node, doctor, manifest, node, pod, put
-from site_under_test import STORAGE, V3
+from cluster.installs import CONTROLLERS
+from cluster.running import as_user, block, calico, calico_node, doctor, node, pod, put
+from cluster.site_under_test import STORAGE, V3
+from support.manifests import manifest
+from support.standin import start_node_pods
 
 READ = ["get", "list"]
 
@@ -125,15 +128,7 @@ def test_status_says_that_the_only_pool_is_full(installs):
     installs.create(installs.published("3.31.7", "calico.yaml"))
     server.add_namespaces("shop")
     try:
-        for kind in ("DaemonSet", "Deployment"):
-            for each in server.items("apps/v1", kind):
-                counts = ["replicas", "updatedReplicas", "availableReplicas", "readyReplicas"]
-                if kind == "DaemonSet":
-                    counts = ["desiredNumberScheduled", "updatedNumberScheduled", "numberAvailable"]
-                seen = {"observedGeneration": each["metadata"]["generation"]}
-                each |= {"apiVersion": "apps/v1", "kind": kind}
-                each["status"] |= seen | dict.fromkeys(counts, 1)
-                server.request("PUT", f"{server.path_of(each)}/status", each).json()
+        start_node_pods(server)
         put(server, pool(server, "pods", "10.48.0.0/29"))
         fill(server, 0, "n1")
         assert site.run("status").stdout.splitlines()[0].endswith("is ready")
@@ -146,7 +141,7 @@ def test_status_says_that_the_only_pool_is_full(installs):
         site.run("apply", {"ip_pools": {"more": more}}, "--wait")
         site.run("status")
 
-        server.patch(each, {"spec": {"replicas": 2}})
+        server.patch(installs.live(CONTROLLERS), {"spec": {"replicas": 2}})
         assert "calico-kube-controllers" in findings(site)["error component-not-ready"]
     finally:
         running.remove_all(server)

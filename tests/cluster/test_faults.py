@@ -5,13 +5,12 @@ import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import pytest
 
-from site_under_test import STORAGE, V3, allow, installation
+from cluster.site_under_test import STORAGE, V3, allow, installation
 from support.machine import wait_for
-from support.proxy import HANG_UP, Proxy, refusal
+from support.proxy import HANG_UP, refusal
 
 DNS = {"action": "Allow", "ports": ["53/UDP"]}
 
@@ -74,7 +73,7 @@ def test_a_passing_fault_is_retried(proxied, policies, own, answer):
     proxy.intercept = intercept
     site.run("apply", policies)
     assert landed(site, own) == policies["network_policies"].keys()
-    assert times[1] - times[0] >= (1 if answer is not HANG_UP and answer[0] == 429 else 0)
+    assert times[1] - times[0] >= answer[2].get("Retry_After", 0)
 
 
 @pytest.mark.parametrize(
@@ -183,9 +182,8 @@ def test_a_server_that_restarts_mid_run(proxied, policies, own):
     assert_next_run_converges(site, proxy, policies)
 
 
-def test_an_install_that_is_killed_run_twice_at_once_and_loses_its_server(empty, tmp_path):
-    proxy = Proxy(empty.server, tmp_path / "proxied")
-    site = replace(empty, kubeconfig=proxy.kubeconfig)
+def test_an_install_that_is_killed_run_twice_at_once_and_loses_its_server(empty, proxy_for):
+    site, proxy = proxy_for(empty)
     inventory = {**installation("3.29.2"), "network_policies": {"default/web": allow(80)}}
     install = ("install", inventory, "--mode", "manifest")
 
@@ -202,7 +200,6 @@ def test_an_install_that_is_killed_run_twice_at_once_and_loses_its_server(empty,
     if not restart_at("calico-node", site, proxy, *install):
         assert list(site.changes(*install)) == ["DaemonSet/kube-system/calico-node"]
     site.assert_quiet(*install)
-    proxy.stop()
 
 
 def test_a_server_that_is_down_silent_or_something_else(proxied, policies):
@@ -211,8 +208,10 @@ def test_a_server_that_is_down_silent_or_something_else(proxied, policies):
     assert "not answer like a Kubernetes" in site.run("diff", policies, status=2).stderr
     proxy.intercept = lambda request: (404, b"<html>No such page</html>", {})
     assert "not answer like a Kubernetes" in site.run("status", status=2).stderr
-    proxy.intercept = lambda request: time.sleep(8) or HANG_UP
+    ended = threading.Event()
+    proxy.intercept = lambda request: ended.wait() and HANG_UP
     assert "no answer in 5 s" in site.run("diff", policies, "--timeout", "1", status=2).stderr
+    ended.set()
 
     proxy.stop()
     said = site.run("apply", policies, "--timeout", "1", status=2).stderr

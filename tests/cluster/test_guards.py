@@ -4,8 +4,10 @@ import copy
 
 import pytest
 
-from site_under_test import EXAMPLE, OPERATOR, V3, allow, block
+from cluster.running import pod, put
+from cluster.site_under_test import EXAMPLE, OPERATOR, V3, allow, block
 from support.cases import documents
+from support.manifests import manifest
 
 (SITE,) = documents(EXAMPLE.read_bytes())
 del SITE["cluster"]
@@ -19,12 +21,7 @@ def changed(pool=None, **network):
 
 
 def secret(name):
-    return {
-        "apiVersion": "v1",
-        "kind": "Secret",
-        "metadata": {"name": name},
-        "stringData": {"a": "b"},
-    }
+    return manifest("v1", "Secret", name, stringData={"a": "b"})
 
 
 @pytest.mark.parametrize(
@@ -151,24 +148,10 @@ def test_a_pool_in_use_is_neither_deleted_nor_replaced(example, own):
 def test_without_blocks_a_pool_is_in_use_by_pods_with_an_address_of_their_own(example, own):
     inventory = {"name": own, "ip_pools": {own: {"cidr": "10.202.0.0/16"}}}
     example.run("apply", inventory)
-    example.server.apply(
-        {
-            "apiVersion": "v1",
-            "kind": "ServiceAccount",
-            "metadata": {"name": "default", "namespace": own},
-        }
-    )
-
-    def start_pod(name, address, **spec):
-        pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name, "namespace": own}}
-        example.server.apply({**pod, "spec": {"containers": [{"name": "a", "image": "a"}], **spec}})
-        status = {"podIP": address, "podIPs": [{"ip": address}]}
-        return example.server.apply({**pod, "status": status}, subresource="status")
-
-    start_pod("on-the-host", "10.202.0.1", hostNetwork=True)
-    start_pod("elsewhere", "10.203.0.1")
+    put(example.server, pod("on-the-host", "n1", "10.202.0.1", namespace=own, host_network=True))
+    put(example.server, pod("elsewhere", "n1", "10.203.0.1", namespace=own))
     example.assert_passes("apply", inventory, "--absent")
-    start_pod("inside", "10.202.0.2")
+    put(example.server, pod("inside", "n1", "10.202.0.2", namespace=own))
     assert "one of its" in example.assert_refused(
         "apply", inventory, "guard-pool-in-use", "--absent"
     )

@@ -6,9 +6,10 @@ import re
 import pytest
 
 from cluster import running
-from cluster.running import CONTROL_PLANE, as_user, calico, manifest, node, pod, put
-from site_under_test import STORAGE
+from cluster.running import CONTROL_PLANE, as_user, calico, node, pod, put
+from cluster.site_under_test import STORAGE
 from support.machine import ROOT
+from support.manifests import manifest
 
 LOCKOUT = ROOT / "tests" / "cases" / "nodes" / "lockout.yml"
 GUARD = "guard-host-lockout"

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from site_under_test import V3
+from cluster.site_under_test import V3
 from support.cases import CASES
 
 FOLDERS = CASES / "unread"
@@ -77,7 +77,7 @@ def test_a_charts_values_neither_move_a_policy_nor_stop_a_prune(applied):
 
 
 @pytest.mark.parametrize(
-    "slip",
+    "mistake",
     [
         {"stringdata": {"a": "S3cret"}},
         {"stringData": {"a": "b", "S3cret": None}},
@@ -86,10 +86,10 @@ def test_a_charts_values_neither_move_a_policy_nor_stop_a_prune(applied):
         {"kind": "secret", "stringData": {"a": "S3cret"}},
     ],
 )
-def test_a_diff_hides_a_secret_whatever_its_slip(example, own, slip):
+def test_a_diff_hides_a_secret_whatever_is_wrong_with_it(example, own, mistake):
     secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a", "namespace": own}}
     for output in ("text", "json"):
-        done = example.run("diff", {"manifests": [secret | slip]}, "-o", output, status=None)
+        done = example.run("diff", {"manifests": [secret | mistake]}, "-o", output, status=None)
         assert done.returncode
         assert "S3cret" not in done.stdout + done.stderr
 

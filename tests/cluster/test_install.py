@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from site_under_test import OPERATOR, STORAGE, allow, container, installation
+from cluster.site_under_test import OPERATOR, STORAGE, allow, container, installation
 from support.cases import documents, load
 from support.machine import run
 from support.releases import ReleaseServer, calicoctl

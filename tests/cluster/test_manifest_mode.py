@@ -1,14 +1,13 @@
 """Calico from the plain manifest, where objects are stored as calicoctl stores them."""
 
 import json
-from dataclasses import replace
 
 import pytest
 
-from site_under_test import STORAGE, Site, allow, block, container, installation, variables
+from cluster.site_under_test import STORAGE, Site, allow, block, container, installation, variables
 from support.cases import documents
 from support.machine import run
-from support.proxy import Proxy, refusal
+from support.proxy import refusal
 from support.standin import start_node_pods
 
 MANIFEST = ("--mode", "manifest")
@@ -133,16 +132,15 @@ def test_ipv6_stays_on_for_a_pool_that_is_not_the_installations(plain):
 
 
 @pytest.fixture
-def without_rights(plain, tmp_path):
+def without_rights(plain, proxy_for):
     """`without_rights(text)` is the cluster for someone who is refused every path with that text."""
-    proxy = Proxy(plain.server, tmp_path / "proxied")
+    site, proxy = proxy_for(plain)
 
-    def site(text):
+    def refuse(text):
         proxy.intercept = lambda request: refusal(403, "no") if text in request.target else None
-        return replace(plain, kubeconfig=proxy.kubeconfig)
+        return site
 
-    yield site
-    proxy.stop()
+    return refuse
 
 
 def test_import_does_not_lose_the_settings_that_it_may_not_read(without_rights):
@@ -274,6 +272,7 @@ def test_status_follows_the_rollout(plain):
 def test_a_cluster_from_kubeinstall_runs_ipip_and_keeps_it(empty, upstream, tmp_path):
     kubectl = ("kubectl", "--kubeconfig", empty.server.kubeconfig, "--cache-dir", tmp_path)
     run(*kubectl, "create", "-f", upstream / "calico-3.29" / "calico.yaml")
+    empty.server.wait_for_crds()
     as_declared = installation("3.29.2")
     advice = "set `encapsulation: IPIP`"
     assert advice in empty.assert_refused("install", as_declared, "guard-encapsulation", *MANIFEST)

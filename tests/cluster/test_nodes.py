@@ -3,19 +3,18 @@
 import copy
 import json
 import re
-from dataclasses import replace
 
 import pytest
 
 from bgp import example
 from bgp.example import ADDRESS, ADDRESSES, AS_NUMBER, CLUSTER_ID, marks, node
 from cluster.live_objects import emptied_afterwards
-from site_under_test import EXAMPLE, V3
+from cluster.site_under_test import EXAMPLE, V3
 from support import snapshot
 from support.cases import documents
 from support.machine import ROOT
 from support.manual import example as shown
-from support.proxy import Proxy, refusal
+from support.proxy import refusal
 
 CASES = ROOT / "tests" / "cases" / "nodes"
 GUARD = "guard-bgp-topology"
@@ -34,10 +33,8 @@ def site(only_crds, request):
 
 
 @pytest.fixture
-def proxied(site, tmp_path):
-    proxy = Proxy(site.server, tmp_path / "proxied")
-    yield replace(site, kubeconfig=proxy.kubeconfig), proxy
-    proxy.stop()
+def proxied(site, proxy_for):
+    return proxy_for(site)
 
 
 def everything(site):

@@ -3,14 +3,13 @@
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import pytest
 
 from cluster.live_objects import CASES, V3, edit, everything, live, stored_as
-from site_under_test import allow
+from cluster.site_under_test import allow
 from support.cases import documents
-from support.proxy import Proxy
+from support.manifests import manifest
 
 SWITCH = CASES / "switch"
 KEPT = {"global_network_sets": {"keep": {"nets": ["198.51.100.0/24"]}}}
@@ -20,16 +19,6 @@ def forget_managers(server):
     """As after a switch of API, where the other `managedFields` count."""
     for stored in everything(server).values():
         server.patch(stored, {"metadata": {"managedFields": [{}]}})
-
-
-def manifest(api_version, kind, name, namespace=None, **fields):
-    metadata = {"name": name, **({"namespace": namespace} if namespace else {})}
-    return {
-        "apiVersion": api_version,
-        "kind": kind,
-        **fields,
-        "metadata": metadata | fields.get("metadata", {}),
-    }
 
 
 def calico_manifest(server, kind, name, **fields):
@@ -127,6 +116,7 @@ def test_a_node_is_never_made_or_deleted(calico_site, flag):
     said = calico_site.assert_refused("apply", mistyped, "missing-on-cluster")
     assert "did you mean `worker-1`" in said
     assert server.get("v1", "Node", "wroker-1") is None
+    server.delete(manifest("v1", "Node", "worker-1"))
 
 
 def test_an_object_that_the_input_describes_in_part_outlives_it(calico_site):
@@ -147,7 +137,7 @@ def test_an_object_that_the_input_describes_in_part_outlives_it(calico_site):
     assert server.get("v1", "ConfigMap", "whole", "shop") is None
 
 
-def test_so_does_one_that_was_adopted_without_a_mark(calico_site):
+def test_an_object_that_was_adopted_without_a_list_of_fields_outlives_the_input(calico_site):
     server, label = calico_site.server, {"labels": {"calicogen/inventory": "a"}}
     server.create(manifest("v1", "ConfigMap", "part", "shop", data={"theirs": "1"})).json()
     ours = manifest("v1", "ConfigMap", "part", "shop", data={"ours": "2"}, metadata=label)
@@ -171,10 +161,8 @@ def published(upstream):
 
 
 def test_the_input_can_add_to_calicos_own_objects_and_never_takes_from_them(calico_site, published):
-    server, places = (
-        calico_site.server,
-        [("v1", "ConfigMap", name, "kube-system") for name in published],
-    )
+    server = calico_site.server
+    places = [("v1", "ConfigMap", name, "kube-system") for name in published]
     for place in places:
         server.apply(manifest(*place, data={"veth_mtu": "0"}), "calicogen")
     added = [manifest(*place, data={"extra": "1"}) for place in places]
@@ -224,16 +212,13 @@ def test_what_a_controller_keeps_is_not_taken_over(calico_site, name, metadata, 
 
 @pytest.mark.parametrize("exist", [False, True], ids=["creating", "adopting"])
 def test_of_two_inventories_that_claim_the_same_objects_at_once_one_fails(
-    calico_site, tmp_path, exist
+    calico_site, proxy_for, exist
 ):
     policies = {f"shop/web-{port}": allow(port) for port in range(1, 9)}
     if exist:
         calico_site.run("apply", {"network_policies": policies})
-    proxy = Proxy(calico_site.server, tmp_path / "proxied")
-    site, both_have_planned = (
-        replace(calico_site, kubeconfig=proxy.kubeconfig),
-        threading.Barrier(2),
-    )
+    site, proxy = proxy_for(calico_site)
+    both_have_planned = threading.Barrier(2)
 
     def intercept(request):
         if request.writes and request.name == "configmaps":
@@ -245,7 +230,6 @@ def test_of_two_inventories_that_claim_the_same_objects_at_once_one_fails(
     proxy.intercept = intercept
     with ThreadPoolExecutor() as pool:
         runs = dict(zip("ab", pool.map(apply, "ab"), strict=True))
-    proxy.stop()
     winner, loser = sorted(runs, key=lambda name: runs[name].returncode)
     assert (runs[winner].returncode, runs[loser].returncode) == (0, 1)
     assert f"belongs to the inventory named `{winner}`" in runs[loser].stderr
@@ -261,7 +245,7 @@ def test_a_pool_that_is_being_deleted_does_not_overlap_its_successor(calico_site
     assert calico_site.changes("diff", inventory, status=1) == {"IPPool/a": "create"}
 
 
-def test_an_object_that_is_being_deleted_is_made_again_once_it_is_gone(calico_site, tmp_path):
+def test_an_object_that_is_being_deleted_is_made_again_once_it_is_gone(calico_site, proxy_for):
     server = calico_site.server
     calico_site.run("apply", KEPT)
     edit(server, "GlobalNetworkSet", "keep", {"metadata": {"finalizers": ["example.com/hold"]}})
@@ -271,7 +255,7 @@ def test_an_object_that_is_being_deleted_is_made_again_once_it_is_gone(calico_si
     assert "example.com/hold" in said
     assert "to be gone" in calico_site.run("apply", KEPT, "--timeout", "1", status=2).stderr
 
-    proxy = Proxy(server, tmp_path / "proxied")
+    site, proxy = proxy_for(calico_site)
 
     def intercept(request):
         if (
@@ -282,8 +266,5 @@ def test_an_object_that_is_being_deleted_is_made_again_once_it_is_gone(calico_si
             edit(server, "GlobalNetworkSet", "keep", {"metadata": {"finalizers": None}})
 
     proxy.intercept = intercept
-    assert replace(calico_site, kubeconfig=proxy.kubeconfig).changes("apply", KEPT) == {
-        "GlobalNetworkSet/keep": "create"
-    }
-    proxy.stop()
+    assert site.changes("apply", KEPT) == {"GlobalNetworkSet/keep": "create"}
     assert live(server, "GlobalNetworkSet", "keep")["metadata"]["uid"] != old["metadata"]["uid"]

@@ -3,7 +3,8 @@
 import pytest
 
 from cluster import running
-from cluster.running import manifest, node, put
+from cluster.running import node, put
+from support.manifests import manifest
 from support.standin import StandIn
 
 PASSWORD = {"secretKeyRef": {"name": "bgp", "key": "tor"}}

@@ -1,20 +1,18 @@
 """A prune looks wherever the inventory has written and nowhere else, and says where it could not."""
 
 import json
-from dataclasses import replace
 
 import pytest
 
 from cluster.live_objects import CASES, everything
-from site_under_test import allow
+from cluster.running import as_user
+from cluster.site_under_test import allow
 from support.cases import documents
 from support.machine import wait_for
-from support.proxy import Proxy
 
 RIGHTS = CASES / "namespaced-rights"
-RBAC = "rbac.authorization.k8s.io"
 (FIRST,) = documents((RIGHTS / "1.yml").read_bytes())
-(ROLE,) = documents((RIGHTS / "role.yml").read_bytes())
+ANYTHING = ("*", ["*"], ["*"])
 DROPPED = {
     "NetworkSet/team/s": "delete",
     "NetworkPolicy/team/allow-all": "delete",
@@ -25,32 +23,7 @@ DROPPED = {
 @pytest.fixture
 def developer(calico_site, tmp_path):
     """The cluster as a service account sees it that may do anything in `team`, and nothing elsewhere."""
-    server, metadata = calico_site.server, ROLE["metadata"]
-    account = server.apply({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata})
-    binding = {
-        "roleRef": {"apiGroup": RBAC, "kind": "Role", "name": metadata["name"]},
-        "subjects": [{"kind": "ServiceAccount", **metadata}],
-    }
-    server.apply(
-        {"apiVersion": f"{RBAC}/v1", "kind": "RoleBinding", "metadata": metadata, **binding}
-    )
-    grant(server, ROLE["rules"], may_list_secrets=True)
-    (config,) = documents(server.kubeconfig.read_bytes())
-    token = server.request("POST", f"{server.path_of(account)}/token", {}).json()["status"]["token"]
-    config["users"][0]["user"] = {"token": token}
-    (tmp_path / "developer").write_text(json.dumps(config))
-    return replace(calico_site, kubeconfig=tmp_path / "developer")
-
-
-def grant(server, rules, may_list_secrets):
-    server.apply({**ROLE, "rules": rules})
-    asked = {"namespace": "team", "verb": "list", "resource": "secrets"}
-    spec = {"user": "system:serviceaccount:team:dev", "resourceAttributes": asked}
-    review = {"apiVersion": "authorization.k8s.io/v1", "kind": "SubjectAccessReview", "spec": spec}
-    wait_for(
-        "the role to count",
-        lambda: server.create(review).json()["status"]["allowed"] == may_list_secrets,
-    )
+    return as_user(calico_site, tmp_path, ANYTHING, namespace="team")
 
 
 def indexes(server):
@@ -70,14 +43,13 @@ def test_rights_in_one_namespace_are_enough(calico_site, developer, author):
     assert everything(developer.server) == {}
 
 
-def test_a_forbidden_list_where_the_inventory_has_written_stops_the_prune(developer):
+def test_a_forbidden_list_where_the_inventory_has_written_stops_the_prune(
+    calico_site, developer, tmp_path
+):
     developer.run("apply", RIGHTS / "1.yml")
     groups = ["projectcalico.org", "crd.projectcalico.org", "networking.k8s.io"]
-    rules = [
-        {"apiGroups": groups, "resources": ["*"], "verbs": ["*"]},
-        {"apiGroups": [""], "resources": ["configmaps"], "verbs": ["*"]},
-    ]
-    grant(developer.server, rules, may_list_secrets=False)
+    rules = [*((group, ["*"], ["*"]) for group in groups), ("", ["configmaps"], ["*"])]
+    as_user(calico_site, tmp_path, *rules, namespace="team")
     before = everything(developer.server)
     said = developer.assert_refused("apply", RIGHTS / "2.yml", "incomplete-prune", "--prune")
     assert "Secret in `team`" in said
@@ -85,7 +57,7 @@ def test_a_forbidden_list_where_the_inventory_has_written_stops_the_prune(develo
 
     pruned = developer.changes("apply", RIGHTS / "2.yml", "--prune", "--ignore", "incomplete-prune")
     assert pruned.keys() == DROPPED.keys() - {"Secret/team/old"}
-    grant(developer.server, ROLE["rules"], may_list_secrets=True)
+    as_user(calico_site, tmp_path, ANYTHING, namespace="team")
     assert developer.changes("apply", RIGHTS / "2.yml", "--prune") == {"Secret/team/old": "delete"}
 
 
@@ -113,8 +85,9 @@ def test_an_index_is_not_complete_while_older_objects_lie_elsewhere(calico_site)
     assert pruned.keys() == DROPPED.keys() - {"NetworkSet/team/s"}
 
 
-def test_a_kind_that_the_inventory_never_wrote_is_not_listed(only_crds, tmp_path):
-    site = only_crds("native")
+@pytest.mark.parametrize("calico_site", ["native"], indirect=True)
+def test_a_kind_that_the_inventory_never_wrote_is_not_listed(calico_site, proxy_for):
+    site, proxy = proxy_for(calico_site)
     versions = [
         {
             "name": name,
@@ -140,7 +113,6 @@ def test_a_kind_that_the_inventory_never_wrote_is_not_listed(only_crds, tmp_path
     site.server.create(
         {"apiVersion": "example.com/v1", "kind": "Broken", "metadata": {"name": "a"}}
     ).json()
-    proxy = Proxy(site.server, tmp_path / "proxied")
     # The proxy speaks no TLS, so every conversion fails.
     webhook = {
         "conversionReviewVersions": ["v1"],
@@ -154,7 +126,6 @@ def test_a_kind_that_the_inventory_never_wrote_is_not_listed(only_crds, tmp_path
         lambda: not site.server.request("GET", "/apis/example.com/v2/brokens", limit="1").ok,
     )
 
-    site = replace(site, kubeconfig=proxy.kubeconfig)
     inventory = {
         "name": "a",
         "network_policies": {f"default/web-{port}": allow(port) for port in (1, 2)},
@@ -173,5 +144,4 @@ def test_a_kind_that_the_inventory_never_wrote_is_not_listed(only_crds, tmp_path
     assert "warning[incomplete-prune]: the API server could not list Broken" in said
     site.server.apply({**crd, "spec": {**spec, "conversion": {"strategy": "None"}}})
     site.server.delete(crd)
-    proxy.stop()
     assert everything(site.server) == {}

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from site_under_test import OPERATOR, STORAGE, Site, installation
+from cluster.site_under_test import OPERATOR, STORAGE, Site, installation
 from support import standin
 from support.kubelet import report_pods
 from support.recordings import BARE_SPECS, recorded, replay

@@ -1,27 +1,22 @@
 """`--backup`, `rollback` and `--atomic`."""
 
+import base64
 import json
 import os
 import stat
-from dataclasses import replace
 
 import pytest
 
 from cluster.live_objects import STORAGE, edit, everything, live, meanings, stored_as
-from site_under_test import allow, block, container, installation
+from cluster.site_under_test import allow, block, container, installation
 from support.machine import run
+from support.manifests import manifest
 from support.manual import examples
-from support.proxy import HANG_UP, Proxy, refusal
+from support.proxy import HANG_UP, refusal
 
 
 def secret(name, value):
-    metadata = {"name": name, "namespace": "shop"}
-    return {
-        "apiVersion": "v1",
-        "kind": "Secret",
-        "metadata": metadata,
-        "stringData": {"password": value},
-    }
+    return manifest("v1", "Secret", name, "shop", stringData={"password": value})
 
 
 OLD = {
@@ -70,15 +65,13 @@ NEW = {
 
 
 @pytest.fixture
-def site(calico_site, tmp_path):
+def site(calico_site, proxy_for, tmp_path):
     """A cluster that has OLD, through `site.proxy`."""
-    proxy = Proxy(calico_site.server, tmp_path / "proxied")
-    site = replace(calico_site, kubeconfig=proxy.kubeconfig)
+    site, proxy = proxy_for(calico_site)
     site.proxy, site.backup = proxy, tmp_path / "backup.json"
     site.run("apply", OLD)
     yield site
     site.server.delete(NEW["manifests"][1])
-    proxy.stop()
 
 
 def fail_write(site, number, answer):
@@ -107,9 +100,9 @@ def test_a_rollback_undoes_the_run(site):
     assert site.backup.read_bytes() == saved
     dry = rollback(site, "--dry-run", "-o", "json")
     assert {each["resource"] for each in json.loads(dry.stdout)["objects"]} == applied.keys()
-    assert "password" not in dry.stdout.replace('"password"', "").replace("password:", "").replace(
-        "data.password", ""
-    )
+    for password in ("first-password", "second-password", "dropped-password"):
+        assert password not in dry.stdout
+        assert base64.b64encode(password.encode()).decode() not in dry.stdout
     assert everything(site.server) == changed
 
     rollback(site)
@@ -242,15 +235,25 @@ def test_a_namespace_goes_only_if_nobody_else_uses_it(site):
     assert phases == ["Terminating", "Active"]
 
 
-def test_calicos_settings_are_rolled_back_but_never_its_version(empty):
-    def fails(inventory):
-        """No pod ever starts on this cluster, so the wait always fails."""
+def test_calicos_settings_are_rolled_back_but_never_its_version(empty, proxy_for):
+    site, proxy = proxy_for(empty)
+
+    def fails(inventory, *flags):
         policy = {"network_policies": {"default/web": allow(80)}}
-        flags = ("--mode", "manifest", "--atomic", "--wait", "--timeout", "5")
-        said = empty.run("install", inventory | policy, *flags, status=2).stderr
+        flags = ("--mode", "manifest", "--atomic", "--wait", *flags)
+        proxy.requests.clear()
+        said = site.run("install", inventory | policy, *flags, status=2).stderr
         assert "the run was rolled back" in said
+        assert "default.web" in proxy.written
         assert not empty.server.items(STORAGE, "NetworkPolicy")
         return said
+
+    def break_the_wait(request):
+        """A short timeout would also limit the writes of the new CRDs, which take seconds."""
+        if request.method == "GET" and "default.web" in proxy.written:
+            proxy.intercept = lambda request: None
+            return refusal(400, "not now")
+        return None
 
     def running():
         config = empty.server.get("v1", "ConfigMap", "calico-config", "kube-system")
@@ -259,9 +262,13 @@ def test_calicos_settings_are_rolled_back_but_never_its_version(empty):
 
     empty.run("install", installation("3.29.2"), "--mode", "manifest")
     installed = running()
-    assert "[not-rolled-back]" not in fails(installation("3.29.2", mtu=1400))
+    # No pod ever starts on this cluster.
+    said = fails(installation("3.29.2", mtu=1400), "--timeout", "1")
+    assert "waiting for Calico to be ready" in said
+    assert "[not-rolled-back]" not in said
     assert running() == installed
     assert empty.changes("install", installation("3.29.2")) == {}
+    proxy.intercept = break_the_wait
     assert "the upgrade to Calico 3.30.7 is never rolled back" in fails(installation("3.30.7"))
     assert running()[2] == "v3.30.7"
 

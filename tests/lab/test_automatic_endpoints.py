@@ -5,9 +5,10 @@ import json
 import pytest
 
 from cluster.live_objects import STORAGE, V3, shown
-from cluster.running import calico, manifest, node, put
+from cluster.running import calico, node, put
 from support.calico_programs import WITHOUT_MIGRATOR, CalicoPrograms
 from support.machine import wait_for
+from support.manifests import manifest
 
 INTERFACES = {
     "n1": {"eth0": "192.0.2.1", "eth1": "203.0.113.1", "ib0": "198.51.100.1"},

@@ -9,11 +9,12 @@ import pytest
 
 from cluster import running
 from cluster.live_objects import STORAGE
-from cluster.running import calico, doctor, ipam_counts, manifest, node, pod, put
+from cluster.running import calico, doctor, ipam_counts, node, pod, put
 from cluster.site_under_test import Site
 from support.aggregated import Calicoctl
 from support.calico_programs import WITHOUT_MIGRATOR, CalicoPrograms
 from support.machine import wait_for
+from support.manifests import manifest
 
 SEEDS = range(int(os.environ.get("CALICOGEN_LAB_IPAM_SITES", "12")))
 RECORDED_SEEDS = range(4)

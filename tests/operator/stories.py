@@ -1,4 +1,4 @@
-"""The ways in which Calico is run here, and what the stories ask of such a cluster."""
+"""The ways in which Calico is run here, and what the tests read from such a cluster."""
 
 import json
 from dataclasses import dataclass

@@ -3,6 +3,7 @@
 import json
 
 from stories import assert_converged
+from support.kubelet import images
 
 
 def test_a_mirror_has_every_file_and_names_every_image(
@@ -19,13 +20,6 @@ def test_a_mirror_has_every_file_and_names_every_image(
         offline = {"XDG_CACHE_HOME": str(tmp_path / "empty"), "CALICOGEN_OFFLINE": "1"}
         site.run("install", inventory, "--wait", env=offline)
         assert_converged(site, setup, inventory)
-        pods = [
-            workload["spec"]["template"]["spec"]
-            for kind in ("Deployment", "DaemonSet")
-            for workload in site.server.items("apps/v1", kind)
-        ]
-    named = {
-        each["image"] for pod in pods for each in pod["containers"] + pod.get("initContainers", [])
-    }
+        named = images(site.server)
     assert f"registry.example.com/mirror/node:v{setup.version}" in named
     assert named <= set((folder / "images.txt").read_text().split())

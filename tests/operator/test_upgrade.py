@@ -43,17 +43,7 @@ def test_a_move_from_the_manifest_to_the_operator(real_sites, setup):
         before = pools(site, setup)
         site.assert_refused("install", inventory, "guard-install-mode", "--mode", "operator")
 
-        site.run(
-            "install",
-            inventory,
-            "--mode",
-            "operator",
-            "--allow",
-            "install-mode",
-            "--wait",
-            "--timeout",
-            "100",
-        )
+        site.run("install", inventory, "--mode", "operator", "--allow", "install-mode", "--wait")
         assert site.server.get("apps/v1", "DaemonSet", "calico-node", "kube-system") is None
         assert calico_node(site)["status"]["numberAvailable"] == 1
         assert pools(site, setup) == before

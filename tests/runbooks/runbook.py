@@ -4,12 +4,12 @@ import json
 from contextlib import ExitStack
 
 from checkout import Checkout
-from cluster.site_under_test import container
-from clusters import furnish
+from cluster.site_under_test import OPERATOR
+from clusters import set_up_as_kubeadm
 from pages import steps
 from support.apiserver import ApiServer
 from support.kubelet import Kubelet
-from support.machine import run, wait_for
+from support.machine import run
 from support.programs import operator_of
 from support.sandbox import KUBECONFIG
 from support.standin import StandIn
@@ -56,26 +56,27 @@ class Runbook:
         self.server = ApiServer(
             self._suite.folders.mktemp("cluster"), "--enable-aggregator-routing"
         )
-        if not installed:
-            self._resume()
-            furnish(self.server)
-        elif state in copies:
+        if installed and state in copies:
             _copy(copies[state], self.server.folder)
-            self._resume()
         else:
-            self._resume()
-            furnish(self.server)
+            self._start_server()
+            set_up_as_kubeadm(self.server)
+            self._start_operator()
+            if not installed:
+                return
             if installer:
                 installer(self)
             else:
                 self._converge_node(state)
             self.stop()
             copies[state] = _copy(self.server.folder, self._suite.folders.mktemp("copy"))
-            self._resume()
-        if installed and real_operator:
-            wait_for("the operator to catch up", self._has_caught_up)
+        self._start_server()
+        if real_operator:
+            self._clear_reports()
+        self._start_operator()
+        if real_operator:
             self.site.sh("calicogen status --wait")
-        if installed and not installer:
+        if not installer:
             self._converge_node(state)
 
     def follow(self, *headings):
@@ -106,10 +107,12 @@ class Runbook:
         self.untyped = [step for step in self.untyped if step not in chosen]
         return "".join([self.site.type(step) for step in chosen])
 
-    def _resume(self):
+    def _start_server(self):
         self._running.callback(self.server.stop)
         self.server.start()
         self.site.node.write(KUBECONFIG, self.server.kubeconfig.read_text())
+
+    def _start_operator(self):
         if self._real_operator:
             self.operator = Kubelet(self.server)
             self.operator.start()
@@ -118,20 +121,10 @@ class Runbook:
             stand_in = StandIn(self.server, self.upstream)
             self.operator = self._running.enter_context(stand_in.running())
 
-    def _has_caught_up(self):
-        """A resumed API server has a new port, which the operator writes into Calico's pods."""
-        port = {"name": "KUBERNETES_SERVICE_PORT", "value": self.server.url.rpartition(":")[2]}
-        workloads = [
-            each
-            for kind in ("DaemonSet", "Deployment")
-            for each in self.server.items("apps/v1", kind, "calico-system")
-        ]
-        return all(
-            each == port
-            for workload in workloads
-            for each in container(workload).get("env", [])
-            if each["name"] == port["name"]
-        )
+    def _clear_reports(self):
+        """The last operator's would pass for the next one's, which first rolls out the API server's new port."""
+        for report in self.server.items(OPERATOR, "TigeraStatus"):
+            self.server.patch_status(report, {"conditions": []})
 
     def _converge_node(self, state):
         """Give the node the files that a run leaves there."""

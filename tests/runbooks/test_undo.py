@@ -1,5 +1,4 @@
 from cluster.site_under_test import STORAGE, variables
-from support.machine import wait_for
 
 PARTNERS = {"nets": ["198.51.100.0/24"]}
 
@@ -19,7 +18,7 @@ def test_the_cluster_and_then_the_data_go_back(runbook):
     assert (mtu(), server.items(STORAGE, "GlobalNetworkSet")) == ("9000", [])
 
     runbook.follow_until("git revert")
-    wait_for("the operator to take the MTU back", lambda: mtu() is None)
+    assert mtu() is None
     assert server.get(STORAGE, "GlobalNetworkSet", "partners")["spec"] == PARTNERS
 
     # A run that writes anything replaces the backup.

@@ -1,10 +1,7 @@
 """CI has one operator, so the page is typed in with its version, on a cluster that is set back."""
 
-from contextlib import suppress
-
 from cluster.site_under_test import STORAGE, container
 from support.earlier import set_back_to_3_29_1
-from support.machine import wait_for
 
 AT_HAND = {"3.31.7": "3.29.2", "3.32.1": "3.29.2", "v1.42.3": "v1.36.5"}
 
@@ -22,13 +19,8 @@ def test_the_real_operator_rolls_the_version_out(runbook):
         pools = [each["metadata"]["uid"] for each in server.items(STORAGE, "IPPool")]
         return container(calico_node)["image"].rsplit(":", 1)[1], pools
 
-    def passes_step_1():
-        """The operator has only just been started again, so its reports may still change."""
-        with suppress(AssertionError):
-            return runbook.follow("1.")
-
     _, pools = running()
-    wait_for("a healthy cluster", passes_step_1)
+    runbook.follow("1.")
     set_back_to_3_29_1(server, runbook.operator)
     runbook.follow("2.")
     assert running() == ("v3.29.1", pools)

@@ -122,11 +122,17 @@ class ApiServer:
         query = {"fieldManager": manager, "force": "true"}
         return self.request("PATCH", path, manifest, content_type, **query).json()
 
-    def patch(self, manifest: Manifest, patch: object, manager: str = "tests") -> Any:
+    def patch(
+        self, manifest: Manifest, patch: object, manager: str = "tests", subresource: str = ""
+    ) -> Any:
         """Merge-patch an object, which must succeed. Returns the stored object."""
         content_type = "application/merge-patch+json"
-        path = self.path_of(manifest)
+        path = f"{self.path_of(manifest)}/{subresource}".rstrip("/")
         return self.request("PATCH", path, patch, content_type, fieldManager=manager).json()
+
+    def patch_status(self, manifest: Manifest, status: object) -> Any:
+        """Merge this into an object's status, as its controller would."""
+        return self.patch(manifest, {"status": status}, subresource="status")
 
     def delete(self, manifest: Manifest) -> Response:
         """Delete the object that a manifest describes."""
@@ -153,7 +159,11 @@ class ApiServer:
         ]
         for crd in crds:
             self.apply(crd)
-        for crd in crds:
+        self.wait_for_crds(crds)
+
+    def wait_for_crds(self, crds: Iterable[Manifest] | None = None) -> None:
+        """Wait until these CRDs, or else all that the server has, serve their kinds."""
+        for crd in self.request("GET", CRDS).json()["items"] if crds is None else crds:
             wait_for(crd["metadata"]["name"], partial(self.serves, crd["spec"]))
 
     def serves(self, crd: Manifest) -> bool:

@@ -1,4 +1,4 @@
-"""One story of drift, for each door to tell: someone widens a network set while a policy is edited.
+"""One case of drift, for the tests of each door: someone widens a network set while a policy is edited.
 
 It takes a cluster with native v3 CRDs.
 """
@@ -32,7 +32,7 @@ def tamper(cluster: ApiServer) -> None:
 
 
 def specs(cluster: ApiServer) -> dict[str, Any]:
-    """The spec of each of the story's objects that is in the cluster, by its kind."""
+    """The spec of each of these objects that is in the cluster, by its kind."""
     found = [
         cluster.get(_V3, "GlobalNetworkSet", "partners"),
         cluster.get(_V3, "NetworkPolicy", "api"),

@@ -11,9 +11,8 @@ def set_back_to_3_29_1(server: ApiServer, kubelet: Kubelet) -> None:
         _set_image(server, deployment, "quay.io/tigera/operator:v1.36.2", "calicogen")
         calico_node = server.get("apps/v1", "DaemonSet", "calico-node", "calico-system")
         _set_image(server, calico_node, "docker.io/calico/node:v3.29.1", "operator")
-        path = server.path("operator.tigera.io/v1", "Installation", "default")
-        earlier = {"status": {"calicoVersion": "v3.29.1"}}
-        server.request("PATCH", f"{path}/status", earlier, "application/merge-patch+json").json()
+        installation = server.get("operator.tigera.io/v1", "Installation", "default")
+        server.patch_status(installation, {"calicoVersion": "v3.29.1"})
 
 
 def _set_image(server: ApiServer, workload: Manifest, image: str, manager: str) -> None:

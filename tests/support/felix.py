@@ -183,8 +183,7 @@ def _store(server: ApiServer, manifest: Manifest, undo: ExitStack) -> None:
     path = server.path_of(manifest)
     undo.callback(lambda: server.request("DELETE", path, gracePeriodSeconds="0"))
     if manifest["kind"] in ("Pod", "Service") and "status" in manifest:
-        status = {"status": manifest["status"]}
-        server.request("PATCH", f"{path}/status", status, "application/merge-patch+json").json()
+        server.patch_status(manifest, manifest["status"])
 
 
 def _wire(namespaces: Mapping[str, Namespace], nodes: list[Manifest], pods: list[Manifest]) -> None:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from support.apiserver import ApiServer, Manifest
 from support.isolation import free_port, is_listening
-from support.machine import TOOLS
+from support.machine import TOOLS, wait_for
 from support.pod import Pod, endpoints
 from support.programs import given_calico, operators
 
@@ -60,17 +60,19 @@ class Kubelet:
     def holding(self, *names: str) -> Iterator[None]:
         """The workloads of these names have no running pod for as long as the block lasts."""
         self._held.update(names)
-        self._try_to_sync()
+        wait_for(f"{names} to stop", self._try_to_sync)
         try:
             yield
         finally:
-            self._held.difference_update(names)
+            # A round that is under way has read the workloads before the block changed them.
+            with self._lock:
+                self._held.difference_update(names)
 
     def _loop(self) -> None:
         while not self._stopping.wait(0.5):
             self._try_to_sync()
 
-    def _try_to_sync(self) -> None:
+    def _try_to_sync(self) -> bool:
         with self._lock:
             try:
                 nodes = self.server.items("v1", "Node")
@@ -80,6 +82,8 @@ class Kubelet:
             except (AssertionError, OSError) as error:
                 # What a pod needs may be missing yet, or a workload may have gone meanwhile.
                 print(f"kubelet: {error}")
+                return False
+        return True
 
     def _sync(self, workload: Manifest, nodes: list[Manifest]) -> None:
         name = workload["metadata"]["name"]
@@ -175,15 +179,23 @@ def report_pods(server: ApiServer, workload: Manifest, desired: int, available: 
         }
     counts["observedGeneration"] = workload["metadata"]["generation"]
     if any(workload["status"].get(field, 0) != count for field, count in counts.items()):
-        path = f"{server.path_of(workload)}/status"
-        server.request("PATCH", path, {"status": counts}, "application/merge-patch+json").json()
+        server.patch_status(workload, counts)
+
+
+def images(server: ApiServer) -> set[str]:
+    """Every image that a Deployment or a DaemonSet names."""
+    workloads = server.items("apps/v1", "Deployment") + server.items("apps/v1", "DaemonSet")
+    pods = [workload["spec"]["template"]["spec"] for workload in workloads]
+    return {
+        each["image"] for pod in pods for each in pod["containers"] + pod.get("initContainers", [])
+    }
 
 
 def seed(server: ApiServer, pod_subnet: str | None) -> None:
-    """Give an empty cluster what kubeadm leaves: a node, its own configuration and the DNS Service."""
-    labels = {"kubernetes.io/os": "linux", "kubernetes.io/hostname": "n1"}
-    server.apply({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "n1", "labels": labels}})
+    """Give an empty cluster what kubeadm leaves beside the nodes: its configuration and the DNS Service."""
     declare_ranges(server, pod_subnet)
+    # A server is ready a moment before it can give Services their addresses. Its own is the first.
+    wait_for("the API server's Service", lambda: server.get("v1", "Service", "kubernetes"))
     metadata = {"name": "kube-dns", "namespace": "kube-system"}
     spec = {"clusterIP": "10.96.0.10", "ports": [{"port": 53, "protocol": "UDP"}]}
     server.apply({"apiVersion": "v1", "kind": "Service", "metadata": metadata, "spec": spec})

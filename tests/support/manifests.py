@@ -12,11 +12,12 @@ def manifest(
     namespace: str | None = None,
     labels: object = None,
     annotations: object = None,
+    metadata: Manifest | None = None,
     **body: object,
 ) -> Manifest:
-    """An object. `body` has its fields beside the metadata, such as `spec` and `status`."""
-    metadata = {"name": name, "namespace": namespace, "labels": labels, "annotations": annotations}
-    metadata = {key: value for key, value in metadata.items() if value}
+    """An object. `metadata` has further metadata, and `body` the fields beside it, such as `spec` and `status`."""
+    given = {"name": name, "namespace": namespace, "labels": labels, "annotations": annotations}
+    metadata = {key: value for key, value in given.items() if value} | (metadata or {})
     return {"apiVersion": api_version, "kind": kind, "metadata": metadata, **body}
 
 

@@ -13,7 +13,7 @@ import ipaddress
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -241,8 +241,7 @@ class StandIn:
         for crd in crds:
             if upgrading or not self._has_crd(crd["metadata"]["name"]):
                 self.server.apply(without_descriptions(crd), MANAGER)
-        for crd in crds:
-            wait_for(crd["metadata"]["name"], partial(self.server.serves, crd["spec"]))
+        self.server.wait_for_crds(crds)
         self._pool_api = NATIVE_API if native else "crd.projectcalico.org/v1"
 
     def _make_pools(self, items: list[Manifest]) -> None:
