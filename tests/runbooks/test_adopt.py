@@ -1,3 +1,4 @@
+import copy
 import json
 import re
 
@@ -8,7 +9,6 @@ from support.machine import need, wait_for
 from support.snapshot import versions
 from support.standin import published, start_node_pods
 
-HELM_RELEASE = "calico ../chart -n tigera-operator"
 # The Installation has no registry and no pool, and there is no APIServer: the class and the role bring all three.
 INSTALLATION = {
     "apiVersion": "operator.tigera.io/v1",
@@ -38,7 +38,7 @@ def write_chart(runbook):
 
 def with_helm(runbook):
     write_chart(runbook)
-    runbook.site.sh(f"helm install {HELM_RELEASE} --create-namespace")
+    runbook.site.sh("helm install calico ../chart -n tigera-operator --create-namespace")
     wait_for("the operator's pool", lambda: runbook.server.items(STORAGE, "IPPool"))
     runbook.site.sh("calicogen status --wait")
 
@@ -47,8 +47,8 @@ def with_kubespray(runbook):
     """Its workloads, and the four objects that it writes with calicoctl and kubectl."""
     server, manifest = runbook.server, runbook.upstream / "calico-3.31/calico.yaml"
     server.load_crds(manifest)
-    objects = {title(each): each for each in published(manifest) if each and each["kind"] != CRD}
-    objects = json.loads(json.dumps(objects))
+    objects = {title(each): each for each in published(manifest) if each["kind"] != CRD}
+    objects = copy.deepcopy(objects)
     kubespray(objects)
     for each in objects.values():
         server.apply(each, "kubectl-client-side-apply")
@@ -63,15 +63,6 @@ def with_kubespray(runbook):
         {**calico(server, "IPPool", "default", **ipam), "kind": "IPAMConfig"},
         partners(server),
     )
-
-
-def go_back_to_helm(runbook):
-    write_chart(runbook)
-    runbook.site.sh("kubectl create -f ../helm-release.yaml")
-    runbook.site.sh(
-        f"helm upgrade {HELM_RELEASE} --reuse-values --take-ownership --force-conflicts"
-    )
-    assert re.search("installer +Helm", runbook.site.sh("calicogen status", None).stdout)
 
 
 def pod_templates(server):
@@ -94,11 +85,14 @@ def test_from_helm_and_from_kubespray(runbook, releases):
     assert server.items("operator.tigera.io/v1", "APIServer") == []
     stored = server.get(STORAGE, "GlobalNetworkSet", "partners")["metadata"]["annotations"]
     assert NOTE["note"] in json.dumps(stored)
-    # Neither depends on the tool, so once is enough.
+    # No guard stands against an upgrade, which also changes the CRDs that Helm brought.
+    # In Ansible's data NOTE is a template, which only Ansible can read.
     if runbook.tool.name == "puppet":
-        # No guard stands against an upgrade, which also changes the CRDs that Helm brought.
         site.sh(f"calicogen install $data --release 3.30.7 --source {releases.url} --dry-run")
-        go_back_to_helm(runbook)
+    write_chart(runbook)
+    site.sh("chart=../chart")
+    runbook.follow("Going back")
+    assert re.search("installer +Helm", site.sh("calicogen status", None).stdout)
 
     runbook.start(installer=with_kubespray)
     server = runbook.server

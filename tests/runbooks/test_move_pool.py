@@ -7,7 +7,7 @@ OLD, NEW = "10.48.0.0/16", "10.50.0.0/16"
 
 
 def owned(made, kind):
-    """A pod of a workload of its name, which ends without a kubelet's word."""
+    """A pod of a workload of its name, which goes at once when it is deleted: no kubelet would confirm that."""
     name = made["metadata"]["name"]
     owner = {"apiVersion": "apps/v1", "kind": kind, "name": name, "uid": name, "controller": True}
     made["metadata"] |= {"ownerReferences": [owner], "labels": {"k8s-app": name}}
@@ -35,7 +35,9 @@ def test_the_old_pool_goes_only_after_its_pods(runbook):
     assert disabled() == {OLD: False, NEW: False}
     assert "2 pods: calico-system/csi-node-driver, shop/web" in runbook.follow("2.")
     assert disabled() == {OLD: True, NEW: False}
-    runbook.follow("3.")
+    runbook.follow("Go back")
+    assert disabled() == {OLD: False, NEW: False}
+    runbook.follow("2.", "3.")
     assert server.items("v1", "Pod") == []
     assert not any(node["spec"].get("unschedulable") for node in server.items("v1", "Node"))
 
