@@ -39,6 +39,12 @@ describe 'calicogen::render' do
                           .and_raise_error(Puppet::Error, %r{cannot run `/missing/calicogen`})
   end
 
+  it 'looks for the extension only in its first call' do
+    subject.execute(inventory)
+    expect_any_instance_of(PuppetX::Calicogen::Binary).not_to receive(:extension)
+    subject.execute(inventory)
+  end
+
   context 'with a Sensitive value' do
     it 'uses the value and wraps the result' do
       result = subject.execute('api_server' => { 'annotations' => { 'token' => sensitive('hunter2') } })

@@ -5,14 +5,16 @@ require 'rbconfig'
 module Calicogen
   # Sends requests to the Rust extension, in this process.
   module Native
-    # An extension built for another minor version loads without complaint and then misreads Ruby's
-    # memory, so each version has a folder of its own.
-    PATH = File.join(__dir__, RUBY_VERSION[/\A\d+\.\d+/], "calicogen_native.#{RbConfig::CONFIG['DLEXT']}")
+    # This Ruby's extension within a folder of extensions. One that was built for another minor version loads
+    # without complaint and then misreads Ruby's memory, so each version has a folder of its own.
+    RELATIVE_PATH = File.join(RUBY_VERSION[/\A\d+\.\d+/], "calicogen_native.#{RbConfig::CONFIG['DLEXT']}")
+    # Where the gem has it.
+    PATH = File.join(__dir__, RELATIVE_PATH)
 
     class << self
       # @return [Boolean] whether this Ruby can use the extension; loads it on first use
       def available?
-        # The Puppet module keeps the extension elsewhere, and loads it itself. `false` passes over a program's own
+        # The Puppet module keeps the extension elsewhere, and loads it itself. `false` ignores a program's own
         # top-level class of that name.
         return true if Calicogen.const_defined?(:Extension, false)
 

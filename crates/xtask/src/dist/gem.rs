@@ -10,7 +10,7 @@ use super::stage;
 use crate::process;
 use crate::task::{Result, root};
 
-/// This is `gem build`, of a gem that needs no compiler, and without guessing the file's name.
+/// `gem build` for a gem that is compiled already. Its arguments are the output folder and, optionally, the platform.
 const PACK: &str = "spec = Gem::Specification.load('calicogen.gemspec')
                     spec.extensions = []
                     spec.platform = ARGV[1] || Gem::Platform::CURRENT
@@ -37,7 +37,7 @@ pub(super) fn build(builder: &Builder, out: &Path) -> Result {
 /// Builds the extension into `folder`, under this Ruby's version. It needs that Ruby's headers, so it is built for no
 /// other platform.
 pub(super) fn add_extension(builder: &Builder, folder: &Path) -> Result {
-    let script = "require 'calicogen/native'; print File.join(Calicogen::Native::PATH.split('/').last(2))";
+    let script = "require 'calicogen/native'; print Calicogen::Native::RELATIVE_PATH";
     let path = process::output(ruby().arg("-I").arg(root().join("bindings/ruby/lib")).args(["-e", script]))?;
     let extension = builder.compile(Platform::HOST, &["--package", "calicogen-ruby", "--lib"])?;
     stage::copy(&extension, &folder.join(path))

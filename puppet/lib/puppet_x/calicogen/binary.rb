@@ -12,6 +12,18 @@ module PuppetX
     # The module carries both under `files/`, since pluginsync would send `lib/` to every node and drop the
     # execute bit. An agent that needs the binary fetches it from its server, and keeps it with its plugins.
     class Binary
+      # Makes the gem's native backend available, where the module has an extension for this Ruby. A process can load
+      # only one, so it looks only once.
+      def self.load_extension
+        return if @has_looked || RUBY_ENGINE != 'ruby' || ENV.fetch('CALICOGEN_BACKEND', '') == 'cli'
+
+        @has_looked = true
+        extension = new.extension
+        require extension if extension
+      rescue LoadError => e
+        Puppet.debug("calicogen runs its binary, since the extension does not load: #{e.message}")
+      end
+
       # @param environment [Puppet::Node::Environment]
       def initialize(environment = Puppet.lookup(:current_environment))
         @environment = environment
@@ -23,14 +35,9 @@ module PuppetX
         chosen || from_server || in_module || Puppet::Util.which('calicogen') or raise ::Calicogen::Error, missing
       end
 
-      # Makes the gem's native backend available, where the module has an extension for this Ruby.
-      def load_extension
-        return if RUBY_ENGINE != 'ruby' || ENV.fetch('CALICOGEN_BACKEND', '') == 'cli'
-
-        extension = module_file(File.join(platform, *::Calicogen::Native::PATH.split('/').last(2)))
-        require extension if extension
-      rescue LoadError => e
-        Puppet.debug("calicogen runs its binary, since the extension does not load: #{e.message}")
+      # @return [String, nil] the module's extension for this Ruby, if it has one
+      def extension
+        module_file(File.join(platform, ::Calicogen::Native::RELATIVE_PATH))
       end
 
       private

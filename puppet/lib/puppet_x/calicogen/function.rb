@@ -34,7 +34,7 @@ module PuppetX
           request = Request.new(operation, fields.reject { |name, _| name == 'binary' })
           client = client(fields['binary'])
           answer = request.send_to(client)
-          # Only a finding is worth reading Hiera's files for.
+          # Reading Hiera's files takes time, so the request is sent again with them only if there is a finding.
           places = answer.diagnostics.any? && WITH_PLACES.include?(operation) ? Places.new(fields) : []
           answer = request.send_to(client, places.fields) unless places.empty?
           report(answer, places)
@@ -44,9 +44,9 @@ module PuppetX
           raise Puppet::Error, e.message
         end
 
-        # A finding that has one of the `places` does not need that of the call.
+        # Only a finding that none of the `places` locates gets the file and line of the function's call.
         def report(answer, places)
-          answer.result! { |found| Puppet.warning("calicogen: #{found}#{place unless places.include?(found)}") }
+          answer.result! { |found| Puppet.warning("calicogen: #{found}#{call_site unless places.include?(found)}") }
         rescue ::Calicogen::InvalidInventory => e
           first = e.diagnostics.find { |found| found.error? && places.include?(found) } or raise
           raise Puppet::PreformattedError.new(e.message, first.file, first.line, first.column)
@@ -55,12 +55,11 @@ module PuppetX
         def client(binary)
           return ::Calicogen::Client.for(:cli) { binary } if binary
 
-          bundled = Binary.new
-          bundled.load_extension
-          ::Calicogen::Client.for { bundled.path }
+          Binary.load_extension
+          ::Calicogen::Client.for { Binary.new.path }
         end
 
-        def place
+        def call_site
           file, line = Puppet::Pops::PuppetStack.top_of_stack
           " #{Puppet::Util::Errors.error_location(file, line)}".rstrip
         end
