@@ -40,7 +40,7 @@ pub(crate) fn run(args: &Args) -> Result {
         let mut tar = Command::new("tar");
         tar.args(["--extract", &format!("--strip-components={depth}"), "--file"]).arg(tarball);
         process::output(tar.arg("--directory").arg(&files))?;
-        match git.commit(&files, branch, &format!("{package} {VERSION}"))? {
+        match git.commit(&files, branch, package)? {
             Some(commit) => updates.push(format!("{commit}:refs/heads/{branch}")),
             None => println!("{branch} is up to date"),
         }
@@ -64,26 +64,27 @@ impl Git<'_> {
         git
     }
 
-    fn ask(&self, arguments: &[&str]) -> Result<String> {
+    fn run(&self, arguments: &[&str]) -> Result<String> {
         Ok(process::output(self.command().args(arguments))?.trim().to_owned())
     }
 
     /// A commit that holds just `files` and follows the remote's `branch`, unless that holds them already.
-    fn commit(&self, files: &Path, branch: &str, message: &str) -> Result<Option<String>> {
-        self.ask(&["read-tree", "--empty"])?;
+    fn commit(&self, files: &Path, branch: &str, package: &str) -> Result<Option<String>> {
+        let message = &format!("{package} {VERSION}");
+        self.run(&["read-tree", "--empty"])?;
         process::output(self.command().current_dir(files).args(["--work-tree=.", "add", "--all", "--force"]))?;
-        let (tree, reference) = (self.ask(&["write-tree"])?, format!("refs/heads/{branch}"));
-        if self.ask(&["ls-remote", "--", self.remote, &reference])?.is_empty() {
-            return self.ask(&["commit-tree", &tree, "-m", message]).map(Some);
+        let (tree, reference) = (self.run(&["write-tree"])?, format!("refs/heads/{branch}"));
+        if self.run(&["ls-remote", "--", self.remote, &reference])?.is_empty() {
+            return self.run(&["commit-tree", &tree, "-m", message]).map(Some);
         }
-        self.ask(&["fetch", "--quiet", "--depth=1", "--", self.remote, &reference])?;
-        // A branch of sources would lose all its files.
-        if !self.ask(&["log", "-1", "--format=%s", "FETCH_HEAD"])?.starts_with(message.trim_end_matches(VERSION)) {
+        self.run(&["fetch", "--quiet", "--depth=1", "--", self.remote, &reference])?;
+        // The commit replaces every file, so it must never go on a branch of sources.
+        if !self.run(&["log", "-1", "--format=%s", "FETCH_HEAD"])?.starts_with(&format!("{package} ")) {
             return Err(format!("the last commit of {branch} is not one of this package: name another branch").into());
         }
-        if self.ask(&["rev-parse", "FETCH_HEAD^{tree}"])? == tree {
+        if self.run(&["rev-parse", "FETCH_HEAD^{tree}"])? == tree {
             return Ok(None);
         }
-        self.ask(&["commit-tree", &tree, "-p", "FETCH_HEAD", "-m", message]).map(Some)
+        self.run(&["commit-tree", &tree, "-p", "FETCH_HEAD", "-m", message]).map(Some)
     }
 }

@@ -5,8 +5,10 @@ use std::path::Path;
 
 use calicogen::files::{self, File};
 
-/// `task` is the xtask that mends a stale file.
-pub(crate) fn update(folder: &Path, generated: &[File], only_check: bool, task: &str) -> crate::task::Result {
+use crate::task::Result;
+
+/// `task` is the xtask that writes these files, for the error that names the stale ones.
+pub(crate) fn update(folder: &Path, generated: &[File], only_check: bool, task: &str) -> Result {
     if !only_check {
         let changed = files::write_all(folder, generated)?;
         eprintln!("{} files, {changed} changed", generated.len());

@@ -10,8 +10,8 @@ use calicogen::files::File;
 use calicogen::{Release, yaml};
 use calicogen_cluster::{Layout, setting_digests};
 
-use crate::generated;
 use crate::task::{Result, root};
+use crate::{generated, process};
 
 /// The first release whose repository holds its manifests. An upgrade may start from there.
 const OLDEST_MINOR: u32 = 24;
@@ -49,14 +49,13 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Result {
     let revisions = revisions(&args.repository)?;
-    let read =
-        |revision: &str, name: &str| git(&args.repository, &["show", &format!("{revision}:manifests/{name}")]).ok();
+    let read = |revision: &str, name: &str| read_manifest(&args.repository, revision, name);
     let manifests = || Layout::PUBLISHED.iter().filter_map(|layout| layout.manifest());
 
     let mut releases = RELEASES_HEADER.to_owned();
     for (&version, revision) in revisions.range((Release::OLDEST.minor(), 0)..) {
         for name in manifests().chain(OTHER_FILES).collect::<BTreeSet<_>>() {
-            if let Some(text) = read(revision, name) {
+            if let Some(text) = read(revision, name)? {
                 writeln!(releases, "{} {revision} {name} {}", show(version), Sha256::of(text.as_bytes()))?;
             }
         }
@@ -65,7 +64,7 @@ pub(crate) fn run(args: &Args) -> Result {
     for name in manifests() {
         let mut history = Vec::new();
         for (&version, revision) in &revisions {
-            if let Some(text) = read(revision, name) {
+            if let Some(text) = read(revision, name)? {
                 history.push((version, digests(name, &text)?));
             }
         }
@@ -122,10 +121,27 @@ fn show((minor, patch): Numbers) -> String {
     format!("3.{minor}.{patch}")
 }
 
+/// `None` if that revision has no such manifest. A revision that the clone lacks is an error.
+fn read_manifest(repository: &Path, revision: &str, name: &str) -> Result<Option<String>> {
+    let path = format!("manifests/{name}");
+    let listed = git(repository, &["ls-tree", revision, "--", &path])?;
+    (!listed.is_empty()).then(|| git(repository, &["show", &format!("{revision}:{path}")])).transpose()
+}
+
 fn git(repository: &Path, arguments: &[&str]) -> Result<String> {
-    let done = Command::new("git").arg("-C").arg(repository).args(arguments).output()?;
-    if !done.status.success() {
-        return Err(format!("git {}: {}", arguments.join(" "), String::from_utf8_lossy(&done.stderr).trim()).into());
-    }
-    Ok(String::from_utf8(done.stdout)?)
+    process::output(Command::new("git").arg("-C").arg(repository).args(arguments))
+}
+
+#[test]
+fn a_missing_revision_is_not_taken_for_a_missing_manifest() {
+    let clone = tempfile::tempdir().unwrap();
+    std::fs::create_dir(clone.path().join("manifests")).unwrap();
+    std::fs::write(clone.path().join("manifests/calico.yaml"), "kind: Tier\n").unwrap();
+    git(clone.path(), &["init", "--quiet"]).unwrap();
+    git(clone.path(), &["add", "."]).unwrap();
+    let tree = git(clone.path(), &["write-tree"]).unwrap();
+
+    assert_eq!(read_manifest(clone.path(), tree.trim(), "calico.yaml").unwrap().as_deref(), Some("kind: Tier\n"));
+    assert_eq!(read_manifest(clone.path(), tree.trim(), "canal.yaml").unwrap(), None);
+    assert!(read_manifest(clone.path(), "v3.0.0", "calico.yaml").is_err());
 }

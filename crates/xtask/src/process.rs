@@ -1,8 +1,14 @@
 //! Running other programs, with errors that name them.
 
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
+use serde_json::Value;
+
 use crate::task::{Result, root};
+
+/// The option of cargo that [`artifact`] needs.
+pub(crate) const ARTIFACTS_AS_JSON: &str = "--message-format=json-render-diagnostics";
 
 /// The cargo that runs this task, at the top of the checkout.
 pub(crate) fn cargo() -> Command {
@@ -32,9 +38,15 @@ pub(crate) fn output(command: &mut Command) -> Result<String> {
         .stderr(Stdio::inherit())
         .output()
         .map_err(|error| format!("cannot run {program}: {error}"))?;
-    let text = String::from_utf8_lossy(&done.stdout).into_owned();
     if !done.status.success() {
         return Err(format!("{program} failed ({})", done.status).into());
     }
-    Ok(text)
+    Ok(String::from_utf8(done.stdout).map_err(|_| format!("what {program} printed is not UTF-8"))?)
+}
+
+/// Runs a cargo command, and returns the file that it built last: that of the selected target.
+pub(crate) fn artifact(cargo: &mut Command) -> Result<PathBuf> {
+    let file = |line: &str| Some(serde_json::from_str::<Value>(line).ok()?["filenames"][0].as_str()?.into());
+    let messages = output(cargo)?;
+    Ok(messages.lines().rev().find_map(file).ok_or("cargo built nothing")?)
 }

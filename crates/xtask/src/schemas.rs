@@ -1,18 +1,14 @@
 //! `cargo xtask schemas`: takes the facts out of Calico's CRDs, and leaves their descriptions, CEL text and messages.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use calicogen::{Release, files, yaml};
+use calicogen::download::Sha256;
+use calicogen::{Release, files};
 use calicogen_core::{Kind, STORAGE_API};
 use serde_json::{Map, Value, json};
-use sha2::{Digest, Sha256};
 
 use crate::generated;
-use crate::task::root;
-
-/// Later files win: from 3.32 on the native CRDs have the same `spec` as the stored ones, and more rules.
-const CRD_FILES: [&str; 2] = ["operator-crds.yaml", "v3_projectcalico_org.yaml"];
+use crate::task::{Result, Upstream, read_documents, root};
 
 /// The keywords that are copied as they are.
 const FACTS: [&str; 21] = [
@@ -41,20 +37,18 @@ const FACTS: [&str; 21] = [
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// The folder with a `calico-3.N/` of upstream manifests for each release [default: ../shared/upstream]
-    #[arg(long, value_name = "DIR", env = "CALICOGEN_UPSTREAM")]
-    upstream: Option<PathBuf>,
+    #[command(flatten)]
+    upstream: Upstream,
 
     /// Write nothing, and fail if a file is stale
     #[arg(long)]
     check: bool,
 }
 
-pub(crate) fn run(args: &Args) -> crate::task::Result {
-    let upstream = args.upstream.clone().unwrap_or_else(|| root().join("../shared/upstream"));
+pub(crate) fn run(args: &Args) -> Result {
     let mut schemas = Vec::new();
     for release in Release::supported() {
-        let crds = read_crds(&upstream.join(format!("calico-{release}")))?;
+        let crds = read_crds(&args.upstream.folder(release))?;
         for &kind in Kind::ALL {
             let Some(crd) = crds.iter().rfind(|crd| defines(crd, kind)) else { continue };
             let mut facts = object_facts(crd).map_err(|error| format!("Calico {release}, {kind}: {error}"))?;
@@ -77,13 +71,12 @@ pub(crate) fn run(args: &Args) -> crate::task::Result {
     generated::update(&root().join("schemas"), &schemas, args.check, "schemas")
 }
 
-fn read_crds(folder: &Path) -> crate::task::Result<Vec<Value>> {
-    let mut crds = Vec::new();
-    for (position, path) in CRD_FILES.iter().map(|name| folder.join(name)).enumerate() {
-        if position == 0 || path.exists() {
-            let bytes = fs::read(&path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-            crds.extend(yaml::read_values(&path.display().to_string(), bytes).map_err(|fault| fault.to_string())?);
-        }
+fn read_crds(folder: &Path) -> Result<Vec<Value>> {
+    let mut crds = read_documents(&folder.join("operator-crds.yaml"))?;
+    // From 3.32 on there are native CRDs, with the same `spec` and more rules. They come last, and so win.
+    let native = folder.join("v3_projectcalico_org.yaml");
+    if native.exists() {
+        crds.extend(read_documents(&native)?);
     }
     Ok(crds)
 }
@@ -146,8 +139,8 @@ fn common_values(all_of: &Value) -> Option<Value> {
 
 /// The first twelve hex digits of the SHA-256 of the rule's text.
 fn cel_hash(validation: &Value) -> Value {
-    let digest = Sha256::digest(validation["rule"].as_str().unwrap_or_default());
-    format!("{digest:x}")[..12].into()
+    let digest = Sha256::of(validation["rule"].as_str().unwrap_or_default().as_bytes());
+    digest.to_string()[..12].into()
 }
 
 /// JSON with one field on a line, so that the difference between two releases reads well.

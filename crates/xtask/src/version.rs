@@ -48,7 +48,7 @@ pub(crate) struct Args {
 }
 
 /// RubyGems, pip and Cargo each spell a prerelease in their own way.
-fn three_numbers(text: &str) -> std::result::Result<String, &'static str> {
+fn three_numbers(text: &str) -> Result<String, &'static str> {
     let is_number = |part: &str| part.parse::<u32>().is_ok_and(|number| number.to_string() == part);
     let is_valid = text.split('.').count() == 3 && text.split('.').all(is_number);
     is_valid.then(|| text.to_owned()).ok_or("a version is three numbers, such as 1.2.3")

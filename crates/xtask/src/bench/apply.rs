@@ -1,12 +1,11 @@
 //! An `apply` that changes nothing, beside `kubectl apply --server-side` on the same kube-apiserver.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use calicogen::{Release, yaml};
-use serde_json::{Value, json};
+use calicogen::yaml;
+use serde_json::json;
 
 use calicogen_host::process::is_installed;
 
@@ -14,7 +13,7 @@ use super::context::Bench;
 use super::measure;
 use super::table::{ratio, time};
 use crate::process;
-use crate::task::{Result, root};
+use crate::task::{Result, read_documents, root};
 
 const WORK: &str = "unchanged `apply`, 1,000 policies (wall time)";
 const PEER: &str = "`kubectl apply --server-side`";
@@ -25,17 +24,21 @@ const KINDS: [&str; 3] = ["Installation", "NetworkPolicy", "FelixConfiguration"]
 struct Server(PathBuf);
 
 pub(super) fn run(bench: &mut Bench<'_>) -> Result {
-    let crds = bench.upstream().join(format!("calico-{}/v3_projectcalico_org.yaml", Release::NEWEST));
-    let missing = ["etcd", "kube-apiserver", "kubectl"].into_iter().find(|program| !is_installed(program));
-    let obstacle = missing.map(|program| format!("{program} is not on PATH"));
-    if let Some(obstacle) = obstacle.or_else(|| (!crds.is_file()).then(|| "no --upstream".to_owned())) {
-        bench.table.add(WORK, format!("left out, {obstacle}"), PEER.to_owned(), String::new(), TARGET);
-        return Ok(());
-    }
+    let crds = match ["etcd", "kube-apiserver", "kubectl"].into_iter().find(|program| !is_installed(program)) {
+        Some(program) => Err(format!("{program} is not on PATH")),
+        None => bench.crds().ok_or_else(|| "no --upstream".to_owned()),
+    };
+    let crds = match crds {
+        Ok(crds) => crds,
+        Err(reason) => {
+            bench.table.add(WORK, format!("left out, {reason}"), PEER.to_owned(), String::new(), TARGET);
+            return Ok(());
+        }
+    };
     let inventory = bench.generate("apply.yml", "make_inventory.py", &["1000"])?;
     let manifests = bench.write("applied.yml", &process::output(bench.calicogen().arg("render").arg(&inventory))?)?;
     let server = Server::start(bench.scratch.path().join("apiserver"))?;
-    process::output(&mut server.kubectl_apply(&bench.write("foundations.yml", &foundations(&crds, &manifests)?)?))?;
+    process::output(&mut server.kubectl_apply(&bench.write("prerequisites.yml", &prerequisites(&crds, &manifests)?)?))?;
     process::output(server.kubectl().args(["wait", "--for=condition=Established", "crd", "--all"]))?;
 
     let mut ours = bench.calicogen();
@@ -44,9 +47,9 @@ pub(super) fn run(bench: &mut Bench<'_>) -> Result {
 
     // Each is timed on what it has just applied itself, with warm caches.
     measure::once(&mut ours)?;
-    let said = process::output(&mut ours)?;
-    if !said.starts_with("no changes") {
-        return Err(format!("the second apply was to change nothing, and said:\n{said}").into());
+    let printed = process::output(&mut ours)?;
+    if !printed.starts_with("no changes") {
+        return Err(format!("the second apply should have changed nothing, but printed:\n{printed}").into());
     }
     let ours = measure::median(&mut ours, 5)?.wall;
     measure::once(&mut peer)?;
@@ -94,15 +97,11 @@ impl Drop for Server {
     }
 }
 
-fn read(file: &Path) -> Result<Vec<Value>> {
-    Ok(yaml::read_values("manifests", fs::read(file)?).map_err(|fault| fault.to_string())?)
-}
-
 /// The CRDs and the namespaces that the manifests need, as one stream.
-fn foundations(crds: &Path, manifests: &Path) -> Result<String> {
-    let mut objects = read(crds)?;
+fn prerequisites(crds: &Path, manifests: &Path) -> Result<String> {
+    let mut objects = read_documents(crds)?;
     objects.retain(|crd| KINDS.iter().any(|kind| crd["spec"]["names"]["kind"] == *kind));
-    let manifests = read(manifests)?;
+    let manifests = read_documents(manifests)?;
     let names: BTreeSet<&str> =
         manifests.iter().filter_map(|object| object["metadata"]["namespace"].as_str()).collect();
     objects

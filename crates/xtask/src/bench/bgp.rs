@@ -2,7 +2,6 @@
 
 use super::context::Bench;
 use super::measure;
-use super::table::{cpu_and_memory, ratio};
 use crate::task::Result;
 
 /// A design of tests/tools/make_site.py, the format of its map, and how the table calls the design.
@@ -20,13 +19,8 @@ pub(super) fn run(bench: &mut Bench<'_>) -> Result {
             measure::median(bench.calicogen().args(["bgp", "map", "-o", format]).arg(site), 9)
         };
         let (tenth, whole) = (cost("500")?, cost("5000")?);
-        bench.table.add(
-            &format!("`bgp map -o {format}`, 5,000 nodes {words}"),
-            cpu_and_memory(whole),
-            format!("a tenth of the input: {}", cpu_and_memory(tenth)),
-            format!("{} times the time", ratio(whole.cpu, tenth.cpu)),
-            "at most 15 times; under 1 GiB",
-        );
+        let work = &format!("`bgp map -o {format}`, 5,000 nodes {words}");
+        bench.table.growth(work, tenth, whole, "at most 15 times; under 1 GiB");
     }
     Ok(())
 }

@@ -4,11 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use calicogen::Release;
 use clap::ValueEnum;
 use tempfile::TempDir;
 
 use super::table::Table;
-use crate::task::{Result, root};
+use crate::task::{Result, Upstream, root};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(super) enum Benchmark {
@@ -39,9 +40,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "DIR")]
     pub(super) generator: Option<PathBuf>,
 
-    /// The folder with a `calico-3.N/` of upstream manifests for each release [default: ../shared/upstream]
-    #[arg(long, value_name = "DIR", env = "CALICOGEN_UPSTREAM")]
-    upstream: Option<PathBuf>,
+    #[command(flatten)]
+    upstream: Upstream,
 }
 
 /// What every benchmark works with. Peers are looked for on PATH.
@@ -58,8 +58,9 @@ impl Bench<'_> {
         Command::new(&self.binary)
     }
 
-    pub(super) fn upstream(&self) -> PathBuf {
-        self.args.upstream.clone().unwrap_or_else(|| root().join("../shared/upstream"))
+    /// The file of the newest release's native CRDs, if it is at hand.
+    pub(super) fn crds(&self) -> Option<PathBuf> {
+        Some(self.args.upstream.folder(Release::NEWEST).join("v3_projectcalico_org.yaml")).filter(|file| file.is_file())
     }
 
     /// Writes a scratch file, and the folders above it.
@@ -73,8 +74,15 @@ impl Bench<'_> {
     /// Runs a script of tests/tools and keeps what it prints in a scratch file.
     pub(super) fn generate(&self, name: &str, script: &str, arguments: &[&str]) -> Result<PathBuf> {
         // It goes straight to the file, since this process's peak memory counts towards each program that it starts.
-        let (path, script) = (self.write(name, "")?, root().join("tests/tools").join(script));
-        let status = Command::new("python3").arg(&script).args(arguments).stdout(fs::File::create(&path)?).status()?;
-        if status.success() { Ok(path) } else { Err(format!("{} failed ({status})", script.display()).into()) }
+        let path = self.write(name, "")?;
+        let status = python(&format!("tools/{script}")).args(arguments).stdout(fs::File::create(&path)?).status()?;
+        if status.success() { Ok(path) } else { Err(format!("tests/tools/{script} failed ({status})").into()) }
     }
+}
+
+/// The command that runs a Python script, whose path starts inside tests/.
+pub(super) fn python(script: &str) -> Command {
+    let mut command = Command::new("python3");
+    command.arg(root().join("tests").join(script));
+    command
 }

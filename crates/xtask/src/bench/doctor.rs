@@ -1,35 +1,28 @@
 //! `doctor` at Kubernetes' largest supported size, and at a tenth of it.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use serde_json::Value;
 
-use super::context::Bench;
+use super::context::{Bench, python};
 use super::measure::{self, Cost};
-use super::table::{cpu_and_memory, ratio};
 use crate::process;
-use crate::task::{Result, root};
+use crate::task::Result;
 
 const ADDRESSES_PER_NODE: usize = 30;
 
 pub(super) fn run(bench: &mut Bench<'_>) -> Result {
     let (tenth, whole) = (cost(bench, 500)?, cost(bench, 5000)?);
-    bench.table.add(
-        "`doctor`, 5,000 nodes and 150,000 addresses",
-        cpu_and_memory(whole),
-        format!("a tenth of the input: {}", cpu_and_memory(tenth)),
-        format!("{} times the time", ratio(whole.cpu, tenth.cpu)),
-        "at most 15 times; under 1 GiB",
-    );
+    let work = "`doctor`, 5,000 nodes and 150,000 addresses";
+    bench.table.growth(work, tenth, whole, "at most 15 times; under 1 GiB");
     Ok(())
 }
 
 fn cost(bench: &Bench<'_>, nodes: usize) -> Result<Cost> {
     // The server ends when its standard input is closed, also if this function returns early.
-    let mut server = Command::new("python3");
-    server.arg(root().join("tests/tools/serve_cluster.py")).arg(nodes.to_string());
-    let mut server = server.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    let mut server = python("tools/serve_cluster.py");
+    let mut server = server.arg(nodes.to_string()).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     let mut kubeconfig = String::new();
     BufReader::new(server.stdout.take().ok_or("the server has no output")?).read_line(&mut kubeconfig)?;
 

@@ -25,13 +25,13 @@ pub(super) fn once(command: &mut Command) -> Result<Cost> {
 
 fn once_accepting(command: &mut Command, statuses: &[i32]) -> Result<Cost> {
     let program = command.get_program().display().to_string();
-    let complaints = tempfile::NamedTempFile::new()?;
+    let stderr = tempfile::NamedTempFile::new()?;
     let started = Instant::now();
-    let child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(complaints.reopen()?).spawn();
+    let child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(stderr.reopen()?).spawn();
     let ended = child.and_then(Wait4::wait4).map_err(|error| format!("cannot run {program}: {error}"))?;
     let wall = started.elapsed();
     if !ended.status.code().is_some_and(|status| statuses.contains(&status)) {
-        return Err(format!("{program} failed ({}):\n{}", ended.status, fs::read_to_string(complaints.path())?).into());
+        return Err(format!("{program} failed ({}):\n{}", ended.status, fs::read_to_string(stderr.path())?).into());
     }
     Ok(Cost { cpu: ended.rusage.utime + ended.rusage.stime, wall, peak_bytes: ended.rusage.maxrss })
 }

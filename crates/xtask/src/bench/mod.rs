@@ -13,8 +13,6 @@ mod shapes;
 mod table;
 mod validate;
 
-use std::path::PathBuf;
-
 use clap::ValueEnum;
 
 use crate::process;
@@ -26,7 +24,10 @@ use table::Table;
 pub(crate) fn run(args: &Args) -> Result {
     let binary = match &args.binary {
         Some(binary) => binary.canonicalize().map_err(|error| format!("{}: {error}", binary.display()))?,
-        None => release_build()?,
+        None => {
+            let build = ["build", "--release", "--package=calicogen-cli", process::ARTIFACTS_AS_JSON];
+            process::artifact(process::cargo().args(build))?
+        }
     };
     let mut bench = Bench { args, binary, scratch: tempfile::tempdir()?, table: Table::default() };
     for benchmark in Benchmark::value_variants().iter().filter(|name| args.only.is_empty() || args.only.contains(name))
@@ -47,11 +48,4 @@ pub(crate) fn run(args: &Args) -> Result {
     }
     print!("{}", bench.table);
     Ok(())
-}
-
-fn release_build() -> Result<PathBuf> {
-    let build = ["build", "--release", "--package=calicogen-cli", "--message-format=json-render-diagnostics"];
-    let messages = process::output(process::cargo().args(build))?;
-    let executable = |line| Some(serde_json::from_str::<serde_json::Value>(line).ok()?["executable"].as_str()?.into());
-    Ok(messages.lines().rev().find_map(executable).ok_or("cargo built no binary")?)
 }

@@ -5,11 +5,10 @@ use std::process::Command;
 
 use calicogen_host::process::is_installed;
 
-use super::context::Bench;
+use super::context::{Bench, python};
 use super::measure::{self, Cost};
-use super::table::{cpu_and_memory, ratio};
 use crate::process;
-use crate::task::{Result, root};
+use crate::task::Result;
 
 const ANALYSER: &str = "network-config-analyzer";
 
@@ -27,8 +26,8 @@ pub(super) fn map(bench: &mut Bench<'_>) -> Result {
     bench.table.compare(work, ours, ANALYSER, Ok(analyse(&cluster, &theirs)?), target);
 
     let printed = process::output(bench.calicogen().args(map.get_args()))?;
-    let mut compare = Command::new("python3");
-    compare.arg(root().join("tests/bench/same_connections.py")).arg(bench.write("map.json", &printed)?).arg(theirs);
+    let mut compare = python("bench/same_connections.py");
+    compare.arg(bench.write("map.json", &printed)?).arg(theirs);
     let agreement = process::output(&mut compare)?.trim().to_owned();
     bench.table.add("the connections in that map", String::new(), ANALYSER.to_owned(), agreement, "the same");
     Ok(())
@@ -51,13 +50,8 @@ pub(super) fn scale(bench: &mut Bench<'_>) -> Result {
     for arguments in [&can_reach[..], &["tables", "-o", "nft"]] {
         let cost = |input| measure::median(bench.calicogen().arg("policy").args(arguments).arg(input), 3);
         let (tenth, whole) = (cost(&small)?, cost(&large)?);
-        bench.table.add(
-            &format!("`policy {}`, 150,000 pods and 10,000 policies", arguments[0]),
-            cpu_and_memory(whole),
-            format!("a tenth of the input: {}", cpu_and_memory(tenth)),
-            format!("{} times the time", ratio(whole.cpu, tenth.cpu)),
-            "at most 15 times; under 4 GiB",
-        );
+        let work = &format!("`policy {}`, 150,000 pods and 10,000 policies", arguments[0]);
+        bench.table.growth(work, tenth, whole, "at most 15 times; under 4 GiB");
     }
     Ok(())
 }
@@ -75,13 +69,8 @@ pub(super) fn flows(bench: &mut Bench<'_>) -> Result {
     };
     let (tenths, wholes) = (costs("100000")?, costs("1000000")?);
     for (command, (tenth, whole)) in ["suggest", "diff --flows"].into_iter().zip(tenths.into_iter().zip(wholes)) {
-        bench.table.add(
-            &format!("`policy {command}`, a million flows of 2,000 workloads"),
-            cpu_and_memory(whole),
-            format!("a tenth of the input: {}", cpu_and_memory(tenth)),
-            format!("{} times the time", ratio(whole.cpu, tenth.cpu)),
-            "at most 12 times; under 256 MiB",
-        );
+        let work = &format!("`policy {command}`, a million flows of 2,000 workloads");
+        bench.table.growth(work, tenth, whole, "at most 12 times; under 256 MiB");
     }
     Ok(())
 }

@@ -4,7 +4,6 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use calicogen::yaml;
 use serde_json::json;
 use walkdir::WalkDir;
 
@@ -13,7 +12,7 @@ use calicogen_host::process::is_installed;
 use super::context::Bench;
 use super::measure::{self, Cost};
 use super::table;
-use crate::task::Result;
+use crate::task::{Result, read_documents};
 
 /// The flags of `kapitan compile`: none, and those that make it fastest.
 const KAPITAN_FLAGS: [(&str, &[&str]); 2] = [
@@ -52,7 +51,7 @@ pub(super) fn run(bench: &mut Bench<'_>) -> Result {
         "at most 12 times, and 100 MiB",
     );
 
-    let documents = yaml::read_values("inventory.yml", fs::read(&inventory)?).map_err(|fault| fault.to_string())?;
+    let documents = read_documents(&inventory)?;
     let json = bench.write("inventory.json", &documents.iter().map(ToString::to_string).collect::<String>())?;
     let from_json = measure::median(bench.calicogen().arg("render").arg(json), 5)?;
     let parse = |file: &Path| measure::median(Command::new("python3").args(["-c", LIBYAML_PARSE]).arg(file), 5);

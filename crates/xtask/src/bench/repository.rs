@@ -1,17 +1,16 @@
-//! `validate` on a large repository, beside the files of Calico's alone and a search of the whole.
+//! `validate` on a large repository, beside `validate` on its Calico files alone and a `grep` of it all.
 
 use std::process::Command;
 
-use super::context::Bench;
+use super::context::{Bench, python};
 use super::{measure, table};
 use crate::process;
-use crate::task::{Result, root};
+use crate::task::Result;
 
 pub(super) fn run(bench: &mut Bench<'_>) -> Result {
     for (mix, others) in [("mixed", "code, charts and manifests"), ("workloads", "Deployments and Services")] {
         let folder = bench.scratch.path().join(mix);
-        let script = root().join("tests/tools/make_repository.py");
-        process::output(Command::new("python3").arg(script).arg(&folder).args([mix, "19900", "100"]))?;
+        process::output(python("tools/make_repository.py").arg(&folder).args([mix, "19900", "100"]))?;
         let whole = measure::median(bench.calicogen().arg("validate").arg(&folder), 7)?;
         let ours = measure::median(bench.calicogen().arg("validate").arg(folder.join("network")), 7)?;
         let grep = measure::median(Command::new("grep").args(["-r", "calico"]).arg(&folder), 7)?;

@@ -1,14 +1,12 @@
 //! Each shape of `tests/tools/shapes.py` at two sizes, to show that no input costs much more than its size.
 
-use std::process::Command;
-
-use super::context::Bench;
+use super::context::{Bench, python};
 use super::{measure, table};
 use crate::process;
-use crate::task::{Result, root};
+use crate::task::Result;
 
 pub(super) fn run(bench: &mut Bench<'_>) -> Result {
-    for shape in process::output(Command::new("python3").arg(root().join("tests/tools/shapes.py")))?.lines() {
+    for shape in process::output(&mut python("tools/shapes.py"))?.lines() {
         let cost = |size| {
             let (input, mut command) = (bench.generate("shape.yml", "shapes.py", &[shape, size])?, bench.calicogen());
             match shape {

@@ -28,6 +28,13 @@ impl Table {
         };
         self.add(work, cpu_and_memory(ours), peer, result, target);
     }
+
+    /// Adds how the CPU time grows from a tenth of the input to the whole.
+    pub(super) fn growth(&mut self, work: &str, tenth: Cost, whole: Cost, target: &str) {
+        let peer = format!("a tenth of the input: {}", cpu_and_memory(tenth));
+        let result = format!("{} times the time", ratio(whole.cpu, tenth.cpu));
+        self.add(work, cpu_and_memory(whole), peer, result, target);
+    }
 }
 
 impl fmt::Display for Table {

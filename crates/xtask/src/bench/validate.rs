@@ -1,10 +1,8 @@
 //! `validate` beside kubeconform with the same CRD schemas.
 
-use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use calicogen::{Release, yaml};
 use serde_json::Value;
 
 use calicogen_host::process::is_installed;
@@ -12,17 +10,16 @@ use calicogen_host::process::is_installed;
 use super::context::Bench;
 use super::measure::{self, Cost};
 use crate::process;
-use crate::task::Result;
+use crate::task::{Result, read_documents};
 
 pub(super) fn run(bench: &mut Bench<'_>) -> Result {
     let inventory = bench.generate("inventory.yml", "make_inventory.py", &["9999"])?;
     let manifests = bench.write("manifests.yml", &process::output(bench.calicogen().arg("render").arg(inventory))?)?;
     let ours = measure::median(bench.calicogen().arg("validate").arg(&manifests), 5)?;
-    let crds = bench.upstream().join(format!("calico-{}/v3_projectcalico_org.yaml", Release::NEWEST));
-    let peer = match (is_installed("kubeconform"), crds.is_file()) {
-        (false, _) => Err("not on PATH"),
-        (_, false) => Err("no --upstream"),
-        _ => Ok(kubeconform(bench, &crds, &manifests)?),
+    let peer = match bench.crds() {
+        _ if !is_installed("kubeconform") => Err("not on PATH"),
+        None => Err("no --upstream"),
+        Some(crds) => Ok(kubeconform(bench, &crds, &manifests)?),
     };
     bench.table.compare("`validate`, 10,000 manifests", ours, "kubeconform", peer, "2 times faster");
     Ok(())
@@ -30,7 +27,7 @@ pub(super) fn run(bench: &mut Bench<'_>) -> Result {
 
 /// kubeconform fails on a kind without a schema, so a run that succeeds has checked every manifest.
 fn kubeconform(bench: &Bench<'_>, crds: &Path, manifests: &Path) -> Result<Cost> {
-    for crd in yaml::read_values("CRDs", fs::read(crds)?).map_err(|fault| fault.to_string())? {
+    for crd in read_documents(crds)? {
         if let Some(kind) = crd["spec"]["names"]["kind"].as_str() {
             let mut schema = crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"].clone();
             as_json_schema(&mut schema);

@@ -24,8 +24,8 @@ pub(super) const GLIBC: &str = "2.28";
 pub(super) struct Builder {
     pub(super) target_dir: PathBuf,
     pub(super) tools: Tools,
-    /// Cargo's name for the profile.
-    pub(super) profile: &'static str,
+    /// Whether to build without optimisation.
+    pub(super) debug: bool,
     pub(super) platforms: Vec<Platform>,
     /// Where the packages say that their source is.
     pub(super) repository: Option<String>,
@@ -42,8 +42,7 @@ impl Builder {
         }
         let target_dir = target_dir()?;
         let tools = Tools::find_or_install(&target_dir)?;
-        let profile = if debug { "dev" } else { "release" };
-        Ok(Self { target_dir, tools, profile, platforms, repository, binaries: RefCell::default() })
+        Ok(Self { target_dir, tools, debug, platforms, repository, binaries: RefCell::default() })
     }
 
     /// Builds the command the first time that it is asked for, and returns its path.
@@ -59,19 +58,17 @@ impl Builder {
     /// Builds the one target that these cargo arguments select, and returns its path.
     pub(super) fn compile(&self, platform: Platform, selection: &[&str]) -> Result<PathBuf> {
         let mut cargo = process::cargo();
-        cargo.args(["rustc", "--message-format", "json-render-diagnostics"]).args(selection);
-        let messages = process::output(self.finish(&mut cargo, platform)?)?;
-        // The selected target is the last to be finished.
-        let artifact = messages.lines().rev().find_map(|line| {
-            let message: Value = serde_json::from_str(line).ok()?;
-            message["filenames"][0].as_str().map(PathBuf::from)
-        });
-        Ok(artifact.ok_or("cargo built nothing")?)
+        cargo.args(["rustc", process::ARTIFACTS_AS_JSON]).args(selection);
+        process::artifact(self.add_build_options(&mut cargo, platform)?)
     }
 
     /// Ends a command line of `cargo rustc` or `maturin build` with the profile, the target and the linker.
-    pub(super) fn finish<'a>(&self, command: &'a mut Command, platform: Platform) -> Result<&'a mut Command> {
-        command.args(["--profile", self.profile]);
+    pub(super) fn add_build_options<'a>(
+        &self,
+        command: &'a mut Command,
+        platform: Platform,
+    ) -> Result<&'a mut Command> {
+        command.args(["--profile", if self.debug { "dev" } else { "release" }]);
         let mut for_rustc = vec![OsString::from("-Cstrip=symbols")];
         if platform.has_glibc() {
             let target = format!("{}-linux-gnu.{GLIBC}", platform.processor);

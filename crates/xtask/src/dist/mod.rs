@@ -37,8 +37,8 @@ pub(crate) struct Args {
     out_dir: Option<PathBuf>,
 }
 
-/// It is written between quotes in YAML and JSON, and published.
-fn plain_url(text: &str) -> std::result::Result<String, &'static str> {
+/// The URL is published, and it is written between quotes in YAML and JSON with no escaping.
+fn plain_url(text: &str) -> Result<String, &'static str> {
     let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || ":/._~-".contains(c));
     is_plain.then(|| text.to_owned()).ok_or("give a URL with no user, password, query or special character")
 }
@@ -85,7 +85,8 @@ fn source(builder: &Builder, out: &Path) -> Result {
     for part in ["Cargo.toml", "Cargo.lock", "LICENSE", "README.md", "bindings", "crates", "examples", "schemas"] {
         stage::copy(&root().join(part), &work.path().join(&name).join(part))?;
     }
-    stage::tarball(builder, work.path(), &name, &out.join(format!("{name}-source.tar.gz")))
+    let tarball = out.join(format!("{name}-source.tar.gz"));
+    stage::tarball(builder, work.path(), &[name], &tarball)
 }
 
 pub(crate) fn run(args: &Args) -> Result {
@@ -102,7 +103,7 @@ pub(crate) fn run(args: &Args) -> Result {
 
     for package in Package::value_variants() {
         if args.only.is_empty() || args.only.contains(package) {
-            // Built aside, so that a failure leaves the last good package in place.
+            // Built in a folder of its own, so that a failure leaves the last good package in place.
             let out = tempfile::tempdir_in(&dist)?;
             package.build(&builder, out.path())?;
             stage::publish(out.path(), &dist)?;

@@ -22,7 +22,7 @@ impl Platform {
         known.map(|(_, processor)| Self { system: "linux", processor }).ok_or("there are amd64 and arm64")
     }
 
-    /// The `--target` for cargo, which this machine's own platform does without.
+    /// The `--target` for cargo, or none for this machine's own platform.
     pub(super) fn cross_target(self) -> Option<String> {
         (self != Self::HOST).then(|| format!("{}-unknown-linux-gnu", self.processor))
     }

@@ -1,4 +1,4 @@
-//! The Puppet module, as a tarball and unpacked. It carries the binary of every platform, and the extension.
+//! The Puppet module, unpacked and as two tarballs. It carries the binary of every platform, and the extension.
 
 use std::fs;
 use std::path::Path;
@@ -19,5 +19,8 @@ pub(super) fn build(builder: &Builder, out: &Path) -> Result {
     if builder.platforms.contains(&Platform::HOST) {
         gem::add_extension(builder, &module.join(format!("files/{}", Platform::HOST)))?;
     }
-    stage::tarball(builder, out, &name, &out.join(format!("{name}.tar.gz")))
+    // `puppet module install` and the Forge expect one folder at the top. r10k would keep that folder in the module.
+    let (for_puppet, for_r10k) = (format!("{name}.tar.gz"), format!("calicogen-r10k-{VERSION}.tar.gz"));
+    stage::tarball(builder, out, &[name], &out.join(for_puppet))?;
+    stage::tarball(builder, &module, &stage::names(&module)?, &out.join(for_r10k))
 }

@@ -19,6 +19,20 @@ const REPOSITORY: [Field; 2] = [
 
 /// Copies a file or a folder, following symbolic links and making the folders above `to`.
 pub(super) fn copy(from: &Path, to: &Path) -> Result {
+    copy_with_values(from, to, &[])
+}
+
+/// Copies a folder of the checkout, adds the licence, and fills in the version and the repository.
+pub(super) fn sources(builder: &Builder, folder: &str, to: &Path) -> Result {
+    let versions = version::COPIES.iter().map(|field| (field, VERSION));
+    let repositories = REPOSITORY.iter().filter_map(|field| Some((field, builder.repository.as_deref()?)));
+    copy_with_values(&root().join(folder), to, &versions.chain(repositories).collect::<Vec<_>>())?;
+    copy(&root().join("LICENSE"), &to.join("LICENSE"))
+}
+
+/// Like [`copy`], and each field gets its value in the copy of its file, also where a link leads to that file.
+fn copy_with_values(from: &Path, to: &Path, values: &[(&Field, &str)]) -> Result {
+    let checkout = root().canonicalize()?;
     let entries = WalkDir::new(from).follow_links(true).into_iter();
     for entry in entries.filter_entry(|entry| entry.file_name() != "__pycache__") {
         let entry = entry?;
@@ -30,26 +44,10 @@ pub(super) fn copy(from: &Path, to: &Path) -> Result {
         if let Some(folder) = target.parent() {
             fs::create_dir_all(folder)?;
         }
-        fs::copy(entry.path(), &target).map_err(|error| format!("cannot copy {}: {error}", entry.path().display()))?;
-    }
-    Ok(())
-}
-
-/// Copies a folder of the checkout, adds the licence, and fills in the version and the repository.
-pub(super) fn sources(builder: &Builder, folder: &str, to: &Path) -> Result {
-    copy(&root().join(folder), to)?;
-    copy(&root().join("LICENSE"), &to.join("LICENSE"))?;
-
-    let versions = version::COPIES.iter().map(|field| (field, VERSION));
-    let repositories = REPOSITORY.iter().filter_map(|field| Some((field, builder.repository.as_deref()?)));
-    for (field, value) in versions.chain(repositories) {
-        // The Puppet module has the gem's code as well.
-        let file = match field.file.strip_prefix("bindings/ruby/lib/") {
-            Some(file) if folder == "puppet" => format!("puppet/lib/puppet_x/calicogen/gem/{file}"),
-            _ => field.file.to_owned(),
-        };
-        if let Ok(file) = Path::new(&file).strip_prefix(folder).map(|file| to.join(file)) {
-            fs::write(&file, field.replaced(&file, value)?)?;
+        let original = entry.path().canonicalize()?;
+        fs::copy(&original, &target).map_err(|error| format!("cannot copy {}: {error}", original.display()))?;
+        for (field, value) in values.iter().filter(|(field, _)| checkout.join(field.file) == original) {
+            fs::write(&target, field.replaced(&target, value)?)?;
         }
     }
     Ok(())
@@ -63,12 +61,12 @@ pub(super) fn binaries(builder: &Builder, folder: &Path) -> Result {
     Ok(())
 }
 
-/// Packs the folder `name` of `parent`, in the one format that `puppet module install` reads.
-pub(super) fn tarball(builder: &Builder, parent: &Path, name: &str, tarball: &Path) -> Result {
-    let gzip = if builder.profile == "dev" { "gzip -1" } else { "gzip" };
+/// Packs these entries of `folder`, in the one format that `puppet module install` reads.
+pub(super) fn tarball(builder: &Builder, folder: &Path, entries: &[String], tarball: &Path) -> Result {
+    let gzip = if builder.debug { "gzip -1" } else { "gzip" };
     let mut tar = Command::new("tar");
-    tar.current_dir(parent).args(["--create", "--format=ustar", "--owner=0", "--group=0", "--mode=go+rX"]);
-    process::output(tar.args(["--use-compress-program", gzip, "--file"]).arg(tarball).arg(name))?;
+    tar.current_dir(folder).args(["--create", "--format=ustar", "--owner=0", "--group=0", "--mode=go+rX"]);
+    process::output(tar.args(["--use-compress-program", gzip, "--file"]).arg(tarball).args(entries))?;
     Ok(())
 }
 
@@ -95,7 +93,8 @@ pub(super) fn write_checksums(dist: &Path) -> Result {
     Ok(fs::write(dist.join(CHECKSUMS), sums)?)
 }
 
-fn names(folder: &Path) -> Result<Vec<String>> {
+/// The entries of a folder, sorted.
+pub(super) fn names(folder: &Path) -> Result<Vec<String>> {
     let mut names = Vec::new();
     for entry in fs::read_dir(folder)? {
         names.push(entry?.file_name().to_string_lossy().into_owned());
@@ -118,6 +117,18 @@ fn remove(path: &Path) -> std::io::Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_version_reaches_every_copy_also_through_a_link() {
+        let module = tempfile::tempdir().unwrap();
+        let values: Vec<_> = version::COPIES.iter().map(|field| (field, "99.0.0")).collect();
+
+        copy_with_values(&root().join("puppet"), module.path(), &values).unwrap();
+
+        for file in ["metadata.json", "lib/puppet_x/calicogen/gem/calicogen/version.rb"] {
+            assert!(fs::read_to_string(module.path().join(file)).unwrap().contains("99.0.0"), "{file}");
+        }
+    }
 
     #[test]
     fn publishing_replaces_only_other_versions_of_the_same_package() {

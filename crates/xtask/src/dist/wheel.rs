@@ -20,10 +20,10 @@ pub(super) fn build(builder: &Builder, out: &Path) -> Result {
             let tag = format!("manylinux_{}", GLIBC.replace('.', "_"));
             maturin.args(["--compatibility", &tag, "--auditwheel", "check"]);
         }
-        if builder.profile == "dev" {
+        if builder.debug {
             maturin.args(["--compression-method", "stored"]);
         }
-        process::output(builder.finish(&mut maturin, platform)?)?;
+        process::output(builder.add_build_options(&mut maturin, platform)?)?;
     }
     Ok(())
 }
