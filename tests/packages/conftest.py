@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from installers import EXAMPLE
 from support.machine import ROOT, run
 
 
@@ -31,4 +32,4 @@ def cheap_build(cargo_folders, tmp_path):
 @pytest.fixture(scope="session")
 def rendered(calicogen):
     """What each installed package must make of the example."""
-    return calicogen("render", ROOT / "examples/cluster.yml").stdout
+    return calicogen("render", EXAMPLE).stdout

@@ -1,10 +1,17 @@
-"""pip and Bundler, each in a folder of its own."""
+"""Installing with each tool into a folder of its own, and rendering the example with the result."""
 
 import sys
 
 from support.machine import ROOT, need, run
+from support.puppet import UNCHANGED, Node
 
 EXAMPLE = ROOT / "examples/cluster.yml"
+
+
+def cargo_install(folder, *source, **options):
+    """Returns the example as the installed command renders it."""
+    run("cargo", "install", "--debug", "--locked", "--root", folder, *source, cwd=folder, **options)
+    return run(folder / "bin/calicogen", "render", EXAMPLE).stdout
 
 
 def pip_install(folder, *arguments, **options):
@@ -34,3 +41,25 @@ def bundle_render(folder):
         bundle(folder, *script, stdin=EXAMPLE.read_text(), env={"CALICOGEN_BACKEND": name}).stdout
         for name in ("native", "cli")
     ]
+
+
+def r10k_install(folder, puppetfile):
+    need("r10k")
+    (folder / "Puppetfile").write_text(puppetfile)
+    run("r10k", "puppetfile", "install", cwd=folder, env={"HOME": folder})
+
+
+def puppet_render(folder):
+    """The example as r10k's module renders it, the same through its extension and its binary."""
+    node = Node(folder / "node", folder / "modules")
+    node.write("/etc/in.yaml", EXAMPLE.read_text())
+    site = "file { '/etc/out.yaml': content => calicogen::to_yaml(file('/etc/in.yaml')) }"
+    node.apply(site, env={"CALICOGEN_BACKEND": "native"})
+    node.apply(site, env={"CALICOGEN_BACKEND": "cli"}, status=UNCHANGED)
+    return node.path("/etc/out.yaml").read_text()
+
+
+def ansible_render(ansible):
+    """The example as a controller's collection renders it."""
+    debug = {"msg": f"{{{{ lookup('file', '{EXAMPLE}') | calicogen.calico.to_yaml }}}}"}
+    return ansible.play([{"name": "render", "debug": debug}])["render"]["msg"]

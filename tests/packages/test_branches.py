@@ -1,14 +1,13 @@
 """`cargo xtask branches`, and what r10k and ansible-galaxy install from those branches."""
 
-import json
+import shutil
 from pathlib import Path
 
 import pytest
 
-from installers import EXAMPLE
+from installers import ansible_render, puppet_render, r10k_install
 from support.ansible import Controller
 from support.machine import run
-from support.puppet import Node
 
 GIT_SETTINGS = """\
 [user]
@@ -28,7 +27,7 @@ def repository(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def branches(dist, repository, cargo_folders, tmp_path_factory):
-    """Runs the task, which has run once already."""
+    """Writes the two branches, and returns a function that runs the task again."""
     xtask = Path(cargo_folders["target_directory"]) / "debug/xtask"
     settings = tmp_path_factory.mktemp("git") / "config"
     settings.write_text(GIT_SETTINGS)
@@ -42,25 +41,18 @@ def branches(dist, repository, cargo_folders, tmp_path_factory):
 
 
 def test_r10k_installs_the_module(branches, repository, rendered, tmp_path):
-    line = f"mod 'calicogen', git: '{repository.as_uri()}', branch: 'puppet-module'\n"
-    (tmp_path / "Puppetfile").write_text(line)
-    run("r10k", "puppetfile", "install", cwd=tmp_path, env={"HOME": tmp_path})
-    node = Node(tmp_path / "node", tmp_path / "modules")
-    node.write("/etc/in.yaml", EXAMPLE.read_text())
-    node.apply("file { '/etc/out.yaml': content => calicogen::to_yaml(file('/etc/in.yaml')) }")
-    assert node.path("/etc/out.yaml").read_text() == rendered
+    r10k_install(
+        tmp_path, f"mod 'calicogen', git: '{repository.as_uri()}', branch: 'puppet-module'"
+    )
+    assert puppet_render(tmp_path) == rendered
 
 
-def test_ansible_galaxy_installs_the_collection(branches, repository, dist, calicogen, tmp_path):
+def test_ansible_galaxy_installs_the_collection(branches, repository, dist, rendered, tmp_path):
     ansible = Controller(dist, tmp_path)
+    shutil.rmtree(ansible.collection)
     source = f"git+{repository.as_uri()},ansible-collection"
-    (ansible.collection / "README.md").unlink()
-    ansible.run("ansible-galaxy", "collection", "install", "--force", source)
-    assert (ansible.collection / "README.md").exists()
-
-    debug = {"msg": f"{{{{ lookup('file', '{EXAMPLE}') | calicogen.calico.render }}}}"}
-    rendered = json.loads(calicogen("render", EXAMPLE, "-o", "json").stdout)["items"]
-    assert ansible.play([{"name": "a", "debug": debug}])["a"]["msg"] == rendered
+    ansible.run("ansible-galaxy", "collection", "install", source)
+    assert ansible_render(ansible) == rendered
 
 
 def test_no_branch_is_written_twice_or_replaced(branches, repository):

@@ -68,7 +68,7 @@ def test_every_package_has_a_checksum(dist):
     checked = run("sha256sum", "--check", "--strict", "SHA256SUMS", cwd=dist.path).stdout
     packages = sorted(path.name for path in dist.path.glob("calicogen-*") if path.is_file())
     assert checked.splitlines() == [f"{name}: OK" for name in packages]
-    assert len(packages) >= 6
+    assert len(packages) >= 7
 
 
 def test_pluginsync_sends_nothing_compiled(dist):

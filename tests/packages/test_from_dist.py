@@ -1,17 +1,25 @@
-"""Installing from the files of `cargo xtask dist`. r10k takes them through test_branches.py."""
+"""Installing from the files of `cargo xtask dist`."""
 
+import os
 import shutil
 
-from installers import EXAMPLE, bundle, bundle_render, pip_install
+from installers import (
+    ansible_render,
+    bundle,
+    bundle_render,
+    cargo_install,
+    pip_install,
+    puppet_render,
+    r10k_install,
+)
 from support.ansible import Controller
 from support.machine import run
+from support.manual import example
 
 
 def test_cargo_install(dist, cheap_build, rendered, tmp_path):
     run("tar", "-xzf", dist.source, "--strip-components=1", cwd=tmp_path)
-    install = ("install", "--debug", "--locked", "--root", tmp_path)
-    run("cargo", *install, "--path", "crates/cli", cwd=tmp_path, **cheap_build)
-    assert run(tmp_path / "bin/calicogen", "render", EXAMPLE).stdout == rendered
+    assert cargo_install(tmp_path, "--path", "crates/cli", **cheap_build) == rendered
 
 
 def test_pip_install(dist, rendered, tmp_path):
@@ -27,6 +35,21 @@ def test_bundle_install(dist, rendered, tmp_path):
     assert bundle_render(tmp_path) == [rendered, rendered]
 
 
+def test_r10k_install_as_the_manual_shows(dist, rendered, tmp_path):
+    tarball = dist.find("calicogen-r10k-*.tar.gz")
+    lines = (dist.path / "SHA256SUMS").read_text().splitlines()
+    (digest,) = [line.split()[0] for line in lines if line.endswith(tarball.name)]
+    shown = example("docs/packages.md", "ruby", "tarball").replace("SHA256", digest)
+    puppetfile = shown.replace("/srv/dist/calicogen-r10k-VERSION.tar.gz", str(tarball))
+    r10k_install(tmp_path, puppetfile)
+    assert puppet_render(tmp_path) == rendered
+
+    # r10k unpacks a module in every run if it cannot match the tarball's entries with the files.
+    metadata = tmp_path / "modules/calicogen/metadata.json"
+    os.utime(metadata, (0, 0))
+    r10k_install(tmp_path, puppetfile)
+    assert metadata.stat().st_mtime == 0
+
+
 def test_ansible_galaxy_install(dist, rendered, tmp_path):
-    debug = {"msg": f"{{{{ lookup('file', '{EXAMPLE}') | calicogen.calico.to_yaml }}}}"}
-    assert Controller(dist, tmp_path).play([{"name": "a", "debug": debug}])["a"]["msg"] == rendered
+    assert ansible_render(Controller(dist, tmp_path)) == rendered

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from installers import EXAMPLE, bundle, bundle_render, pip_install
+from installers import ansible_render, bundle, bundle_render, cargo_install, pip_install
 from support.ansible import Controller
 from support.machine import ROOT, run
 
@@ -33,9 +33,7 @@ def url(tmp_path_factory):
 
 
 def test_cargo_install(url, cheap_build, rendered, tmp_path):
-    install = ("install", "--debug", "--locked", "--root", tmp_path)
-    run("cargo", *install, "--git", url, "calicogen-cli", cwd=tmp_path, **cheap_build)
-    assert run(tmp_path / "bin/calicogen", "render", EXAMPLE).stdout == rendered
+    assert cargo_install(tmp_path, "--git", url, "calicogen-cli", **cheap_build) == rendered
 
 
 def test_pip_install(url, cheap_build, rendered, tmp_path):
@@ -52,10 +50,8 @@ def test_bundle_install(url, cheap_build, rendered, tmp_path):
     assert bundle_render(tmp_path) == [rendered, rendered]
 
 
-def test_the_collections_sources_work_with_the_wheel(url, dist, tmp_path):
+def test_the_collections_sources_work_with_the_wheel(url, dist, rendered, tmp_path):
     ansible = Controller(dist, tmp_path, wheel=True)
     ansible.run("ansible-galaxy", "collection", "install", "--force", f"git+{url}#/ansible")
     assert not (ansible.collection / "bin").exists()
-
-    debug = {"msg": "{{ {'api_server': true} | calicogen.calico.render }}"}
-    assert ansible.play([{"name": "a", "debug": debug}])["a"]["msg"][0]["kind"] == "APIServer"
+    assert ansible_render(ansible) == rendered

@@ -150,14 +150,23 @@ def test_hostile_input_is_a_finding(api):
         assert any(found.severity == "error" for found in api.validate(inventory))
 
 
+# Several large texts are read on several threads. One that has finished stays in /proc until the
+# kernel has run it once more, which on a busy machine can be after the call has returned.
+THREADS_AFTER_A_CALL = """
+import os, time, calicogen
+calicogen.validate([f"tiers: {{t{n}: {{order: {n}}}}} # {'x' * 2000}" for n in range(300)])
+deadline = time.monotonic() + 30
+while (threads := len(os.listdir("/proc/self/task"))) > 1 and time.monotonic() < deadline:
+    time.sleep(0.01)
+print(threads)
+"""
+
+
 def test_threads_share_it_and_it_leaves_none_behind(api, site):
     with ThreadPoolExecutor(4) as pool:
         rendered = list(pool.map(lambda n: api.render(labelled({"n": str(n)})), range(40)))
     assert [tier["metadata"]["labels"]["n"] for (tier,) in rendered] == list(map(str, range(40)))
-
-    many = "{'tiers': {f't{n}': {'order': n} for n in range(3000)}}"
-    script = f"import os, calicogen; calicogen.validate({many}); print(len(os.listdir('/proc/self/task')))"
-    assert run(sys.executable, "-c", script, env={"PYTHONPATH": site}).stdout == "1\n"
+    assert run(sys.executable, "-c", THREADS_AFTER_A_CALL, env={"PYTHONPATH": site}).stdout == "1\n"
 
 
 def test_the_wheels_command_is_the_binary(site, calicogen):
@@ -175,7 +184,7 @@ def test_ctrl_c_ends_the_command(site):
     command = ["env", "--default-signal=INT", site / "bin/calicogen", "render", "-"]
     env = os.environ | {"PYTHONPATH": str(site)}
     with subprocess.Popen(command, stdin=subprocess.PIPE, env=env) as child:
-        # Python catches the signal from before it loads the extension until main() lets go of it.
+        # Python catches the signal from before it loads the extension until main() restores the default.
         def is_in_rust():
             loaded = "_native" in Path(f"/proc/{child.pid}/maps").read_text()
             status = Path(f"/proc/{child.pid}/status").read_text()
@@ -203,9 +212,14 @@ print(len(children), sum(os.waitpid(child, 0)[1] for child in children))
 
 
 def test_a_child_forked_during_the_first_call_can_call(site):
-    script = ("-W", "ignore", "-c", FORK_DURING_THE_FIRST_CALL)
-    forks, failures = run(sys.executable, *script, env={"PYTHONPATH": site}).stdout.split()
-    assert (int(forks) > 0, failures) == (True, "0")
+    def forks_in_one_run():
+        script = ("-W", "ignore", "-c", FORK_DURING_THE_FIRST_CALL)
+        forks, failures = run(sys.executable, *script, env={"PYTHONPATH": site}).stdout.split()
+        assert failures == "0"
+        return int(forks)
+
+    # On a busy machine the call can be over before the main thread gets to fork.
+    wait_for("a run that forks during the call", forks_in_one_run)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])

@@ -7,7 +7,7 @@ import pytest
 
 from puppet_site import on_puppet_7_and_8
 from support.cases import documents, load
-from support.machine import ROOT, run
+from support.machine import ROOT
 from support.puppet import FAILED_TO_COMPILE, LIKE_PUPPET_8, UNCHANGED, Node, data
 
 KUBEINSTALL = {case["name"]: case for case in load("kubeinstall.json")}
@@ -124,24 +124,3 @@ def test_works_from_the_checkout_with_a_binary_in_path(tmp_path, calicogen):
     shutil.copy(calicogen, node.path("/usr/local/bin/calicogen"))
     node.apply(WRITE)
     assert node.path("/etc/out.yaml").read_text() == expected(calicogen)
-
-
-@pytest.fixture
-def repository(dist, tmp_path):
-    """A git repository made of the unpacked module."""
-    unpacked = dist.puppet_module.name.removesuffix(".tar.gz")
-    folder = shutil.copytree(dist.find(unpacked), tmp_path / "repository", symlinks=True)
-    identity = ("-c", "user.name=tests", "-c", "user.email=tests@example.com")
-    run("git", "init", "--quiet", "--initial-branch=master", cwd=folder)
-    run("git", "-c", "core.compression=0", "add", ".", cwd=folder)
-    run("git", *identity, "commit", "--quiet", "--message", "Add the module", cwd=folder)
-    return folder
-
-
-def test_r10k_deploys_the_unpacked_copy(repository, tmp_path, calicogen):
-    (tmp_path / "Puppetfile").write_text(f"mod 'calicogen', git: '{repository}'\n")
-    run("r10k", "puppetfile", "install", cwd=tmp_path, env={"HOME": tmp_path})
-    node = Node(tmp_path / "node", tmp_path / "modules")
-    node.apply(WRITE, env={"CALICOGEN_BACKEND": "native"})
-    assert node.path("/etc/out.yaml").read_text() == expected(calicogen)
-    node.apply(WRITE, status=UNCHANGED, env={"CALICOGEN_BACKEND": "cli"})
