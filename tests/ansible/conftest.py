@@ -43,13 +43,24 @@ def ansible_with_wheel(dist, tmp_path_factory):
     return controller
 
 
-@pytest.fixture(scope="module")
-def target():
-    # Not under tmp_path, which is too long a place for SSH's socket.
+def ssh_target():
+    # Not under tmp_path, whose name is too long for SSH's socket.
     with tempfile.TemporaryDirectory() as folder:
         host = SshTarget(Path(folder))
         yield host
         host.close()
+
+
+@pytest.fixture(scope="module")
+def target():
+    """A host that the tests of one file share."""
+    yield from ssh_target()
+
+
+@pytest.fixture
+def bare_target():
+    """A host that no other test has changed."""
+    yield from ssh_target()
 
 
 @pytest.fixture

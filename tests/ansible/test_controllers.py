@@ -1,29 +1,19 @@
 """The role from a controller that cannot run calicogen, and from a collection that has no binary."""
 
 import shutil
-import tempfile
-from pathlib import Path
 
-import pytest
-
-from steps import role
-from support.ansible import FAILED, Controller, SshTarget
+from steps import task
+from support.ansible import FAILED, Controller, role
 from support.cases import documents
+from support.installed import installation
 from support.standin import StandIn
 
 COPY = "/etc/kubernetes/calico-custom-resources.yaml"
+WRITE = task("write", "manifests", inventory={"api_server": True}, dest=COPY)
 # Python reads this file as it starts. No target gets PYTHONPATH over SSH.
 AS_A_MAC = (
     "import platform\nplatform.system, platform.machine = lambda: 'Darwin', lambda: 'arm64'\n"
 )
-
-
-@pytest.fixture
-def bare_target():
-    with tempfile.TemporaryDirectory() as folder:
-        host = SshTarget(Path(folder))
-        yield host
-        host.close()
 
 
 def test_the_role_from_a_mac(ansible, bare_target, cluster, upstream, releases, tmp_path):
@@ -40,14 +30,12 @@ def test_the_role_from_a_mac(ansible, bare_target, cluster, upstream, releases, 
         operator.settle()
         assert ansible.play(tasks, **options).changed == 0
 
-    installation = cluster.get("operator.tigera.io/v1", "Installation", "default")
-    for each in (installation, documents(bare_target.path(COPY).read_text())[0]):
+    for each in (installation(cluster), documents(bare_target.path(COPY).read_text())[0]):
         assert each["spec"]["calicoNetwork"]["mtu"] == 1400
 
 
 def test_the_target_renders_when_the_controllers_binary_does_not_start(ansible, bare_target):
-    write = {"calicogen.calico.manifests": {"inventory": {"api_server": True}, "dest": COPY}}
-    ansible.play([write], hosts=bare_target.hosts, env={"CALICOGEN_BIN": shutil.which("false")})
+    ansible.play([WRITE], hosts=bare_target.hosts, env={"CALICOGEN_BIN": shutil.which("false")})
     assert documents(bare_target.path(COPY).read_text())[0]["kind"] == "APIServer"
 
 
@@ -62,7 +50,6 @@ def test_the_role_changes_nothing_without_a_binary(dist, bare_target, tmp_path):
 def test_the_controllers_fault_is_named_when_the_target_cannot_help(dist, bare_target, tmp_path):
     ansible = Controller(dist, tmp_path)
     shutil.rmtree(ansible.collection / "bin")
-    write = {"calicogen.calico.manifests": {"inventory": {"api_server": True}, "dest": COPY}}
     env = {"CALICOGEN_BIN": "/mistyped/calicogen"}
-    ran = ansible.play([write], hosts=bare_target.hosts, env=env, status=FAILED)
+    ran = ansible.play([WRITE], hosts=bare_target.hosts, env=env, status=FAILED)
     assert "cannot run /mistyped/calicogen" in ran.log

@@ -11,7 +11,7 @@ SPEC = "sources: {backups: {file: backups.json}}\ntargets: {bootstrap: [backups]
 MODULE = "calicogen.calico.crds"
 
 
-def test_crds_are_bootstrapped_and_guarded(ansible, apiservers, calicogen, tmp_path):
+def test_crds_are_bootstrapped_and_guarded(ansible, cluster, calicogen, tmp_path):
     (crd,) = documents((ROOT / "examples/bundle/vendor/backups.yaml").read_bytes())
     name = crd["metadata"]["name"]
     for folder in (tmp_path / "old", tmp_path / "new"):
@@ -22,7 +22,6 @@ def test_crds_are_bootstrapped_and_guarded(ansible, apiservers, calicogen, tmp_p
         schema = crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
         schema["properties"]["spec"] = {"type": "object"}
     ((shown,),) = documents(example("docs/bundles.md", "yaml", MODULE))
-    cluster = apiservers()
 
     def task(title, revision, keywords=None, **options):
         spec = tmp_path / revision / "crds.yml"
@@ -39,7 +38,6 @@ def test_crds_are_bootstrapped_and_guarded(ansible, apiservers, calicogen, tmp_p
         task("guarded", "new", create_only=False),
     ]
     run = ansible.play(tasks, status=FAILED)
-    cluster.stop()
     assert [run[each["name"]]["changed"] for each in tasks] == [1, 1, 0, 1, 0, 1, 0]
     assert run["check"]["summary"] == f"would create {name}"
     assert run["bootstrap"]["summary"] == f"created {name}"

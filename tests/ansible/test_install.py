@@ -5,9 +5,16 @@ import socket
 
 import pytest
 
-from steps import OPERATOR, STORED, role, task
-from support.ansible import FAILED
-from support.cases import documents
+from steps import task
+from support.ansible import FAILED, role
+from support.installed import (
+    OPERATOR,
+    STORED,
+    calico_node,
+    install_plain_manifest,
+    installation,
+    operator_image,
+)
 from support.manual import example
 from support.overlay import Overlay
 from support.snapshot import versions
@@ -22,11 +29,6 @@ def host(cluster, tmp_path):
     overlay = Overlay(tmp_path / "host")
     overlay.write("/etc/kubernetes/admin.conf", cluster.kubeconfig.read_text())
     return overlay
-
-
-def container(cluster, kind, name, namespace):
-    workload = cluster.get("apps/v1", kind, name, namespace)
-    return workload["spec"]["template"]["spec"]["containers"][0]
 
 
 def test_manifest_mode_on_an_empty_cluster(ansible, host, cluster, releases):
@@ -46,7 +48,7 @@ def test_manifest_mode_on_an_empty_cluster(ansible, host, cluster, releases):
 
     cluster.add_node("node.test")
     ansible.play(role(**settings), behind=host)
-    node = container(cluster, "DaemonSet", "calico-node", "kube-system")
+    node = calico_node(cluster)
     assert node["image"] == "mirror.example/calico/node:v3.29.2"
     assert {"name": "CALICO_IPV4POOL_CIDR", "value": "10.244.0.0/16"} in node["env"]
     config = cluster.get("v1", "ConfigMap", "calico-config", "kube-system")
@@ -61,15 +63,7 @@ def test_manifest_mode_on_an_empty_cluster(ansible, host, cluster, releases):
 
 
 def test_taking_over_a_plain_manifest_install(ansible, host, cluster, upstream, releases):
-    manifest = upstream / "calico-3.29/calico.yaml"
-    cluster.load_crds(manifest)
-    for document in documents(manifest.read_bytes()):
-        if document["kind"] != "CustomResourceDefinition":
-            cluster.apply(document, "kubectl-client-side-apply")
-    # What calico-node makes of that manifest on a kubeadm cluster.
-    spec = {"cidr": "172.16.0.0/16", "blockSize": 26, "ipipMode": "Always", "natOutgoing": True}
-    pool = {"apiVersion": STORED, "kind": "IPPool", "metadata": {"name": "default-ipv4-ippool"}}
-    spec = cluster.apply(pool | {"spec": spec}, "calico-node")["spec"]
+    pool = install_plain_manifest(cluster, upstream)
     settings = {"version": "3.29.2", "operator": False, "source": releases.url, "calicoctl": False}
 
     before = versions(cluster)
@@ -79,7 +73,7 @@ def test_taking_over_a_plain_manifest_install(ansible, host, cluster, upstream, 
     assert versions(cluster) == before
 
     ansible.play(role(**settings, encapsulation="IPIP"), behind=host)
-    assert cluster.get(STORED, "IPPool", "default-ipv4-ippool")["spec"] == spec
+    assert cluster.get(STORED, "IPPool", "default-ipv4-ippool")["spec"] == pool["spec"]
     assert not host.path("/usr/local/bin/calicoctl").exists()
 
 
@@ -114,11 +108,9 @@ def test_a_cluster_with_pools_of_its_own_gets_no_default_pool(
     assert {
         each["metadata"]["name"]: each["spec"] for each in cluster.items(STORED, "IPPool")
     } == pools
-    assert "172.16." not in json.dumps(
-        container(cluster, "DaemonSet", "calico-node", "kube-system")
-    )
+    assert "172.16." not in json.dumps(calico_node(cluster))
 
-    # A pool that a variable describes is wanted.
+    # Once one of the pool's variables is set, the cluster gets that pool too.
     described = role(**settings, inventory=own, block_size=27)
     assert "172.16.0.0/16" in ansible.play(described, "--check", "--diff", behind=host).log
 
@@ -138,20 +130,17 @@ def test_the_manuals_playbooks_then_each_upgrade(ansible, host, cluster, upstrea
         options = {"kubeconfig": str(cluster.kubeconfig), "source": releases.url, "name": "calico"}
         return task(release, "install", inventory=inventory, release=release, wait=True, **options)
 
-    def operator_image():
-        return container(cluster, "Deployment", "tigera-operator", "tigera-operator")["image"]
-
     with StandIn(cluster, upstream).running() as operator:
         run("3.29.2")
-        assert operator_image().endswith(":v1.36.5")
+        assert operator_image(cluster).endswith(":v1.36.5")
         before = versions(cluster, (OPERATOR, "Installation"))
         assert run("3.29.2").changed == 0
         assert versions(cluster, (OPERATOR, "Installation")) == before
 
         ansible.play([upgrade("3.30.7"), upgrade("3.31.7")], behind=host)
         run("3.32.1", example("README.md", "yaml", ROLE))
-    assert cluster.get(OPERATOR, "Installation", "default")["spec"]["calicoNetwork"]["mtu"] == 1440
-    assert operator_image().endswith(":v1.42.3")
+    assert installation(cluster)["spec"]["calicoNetwork"]["mtu"] == 1440
+    assert operator_image(cluster).endswith(":v1.42.3")
     assert "v3.32.1" in host.path("/usr/local/bin/calicoctl").read_text()
 
 

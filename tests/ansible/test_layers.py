@@ -1,8 +1,5 @@
 """The role's suffixed variables, and the places that a failed play names."""
 
-import json
-import sys
-
 import pytest
 
 from support.ansible import FAILED
@@ -15,30 +12,11 @@ SITES = example_files("docs/sites.md")
 @pytest.fixture
 def play(ansible, tmp_path):
     """Runs the role on the manual's sites, from the first task that needs no cluster."""
-    variables = {
-        "ansible_connection": "local",
-        "ansible_python_interpreter": sys.executable,
-        "calicogen_calicoctl": False,
-        "calicogen_custom_resources_path": f"{tmp_path}/{{{{ group_names[0] }}}}.yml",
-    }
-    site = {
-        "hosts": "all",
-        "gather_facts": False,
-        "vars": variables,
-        "roles": ["calicogen.calico.install"],
-    }
 
     def run(files, *flags, **options):
-        write_tree(tmp_path, SITES | files | {"site.yml": json.dumps([site])})
-        command = (
-            "ansible-playbook",
-            "-i",
-            "hosts.ini",
-            "--start-at-task",
-            "Keep a copy of the manifests",
-        )
-        env = {"ANSIBLE_CALLBACKS_ENABLED": None}
-        return ansible.run(*command, *flags, "site.yml", cwd=tmp_path, env=env, **options)
+        write_tree(tmp_path, SITES | files)
+        dest = f"{tmp_path}/{{{{ group_names[0] }}}}.yml"
+        return ansible.write_manifests(tmp_path, dest, "-i", "hosts.ini", *flags, **options)
 
     return run
 

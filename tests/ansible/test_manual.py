@@ -29,8 +29,8 @@ def test_filters_and_manifests(ansible, tmp_path):
     assert "quay.io/calico/node:v3.31.7" in ran["List the images to mirror"]["msg"]
 
 
-def test_the_collections_readme_has_the_playbook_of_the_projects():
-    """test_install.py runs that one."""
+def test_both_readmes_show_the_same_playbook():
+    """test_install.py runs it."""
     (playbook,) = examples("ansible/README.md", "yaml")
     assert playbook in examples("README.md", "yaml")
 

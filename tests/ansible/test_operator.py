@@ -4,9 +4,10 @@ from textwrap import indent
 
 import pytest
 
-from steps import OPERATOR, V3, role, task
+from steps import task
 from support import drift
-from support.ansible import FAILED
+from support.ansible import FAILED, role
+from support.installed import OPERATOR, V3, installation
 from support.machine import ROOT
 from support.manual import example
 from support.snapshot import versions
@@ -69,7 +70,7 @@ def test_the_role_leaves_the_files_that_the_class_leaves(target):
 
 def test_a_second_run_changes_nothing_and_a_new_mtu_arrives(install, cluster):
     def network():
-        return cluster.get(OPERATOR, "Installation", "default")["spec"]["calicoNetwork"]
+        return installation(cluster)["spec"]["calicoNetwork"]
 
     assert len(network()["ipPools"]) == 2
     assert len(cluster.items(V3, "BGPPeer")) == 2
@@ -85,7 +86,7 @@ def test_a_second_run_changes_nothing_and_a_new_mtu_arrives(install, cluster):
 
 
 def test_waiting_fails_while_calico_is_degraded(ansible, operator, cluster):
-    settings = {"kubeconfig": str(cluster.kubeconfig), "wait": True, "timeout": 1}
+    settings = {"kubeconfig": str(cluster.kubeconfig), "wait": True}
     tasks = [
         task("apply", "apply", inventory={}, **settings),
         task("info", "cluster_info", **settings),

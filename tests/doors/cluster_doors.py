@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import yaml
 
-from support.ansible import Controller
+from support.ansible import Controller, role
 from support.overlay import Overlay
 from support.puppet import Node, declare, install_module
 
@@ -43,7 +43,7 @@ class Puppet:
         report.unlink(missing_ok=True)
         self.log = self.host.apply(site, status=None)
         assert report.exists(), self.log
-        # This loader passes over Ruby's tags, and leaves every value as text.
+        # This loader ignores Ruby's tags, and leaves every value as text.
         return yaml.load(report.read_text(), yaml.BaseLoader)["resource_statuses"]
 
     @staticmethod
@@ -58,10 +58,8 @@ class Ansible:
         self.host = Overlay(folder / "host")
 
     def install(self, source, **parameters):
-        role = {"import_role": {"name": "calicogen.calico.install"}}
-        parameters = {"version": "3.29.2", "source": source, **parameters}
-        variables = {f"calicogen_{name}": value for name, value in parameters.items()}
-        return self.controller.play([role | {"vars": variables}], behind=self.host).changed > 0
+        tasks = role(**{"version": "3.29.2", "source": source, **parameters})
+        return self.controller.play(tasks, behind=self.host).changed > 0
 
     def apply(self, jobs):
         tasks = [

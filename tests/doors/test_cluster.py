@@ -1,7 +1,7 @@
 """Through Puppet and through Ansible: taking over from kubeinstall's operator, and faults mid-run.
 
 A run is slow to start, so one run meets every fault, each in a namespace and behind a proxy of
-its own. A fault strikes at the write of one allow rule, never at a time.
+its own. A fault is triggered by the write of one allow rule, never by the clock.
 """
 
 import json
@@ -17,13 +17,13 @@ import pytest
 
 from cluster_doors import Ansible, Outcome, Puppet
 from support.cases import load
+from support.installed import OPERATOR, STORED, installation
 from support.machine import run
 from support.proxy import HANG_UP, Proxy, refusal
 from support.puppet import NODE_NAME
 from support.snapshot import versions
-from support.standin import OPERATOR_API, StandIn
+from support.standin import StandIn
 
-STORED = "crd.projectcalico.org/v1"
 # The default-deny is written first and sorts first, which is the wrong order to apply it in.
 POLICIES = {
     "a-deny": {"selector": "all()", "types": ["Ingress"]},
@@ -37,15 +37,15 @@ POLICIES = {
 }
 # Calico 3.29 stores a policy under its tier's name.
 EVERY_POLICY = {f"default.{name}" for name in POLICIES}
-DENY, STRUCK = "default.a-deny", "default.web-2"
+DENY, TRIGGER = "default.a-deny", "default.web-2"
 
 CONFLICT = refusal(409, "the object has been modified")
 THROTTLED = refusal(429, "too many requests", Retry_After=1)
-PASSING = {"passing-409": CONFLICT, "passing-429": THROTTLED}
-LASTING = {
-    "lasting-403": refusal(403, "not this one"),
-    "lasting-409": CONFLICT,
-    "lasting-429": THROTTLED,
+TRANSIENT = {"transient-409": CONFLICT, "transient-429": THROTTLED}
+PERSISTENT = {
+    "persistent-403": refusal(403, "not this one"),
+    "persistent-409": CONFLICT,
+    "persistent-429": THROTTLED,
 }
 
 
@@ -61,7 +61,7 @@ def door(new_door):
 
 @pytest.fixture(scope="module")
 def cluster(door, apiservers, upstream, tmp_path_factory):
-    """The door's own cluster, as kubeinstall leaves it with the operator."""
+    """A cluster for this door alone, as kubeinstall leaves it with the operator."""
     server = apiservers()
     server.add_node(NODE_NAME)
     cache = tmp_path_factory.mktemp("kubectl")
@@ -77,20 +77,17 @@ def cluster(door, apiservers, upstream, tmp_path_factory):
 
 
 def test_takes_over_from_kubeinstall_with_the_operator(door, cluster, upstream, releases):
-    def installation():
-        return cluster.get(OPERATOR_API, "Installation", "default")
-
     door.host.write("/etc/kubernetes/admin.conf", cluster.kubeconfig.read_text())
     (pool,) = cluster.items(STORED, "IPPool")
-    before = installation()
+    before = installation(cluster)
 
     assert door.install(releases.url)
     StandIn(cluster, upstream).settle()
-    assert installation()["metadata"]["labels"] != before["metadata"].get("labels")
-    assert installation()["spec"] == before["spec"]
+    assert installation(cluster)["metadata"]["labels"] != before["metadata"].get("labels")
+    assert installation(cluster)["spec"] == before["spec"]
     assert cluster.items(STORED, "IPPool") == [pool]
 
-    kinds = [(OPERATOR_API, "Installation"), (OPERATOR_API, "APIServer"), (STORED, "IPPool")]
+    kinds = [(OPERATOR, "Installation"), (OPERATOR, "APIServer"), (STORED, "IPPool")]
     taken_over = versions(cluster, *kinds)
     assert not door.install(releases.url)
     assert versions(cluster, *kinds) == taken_over
@@ -101,13 +98,13 @@ def job(namespace, kubeconfig, **options):
     return {"inventory": inventory, "kubeconfig": str(kubeconfig), **options}
 
 
-def landed(cluster, namespace):
+def stored(cluster, namespace):
     policies = cluster.items(STORED, "NetworkPolicy", namespace)
     return {policy["metadata"]["name"] for policy in policies}
 
 
-def is_struck(request):
-    return request.writes and request.name == STRUCK
+def is_trigger(request):
+    return request.writes and request.name == TRIGGER
 
 
 @contextmanager
@@ -121,12 +118,12 @@ def proxied(cluster, kubeconfig, intercept):
 
 
 def always(answer):
-    return lambda request: answer if is_struck(request) else None
+    return lambda request: answer if is_trigger(request) else None
 
 
 def once(answer):
     answers = iter([answer])
-    return lambda request: next(answers, None) if is_struck(request) else None
+    return lambda request: next(answers, None) if is_trigger(request) else None
 
 
 class Kill:
@@ -139,7 +136,7 @@ class Kill:
         self.binary.chmod(0o755)
 
     def __call__(self, request):
-        if not is_struck(request):
+        if not is_trigger(request):
             return None
         os.kill(int(self.pid_file.read_text()), signal.SIGKILL)
         return HANG_UP
@@ -153,55 +150,55 @@ class Restart:
         self.thread = threading.Thread(target=lambda: (cluster.stop(), cluster.start()))
 
     def __call__(self, request):
-        if is_struck(request) and self.thread.ident is None:
+        if is_trigger(request) and self.thread.ident is None:
             self.thread.start()
         is_down = self.thread.ident and self.cluster.token == self.old_token
         return HANG_UP if is_down else None
 
 
 @dataclass
-class Aftermath:
+class FaultRun:
     """What the run that met a fault did, and then the run after it."""
 
     outcome: Outcome
     written: list[str]
-    landed: set[str]
+    stored: set[str]
     next_outcome: Outcome | None = None
-    next_landed: set[str] | None = None
+    next_stored: set[str] | None = None
 
     def assert_retried(self):
         assert not self.outcome.failed, self.outcome.message
         assert self.outcome.changed
-        assert self.written.count(STRUCK) > 1
+        assert self.written.count(TRIGGER) > 1
         assert self.written.index(DENY) == len(self.written) - 1
-        assert self.landed == EVERY_POLICY
+        assert self.stored == EVERY_POLICY
         assert not self.next_outcome.failed, self.next_outcome.message
         assert not self.next_outcome.changed
 
-    def assert_stopped_then_mended(self, words):
+    def assert_stopped_then_completed(self, words):
         assert self.outcome.failed
         assert words in self.outcome.message
-        assert STRUCK in self.written
+        assert TRIGGER in self.written
         assert DENY not in self.written
-        assert DENY not in self.landed
+        assert DENY not in self.stored
         assert not self.next_outcome.failed, self.next_outcome.message
         assert self.next_outcome.changed
-        assert self.next_landed == EVERY_POLICY
+        assert self.next_stored == EVERY_POLICY
 
 
 @pytest.fixture(scope="module")
 def after(door, cluster, calicogen, tmp_path_factory):
-    """The aftermath of each fault, by its name."""
+    """What each fault led to, by its name."""
     folder = tmp_path_factory.mktemp("faults")
     kill, restart = Kill(calicogen, folder), Restart(cluster)
-    faults = {name: once(answer) for name, answer in PASSING.items()}
-    faults |= {name: always(answer) for name, answer in LASTING.items()}
-    # The restart comes last, since it would strike the others too.
+    faults = {name: once(answer) for name, answer in TRANSIENT.items()}
+    faults |= {name: always(answer) for name, answer in PERSISTENT.items()}
+    # The restart comes last, since it would hit the others too.
     faults |= {"killed": kill, "restarted": restart}
     cluster.add_namespaces(*faults)
 
     jobs = {name: job(name, folder / name) for name in faults}
-    jobs["lasting-429"]["timeout"] = 2
+    jobs["persistent-429"]["timeout"] = 2
     jobs["killed"]["binary"] = str(kill.binary)
     with ExitStack() as stack:
         proxies = {
@@ -212,44 +209,44 @@ def after(door, cluster, calicogen, tmp_path_factory):
     assert restart.thread.ident, outcomes
     restart.thread.join()
     found = {
-        name: Aftermath(outcomes[name], proxies[name].written, landed(cluster, name))
+        name: FaultRun(outcomes[name], proxies[name].written, stored(cluster, name))
         for name in faults
     }
 
     outcomes = door.apply({name: job(name, cluster.kubeconfig) for name in faults})
-    for name, aftermath in found.items():
-        aftermath.next_outcome, aftermath.next_landed = outcomes[name], landed(cluster, name)
+    for name, each in found.items():
+        each.next_outcome, each.next_stored = outcomes[name], stored(cluster, name)
     return found
 
 
-@pytest.mark.parametrize("fault", PASSING)
-def test_a_passing_fault_is_retried_before_the_default_deny(after, fault):
+@pytest.mark.parametrize("fault", TRANSIENT)
+def test_a_transient_fault_is_retried_before_the_default_deny(after, fault):
     after[fault].assert_retried()
 
 
 @pytest.mark.parametrize(
     ("fault", "words"),
     [
-        ("lasting-403", "403 Forbidden: not this one"),
-        ("lasting-409", "keeps changing the object"),
-        ("lasting-429", "429 Too Many Requests"),
+        ("persistent-403", "403 Forbidden: not this one"),
+        ("persistent-409", "keeps changing the object"),
+        ("persistent-429", "429 Too Many Requests"),
     ],
     ids=["403", "409", "429"],
 )
-def test_a_lasting_fault_ends_the_run_before_the_default_deny(after, fault, words):
-    after[fault].assert_stopped_then_mended(words)
+def test_a_persistent_fault_ends_the_run_before_the_default_deny(after, fault, words):
+    after[fault].assert_stopped_then_completed(words)
 
 
 def test_a_killed_process(after, door):
     words = {Puppet: "SIGKILL", Ansible: "ended with status -9"}
-    after["killed"].assert_stopped_then_mended(words[type(door)])
+    after["killed"].assert_stopped_then_completed(words[type(door)])
 
 
 def test_a_server_that_restarts_mid_run(after):
     restarted = after["restarted"]
     # On a busy machine the restart can outlast the retries.
     if restarted.outcome.failed:
-        restarted.assert_stopped_then_mended("cannot reach the API server")
+        restarted.assert_stopped_then_completed("cannot reach the API server")
     else:
         restarted.assert_retried()
 
@@ -263,11 +260,11 @@ def test_two_runs_at_once(door, new_door, cluster, tmp_path):
 
     def run_one(index):
         def meet(request):
-            if is_struck(request):
+            if is_trigger(request):
                 arrived[index].set()
                 met.append(arrived[1 - index].wait(120))
             elif request.writes and request.name == DENY:
-                missing_before_deny.append(EVERY_POLICY - {DENY} - landed(cluster, name))
+                missing_before_deny.append(EVERY_POLICY - {DENY} - stored(cluster, name))
 
         with proxied(cluster, tmp_path / str(index), meet) as proxy:
             outcomes = doors[index].apply({name: job(name, proxy.kubeconfig, prune=True)})
@@ -280,6 +277,6 @@ def test_two_runs_at_once(door, new_door, cluster, tmp_path):
         assert not outcome.failed, outcome.message
     # The run that loses a create plans again, and may find that the other has written the deny.
     assert missing_before_deny in ([set()], [set(), set()])
-    assert landed(cluster, name) == EVERY_POLICY
+    assert stored(cluster, name) == EVERY_POLICY
     again = door.apply({name: job(name, cluster.kubeconfig, prune=True)})[name]
     assert (again.failed, again.changed) == (False, False)

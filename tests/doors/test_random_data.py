@@ -5,7 +5,6 @@ CALICOGEN_SEED picks other data, and CALICOGEN_SITES says how many hierarchies o
 
 import json
 import os
-import sys
 from random import Random
 
 import pytest
@@ -50,7 +49,7 @@ FACTS = {
 
 
 def shared_values(random, plain=True):
-    """What references name."""
+    """The values that other keys refer to."""
     literal = Layers(random, plain=plain)
     return {
         "word": literal.word(),
@@ -228,28 +227,11 @@ def variable_tree(random, hosts):
 def test_variables_give_what_ansible_gives(calicogen, dist, tmp_path, hash_behaviour):
     hosts = [f"host{index}" for index in range(SITES or {"replace": 6, "merge": 2}[hash_behaviour])]
     ansible = Controller(dist, tmp_path)
-    given = {
-        "ansible_connection": "local",
-        "ansible_python_interpreter": sys.executable,
-        "calicogen_calicoctl": False,
-        "calicogen_custom_resources_path": f"{tmp_path}/out/{{{{ inventory_hostname }}}}.yml",
-    }
-    play = {
-        "hosts": "all",
-        "gather_facts": False,
-        "vars": given,
-        "roles": ["calicogen.calico.install"],
-    }
     files = variable_tree(Random(f"{SEED} {hash_behaviour}"), hosts)
     files["ansible.cfg"] = f"[defaults]\nhash_behaviour = {hash_behaviour}\n"
-    write_tree(tmp_path, files | {"site.yml": json.dumps([play])})
-
-    # The tasks before that one need a cluster.
-    start = ("--start-at-task", "Keep a copy of the manifests")
-    env = {"ANSIBLE_CALLBACKS_ENABLED": None}
-    log = ansible.run(
-        "ansible-playbook", "-i", "inventory", *start, "site.yml", env=env, status=None
-    )
+    write_tree(tmp_path, files)
+    dest = f"{tmp_path}/out/{{{{ inventory_hostname }}}}.yml"
+    log = ansible.write_manifests(tmp_path, dest, "-i", "inventory", status=None)
 
     written = {path.stem: path.read_text() for path in tmp_path.glob("out/*.yml")}
     for host in hosts:

@@ -8,6 +8,7 @@ from bgp import example
 from bgp.example import ADDRESSES, AS_NUMBER, CLUSTER_ID, WITH_MESH, WITH_REFLECTORS, marks
 from cluster_doors import Ansible, Puppet
 from support.cases import documents
+from support.installed import V3
 from support.manual import example as shown
 from support.puppet import data
 from support.snapshot import versions
@@ -15,7 +16,7 @@ from support.standin import StandIn
 
 PAGE = "docs/nodes.md"
 KINDS = ["BGPPeer", "BGPConfiguration", "HostEndpoint", "GlobalNetworkPolicy", "IPPool"]
-WRITTEN = [("v1", "Node"), *(("projectcalico.org/v3", kind) for kind in KINDS)]
+WRITTEN = [("v1", "Node"), *((V3, kind) for kind in KINDS)]
 RACKS = {name: WITH_MESH["nodes"][name]["labels"]["rack"] for name in ADDRESSES}
 
 
@@ -71,7 +72,7 @@ def test_the_site_converges_and_moves_to_reflectors(calicogen, door, cluster, up
     assert converge(WITH_REFLECTORS)
     assert between_nodes() == 9
     assert [name for name in ADDRESSES if CLUSTER_ID in marks(cluster, name)] == ["rr1", "rr2"]
-    assert len(cluster.items("projectcalico.org/v3", "HostEndpoint")) == 6
+    assert len(cluster.items(V3, "HostEndpoint")) == 6
 
     before = versions(cluster, *WRITTEN)
     assert not converge(WITH_REFLECTORS)

@@ -7,9 +7,9 @@ from contextlib import nullcontext
 import pytest
 
 from support import ansible, puppet
+from support.installed import STORED
 from support.overlay import Overlay
 
-STORED = "crd.projectcalico.org/v1"
 VERSION = "3.31.7"
 
 
@@ -26,9 +26,8 @@ def cluster(apiservers, calicogen, releases):
     server = apiservers()
     pool = {"cidr": "172.16.0.0/16", "encapsulation": "VXLANCrossSubnet"}
     installation = {"registry": "quay.io/", "calico_network": {"ip_pools": [pool]}}
-    inventory = {"version": VERSION, "name": "calico", "installation": installation} | partners(
-        FIRST
-    )
+    inventory = {"version": VERSION, "name": "calico", "installation": installation}
+    inventory |= partners(FIRST)
     flags = ("--mode", "manifest", "--source", releases.url, "--kubeconfig", server.kubeconfig)
     calicogen("install", "-", *flags, stdin=json.dumps(inventory))
     yield server
@@ -48,21 +47,16 @@ def doors(dist, cluster, releases, python_package, tmp_path_factory):
         log = node.apply(puppet.declare(kind, title, **kubeconfig, **parameters), status=None)
         assert ("Error: /Stage" in log) == fails, log
 
-    def play(task, fails):
-        return controller.play([task], behind=host, status=ansible.FAILED if fails else 0)
+    def play(tasks, fails):
+        return controller.play(tasks, behind=host, status=ansible.FAILED if fails else 0)
 
     def ansible_module(fails, **options):
-        ran = play(
-            {"name": "it", "calicogen.calico.apply": kubeconfig | options | {"name": "calico"}},
-            fails,
-        )
+        apply = {"name": "it", "calicogen.calico.apply": kubeconfig | options | {"name": "calico"}}
+        ran = play([apply], fails)
         assert ran["it"].get("rolled_back", False) == fails
 
     def ansible_role(fails, **variables):
-        prefixed = {
-            f"calicogen_{key}": value for key, value in (install | kubeconfig | variables).items()
-        }
-        play({"import_role": {"name": "calicogen.calico.install"}, "vars": prefixed}, fails)
+        play(ansible.role(**install | kubeconfig | variables), fails)
 
     def python(fails, **fields):
         with pytest.raises(python_package.Error) if fails else nullcontext() as raised:

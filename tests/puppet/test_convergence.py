@@ -2,10 +2,10 @@
 
 import pytest
 
-from puppet_site import OPERATOR, V3, installation, register_node
 from support import drift
+from support.installed import OPERATOR, V3, installation
 from support.machine import ROOT
-from support.puppet import FAILED, LIKE_PUPPET_8, UNCHANGED, Node, data, declare
+from support.puppet import FAILED, LIKE_PUPPET_8, NODE_NAME, UNCHANGED, Node, data, declare
 from support.snapshot import versions
 from support.standin import StandIn
 
@@ -20,7 +20,7 @@ KINDS = [
 @pytest.fixture(scope="module")
 def cluster(apiservers):
     server = apiservers()
-    register_node(server)
+    server.add_node(NODE_NAME)
     yield server
     server.stop()
 
@@ -112,13 +112,13 @@ def test_secrets_reach_the_cluster_and_no_log_or_report(node, cluster):
         return f"{{global_network_sets => {{{name} => {{{settings}}}}}}}"
 
     deferred = "Deferred('new', [Sensitive, Deferred('join', [['hunter-', 'lazy']])])"
-    lately = data(noted("late", "hunter-late").replace(" =>", ":"))
+    as_yaml = data(noted("late", "hunter-late").replace(" =>", ":"))
     inventories = {
         "nested": noted("nested", "Sensitive('hunter-nested')"),
         "whole": f"Sensitive({noted('whole', data('hunter-whole'))})",
         "text": f"Sensitive({data(noted('text', 'hunter-text').replace(' =>', ':'))})",
         "lazy": noted("lazy", deferred),
-        "late": f"Deferred('inline_epp', ['<%= Sensitive($text) %>', {{text => {lately}}}])",
+        "late": f"Deferred('inline_epp', ['<%= Sensitive($text) %>', {{text => {as_yaml}}}])",
     }
     for name in inventories:
         cluster.delete({"apiVersion": V3, "kind": "GlobalNetworkSet", "metadata": {"name": name}})

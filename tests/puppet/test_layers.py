@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from puppet_site import STORED, on_puppet_7_and_8, register_node
+from puppet_site import on_puppet_7_and_8
 from support.cases import documents
+from support.installed import STORED
 from support.layers import write_tree
 from support.manual import example, example_files
 from support.puppet import FAILED_TO_COMPILE, NODE_NAME, UNCHANGED, declare
@@ -94,7 +95,7 @@ def test_exported_fragments_are_collected(london, tmp_path):
 
 
 def test_fragments_are_applied_and_pruned_as_one(controller, cluster):
-    register_node(cluster)
+    cluster.add_node(NODE_NAME)
     settings = {"version": "3.31.7", "prune": True, "calicoctl": False}
     site = declare("class", "calicogen::install", **settings) + fragment("a", "a", "10.0.0.1/32")
     secret = fragment("b", "b", "NET").replace("'NET'", "Sensitive('10.9.9.9/32')")

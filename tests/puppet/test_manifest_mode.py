@@ -5,10 +5,10 @@ import socket
 
 import yaml
 
-from puppet_site import STORED, mode, pod, register_node
-from support.cases import documents
+from puppet_site import mode
+from support.installed import STORED, calico_node, install_plain_manifest
 from support.manual import example
-from support.puppet import CHANGED_AND_FAILED, FAILED, UNCHANGED, declare
+from support.puppet import CHANGED_AND_FAILED, FAILED, NODE_NAME, UNCHANGED, declare
 from support.snapshot import versions
 
 # As much of kubeinstall as the replacement class touches.
@@ -24,10 +24,6 @@ class kubeinstall {
 """
 
 
-def calico_node(cluster):
-    return pod(cluster, "DaemonSet", "calico-node", "kube-system")
-
-
 def test_installs_on_an_empty_cluster(controller, cluster, releases):
     settings = {"mtu": 1400, "cidr": "10.244.0.0/16", "installation_registry": "mirror.example/"}
     site = declare("class", "calicogen::install", **settings)
@@ -39,7 +35,7 @@ def test_installs_on_an_empty_cluster(controller, cluster, releases):
     assert "node.test" in controller.apply(impatient, status=CHANGED_AND_FAILED)
     assert versions(cluster) == empty
 
-    register_node(cluster)
+    cluster.add_node(NODE_NAME)
     controller.apply(site)
     container = calico_node(cluster)
     variables = {variable["name"]: variable.get("value") for variable in container["env"]}
@@ -69,20 +65,9 @@ def test_installs_on_an_empty_cluster(controller, cluster, releases):
 
 
 def test_takes_over_from_kubeinstall(controller, cluster, upstream, tmp_path):
-    manifest = upstream / "calico-3.29/calico.yaml"
-    cluster.load_crds(manifest)
-    for document in documents(manifest.read_bytes()):
-        if document["kind"] != "CustomResourceDefinition":
-            cluster.apply(document, "kubectl-client-side-apply")
-    # What calico-node makes of that manifest on a kubeadm cluster.
-    spec = {"cidr": "172.16.0.0/16", "blockSize": 26, "ipipMode": "Always", "vxlanMode": "Never"}
-    spec |= {"natOutgoing": True, "nodeSelector": "all()", "allowedUses": ["Workload", "Tunnel"]}
-    metadata = {"name": "default-ipv4-ippool"}
-    pool = cluster.apply(
-        {"apiVersion": STORED, "kind": "IPPool", "metadata": metadata, "spec": spec}, "calico-node"
-    )
+    pool = install_plain_manifest(cluster, upstream)
     image = calico_node(cluster)["image"]
-    register_node(cluster)
+    cluster.add_node(NODE_NAME)
 
     module = tmp_path / "modules/kubeinstall/manifests"
     (module / "install").mkdir(parents=True)

@@ -1,9 +1,9 @@
 """The README and docs/puppet.md, followed from an empty cluster to an upgraded one."""
 
-from puppet_site import OPERATOR, STORED, installation, operator_image, register_node
 from support.cases import documents
+from support.installed import OPERATOR, STORED, installation, operator_image
 from support.manual import example
-from support.puppet import FAILED_TO_COMPILE, UNCHANGED
+from support.puppet import FAILED_TO_COMPILE, NODE_NAME, UNCHANGED
 from support.snapshot import versions
 from support.standin import StandIn
 
@@ -37,7 +37,7 @@ def test_installs_changes_and_upgrades(controller, cluster, upstream):
     resources = manual("'edge'") + manual("'bgp-passwords'")
     site = install + resources
     kinds = [(OPERATOR, "Installation"), (OPERATOR, "Goldmane"), (STORED, "GlobalNetworkSet")]
-    register_node(cluster)
+    cluster.add_node(NODE_NAME)
 
     with StandIn(cluster, upstream).running() as operator:
         controller.apply(example("README.md", "puppet", "calicogen::install"))

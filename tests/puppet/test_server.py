@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from puppet_site import OPERATOR, installation, mode, operator_image, register_node
+from puppet_site import mode
+from support.installed import OPERATOR, installation, operator_image
 from support.machine import TOOLS, need, run
-from support.puppet import FAILED_TO_COMPILE, UNCHANGED, data, declare
+from support.puppet import FAILED_TO_COMPILE, NODE_NAME, UNCHANGED, data, declare
 from support.snapshot import versions
 from support.standin import StandIn
 
@@ -72,7 +73,7 @@ def test_an_agent_with_nothing_installed_installs_calico(
 ):
     settings = {"operator": True, "mtu": 1440, "installation_registry": "mirror.example/"}
     server.site.write_text(declare("class", "calicogen::install", source=releases.url, **settings))
-    register_node(cluster)
+    cluster.add_node(NODE_NAME)
 
     with StandIn(cluster, upstream).running() as operator:
         assert "would create" in controller.agent(server.agent_confdir, "--noop", status=UNCHANGED)

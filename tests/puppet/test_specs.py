@@ -12,7 +12,7 @@ def test_the_gem_passes_its_specs(dist, tmp_path):
     InstalledGem(dist.gem, tmp_path).run("rspec", ROOT / "bindings/ruby/spec")
 
 
-def test_the_signatures_are_valid_rbs(tmp_path):
+def test_the_signatures_are_valid_rbs():
     validate = (
         "require 'rbs'; require 'rbs/cli'; RBS::CLI.new(stdout: $stdout, stderr: $stderr).run(ARGV)"
     )

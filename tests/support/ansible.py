@@ -19,6 +19,12 @@ SUCCEEDED, FAILED = 0, 2
 _START_SSHD = 'mount -t tmpfs none /var && mkdir /var/empty && exec "$0" -i -f "$1/sshd_config"'
 
 
+def role(**variables: object) -> list[dict[str, object]]:
+    """The tasks of a play that runs the role `install`, whose variables are given without prefix."""
+    prefixed = {f"calicogen_{name}": value for name, value in variables.items()}
+    return [{"import_role": {"name": "calicogen.calico.install"}, "vars": prefixed}]
+
+
 @dataclass(frozen=True)
 class Run:
     """What a playbook printed, and the result of each task by its name."""
@@ -105,6 +111,24 @@ class Controller:
         prefix = behind.prefix if behind else []
         log = self.run(*prefix, *command, self.folder / "play.yml", env=env, **options)
         return Run(log, json.loads(record.read_bytes()))
+
+    def write_manifests(self, folder: Path, dest: str, *flags: object, **options: Any) -> str:
+        """Run the role `install` in `folder`, from its first task that needs no cluster.
+
+        `flags` name the inventory, whose hosts are all this machine. Returns the log.
+        """
+        __tracebackhide__ = True
+        variables = {
+            "ansible_connection": "local",
+            "ansible_python_interpreter": sys.executable,
+            "calicogen_calicoctl": False,
+            "calicogen_custom_resources_path": dest,
+        }
+        play = {"hosts": "all", "gather_facts": False, "roles": ["calicogen.calico.install"]}
+        (folder / "site.yml").write_text(json.dumps([play | {"vars": variables}]))
+        command = ("ansible-playbook", "--start-at-task", "Keep a copy of the manifests", *flags)
+        env = {"ANSIBLE_CALLBACKS_ENABLED": None}
+        return self.run(*command, "site.yml", cwd=folder, env=env, **options)
 
 
 class SshTarget(Overlay):
