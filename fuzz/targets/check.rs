@@ -1,4 +1,4 @@
-//! The whole way from bytes to manifests and diagnostics. What is rendered without an error reads back without one.
+//! The whole way from bytes to manifests and diagnostics. What is rendered must be YAML.
 
 #![no_main]
 

@@ -1,4 +1,4 @@
-//! Kubernetes' quantities, as a container's request and limit. A space parts the two.
+//! Kubernetes' quantities, as a container's request and limit. A space separates the two.
 
 #![no_main]
 

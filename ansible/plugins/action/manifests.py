@@ -19,7 +19,7 @@ class ActionModule(Action):
 
     def act(self, arguments: dict[str, Any]) -> Result:
         dest, secrets = arguments["dest"], arguments["secrets"]
-        # It would stand for the login folder, which `prune` would then sweep.
+        # An empty path would mean the login folder, and `prune` would then delete files there.
         if not dest:
             raise AnsibleActionFail("`dest` is empty")
         fields = {name: arguments[name] for name in _REQUEST_KEYS}

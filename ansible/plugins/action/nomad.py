@@ -23,7 +23,7 @@ class ActionModule(Action):
         failure: Result = {}
         try:
             networks = self.ask_target("nomad_up", arguments)
-        # The next run finds the files as they should be, so this one must say who has to read them.
+        # The next run finds the files unchanged, so this one returns `reload` even though it fails.
         except protocol.Error as error:
             self._note(error.diagnostics)
             networks = error.result or {"changed": False}

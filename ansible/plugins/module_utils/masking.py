@@ -33,7 +33,7 @@ def mask(before: str, after: str, secrets: List[str]) -> Tuple[str, str]:
 
     def shown(part: str) -> str:
         identity = _identity(part)
-        # What cannot be told apart from the others may be any of them.
+        # A part with no kind and name could be the old or new text of any hidden manifest.
         is_hidden = identity in hidden or (hidden and (identity is None or None in hidden))
         if not is_hidden or not part or _SEPARATOR.match(part):
             return part

@@ -98,7 +98,7 @@ class Folder:
 
     def remove(self, path: Path) -> None:
         """Remove a file."""
-        # What made it private has left the inventory, and so is not among the secrets.
+        # Its secret has left the inventory, so `secrets` no longer names it.
         self._note_diff(path, "", is_private(path))
         if not self.module.check_mode:
             path.unlink()
@@ -171,7 +171,7 @@ def usual_mode(path: Path) -> int:
 
 
 def visible_files(folder: Path, pattern: str) -> Iterator[Path]:
-    """The files at any depth that match, less those with a name on the way that starts with a dot."""
+    """The files at any depth that match, except hidden ones and those in hidden folders."""
     for path in sorted(folder.rglob(pattern)):
         is_hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
         if path.is_file() and not is_hidden:

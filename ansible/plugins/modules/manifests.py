@@ -32,7 +32,7 @@ options:
   prune:
     description:
       - In a directory, also remove every other file with this format's extension, at any depth. Names that start with
-        a dot are passed over.
+        a dot are skipped.
       - Use it only on a folder that holds nothing else.
     type: bool
     default: false

@@ -70,7 +70,7 @@ class Action(ActionBase):  # type: ignore[misc]
             try:
                 return self.ask_target(op, fields)
             except controller.CannotRun:
-                # The controller is the better one to mend, since it serves every target.
+                # Report the controller's error: fixing that one helps every target.
                 raise on_controller from None
 
     def ask_target(self, op: str, fields: Mapping[str, object]) -> Any:

@@ -1,7 +1,7 @@
 """Requests and answers of calicogen's JSON protocol.
 
-The wheel ships this file too, through a link, so it imports only the standard library. The link is
-on that side because ansible-galaxy leaves one dangling when it installs from git.
+The wheel ships this file too, through a link, so it imports only the standard library. The file
+is in the collection because a link there would dangle after ansible-galaxy installs from git.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import Any
 
 PROTOCOL = 1
-# Past the library's own limit, so only a value that contains itself ends here first.
+# Above the library's own limit, which reports most deep values. This one stops a cycle.
 MAX_DEPTH = 160
 # What a converter returns for a value that is to be left out of its dict or list.
 OMIT = object()
@@ -104,8 +104,8 @@ def plain(
 ) -> dict[str, Any]:
     """A request's fields in the types that JSON has, less those that are None.
 
-    Raises InvalidInventory for any other type: `json.dumps` would quote a number used as a key
-    without a word, and name no place for the rest. `convert` sees every value first, and may
+    Raises InvalidInventory for any other type: `json.dumps` would silently quote a number used as
+    a key, and name no place for the rest. `convert` sees every value first, and may
     replace it.
     """
     copier = _Copier(convert)
@@ -177,7 +177,7 @@ class _Copier:
 
     def _child(self, step: str, value: object) -> object:
         if len(self._path) >= MAX_DEPTH:
-            # This ends the walk, because going on round a cycle could take for ever.
+            # Raise at once: following every branch of a cycle could take exponential time.
             del self._path[3:]
             self._refuse("this value nests too deeply, or contains itself")
             raise InvalidInventory(self.faults)

@@ -26,7 +26,7 @@ _OMIT_TYPE = "_OmitType"
 _OMIT_PREFIX = "__omit_place_holder__"
 # The fields that calicogen takes places for, and their names among those.
 _WITH_PLACES = {"inventory": "inventory", "role_variables": "parameters"}
-# A value that is written in one of the collection's roles is a default, and nothing to mend.
+# A value that is written in one of the collection's roles is a default, which users do not edit.
 _ROLES = f"{Path(__file__).parents[2] / 'roles'}{os.sep}"
 _STRING_TAG = "tag:yaml.org,2002:str"
 

@@ -12,7 +12,7 @@ describe 'calicogen::nomad_host' do
     expect(result['host_networks']).to eq([{ 'name' => 'web', 'cidr' => '192.168.3.0/24', 'interface' => 'br5199537' }])
   end
 
-  it 'merges a list in order, passing over what is not set' do
+  it 'merges a list in order, ignoring what is not set' do
     result = subject.execute([text, nil, { 'networks' => { 'web' => { 'vni' => 7, 'cidr' => nil } } }], 'a')
     expect(result['host_networks'].first).to include('cidr' => '192.168.3.0/24', 'interface' => 'br7')
   end

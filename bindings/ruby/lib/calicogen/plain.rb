@@ -3,12 +3,12 @@
 module Calicogen
   # Copies a value into the types that JSON has, and refuses the rest by path.
   #
-  # JSON.generate alone would turn any other object into its `to_s` without a word.
+  # JSON.generate alone would silently turn any other object into its `to_s`.
   class Plain
     # Raised by a converter for a value that it knows to be wrong. The message says what to write instead.
     class Refusal < StandardError; end
 
-    # Past the library's own limit, so only a value that contains itself ends here first.
+    # Above the library's own limit, which reports most deep values. This one stops a value that contains itself.
     MAX_DEPTH = 160
     # The library's code for a value that it cannot take, so that `calicogen explain` knows it.
     CODE = 'invalid-value'
@@ -87,7 +87,7 @@ module Calicogen
       refuse(e.message)
     end
 
-    # Ends the walk, because going on round a cycle could take for ever.
+    # Raises at once, because following every branch of a cycle could take exponential time.
     def check_depth
       return if @path.length < MAX_DEPTH
 

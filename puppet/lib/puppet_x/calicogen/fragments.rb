@@ -6,7 +6,7 @@ module PuppetX
   module Calicogen
     # Adds the fragments of one catalog to their inventories, once every class, defined type and collector is done.
     #
-    # The compiler's validators are the only code that it runs at that moment, so this poses as one.
+    # The compiler's validators are the only code that it runs at that moment, so this class acts as one.
     class Fragments < Puppet::Pops::Adaptable::Adapter
       SENSITIVE = Puppet::Pops::Types::PSensitiveType::Sensitive
       private_constant :SENSITIVE
@@ -33,7 +33,7 @@ module PuppetX
         stage == Puppet::Parser::Compiler::CatalogValidator::PRE_FINISH
       end
 
-      # The compiler expects a class.
+      # The compiler takes each validator for a class, and calls `new` on it.
       def new(_catalog)
         self
       end
@@ -45,7 +45,7 @@ module PuppetX
           inventory = target(parts.first)
           inventory[:inventory] = [inventory, *parts].flat_map { |each| documents(each) }
         end
-        @waiting.each { |title, owner, block| call(block, title, owner, by_target.fetch(title, [])) }
+        @waiting.each { |title, owner, block| yield_inventory(title, owner, by_target.fetch(title, []), &block) }
       end
 
       private
@@ -66,9 +66,9 @@ module PuppetX
         raise Puppet::ParseError.new(message, fragment.file, fragment.line)
       end
 
-      def call(block, title, owner, parts)
-        authors = [owner, *parts].flat_map { |each| documents(each).fill(each) }
-        Places.of_class(owner, authors) { block.call(@catalog.resource('Calicogen_inventory', title)[:inventory]) }
+      def yield_inventory(title, owner, parts)
+        authors = [owner, *parts].flat_map { |resource| [resource] * documents(resource).length }
+        Places.of_class(owner, authors) { yield @catalog.resource('Calicogen_inventory', title)[:inventory] }
       end
 
       def documents(resource)

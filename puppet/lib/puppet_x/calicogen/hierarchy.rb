@@ -4,7 +4,8 @@ module PuppetX
   module Calicogen
     # What Puppet's own `lookup` does not tell: the value at each level, and the files of the levels.
     #
-    # Puppet hands a merge strategy the layers, the levels of each and the locations of each level, to visit in turn.
+    # Puppet calls a merge strategy's `lookup` with Hiera's layers, then with the levels of each layer, and then with
+    # the files of each level.
     module Hierarchy
       # Visits them all, and merges nothing.
       class EveryLevel < Puppet::Pops::MergeStrategy
@@ -23,6 +24,7 @@ module PuppetX
           variants.each do |variant|
             catch(:no_such_key) do
               value = visit(variant) { yield variant }
+              # A layer or a level comes back here for its own parts, whose values are then in the list already.
               @found << value unless value.equal?(@found)
             end
           end

@@ -46,7 +46,8 @@ module PuppetX
 
       private
 
-      # A parameter that Hiera or a default has filled in has no file.
+      # Where a parameter was written, in the form of the protocol's `places`. One that Hiera or a default has filled in
+      # has no file.
       def mark(resource, name)
         parameter = resource.parameters[name.to_sym]
         file = parameter&.file

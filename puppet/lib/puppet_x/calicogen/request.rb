@@ -58,10 +58,10 @@ module PuppetX
       end
 
       def refuse(value)
-        raise ::Calicogen::Plain::Refusal, objection_to(value)
+        raise ::Calicogen::Plain::Refusal, reason_to_refuse(value)
       end
 
-      def objection_to(value)
+      def reason_to_refuse(value)
         if value == :default
           '`default` is not a value; quote it, or leave it out'
         elsif Puppet::Pops::Types::TypeFactory.deferred.instance?(value)
