@@ -1,5 +1,6 @@
 """`--ansible-inventory`. tests/doors/test_random_data.py compares it with ansible-playbook."""
 
+import json
 import re
 
 import pytest
@@ -152,6 +153,16 @@ def test_a_hosts_password_is_never_shown(calicogen, site, line, status, words):
 def test_a_template_without_quotes_is_told_to_get_them(calicogen):
     variables = "calicogen_version: '3.31'\ncalicogen_cidr: {{ range }}\n"
     assert "in quotes" in calicogen("validate", "-", stdin=variables, status=1).stderr
+
+
+def test_braces_as_import_writes_them_are_text(calicogen, site):
+    text = "{{ $labels.node }} {% if x %} {# y #}"
+    tier = {"order": 100, "annotations": {"alert": text.replace("{", "{{ '{' }}")}}
+    variables = json.dumps({"calicogen_inventory": {"tiers": {"platform": tier}}})
+    folder = site({"group_vars/all.yml": variables})
+    rendered = documents(calicogen("render", *FLAGS, "--host", "cp-fra", cwd=folder).stdout)
+    (found,) = [each for each in rendered if each["kind"] == "Tier"]
+    assert found["metadata"]["annotations"] == {"alert": text}
 
 
 def test_without_ansible_it_says_what_to_install(calicogen, site):

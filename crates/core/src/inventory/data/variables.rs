@@ -95,7 +95,9 @@ impl Evaluator for Variables<'_> {
         let (mut filled, mut rest) = (String::new(), text);
         while let Some((before, opened)) = rest.split_once("{{") {
             let Some((expression, after)) = opened.split_once("}}") else { return unknown::value(TEMPLATE, span) };
-            let value = self.reference(expression.trim(), span);
+            let expression = expression.trim();
+            let value = string_literal(expression)
+                .map_or_else(|| self.reference(expression, span), |text| Node::text(text, span));
             if unknown::is(&value) || (rest.len() == text.len() && before.is_empty() && after.is_empty()) {
                 return value;
             }
@@ -113,6 +115,16 @@ impl Evaluator for Variables<'_> {
     }
 }
 
+/// The text of an expression such as `'{'`, which is how a brace is kept from starting a template.
+fn string_literal(expression: &str) -> Option<&str> {
+    unquoted(expression).filter(|text| !text.contains('\\'))
+}
+
+fn unquoted(text: &str) -> Option<&str> {
+    let between = |quote| text.strip_prefix(quote)?.strip_suffix(quote).filter(|inside| !inside.contains(quote));
+    ['\'', '"'].into_iter().find_map(between)
+}
+
 /// The variable and the further segments of an expression that is only a reference.
 fn reference(expression: &str) -> Option<(&str, Vec<&str>)> {
     fn word(text: &str) -> Option<(&str, &str)> {
@@ -126,9 +138,7 @@ fn reference(expression: &str) -> Option<(&str, Vec<&str>)> {
             Some(dotted) => word(dotted).filter(|(key, _)| !METHODS.contains(key))?,
             None => {
                 let (inside, after) = rest.strip_prefix('[')?.split_once(']')?;
-                let unquoted =
-                    |quote| inside.strip_prefix(quote)?.strip_suffix(quote).filter(|key| !key.contains(quote));
-                (['\'', '"'].into_iter().find_map(unquoted).or(inside.parse::<usize>().ok().map(|_| inside))?, after)
+                (unquoted(inside).or(inside.parse::<usize>().ok().map(|_| inside))?, after)
             }
         };
         segments.push(segment);
