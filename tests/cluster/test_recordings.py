@@ -118,28 +118,39 @@ def test_waiting_ends_with_a_warning_when_only_the_tier_is_missing(site):
     assert "tiers: Waiting for Tigera API server" in said
 
 
-def test_a_report_that_lags_behind_a_workload_is_not_ready(site):
+def test_waiting_reports_the_reading_that_ended_it(site, proxy_for):
+    replay(site.server, "3.33-native-installed")
+    through, proxy = proxy_for(site)
+    through.run("status", None, "--wait")
+    assert [request.name for request in proxy.requests].count("tigerastatuses") == 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "namespace"), [("DaemonSet", "calico-system"), ("Deployment", "calico-apiserver")]
+)
+def test_a_report_that_lags_behind_a_workload_is_not_ready(site, kind, namespace):
     replay(site.server, "3.33-native-installed")
     owner = site.server.get(OPERATOR, "Installation", "default")
     reference = {"apiVersion": OPERATOR, "kind": "Installation", "name": "default"}
-    metadata = {"name": "calico-node", "namespace": "calico-system"}
+    metadata = {"name": "a", "namespace": namespace}
     metadata["ownerReferences"] = [{**reference, "uid": owner["metadata"]["uid"]}]
-    labels = {"k8s-app": "calico-node"}
+    labels = {"k8s-app": "a"}
     template = {
         "metadata": {"labels": labels},
         "spec": {"containers": [{"name": "a", "image": "a"}]},
     }
     spec = {"selector": {"matchLabels": labels}, "template": template}
-    site.server.add_namespaces("calico-system")
-    node = site.server.apply(
-        {"apiVersion": "apps/v1", "kind": "DaemonSet", "metadata": metadata, "spec": spec}
+    spec |= {"replicas": 2} if kind == "Deployment" else {}
+    site.server.add_namespaces(namespace)
+    workload = site.server.apply(
+        {"apiVersion": "apps/v1", "kind": kind, "metadata": metadata, "spec": spec}
     )
 
-    report_pods(site.server, node, desired=2, available=1)
-    assert "DaemonSet/calico-system/calico-node: of 2 pods" in site.run("status", status=1).stdout
-    report_pods(site.server, node, desired=2, available=2)
+    report_pods(site.server, workload, desired=2, available=1)
+    assert f"{kind}/{namespace}/a: of 2 pods" in site.run("status", status=1).stdout
+    report_pods(site.server, workload, desired=2, available=2)
     site.run("status")
-    site.server.delete(node)
+    site.server.delete(workload)
 
 
 def test_bpf_enabled_is_written_as_the_operator_writes_it(site):

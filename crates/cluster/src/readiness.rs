@@ -17,6 +17,8 @@ use crate::{rules, sessions};
 const OF_THE_INSTALLATION: [&str; 2] = ["calico", "ippools"];
 /// The operator ignores a resource of any other name.
 const NAMES: [&str; 2] = ["default", "tigera-secure"];
+/// Where older operators run Calico's API server.
+const API_SERVER_NAMESPACE: &str = "calico-apiserver";
 const NO_TIER: &str =
     "the cluster has no APIServer, so the operator cannot create its tier and its own network policies";
 
@@ -56,7 +58,7 @@ impl Component {
         }
     }
 
-    fn warning(&self) -> Option<Diagnostic> {
+    pub(crate) fn warning(&self) -> Option<Diagnostic> {
         (self.state == State::Unneeded).then(|| {
             let message = format!("the TigeraStatus `{}` stays Degraded: {}", self.name, self.message);
             Diagnostic::new(&rules::STAYS_DEGRADED, message).help("set `api_server: true`")
@@ -64,34 +66,37 @@ impl Component {
     }
 }
 
-/// Waits until Calico is ready, in `version` if one is given, and returns the warnings about it.
+/// Waits until Calico is ready, in `version` if one is given, and returns the components as they then were.
 ///
 /// A cluster without Calico has nothing to wait for.
-pub(crate) async fn wait_until_ready(api: &Api, version: Option<Version>) -> Result<Vec<Diagnostic>> {
+pub(crate) async fn wait_until_ready(api: &Api, version: Option<Version>) -> Result<Vec<Component>> {
     let survey = Survey::take(api).await?;
     let version = version.or(survey.version);
-    let mut warnings = Vec::new();
+    let mut latest = Vec::new();
     let check = async || {
-        let mut components = components(api, &survey, version).await?;
-        add_sessions(api, &survey, &mut components).await?;
-        warnings = components.iter().filter_map(Component::warning).collect();
-        match components.iter().find(|component| component.state == State::Refused) {
+        latest = components_and_sessions(api, &survey, version).await?;
+        match latest.iter().find(|component| component.state == State::Refused) {
             Some(component) => Err(Error::Degraded(component.message.clone())),
-            None => Ok(pending(&components).map(|pending| format!("Calico to be ready ({pending})"))),
+            None => Ok(pending(&latest).map(|pending| format!("Calico to be ready ({pending})"))),
         }
     };
     api.wait(check).await?;
-    Ok(warnings)
+    Ok(latest)
 }
 
-/// Once all else is ready, adds `bgp` if a CalicoNodeStatus lacks a session between nodes. A router's outage is not
-/// Calico's.
-pub(crate) async fn add_sessions(api: &Api, survey: &Survey, components: &mut Vec<Component>) -> Result<()> {
+/// The [`components`]. Once those are ready, also `bgp` if a CalicoNodeStatus lacks a session between nodes. A router's
+/// outage is not Calico's.
+pub(crate) async fn components_and_sessions(
+    api: &Api,
+    survey: &Survey,
+    version: Option<Version>,
+) -> Result<Vec<Component>> {
+    let mut components = components(api, survey, version).await?;
     if survey.mode.is_some() && components.iter().all(|component| component.ready) {
         let problem = sessions::problem(&Lister::new(api, survey.api), survey, |down| down.peer.is_some()).await?;
         components.extend(problem.map(|problem| Component::new("bgp", State::Pending, problem)));
     }
-    Ok(())
+    Ok(components)
 }
 
 /// What keeps Calico from being ready, in one line.
@@ -129,8 +134,12 @@ async fn unready_workloads(api: &Api) -> Result<Vec<Component>> {
     let has_pods =
         |workload: &&Value| workload.at("/spec/replicas") != 0 && workload.at("/status/desiredNumberScheduled") != 0;
     let mut unready = Vec::new();
-    for resource in [Resource::DAEMON_SETS, Resource::DEPLOYMENTS] {
-        let filter = Filter { namespace: WORKLOAD_NAMESPACE, ..Filter::default() };
+    for (resource, namespace) in [
+        (Resource::DAEMON_SETS, WORKLOAD_NAMESPACE),
+        (Resource::DEPLOYMENTS, WORKLOAD_NAMESPACE),
+        (Resource::DEPLOYMENTS, API_SERVER_NAMESPACE),
+    ] {
+        let filter = Filter { namespace, ..Filter::default() };
         let workloads = unless(&[403], api.list(&resource, filter).await)?;
         let running = workloads.iter().filter(is_operators).filter(has_pods);
         unready.extend(running.map(|workload| Component::ready_unless(&workload.title(), rollout_problem(workload))));

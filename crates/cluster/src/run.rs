@@ -117,10 +117,11 @@ impl<'a> Run<'a> {
         }
         let only_removes = self.job.absent && self.undo.is_none();
         if self.job.wait && !self.job.dry_run && !only_removes && !self.is_refused() {
-            let warnings = readiness::wait_until_ready(self.api, self.job.upstream.map(|upstream| upstream.version));
-            let settings = &self.job.project.settings;
+            let version = self.job.upstream.map(|upstream| upstream.version);
+            let components = readiness::wait_until_ready(self.api, version).await?;
+            let warnings = components.iter().filter_map(readiness::Component::warning);
             self.diagnostics
-                .extend(warnings.await?.into_iter().filter_map(|warning| rules::adjusted(warning, settings)));
+                .extend(warnings.filter_map(|warning| rules::adjusted(warning, &self.job.project.settings)));
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use crate::client::{Cluster, Resource};
 use crate::doctor::address_shortage;
 use crate::error::{Error, Result};
 use crate::install::names::{NAMESPACE, NODE};
-use crate::readiness::{Component, add_sessions, components, pending, wait_until_ready};
+use crate::readiness::{Component, components_and_sessions, pending, wait_until_ready};
 use crate::route::CalicoApi;
 use crate::survey::{Mode, Survey};
 
@@ -31,15 +31,19 @@ impl Cluster {
     /// How Calico is doing. With `wait`, once it is ready, refused or out of time.
     pub fn status(&self, wait: bool) -> Result<Status> {
         self.runtime.block_on(async {
+            let mut components = Vec::new();
             if wait {
                 match wait_until_ready(&self.api, None).await {
-                    Ok(_) | Err(Error::TimedOut { .. } | Error::Degraded(_)) => {}
+                    // A second look could catch a brief change, and say "not ready" long before the timeout.
+                    Ok(ready) => components = ready,
+                    Err(Error::TimedOut { .. } | Error::Degraded(_)) => {}
                     Err(error) => return Err(error),
                 }
             }
             let survey = Survey::take(&self.api).await?;
-            let mut components = components(&self.api, &survey, survey.version).await?;
-            add_sessions(&self.api, &survey, &mut components).await?;
+            if components.is_empty() {
+                components = components_and_sessions(&self.api, &survey, survey.version).await?;
+            }
             if survey.mode.is_none() {
                 // The survey takes what it may not read for absent, and that must not read as "not installed".
                 self.api.get(&Resource::DAEMON_SETS, NAMESPACE, NODE).await?;
