@@ -86,9 +86,7 @@ def test_from_helm_and_from_kubespray(runbook, releases):
     stored = server.get(STORAGE, "GlobalNetworkSet", "partners")["metadata"]["annotations"]
     assert NOTE["note"] in json.dumps(stored)
     # No guard stands against an upgrade, which also changes the CRDs that Helm brought.
-    # In Ansible's data NOTE is a template, which only Ansible can read.
-    if runbook.tool.name == "puppet":
-        site.sh(f"calicogen install $data --release 3.30.7 --source {releases.url} --dry-run")
+    site.sh(f"calicogen install $data --release 3.30.7 --source {releases.url} --dry-run")
     write_chart(runbook)
     site.sh("chart=../chart")
     runbook.follow("Going back")
