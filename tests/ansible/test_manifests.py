@@ -4,6 +4,7 @@ import json
 import stat
 
 from steps import task
+from support.layers import read_tree
 from support.machine import ROOT
 
 SHOP = {
@@ -16,11 +17,6 @@ SHOP = {
 
 def write(name, dest, inventory=SHOP, keywords=None, **options):
     return task(name, "manifests", keywords, inventory=inventory, dest=str(dest), **options)
-
-
-def contents(folder):
-    files = (path for path in folder.rglob("*") if path.is_file())
-    return {str(path.relative_to(folder)): path.read_text() for path in files}
 
 
 def mode(path):
@@ -46,7 +42,7 @@ def test_writes_what_the_command_writes_and_then_nothing(ansible_with_wheel, cal
     calicogen("render", example, "--out-dir", expected / "json", "-o", "json")
     (expected / "all.yaml").write_text(calicogen("render", example).stdout)
     (expected / "all.json").write_text(calicogen("render", example, "-o", "json").stdout)
-    assert contents(out) == contents(expected)
+    assert read_tree(out) == read_tree(expected)
 
     assert ansible_with_wheel.play(tasks).changed == 0
 
@@ -73,7 +69,7 @@ def test_diff_mode_and_prune(ansible, tmp_path):
     assert len(ran["mode"]["changed_files"]) == 2
     assert ran["no prune"]["removed_files"] == []
     assert ran["prune"]["changed"]
-    assert set(contents(tmp_path)) == {"README.md", ".github/ci.yml", "default-installation.yml"}
+    assert set(read_tree(tmp_path)) == {"README.md", ".github/ci.yml", "default-installation.yml"}
     assert mode(tmp_path / "default-installation.yml") == 0o640
 
 
@@ -110,7 +106,7 @@ def test_faults_fail_the_task_and_write_nothing(ansible, tmp_path):
     assert "must name a file" in ran["no name"]["msg"]
     assert "no-such-user" in ran["owner"]["msg"]
     assert ran["half"]["failed"]
-    assert contents(half) == {"shop": ""}
+    assert read_tree(half) == {"shop": b""}
     assert not out.exists()
     assert "name: default" in (tmp_path / "ok.yml").read_text()
 
@@ -139,9 +135,9 @@ def test_secrets_reach_the_files_and_no_log(ansible, vault, tmp_path):
     assert ran.changed == 6
     assert "# Secret: hidden, as it holds a secret, new or changed" in ran.log
     assert ran.log.count("+    mtu: 1380") == 2
-    for name, text in contents(tmp_path / "out").items():
-        assert ("hunter" in text) == ("installation" not in name)
-        assert (mode(tmp_path / "out" / name) == 0o600) == ("hunter" in text)
+    for name, content in read_tree(tmp_path / "out").items():
+        assert (b"hunter" in content) == ("installation" not in name)
+        assert (mode(tmp_path / "out" / name) == 0o600) == (b"hunter" in content)
     assert "hunter-whole" in (tmp_path / "out/all.yml").read_text()
 
 

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from support.layers import read_tree
 from support.machine import ROOT
 
 SPEC = """\
@@ -23,15 +24,10 @@ def spec(tmp_path):
     return path
 
 
-def tree(folder):
-    files = [path for path in folder.rglob("*") if path.is_file()]
-    return {str(path.relative_to(folder)): path.read_text() for path in files}
-
-
 def test_render_writes_the_files_at_their_real_paths(calicogen, spec, tmp_path):
     done = calicogen("nomad", "render", spec, "--host", "nomad02", "--out-dir", tmp_path / "out")
     assert "warning[nomad-unpinned]" in done.stderr
-    files = tree(tmp_path / "out")
+    files = read_tree(tmp_path / "out")
     assert sorted(files) == [
         "etc/calicogen/nomad.rules",
         "etc/calicogen/nomad.yml",
@@ -44,7 +40,8 @@ def test_render_writes_the_files_at_their_real_paths(calicogen, spec, tmp_path):
     assert (bridge["mtu"], bridge["ipam"]["ranges"][0][0]["rangeStart"]) == (1450, "192.168.3.34")
 
     answer = calicogen.call("nomad_host", spec=SPEC, host="nomad02")
-    assert {file["path"][1:]: file["content"] for file in answer["result"]["files"]} == files
+    answered = {file["path"][1:]: file["content"].encode() for file in answer["result"]["files"]}
+    assert answered == files
 
 
 def test_render_removes_only_its_own_stale_conflists(calicogen, spec, tmp_path):
@@ -53,7 +50,7 @@ def test_render_removes_only_its_own_stale_conflists(calicogen, spec, tmp_path):
     (tmp_path / "opt/cni/config/other.conflist").write_text('{"name": "other"}')
     spec.write_text(SPEC.replace("cni1", "cni2"))
     calicogen(*render)
-    assert sorted(tree(tmp_path / "opt/cni/config")) == ["cni2.conflist", "other.conflist"]
+    assert sorted(read_tree(tmp_path / "opt/cni/config")) == ["cni2.conflist", "other.conflist"]
 
 
 def test_a_password_makes_an_existing_keepalived_config_private(calicogen, spec, tmp_path):
